@@ -1,0 +1,25 @@
+// The one cost model by which results are judged: what the spill messages of an allocated kernel move.
+#pragma once
+
+#include "visa/analysis/loops.h"
+#include "visa/ir/kernel.h"
+
+namespace spillway::regalloc {
+
+struct Traffic {
+  // Counts of instructions in the code.
+  int spills = 0;
+  int fills = 0;
+  // Each block counts as often as LoopForest::WeightOf says.
+  double weighted_rows = 0;
+  double weighted_messages = 0;
+  // The end of the highest byte that a spill or a fill addresses.
+  int scratch_end_bytes = 0;
+};
+
+// The GRFs that an instruction moves to or from scratch memory for the allocator.
+int SpillRowsOf(const visa::Instruction& inst);
+
+Traffic CountTraffic(const visa::Kernel& kernel, const visa::LoopForest& loops);
+
+}  // namespace spillway::regalloc

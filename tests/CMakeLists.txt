@@ -1,0 +1,23 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cc)
+add_library(spillway_test_support STATIC ${support})
+spillway_configure(spillway_test_support)
+target_compile_definitions(spillway_test_support PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(spillway_test_support PUBLIC spillway_internal GTest::gmock)
+
+# One program for each folder of tests, named FOLDER_tests.
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cc)
+list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_tests ${sources})
+  spillway_configure(${folder}_tests)
+  target_link_libraries(${folder}_tests PRIVATE spillway_test_support spillway_tools GTest::gmock_main)
+  if(SPILLWAY_PCH)
+    target_precompile_headers(${folder}_tests PRIVATE <gmock/gmock.h>)
+  endif()
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
+endforeach()

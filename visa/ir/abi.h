@@ -1,0 +1,54 @@
+// Version 2 of the stack-call ABI: which registers hold what, for one register mode.
+#pragma once
+
+#include "visa/ir/kernel.h"
+#include "visa/support/bit_set.h"
+
+namespace spillway::visa {
+
+struct Abi {
+  // Bytes of the frame register.
+  static constexpr int kReturnAddressByte = 0;  // IP and execution mask
+  static constexpr int kSpByte = 8;
+  static constexpr int kFpByte = 12;
+  static constexpr int kLinkageBytes = 16;  // all of the above, which a function hands back unchanged
+  static constexpr int kFrontEndFpByte = 16;
+  static constexpr int kFrontEndSpByte = 24;
+  // Bytes of the spill header. r0 has its scratch pointer in the same place as an OWord header.
+  static constexpr int kLscAddressByte = 0;
+  static constexpr int kOwordOffsetByte = 8;
+  static constexpr int kScratchPointerByte = 20;
+  static constexpr int kSavedAddressByte = 24;
+  static constexpr int kSurfaceByte = 28;
+  // a0.2:ud, the extended descriptor of LSC spills.
+  static constexpr int kExtendedDescriptorByte = 8;
+  static constexpr uint32_t kSurfaceMask = 0xFFFFFC00;
+  static constexpr int kSurfaceShift = 4;
+  static constexpr int kFrameAlignment = 64;
+
+  explicit Abi(const Kernel& kernel)
+      : first_argument(kernel.target->intel().first_argument_grf),
+        argument_rows(kernel.target->intel().argument_grfs),
+        result_rows(kernel.target->intel().result_grfs),
+        first_callee_save((kernel.grf_count - 8) / 2),
+        first_reserved(kernel.grf_count - 3),
+        r0_copy(kernel.options.preserve_r0 && !kernel.options.preemption ? 0 : kernel.grf_count - 3),
+        header(kernel.grf_count - 2),
+        frame_register(kernel.grf_count - 1),
+        stack_unit_bytes(kernel.target->intel().stack_unit_bytes) {}
+
+  RegisterSet CallerSave() const { return RegisterSet::Range(1, first_callee_save); }
+  RegisterSet CalleeSave() const { return RegisterSet::Range(first_callee_save, first_reserved); }
+
+  int first_argument;  // results start here too
+  int argument_rows;
+  int result_rows;
+  int first_callee_save;
+  int first_reserved;
+  int r0_copy;
+  int header;
+  int frame_register;
+  int stack_unit_bytes;  // what SP and FP count
+};
+
+}  // namespace spillway::visa

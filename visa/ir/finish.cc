@@ -1,0 +1,58 @@
+#include "visa/ir/finish.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "visa/ir/validate.h"
+
+namespace spillway::visa {
+namespace {
+
+void DeriveSimdSize(Kernel& kernel) {
+  int channels = std::max(kernel.simd_size, kernel.simd_size == 0 ? 8 : 1);
+  for (const Instruction& inst : kernel.instructions) {
+    if (!inst.no_mask) channels = std::max(channels, inst.mask_offset + inst.exec_size);
+  }
+  kernel.simd_size = std::min(32, static_cast<int>(std::bit_ceil(static_cast<unsigned>(channels))));
+}
+
+// Inputs arrive at the start of the first block, so that block must run only once.
+void SeparateEntry(Kernel& kernel) {
+  const Operand entry = Operand::Label(BlockId(0));
+  const auto targets_entry = [&](const Instruction& inst) { return IsBranch(inst.opcode) && std::ranges::count(inst.operands, entry) != 0; };
+  if (std::none_of(kernel.instructions.begin(), kernel.instructions.end(), targets_entry)) return;
+  kernel.blocks.Add({});
+  std::rotate(kernel.blocks.begin(), kernel.blocks.end() - 1, kernel.blocks.end());
+  for (const BlockId id : kernel.blocks.ids()) kernel.blocks[id].number = id.index();
+  for (Instruction& inst : kernel.instructions) {
+    for (Operand& operand : inst.operands) {
+      if (operand.kind == OperandKind::kLabel) ++operand.id;
+    }
+  }
+}
+
+void TagCalls(Kernel& kernel) {
+  for (const BlockId id : kernel.blocks.ids()) {
+    const Instruction* last = kernel.TerminatorOf(id);
+    if (last == nullptr) continue;
+    Block& block = kernel.blocks[id];
+    if (last->opcode == Opcode::kReturn) block.Tag(BlockTag::kExit);
+    if (last->opcode == Opcode::kStackCall && block.tags == 0) block.Tag(BlockTag::kStackCall);
+    if (last->opcode != Opcode::kCall || last->src(0).kind != OperandKind::kLabel) continue;
+    block.Tag(BlockTag::kCall);
+    kernel.blocks[last->src(0).label()].Tag(BlockTag::kInit);
+    if (id.next() < kernel.blocks.next_id()) kernel.blocks[id.next()].Tag(BlockTag::kReturn);
+  }
+}
+
+}  // namespace
+
+absl::Status FinishKernel(Kernel& kernel) {
+  if (kernel.name.empty()) kernel.name = "kernel";
+  DeriveSimdSize(kernel);
+  SeparateEntry(kernel);
+  TagCalls(kernel);
+  return Validate(kernel);
+}
+
+}  // namespace spillway::visa

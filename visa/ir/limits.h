@@ -1,0 +1,15 @@
+// The largest inputs that Spillway accepts. Anything larger is refused before it costs time or memory.
+#pragma once
+
+#include <cstddef>
+
+namespace spillway::visa {
+
+inline constexpr size_t kMaxFileBytes = size_t{512} << 20;
+inline constexpr int kMaxInstructions = 2'000'000;
+inline constexpr int kMaxVariables = 2'000'000;
+inline constexpr int kMaxBlocks = 250'000;
+inline constexpr int kMaxLoopDepth = 200;
+inline constexpr int kMaxVariableBytes = 16 * 1024;
+
+}  // namespace spillway::visa

@@ -1,0 +1,45 @@
+// What descriptors say: the lane layout of any message, and the encodings of the scratch messages.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "visa/ir/instruction.h"
+#include "visa/target/description.h"
+
+namespace spillway::visa {
+
+// After `header_rows`, a payload is a run of components. Each gives every channel `lane_bytes` and is padded to
+// whole GRFs. `lane_bytes` is 0 for a block of data, and for a message that we do not know.
+struct PayloadLayout {
+  int lane_bytes = 0;
+  int header_rows = 0;
+};
+
+PayloadLayout LayoutOf(const Instruction& send, Port port, int grf_bytes);
+
+constexpr int ResponseRows(uint32_t descriptor) { return static_cast<int>((descriptor >> 20) & 0x1F); }
+constexpr int PayloadRows(uint32_t descriptor) { return static_cast<int>((descriptor >> 25) & 0xF); }
+constexpr int SecondPayloadRows(uint32_t extended_descriptor) { return static_cast<int>((extended_descriptor >> 6) & 0x1F); }
+
+inline constexpr int kHwordBytes = 32;
+inline constexpr int kOwordBytes = 16;
+// How far the offset field of an HWord message, and the immediate offset of an LSC message, reach.
+inline constexpr int kHwordReachBytes = 128 * 1024;
+inline constexpr int kLscImmediateBias = 0x10000;
+
+struct ScratchMessage {
+  Message form = Message::kHword;
+  bool write = false;
+  bool scattered = false;  // LSC: one dword for each enabled channel, each at its own address
+  int bytes = 0;
+  int offset_bytes = 0;  // HWord only; the other forms take the address from src0
+};
+
+// The most that one message of the form moves.
+int MaxMessageBytes(Message form, int grf_bytes);
+uint32_t EncodeScratch(const ScratchMessage& message, int grf_bytes);
+// Nothing if the send is not one of the scratch messages.
+std::optional<ScratchMessage> DecodeScratch(const Instruction& send);
+
+}  // namespace spillway::visa

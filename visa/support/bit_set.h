@@ -1,0 +1,134 @@
+// A fixed-width bit set with the word-parallel operations that register selection needs.
+// std::bitset has no portable way to find a set bit, which is most of what we do.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "visa/support/units.h"
+
+namespace spillway {
+
+template <int kBits>
+class BitSet {
+ public:
+  static constexpr int kSize = kBits;
+  static constexpr int kWords = kBits / 64;
+
+  static constexpr BitSet Range(int begin, int end) {
+    BitSet set;
+    for (int w = 0; w < kWords; ++w) set.words_[w] = BitRange(begin - 64 * w, end - 64 * w);
+    return set;
+  }
+
+  // The positions that leave `remainder` when divided by `step`, a power of two.
+  static constexpr BitSet Every(int step, int remainder = 0) {
+    BitSet set;
+    const int first = remainder & (step - 1);
+    if (step > 64) {
+      for (int bit = first; bit < kBits; bit += step) set.Set(bit);
+      return set;
+    }
+    uint64_t pattern = 1;
+    for (int width = step; width < 64; width *= 2) pattern |= pattern << width;
+    set.words_.fill(pattern << first);
+    return set;
+  }
+
+  constexpr uint64_t& word(int w) { return words_[w]; }
+  constexpr uint64_t word(int w) const { return words_[w]; }
+
+  // Positions outside the set read as clear, and cannot be changed.
+  constexpr bool Test(int bit) const { return Holds(bit) && ((words_[bit >> 6] >> (bit & 63)) & 1) != 0; }
+  constexpr void Set(int bit) {
+    if (Holds(bit)) words_[bit >> 6] |= uint64_t{1} << (bit & 63);
+  }
+  constexpr void Reset(int bit) {
+    if (Holds(bit)) words_[bit >> 6] &= ~(uint64_t{1} << (bit & 63));
+  }
+
+  constexpr bool Any() const {
+    uint64_t all = 0;
+    for (const uint64_t w : words_) all |= w;
+    return all != 0;
+  }
+  constexpr bool None() const { return !Any(); }
+  constexpr int Count() const {
+    int count = 0;
+    for (const uint64_t w : words_) count += std::popcount(w);
+    return count;
+  }
+
+  // The lowest set position at or after `from`, or -1.
+  constexpr int First(int from = 0) const {
+    for (int w = from >> 6; w < kWords; ++w) {
+      const uint64_t bits = words_[w] & ~LowBits(from - 64 * w);
+      if (bits != 0) return 64 * w + std::countr_zero(bits);
+    }
+    return -1;
+  }
+  // The highest set position, or -1.
+  constexpr int Last() const {
+    for (int w = kWords - 1; w >= 0; --w) {
+      if (words_[w] != 0) return 64 * w + 63 - std::countl_zero(words_[w]);
+    }
+    return -1;
+  }
+
+  // Position i of the result is position i + distance of this set. The distance may be negative.
+  constexpr BitSet ShiftedDown(int distance) const {
+    if (distance == 0) return *this;
+    BitSet set;
+    const int whole = distance >> 6;
+    const int part = distance & 63;
+    for (int w = 0; w < kWords; ++w) {
+      set.words_[w] = (WordOrZero(w + whole) >> part) | ((WordOrZero(w + whole + 1) << 1) << (63 - part));
+    }
+    return set;
+  }
+
+  // The positions at which `length` consecutive set bits begin.
+  constexpr BitSet RunStarts(int length) const {
+    BitSet starts = *this;
+    for (int covered = 1; covered < length;) {
+      const int step = covered < length - covered ? covered : length - covered;
+      starts &= starts.ShiftedDown(step);
+      covered += step;
+    }
+    return starts;
+  }
+
+  // Keeps only the members of `preferred`, unless that would leave none.
+  constexpr void Prefer(const BitSet& preferred) {
+    if (const BitSet both = *this & preferred; both.Any()) *this = both;
+  }
+
+  constexpr BitSet& operator&=(const BitSet& other) {
+    for (int w = 0; w < kWords; ++w) words_[w] &= other.words_[w];
+    return *this;
+  }
+  constexpr BitSet& operator|=(const BitSet& other) {
+    for (int w = 0; w < kWords; ++w) words_[w] |= other.words_[w];
+    return *this;
+  }
+  constexpr BitSet operator~() const {
+    BitSet set;
+    for (int w = 0; w < kWords; ++w) set.words_[w] = ~words_[w];
+    return set;
+  }
+  friend constexpr BitSet operator&(BitSet a, const BitSet& b) { return a &= b; }
+  friend constexpr BitSet operator|(BitSet a, const BitSet& b) { return a |= b; }
+  friend constexpr bool operator==(const BitSet&, const BitSet&) = default;
+
+ private:
+  static constexpr bool Holds(int bit) { return bit >= 0 && bit < kBits; }
+  constexpr uint64_t WordOrZero(int w) const { return w >= 0 && w < kWords ? words_[w] : 0; }
+
+  std::array<uint64_t, kWords> words_{};
+};
+
+// One bit for each register of a file.
+using RegisterSet = BitSet<256>;
+
+}  // namespace spillway

@@ -1,0 +1,139 @@
+// A machine as plain data: what a target file holds. Target::Create checks it and derives the tables.
+//
+// "Bank" has two meanings. A BankDescription is a kind of storage, and decides where a value may live.
+// ReadGeometry describes the physical slices of one file, which only affect speed.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace spillway::visa {
+
+// A variant of the hardware in which sizes differ: a GRF count, or a wave size.
+struct ModeDescription {
+  std::string name;
+  int threads = 0;  // that share one execution unit
+};
+
+enum class StallRule : uint8_t {
+  kNone,
+  kBundle,       // Intel: reads that share a bank and a bundle, or three in one bank
+  kMaskOverlap,  // GFX10: each further read of a bank
+};
+
+// Register r is in read bank (r / bank_divisor) % banks and in bundle (r / bundle_divisor) % bundles.
+struct ReadGeometry {
+  StallRule rule = StallRule::kNone;
+  int bank_divisor = 1;
+  int banks = 1;
+  int bundle_divisor = 1;
+  int bundles = 1;
+  int second_half_bundles = 1;  // for the second GRF of a two-GRF operand
+  int registers_per_read = 1;
+};
+
+struct NamedRegister {
+  std::string name;
+  bool constant = false;    // always reads the same, so it needs no liveness
+  bool artificial = false;  // has no storage of its own
+  std::map<std::string, int> encodings;  // by generation
+};
+
+enum class Halves : uint8_t { kNone, kLow, kLowAndHigh };
+
+struct FileDescription {
+  std::string name;
+  std::string prefix;  // registers are spelled prefix + number
+  int register_bits = 0;
+  std::vector<int> registers;  // for each mode
+  int first_encoding = 0;
+  Halves halves = Halves::kNone;
+  ReadGeometry reads;
+  std::vector<NamedRegister> named;
+};
+
+// One sub-register position of every register of a class lands inside class `lands_in`.
+struct SubRegister {
+  std::string position;
+  std::string lands_in;
+};
+
+struct ClassDescription {
+  std::string name;
+  std::vector<int> bits;  // for each mode
+  std::vector<std::string> files;
+  int alignment = 1;  // in registers
+  bool uniform = false;
+  std::vector<std::string> sub_classes;
+  std::vector<SubRegister> sub_registers;
+};
+
+struct BankDescription {
+  std::string name;
+  std::string file;
+  std::vector<std::string> roots;   // coverage is derived from these,
+  std::vector<std::string> covers;  // and given outright by these
+  std::string spills_to;            // another bank, "memory", or empty for never
+};
+
+// Picks the bank of a class that several banks cover. Empty or zero fields match everything.
+struct ResolutionRule {
+  std::string register_class;
+  std::vector<std::string> only_files;  // the class uses no other file
+  int value_bits = 0;
+  std::string bank;
+};
+
+enum class TransferMethod : uint8_t { kMove, kSelect, kCompare, kReadFirstLane, kMessage, kImpossible };
+
+// A copy between two banks, or between a bank and "memory". A pair that is not listed is impossible.
+struct TransferDescription {
+  std::string from;
+  std::string to;
+  TransferMethod method = TransferMethod::kImpossible;
+  int cost = 0;  // for each register moved
+};
+
+enum class Message : uint8_t { kHword, kOword, kLsc };
+
+// What running G4 kernels needs beyond the tables.
+struct IntelRules {
+  // The classes of `rf=r`, `rf=f` and `rf=a` declares.
+  std::string general_class;
+  std::string flag_class;
+  std::string address_class;
+  // The spill messages that exist, best first.
+  std::vector<Message> messages;
+  bool hword_write_obeys_mask = false;
+  bool lsc_immediate_offsets = false;
+  bool lsc_needs_exbso = false;
+  int max_scratch_bytes = 0;
+  int eot_grfs = 0;  // an EOT payload lies in this many last GRFs; 0 means anywhere
+  bool send_may_overlap = true;  // a send's destination may share registers with its sources
+  bool fused_eus = false;
+  bool has_int64 = true;
+  int native_simd = 8;
+  int first_argument_grf = 26;
+  int argument_grfs = 32;
+  int result_grfs = 12;
+  int stack_unit_bytes = 1;
+  std::string assembler_platform;  // the argument of `iga64 -p`
+};
+
+struct TargetDescription {
+  std::string name;
+  std::string generation;
+  std::vector<ModeDescription> modes;
+  int default_mode = 0;
+  std::vector<FileDescription> files;
+  std::vector<ClassDescription> classes;  // a class with no name only takes up an id
+  std::vector<BankDescription> banks;
+  std::vector<ResolutionRule> resolution;
+  std::vector<TransferDescription> transfers;
+  std::optional<IntelRules> intel;
+};
+
+}  // namespace spillway::visa
