@@ -13,12 +13,15 @@ namespace spillway::testing {
 namespace fs = std::filesystem;
 
 fs::path SourcePath(std::string_view relative) { return fs::path(SPILLWAY_SOURCE_DIR) / relative; }
-fs::path SharedPath(std::string_view relative) { return fs::path(SPILLWAY_SOURCE_DIR).parent_path() / "shared" / relative; }
+fs::path SharedPath(std::string_view relative) {
+  return fs::path(SPILLWAY_SOURCE_DIR).parent_path() / "shared" / relative;
+}
 
 fs::path UnpackedCorpus(std::string_view archive) {
   static const TempDir kFolder;
   fs::path unpacked = kFolder.path() / archive;
-  const std::string command = Concat("tar -xf '", SharedPath("corpus").string(), "/", archive, ".tar.xz' -C '", kFolder.path().string(), "'");
+  const std::string command =
+      Concat("tar -xf '", SharedPath("corpus").string(), "/", archive, ".tar.xz' -C '", kFolder.path().string(), "'");
   if (!fs::exists(unpacked) && std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
   return unpacked;
 }
@@ -44,7 +47,9 @@ visa::Kernel Parse(std::string_view text, std::string_view platform) {
   return Must(visa::ReadKernel(text, {.path = "test.g4", .platform = std::string(platform)}));
 }
 
-visa::Kernel Load(const fs::path& path) { return Must(visa::ReadKernel(Slurp(path), {.path = path.filename().string()})); }
+visa::Kernel Load(const fs::path& path) {
+  return Must(visa::ReadKernel(Slurp(path), {.path = path.filename().string()}));
+}
 
 TempDir::TempDir() {
   std::string name = (fs::temp_directory_path() / "spillway-test-XXXXXX").string();

@@ -70,14 +70,16 @@ absl::Status WriteFile(const std::string& path, std::string_view contents) {
   struct stat info = {};
   const bool exists = stat(path.c_str(), &info) == 0;
   // A device or a pipe cannot be replaced.
-  if (exists && !S_ISREG(info.st_mode)) return WriteTo(path, 0, 0, contents) ? absl::OkStatus() : SystemError(path, "write");
+  if (exists && !S_ISREG(info.st_mode))
+    return WriteTo(path, 0, 0, contents) ? absl::OkStatus() : SystemError(path, "write");
   if (exists && access(path.c_str(), W_OK) != 0) return SystemError(path, "write");
   std::error_code error;
   const std::string resolved = exists ? std::filesystem::canonical(path, error).string() : path;
   const std::string& target = error ? path : resolved;
   const std::string temporary = Concat(target, ".", gettid(), ".tmp");
   const mode_t mode = exists ? info.st_mode & 0777 : 0666;
-  if (WriteTo(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, mode, contents) && rename(temporary.c_str(), target.c_str()) == 0) {
+  if (WriteTo(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, mode, contents) &&
+      rename(temporary.c_str(), target.c_str()) == 0) {
     return absl::OkStatus();
   }
   absl::Status failure = SystemError(path, "write");

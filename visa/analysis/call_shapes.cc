@@ -38,8 +38,10 @@ CallShapes::CallShapes(const Kernel& kernel, const FlowGraph& graph) : arguments
   for (const BlockId block : graph.ids()) {
     for (const InstId id : kernel.blocks[block].instructions) {
       const Instruction& inst = kernel.instructions[id];
-      if (Names(kernel, inst.dst(), Builtin::kArg)) Include(arguments_[block], FootprintOf(inst, Port::kDst, row_bytes), row_bytes);
-      if (Names(kernel, inst.dst(), Builtin::kRetval)) Include(returned_, FootprintOf(inst, Port::kDst, row_bytes), row_bytes);
+      if (Names(kernel, inst.dst(), Builtin::kArg))
+        Include(arguments_[block], FootprintOf(inst, Port::kDst, row_bytes), row_bytes);
+      if (Names(kernel, inst.dst(), Builtin::kRetval))
+        Include(returned_, FootprintOf(inst, Port::kDst, row_bytes), row_bytes);
       for (const Port port : kPorts) {
         if (!Names(kernel, inst[port], Builtin::kRetval)) continue;
         result_rows_ = std::max(result_rows_, CeilDiv(FootprintOf(inst, port, row_bytes).end, row_bytes));

@@ -62,11 +62,13 @@ class FlowGraphBuilder {
     for (const BlockId block : kernel_.blocks.ids()) {
       last_.Add(kernel_.TerminatorOf(block));
       branches_.Add(BranchOf(kernel_, block));
-      if (block == BlockId(0) || kernel_.blocks[block].Has(BlockTag::kInit)) graph_.routines_.Add({{block, block}, {}, {}, {}, {}});
+      if (block == BlockId(0) || kernel_.blocks[block].Has(BlockTag::kInit))
+        graph_.routines_.Add({{block, block}, {}, {}, {}, {}});
       graph_.routines_.back().blocks.last = block.next();
       blocks_[block].routine = graph_.routines_.next_id().previous();
       blocks_[block].stack_call = EndsIn(block, Opcode::kStackCall);
-      blocks_[block].exit = EndsIn(block, Opcode::kStackReturn) || (last_[block] != nullptr && last_[block]->end_of_thread);
+      blocks_[block].exit =
+          EndsIn(block, Opcode::kStackReturn) || (last_[block] != nullptr && last_[block]->end_of_thread);
     }
   }
 
@@ -80,10 +82,13 @@ class FlowGraphBuilder {
       if (EndsIn(block, in_subroutine ? Opcode::kStackReturn : Opcode::kReturn)) {
         return Refuse(block, "a subroutine ends with return, and a function with pseudo_fret");
       }
-      if (branch.falls_through && block.next() == routine.blocks.last) return Refuse(block, "control runs off the end of the routine");
-      if (branch.target.valid() && !routine.blocks.contains(branch.target)) return Refuse(block, "a branch cannot leave its routine");
+      if (branch.falls_through && block.next() == routine.blocks.last)
+        return Refuse(block, "control runs off the end of the routine");
+      if (branch.target.valid() && !routine.blocks.contains(branch.target))
+        return Refuse(block, "a branch cannot leave its routine");
       if (branch.falls_through) edges_.emplace_back(block, block.next());
-      if (branch.target.valid() && !(branch.falls_through && branch.target == block.next())) edges_.emplace_back(block, branch.target);
+      if (branch.target.valid() && !(branch.falls_through && branch.target == block.next()))
+        edges_.emplace_back(block, branch.target);
     }
     graph_.successors_.Build(blocks_.size(), edges_);
     graph_.predecessors_.Build(blocks_.size(), [this](auto add) {
@@ -110,7 +115,8 @@ class FlowGraphBuilder {
     }
     boost::adjacency_list<> calls(graph_.routines_.size());
     for (const RoutineId caller : graph_.routines_.ids()) {
-      for (const RoutineId callee : graph_.routines_[caller].callees) boost::add_edge(caller.index(), callee.index(), calls);
+      for (const RoutineId callee : graph_.routines_[caller].callees)
+        boost::add_edge(caller.index(), callee.index(), calls);
     }
     bool recursive = false;
     std::vector<boost::default_color_type> colors(graph_.routines_.size());
@@ -232,7 +238,8 @@ class FlowGraphBuilder {
     while (!pending.empty()) {
       const BlockId block = pending.back();
       pending.pop_back();
-      if (Passes(block, stop)) return Refuse(block, Concat("this would strand the channels that wait at ", kernel_.NameOf(stop)));
+      if (Passes(block, stop))
+        return Refuse(block, Concat("this would strand the channels that wait at ", kernel_.NameOf(stop)));
       visit(blocks_[block].skips_to);
       for (const BlockId next : graph_.physical_successors(block)) visit(next);
     }
@@ -243,7 +250,8 @@ class FlowGraphBuilder {
     for (auto id = graph_.callees_first_.rbegin(); id != graph_.callees_first_.rend(); ++id) {
       if (*id == RoutineId(0)) continue;
       const Routine& routine = graph_.routines_[*id];
-      const bool divergent = std::ranges::any_of(routine.call_sites, [this](BlockId site) { return blocks_[site].divergent || blocks_[site].optional_call; });
+      const bool divergent = std::ranges::any_of(
+          routine.call_sites, [this](BlockId site) { return blocks_[site].divergent || blocks_[site].optional_call; });
       for (const BlockId block : routine.blocks) {
         blocks_[block].divergent |= divergent;
         blocks_[block].repeats = true;

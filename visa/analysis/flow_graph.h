@@ -38,11 +38,11 @@ struct FlowBlock {
   BlockId skips_to;
   // No block before this one can run after this block has.
   BlockId earliest;
-  bool divergent = false;   // some channel may be parked while it runs
-  bool repeats = false;     // it may run more than once
-  bool stack_call = false;  // it ends in one
+  bool divergent = false;      // some channel may be parked while it runs
+  bool repeats = false;        // it may run more than once
+  bool stack_call = false;     // it ends in one
   bool optional_call = false;  // it ends in a predicated subroutine call
-  bool exit = false;        // it ends the thread or the function
+  bool exit = false;           // it ends the thread or the function
 };
 
 class FlowGraph {

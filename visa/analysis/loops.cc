@@ -15,7 +15,8 @@ constexpr double kHeaviest = 1e15;
 
 // The blocks that paths of at least one edge reach from `header`, among those that `admit` accepts.
 template <typename Edges, typename Admit>
-void Reach(BlockId header, Edges edges, Admit admit, IdVector<BlockId, BlockId>& reached_from, std::vector<BlockId>& found) {
+void Reach(BlockId header, Edges edges, Admit admit, IdVector<BlockId, BlockId>& reached_from,
+           std::vector<BlockId>& found) {
   found.assign(1, header);
   for (size_t i = 0; i < found.size(); ++i) {
     for (const BlockId block : edges(found[i])) {
@@ -36,11 +37,16 @@ absl::StatusOr<LoopForest> LoopForest::Build(const Kernel& kernel, const FlowGra
   for (const BlockId header : graph.ids()) {
     if (std::ranges::none_of(graph.predecessors(header), [&](BlockId from) { return from >= header; })) continue;
     const LoopId parent = forest.loop_of_[header];
-    Reach(header, [&](BlockId b) { return graph.predecessors(b); }, [&](BlockId b) { return b >= header; }, leads_to, members);
-    Reach(header, [&](BlockId b) { return graph.successors(b); }, [&](BlockId b) { return leads_to[b] == header; }, follows, members);
+    Reach(
+        header, [&](BlockId b) { return graph.predecessors(b); }, [&](BlockId b) { return b >= header; }, leads_to,
+        members);
+    Reach(
+        header, [&](BlockId b) { return graph.successors(b); }, [&](BlockId b) { return leads_to[b] == header; },
+        follows, members);
     if (follows[header] != header) continue;
     const int depth = forest.DepthOf(header) + 1;
-    if (depth > kMaxLoopDepth) return BadInput(kernel.path, ": loops nest more than ", kMaxLoopDepth, " deep at ", kernel.NameOf(header));
+    if (depth > kMaxLoopDepth)
+      return BadInput(kernel.path, ": loops nest more than ", kMaxLoopDepth, " deep at ", kernel.NameOf(header));
     const LoopId loop = forest.loops_.Add({header, std::ranges::max(members), parent, depth});
     for (const BlockId member : members) forest.loop_of_[member] = loop;
   }
@@ -62,7 +68,8 @@ void LoopForest::Weigh(const Kernel& kernel, const FlowGraph& graph) {
     for (const BlockId site : routine.call_sites) runs += weights_[site];
     for (const BlockId block : routine.blocks) {
       const double given = kernel.blocks[block].frequency;
-      weights_[block] = std::min(kHeaviest, given > 0 ? given : runs * (1 << 2 * std::min(DepthOf(block), kDeepestWeighted)));
+      weights_[block] =
+          std::min(kHeaviest, given > 0 ? given : runs * (1 << 2 * std::min(DepthOf(block), kDeepestWeighted)));
     }
   }
 }

@@ -56,7 +56,8 @@ PointsTo::PointsTo(const Kernel& kernel) {
 }
 
 VarId PointsTo::KeyOf(const Operand& address) const {
-  return address.is_variable() && !std::ranges::binary_search(placed_, address.variable()) ? address.variable() : VarId();
+  return address.is_variable() && !std::ranges::binary_search(placed_, address.variable()) ? address.variable()
+                                                                                           : VarId();
 }
 
 std::span<const VarId> PointsTo::TargetsOf(const Operand& indirect) const {

@@ -19,7 +19,9 @@ void DeriveSimdSize(Kernel& kernel) {
 // Inputs arrive at the start of the first block, so that block must run only once.
 void SeparateEntry(Kernel& kernel) {
   const Operand entry = Operand::Label(BlockId(0));
-  const auto targets_entry = [&](const Instruction& inst) { return IsBranch(inst.opcode) && std::ranges::count(inst.operands, entry) != 0; };
+  const auto targets_entry = [&](const Instruction& inst) {
+    return IsBranch(inst.opcode) && std::ranges::count(inst.operands, entry) != 0;
+  };
   if (std::none_of(kernel.instructions.begin(), kernel.instructions.end(), targets_entry)) return;
   kernel.blocks.Add({});
   std::rotate(kernel.blocks.begin(), kernel.blocks.end() - 1, kernel.blocks.end());

@@ -95,7 +95,8 @@ Footprint OfRegion(const Instruction& inst, const Operand& operand, int channels
 
 bool IsPayload(const Instruction& inst, Port port) {
   if (inst.opcode == Opcode::kSpill || inst.opcode == Opcode::kFill) return true;
-  return IsSend(inst.opcode) && (port == Port::kDst || port == Port::kSrc0 || (port == Port::kSrc1 && IsSplitSend(inst.opcode)));
+  return IsSend(inst.opcode) &&
+         (port == Port::kDst || port == Port::kSrc0 || (port == Port::kSrc1 && IsSplitSend(inst.opcode)));
 }
 
 }  // namespace

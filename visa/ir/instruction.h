@@ -40,8 +40,8 @@ enum class RegionStyle : uint8_t { kNone, kStride, kVerticalHorizontal, kFull };
 enum class OperandKind : uint8_t {
   kNone,
   kNull,
-  kVariable,   // `offset` bytes into the root variable `id`
-  kRegister,   // `offset` bytes into `file`; for File::kSpecial, `id` is the Special
+  kVariable,  // `offset` bytes into the root variable `id`
+  kRegister,  // `offset` bytes into `file`; for File::kSpecial, `id` is the Special
   kImmediate,
   kAddressOf,  // the address of variable `id` plus `displacement`; after allocation `offset` locates the variable
   kLabel,      // block `id`
@@ -158,7 +158,9 @@ struct Instruction {
   bool predicated() const { return predicate != Predicate::kNone; }
   bool ends_block() const { return IsBranch(opcode) || end_of_thread; }
   // sel and csel compare without writing a flag.
-  bool writes_flag() const { return condition != Condition::kNone && opcode != Opcode::kSel && opcode != Opcode::kCsel; }
+  bool writes_flag() const {
+    return condition != Condition::kNone && opcode != Opcode::kSel && opcode != Opcode::kCsel;
+  }
   // Whether an enabled channel may leave its part of the destination as it was.
   bool writes_conditionally() const { return (predicated() && opcode != Opcode::kSel) || opcode == Opcode::kSmov; }
   bool touches_accumulator() const;
@@ -168,7 +170,8 @@ struct Instruction {
 static_assert(sizeof(Instruction) <= 136, "kernels are copied whole, so size is time");
 
 // `(W) opcode (exec_size) dst src0 src1`, the shape of nearly all code that passes insert.
-Instruction MakeNoMask(Opcode opcode, int exec_size, const Operand& dst, const Operand& src0, const Operand& src1 = Operand());
+Instruction MakeNoMask(Opcode opcode, int exec_size, const Operand& dst, const Operand& src0,
+                       const Operand& src1 = Operand());
 
 // Gives `inserted` its role, and the source id, line and origin of the instruction that it serves.
 Instruction Serving(const Instruction& served, Role role, Instruction inserted);

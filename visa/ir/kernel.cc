@@ -29,7 +29,8 @@ Variable DescribeBuiltin(Builtin builtin, const Kernel& kernel) {
     variable.type = Type::kUQ;
     variable.size_bytes = 8;
     variable.align_words = 4;
-    variable.location = row * abi.frame_register + (builtin == Builtin::kFp ? Abi::kFrontEndFpByte : Abi::kFrontEndSpByte);
+    variable.location =
+        row * abi.frame_register + (builtin == Builtin::kFp ? Abi::kFrontEndFpByte : Abi::kFrontEndSpByte);
   }
   return variable;
 }
@@ -132,9 +133,8 @@ InstId Kernel::Append(const Instruction& inst) {
 }
 
 Kernel Kernel::WithoutInstructions() const {
-  return {name,      path,          target,    grf_count,        simd_size, options_text,
-          options,   allocated,     inexact_lowering, from_visa, private_bytes,
-          variables, blocks,        {},        source_lines,     text};
+  return {name,      path,          target,    grf_count, simd_size, options_text, options, allocated, inexact_lowering,
+          from_visa, private_bytes, variables, blocks,    {},        source_lines, text};
 }
 
 bool Kernel::IsFunction() const { return EndsAnyBlock(*this, Opcode::kStackReturn); }

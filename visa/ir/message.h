@@ -20,7 +20,9 @@ PayloadLayout LayoutOf(const Instruction& send, Port port, int grf_bytes);
 
 constexpr int ResponseRows(uint32_t descriptor) { return static_cast<int>((descriptor >> 20) & 0x1F); }
 constexpr int PayloadRows(uint32_t descriptor) { return static_cast<int>((descriptor >> 25) & 0xF); }
-constexpr int SecondPayloadRows(uint32_t extended_descriptor) { return static_cast<int>((extended_descriptor >> 6) & 0x1F); }
+constexpr int SecondPayloadRows(uint32_t extended_descriptor) {
+  return static_cast<int>((extended_descriptor >> 6) & 0x1F);
+}
 
 inline constexpr int kHwordBytes = 32;
 inline constexpr int kOwordBytes = 16;

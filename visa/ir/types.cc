@@ -10,7 +10,8 @@ constexpr auto Spellings(Names... names) {
   return std::array<std::string_view, sizeof...(Names)>{names...};
 }
 
-constexpr auto kTypes = Spellings("", "ub", "b", "uw", "w", "ud", "d", "uq", "q", "hf", "bf", "f", "df", "v", "uv", "vf");
+constexpr auto kTypes =
+    Spellings("", "ub", "b", "uw", "w", "ud", "d", "uq", "q", "hf", "bf", "f", "df", "v", "uv", "vf");
 constexpr auto kFiles = Spellings("GRF", "flag", "address", "accumulator", "special");
 constexpr auto kSpecials = Spellings("cr0", "sr0", "ce0", "ip", "n0", "tm0", "dbg0", "tdr0", "msg0", "s0");
 constexpr auto kConditions = Spellings("", "z", "eq", "nz", "ne", "gt", "ge", "lt", "le", "ov", "un");

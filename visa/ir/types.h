@@ -32,9 +32,38 @@ enum class Condition : uint8_t { kNone, kZ, kEq, kNz, kNe, kGt, kGe, kLt, kLe, k
 // How a predicate combines flag bits. kAny and kAll look at groups of `Instruction::predicate_group` channels.
 enum class Predicate : uint8_t { kNone, kPerChannel, kAny, kAll };
 
-enum class SharedFunction : uint8_t { kDc0, kDc1, kDc2, kDcro, kUgm, kUgml, kSlm, kTgm, kSmpl, kGtwy, kTs, kRc, kBtd, kRta };
+enum class SharedFunction : uint8_t {
+  kDc0,
+  kDc1,
+  kDc2,
+  kDcro,
+  kUgm,
+  kUgml,
+  kSlm,
+  kTgm,
+  kSmpl,
+  kGtwy,
+  kTs,
+  kRc,
+  kBtd,
+  kRta
+};
 
-enum class MathFunction : uint8_t { kInv, kLog, kExp, kSqrt, kRsq, kSin, kCos, kFdiv, kPow, kQuot, kRem, kInvm, kRsqrtm };
+enum class MathFunction : uint8_t {
+  kInv,
+  kLog,
+  kExp,
+  kSqrt,
+  kRsq,
+  kSin,
+  kCos,
+  kFdiv,
+  kPow,
+  kQuot,
+  kRem,
+  kInvm,
+  kRsqrtm
+};
 
 // clang-format off
 enum class Opcode : uint8_t {

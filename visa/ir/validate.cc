@@ -17,7 +17,8 @@ constexpr int kFlagBits = 32;
 // Each check returns what is wrong, or an empty string.
 class InstructionCheck {
  public:
-  InstructionCheck(const Kernel& kernel, const Instruction& inst) : kernel_(kernel), inst_(inst), row_(kernel.grf_bytes()) {}
+  InstructionCheck(const Kernel& kernel, const Instruction& inst)
+      : kernel_(kernel), inst_(inst), row_(kernel.grf_bytes()) {}
 
   std::string Run() const {
     if (std::string fault = CheckShape(); !fault.empty()) return fault;
@@ -39,9 +40,12 @@ class InstructionCheck {
       return "the execution size must be a power of two, and end at channel 32 or before";
     }
     const int sources = Count(inst_.sources());
-    if (sources < info.min_sources || sources > info.max_sources) return Concat(info.name, " takes ", info.max_sources, " sources");
-    if (!IsControl() && info.has_dst != inst_.dst().present()) return Concat(info.name, info.has_dst ? " needs a" : " takes no", " destination");
-    if ((inst_.predicated() || inst_.writes_flag()) != inst_.flag().is_storage()) return "a predicate or condition modifier needs a flag";
+    if (sources < info.min_sources || sources > info.max_sources)
+      return Concat(info.name, " takes ", info.max_sources, " sources");
+    if (!IsControl() && info.has_dst != inst_.dst().present())
+      return Concat(info.name, info.has_dst ? " needs a" : " takes no", " destination");
+    if ((inst_.predicated() || inst_.writes_flag()) != inst_.flag().is_storage())
+      return "a predicate or condition modifier needs a flag";
     if (inst_.condition != Condition::kNone && (!IsArithmetic(inst_.opcode) || IsDpas(inst_.opcode))) {
       return Concat(info.name, " takes no condition modifier");
     }
@@ -51,7 +55,8 @@ class InstructionCheck {
     const bool never_predicated = IsJoin(inst_.opcode) || IsIntrinsic(inst_.opcode) || inst_.opcode == Opcode::kElse ||
                                   inst_.opcode == Opcode::kReturn || inst_.opcode == Opcode::kStackReturn;
     if (inst_.predicated() && never_predicated && !inst_.inserted()) return Concat(info.name, " cannot be predicated");
-    if (IsSimdBranch(inst_.opcode) && (inst_.mask_offset != 0 || inst_.exec_size < kernel_.simd_size || inst_.no_mask)) {
+    if (IsSimdBranch(inst_.opcode) &&
+        (inst_.mask_offset != 0 || inst_.exec_size < kernel_.simd_size || inst_.no_mask)) {
       return Concat(info.name, " must cover all ", kernel_.simd_size, " channels, without NoMask");
     }
     return IsSend(inst_.opcode) ? CheckSend() : std::string();
@@ -61,16 +66,19 @@ class InstructionCheck {
     const bool has_second = IsSplitSend(inst_.opcode) && inst_.src(1).is_storage();
     if (!inst_.src(0).is_storage() || inst_.src0_rows == 0) return "a send needs a payload of at least one GRF";
     if (inst_.src1_rows != 0 && !has_second) return "src1Len is not 0, but there is no second payload";
-    if (!inst_.descriptor().is_immediate() && !inst_.descriptor().is_storage()) return "a descriptor is an immediate or a register";
+    if (!inst_.descriptor().is_immediate() && !inst_.descriptor().is_storage())
+      return "a descriptor is an immediate or a register";
     return {};
   }
 
   std::string CheckKind(Port port) const {
     const Operand& operand = inst_[port];
     const bool takes_label = IsControl() && inst_.opcode < Opcode::kReturn && port < Port::kDst;
-    if (takes_label != (operand.kind == OperandKind::kLabel)) return takes_label ? "expected a label" : "unexpected label";
+    if (takes_label != (operand.kind == OperandKind::kLabel))
+      return takes_label ? "expected a label" : "unexpected label";
     if (takes_label && !kernel_.blocks.ids().contains(operand.label())) return "the label names no block";
-    if (port == Port::kDst && !operand.is_storage() && operand.kind != OperandKind::kNull) return "a destination must be a register";
+    if (port == Port::kDst && !operand.is_storage() && operand.kind != OperandKind::kNull)
+      return "a destination must be a register";
     if (port == Port::kDst && (operand.negate || operand.absolute)) return "a destination takes no modifier";
     if (operand.is_variable() || operand.kind == OperandKind::kAddressOf) {
       if (!kernel_.variables.ids().contains(operand.variable())) return "the operand names no variable of this kernel";
@@ -79,25 +87,32 @@ class InstructionCheck {
         return Concat("'", kernel_.NameOf(operand.variable()), "' has no storage that Spillway allocates");
       }
     }
-    if (operand.kind == OperandKind::kAddressOf && (kernel_.variables[operand.variable()].file != File::kGrf || !IsArithmetic(inst_.opcode))) {
+    if (operand.kind == OperandKind::kAddressOf &&
+        (kernel_.variables[operand.variable()].file != File::kGrf || !IsArithmetic(inst_.opcode))) {
       return "only arithmetic can take an address, and only that of a GRF variable";
     }
-    if (inst_.opcode == Opcode::kPseudoKill && port == Port::kDst && !operand.is_storage()) return "pseudo_kill needs a variable";
+    if (inst_.opcode == Opcode::kPseudoKill && port == Port::kDst && !operand.is_storage())
+      return "pseudo_kill needs a variable";
     return {};
   }
 
   bool IsBlockOperand(Port port) const {
     if (port == Port::kFlag) return false;
-    if (IsSend(inst_.opcode)) return port == Port::kDst || port == Port::kSrc0 || (port == Port::kSrc1 && IsSplitSend(inst_.opcode));
-    return IsDpas(inst_.opcode) || inst_.opcode >= Opcode::kSpill || (inst_.opcode == Opcode::kMadw && port == Port::kDst);
+    if (IsSend(inst_.opcode))
+      return port == Port::kDst || port == Port::kSrc0 || (port == Port::kSrc1 && IsSplitSend(inst_.opcode));
+    return IsDpas(inst_.opcode) || inst_.opcode >= Opcode::kSpill ||
+           (inst_.opcode == Opcode::kMadw && port == Port::kDst);
   }
 
   std::string CheckStorage(Port port) const {
     const Operand& operand = inst_[port];
     if (operand.offset < 0 || operand.region.width == 0) return "the operand's offset or region is out of range";
-    if (operand.indirect && (!IsArithmetic(inst_.opcode) || IsBlockOperand(port))) return "this operand cannot be indirect";
-    if (operand.indirect && operand.file != File::kAddress && operand.file != File::kGrf) return "an indirect operand needs an address register";
-    if (operand.region.vertical == Region::kPerAddress && (!operand.indirect || port == Port::kDst)) return "only an indirect source takes a <w,h> region";
+    if (operand.indirect && (!IsArithmetic(inst_.opcode) || IsBlockOperand(port)))
+      return "this operand cannot be indirect";
+    if (operand.indirect && operand.file != File::kAddress && operand.file != File::kGrf)
+      return "an indirect operand needs an address register";
+    if (operand.region.vertical == Region::kPerAddress && (!operand.indirect || port == Port::kDst))
+      return "only an indirect source takes a <w,h> region";
     if (port == Port::kDst && !IsBlockOperand(port) && (operand.region.width != 1 || operand.region.vertical == 0)) {
       return "a destination's region is <stride>, with a stride of at least 1";
     }
@@ -105,7 +120,8 @@ class InstructionCheck {
     if (operand.type >= Type::kV) return "only an immediate can have a vector type";
     if (IsBlockOperand(port)) {
       const int alignment = IsDpas(inst_.opcode) && port == Port::kSrc2 ? 32 : row_;
-      if (operand.file != File::kGrf || StartOf(operand) % alignment != 0) return "this operand must start on a GRF boundary";
+      if (operand.file != File::kGrf || StartOf(operand) % alignment != 0)
+        return "this operand must start on a GRF boundary";
     }
     return CheckBounds(port);
   }
@@ -121,7 +137,8 @@ class InstructionCheck {
     if (footprint.empty() || (port == Port::kFlag && operand.file != File::kFlag)) return {};
     const int scale = UnitsPerByte(operand.file);
     const int base = scale * (StartOf(operand) - operand.offset);
-    if (operand.file >= File::kAccumulator) return footprint.end > 16 * row_ ? "the operand runs past its register" : "";
+    if (operand.file >= File::kAccumulator)
+      return footprint.end > 16 * row_ ? "the operand runs past its register" : "";
     if (!operand.indirect && port != Port::kFlag && StartOf(operand) % SizeOf(operand.type) != 0) {
       return "the operand is not aligned to its type";
     }
@@ -136,14 +153,16 @@ class InstructionCheck {
       const bool too_wide = placed ? first / kFlagBits != last / kFlagBits : last >= kFlagBits;
       return too_wide && (port == Port::kFlag || inst_.exec_size == 1) ? "the operand runs past its flag register" : "";
     }
-    if (operand.file == File::kGrf && !IsBlockOperand(port) && !IsIntrinsic(inst_.opcode) && last / row_ - first / row_ > 1) {
+    if (operand.file == File::kGrf && !IsBlockOperand(port) && !IsIntrinsic(inst_.opcode) &&
+        last / row_ - first / row_ > 1) {
       return "an operand spans at most two GRFs";
     }
     if (!operand.is_variable()) return {};
     const int size = kernel_.variables[operand.variable()].size_bytes;
     // A message may be longer than its variable.
     const bool inside = IsSend(inst_.opcode) && IsBlockOperand(port) ? footprint.begin < size : footprint.end <= size;
-    return inside ? "" : Concat("the operand runs past the ", size, " bytes of '", kernel_.NameOf(operand.variable()), "'");
+    return inside ? ""
+                  : Concat("the operand runs past the ", size, " bytes of '", kernel_.NameOf(operand.variable()), "'");
   }
 
   const Kernel& kernel_;
@@ -158,9 +177,11 @@ absl::Status CheckVariables(const Kernel& kernel) {
     const int capacity = kernel.target->FileBytes(variable.file, kernel.grf_count);
     const int limit = variable.file == File::kFlag ? 4 : variable.file == File::kAddress ? capacity : kMaxVariableBytes;
     // Every dump has aliases of the argument area, also in modes that are too small for stack calls.
-    const bool overruns = variable.placed() && variable.builtin == Builtin::kNone && variable.location + variable.size_bytes > capacity;
+    const bool overruns =
+        variable.placed() && variable.builtin == Builtin::kNone && variable.location + variable.size_bytes > capacity;
     if (variable.size_bytes < 0 || variable.size_bytes > limit || overruns) {
-      return BadInput(kernel.path, ": '", kernel.NameOf(id), "' does not fit in the ", NameOf(variable.file), " registers");
+      return BadInput(kernel.path, ": '", kernel.NameOf(id), "' does not fit in the ", NameOf(variable.file),
+                      " registers");
     }
   }
   return absl::OkStatus();
@@ -183,14 +204,17 @@ std::string Where(const Kernel& kernel, const Instruction& inst) { return Concat
 
 absl::Status Validate(const Kernel& kernel) {
   if (kernel.instructions.empty()) return BadInput(kernel.path, ": the kernel has no instructions");
-  if (kernel.instructions.size() > kMaxInstructions || kernel.variables.size() > kMaxVariables || kernel.blocks.size() > kMaxBlocks) {
-    return BadInput(kernel.path, ": a kernel has at most ", kMaxInstructions, " instructions, ", kMaxVariables, " variables and ", kMaxBlocks, " blocks");
+  if (kernel.instructions.size() > kMaxInstructions || kernel.variables.size() > kMaxVariables ||
+      kernel.blocks.size() > kMaxBlocks) {
+    return BadInput(kernel.path, ": a kernel has at most ", kMaxInstructions, " instructions, ", kMaxVariables,
+                    " variables and ", kMaxBlocks, " blocks");
   }
   SPILLWAY_RETURN_IF_ERROR(CheckVariables(kernel));
   for (const Block& block : kernel.blocks) SPILLWAY_RETURN_IF_ERROR(CheckBlock(kernel, block));
   const Instruction* last = kernel.TerminatorOf(kernel.blocks.next_id().previous());
   if (last == nullptr || last->predicated() || last->opcode == Opcode::kCall || last->opcode == Opcode::kStackCall) {
-    return BadInput(Where(kernel, kernel.instructions.back()), ": the code ends without {EOT} or a return: is the file truncated?");
+    return BadInput(Where(kernel, kernel.instructions.back()),
+                    ": the code ends without {EOT} or a return: is the file truncated?");
   }
   return absl::OkStatus();
 }

@@ -43,7 +43,8 @@ inline bool Contains(std::string_view text, std::string_view part) { return text
 // The non-empty parts of `text` between any of the `separators`.
 inline std::vector<std::string_view> Split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> parts;
-  for (const absl::string_view part : absl::StrSplit(ToAbsl(text), absl::ByAnyChar(ToAbsl(separators)), absl::SkipEmpty())) {
+  for (const absl::string_view part :
+       absl::StrSplit(ToAbsl(text), absl::ByAnyChar(ToAbsl(separators)), absl::SkipEmpty())) {
     parts.push_back(ToStd(part));
   }
   return parts;

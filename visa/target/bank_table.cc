@@ -93,7 +93,8 @@ int BankTable::CountCovering(ClassId id) const {
 
 void BankTable::Pack() {
   // Wide enough for every bank id and for "none", and a power of two so that no entry straddles words.
-  entry_bits_ = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::bit_width(static_cast<unsigned>(bank_count_)))));
+  entry_bits_ =
+      static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::bit_width(static_cast<unsigned>(bank_count_)))));
   const int per_word = kWordBits / entry_bits_;
   packed_.assign(CeilDiv(class_count_, per_word), 0);
   for (int id = 0; id < class_count_; ++id) {

@@ -157,11 +157,13 @@ absl::StatusOr<TargetDescription> Describe(std::string_view given, bool partial_
   if (name == "PVC" || name == "PVCXT") return Pvc(name, partial_int64 || name == "PVCXT");
   if (name == "XE2") return Xe2OrLater(name, TwoModes(), 16);
   if (name == "XE3") {
-    return Xe2OrLater(name, {{32, 10, 4}, {64, 10, 4}, {96, 10, 4}, {128, 8, 4}, {160, 6, 4}, {192, 5, 4}, {256, 4, 8}}, 0);
+    return Xe2OrLater(name, {{32, 10, 4}, {64, 10, 4}, {96, 10, 4}, {128, 8, 4}, {160, 6, 4}, {192, 5, 4}, {256, 4, 8}},
+                      0);
   }
   if (name == "GFX10") return Gfx10Description();
   const auto append = [](std::string* out, std::string_view each) { out->append(each); };
-  return BadInput("unknown platform '", given, "'; the built-in ones are ", absl::StrJoin(BuiltinTargetNames(), ", ", append));
+  return BadInput("unknown platform '", given, "'; the built-in ones are ",
+                  absl::StrJoin(BuiltinTargetNames(), ", ", append));
 }
 
 }  // namespace

@@ -37,7 +37,8 @@ absl::Status CheckPerMode(const std::vector<int>& values, const TargetDescriptio
 
 absl::Status CheckFile(const FileDescription& file, const TargetDescription& target) {
   SPILLWAY_RETURN_IF_ERROR(CheckPerMode(file.registers, target, Concat("'registers' of file ", file.name)));
-  if (!Within(file.register_bits, 1, 1024)) return BadInput("file ", file.name, " needs 'register_bits' from 1 to 1024");
+  if (!Within(file.register_bits, 1, 1024))
+    return BadInput("file ", file.name, " needs 'register_bits' from 1 to 1024");
   if (!Within(file.first_encoding, 0, kMaxSize)) return BadInput("file ", file.name, " has a bad 'first_encoding'");
   const ReadGeometry& reads = file.reads;
   for (const int value : {reads.bank_divisor, reads.banks, reads.bundle_divisor, reads.bundles,
@@ -52,7 +53,8 @@ absl::Status CheckClass(const ClassDescription& register_class, const TargetDesc
   SPILLWAY_RETURN_IF_ERROR(CheckPerMode(register_class.bits, target, Concat("'bits' of class ", register_class.name)));
   if (!Within(register_class.alignment, 1, 64)) return BadInput("class ", register_class.name, " has a bad alignment");
   for (const std::string& file : register_class.files) {
-    if (IndexOfName(target.files, file) < 0) return BadInput("class ", register_class.name, " uses unknown file '", file, "'");
+    if (IndexOfName(target.files, file) < 0)
+      return BadInput("class ", register_class.name, " uses unknown file '", file, "'");
   }
   return absl::OkStatus();
 }
@@ -68,7 +70,8 @@ bool CanCopy(const std::string& from, const std::string& to, const TargetDescrip
 }
 
 absl::Status CheckBank(const BankDescription& bank, const TargetDescription& target) {
-  if (IndexOfName(target.files, bank.file) < 0) return BadInput("bank ", bank.name, " uses unknown file '", bank.file, "'");
+  if (IndexOfName(target.files, bank.file) < 0)
+    return BadInput("bank ", bank.name, " uses unknown file '", bank.file, "'");
   if (bank.spills_to.empty()) return absl::OkStatus();
   if (!IsBankOrMemory(bank.spills_to, target) || bank.spills_to == bank.name) {
     return BadInput("bank ", bank.name, " spills to '", bank.spills_to, "', which is neither another bank nor memory");
@@ -94,7 +97,8 @@ absl::Status CheckSizes(const Target& target) {
   if (target.FileOf(File::kGrf).register_bits != 256 && target.FileOf(File::kGrf).register_bits != 512) {
     return BadInput("a GRF must have 256 or 512 bits");
   }
-  if (!all_within(File::kGrf, 32, RegisterSet::kSize)) return BadInput("a mode needs 32 to ", RegisterSet::kSize, " GRFs");
+  if (!all_within(File::kGrf, 32, RegisterSet::kSize))
+    return BadInput("a mode needs 32 to ", RegisterSet::kSize, " GRFs");
   if (target.FileOf(File::kFlag).register_bits != 32 || !all_within(File::kFlag, 2, 16)) {
     return BadInput("a mode needs 2 to 16 flag registers of 32 bits");
   }
@@ -120,7 +124,8 @@ absl::Status CheckRules(const IntelRules& rules) {
   if (!Within(rules.max_scratch_bytes, 0, 1 << 26)) return BadInput("'max_scratch_bytes' must be from 0 to 64 MB");
   if (!Within(rules.eot_grfs, 0, 32)) return BadInput("'eot_grfs' must be from 0 to 32");
   if (rules.native_simd != 8 && rules.native_simd != 16) return BadInput("'native_simd' must be 8 or 16");
-  if (rules.stack_unit_bytes != 1 && rules.stack_unit_bytes != 16) return BadInput("'stack_unit_bytes' must be 1 or 16");
+  if (rules.stack_unit_bytes != 1 && rules.stack_unit_bytes != 16)
+    return BadInput("'stack_unit_bytes' must be 1 or 16");
   if (!Within(rules.first_argument_grf, 2, 64) || !Within(rules.argument_grfs, 1, 32) ||
       !Within(rules.result_grfs, 1, rules.argument_grfs)) {
     return BadInput("arguments start in r2 to r64 and take 1 to 32 GRFs, and results take no more");

@@ -37,8 +37,8 @@ struct ReadGeometry {
 
 struct NamedRegister {
   std::string name;
-  bool constant = false;    // always reads the same, so it needs no liveness
-  bool artificial = false;  // has no storage of its own
+  bool constant = false;                 // always reads the same, so it needs no liveness
+  bool artificial = false;               // has no storage of its own
   std::map<std::string, int> encodings;  // by generation
 };
 
@@ -111,7 +111,7 @@ struct IntelRules {
   bool lsc_immediate_offsets = false;
   bool lsc_needs_exbso = false;
   int max_scratch_bytes = 0;
-  int eot_grfs = 0;  // an EOT payload lies in this many last GRFs; 0 means anywhere
+  int eot_grfs = 0;              // an EOT payload lies in this many last GRFs; 0 means anywhere
   bool send_may_overlap = true;  // a send's destination may share registers with its sources
   bool fused_eus = false;
   bool has_int64 = true;

@@ -61,14 +61,17 @@ void AddBanks(TargetDescription& target) {
   target.classes.push_back({"SReg_1", {32, 64}, {"sgpr"}, 1, false, {"SReg_32"}, {}});
   target.classes.push_back({"AV_32", {32, 32}, {"agpr", "vgpr"}, 1, false, {}, {}});
   target.classes.push_back({"VS_32", {32, 32}, {"sgpr", "vgpr"}, 1, false, {}, {}});
-  target.resolution = {{"SReg_1", {}, 0, "VCC"}, {"", {"sgpr"}, 1, "VCC"}, {"", {"sgpr"}, 0, "SGPR"},
-                       {"", {"agpr"}, 0, "AGPR"}, {"", {}, 0, "VGPR"}};
+  target.resolution = {{"SReg_1", {}, 0, "VCC"},
+                       {"", {"sgpr"}, 1, "VCC"},
+                       {"", {"sgpr"}, 0, "SGPR"},
+                       {"", {"agpr"}, 0, "AGPR"},
+                       {"", {}, 0, "VGPR"}};
   using enum TransferMethod;
   target.transfers = {
-      {"SGPR", "SGPR", kMove, 0},   {"VGPR", "VGPR", kMove, 0},          {"VCC", "VCC", kMove, 0},
-      {"AGPR", "AGPR", kMove, 4},   {"SGPR", "VGPR", kMove, 1},          {"VGPR", "AGPR", kMove, 1},
-      {"AGPR", "VGPR", kMove, 1},   {"VGPR", "SGPR", kReadFirstLane, 3}, {"VCC", "VGPR", kSelect, 1},
-      {"VGPR", "VCC", kCompare, 1}, {"SGPR", "VCC", kCompare, 1},        {"VGPR", memory, kMessage, 16},
+      {"SGPR", "SGPR", kMove, 0},     {"VGPR", "VGPR", kMove, 0},          {"VCC", "VCC", kMove, 0},
+      {"AGPR", "AGPR", kMove, 4},     {"SGPR", "VGPR", kMove, 1},          {"VGPR", "AGPR", kMove, 1},
+      {"AGPR", "VGPR", kMove, 1},     {"VGPR", "SGPR", kReadFirstLane, 3}, {"VCC", "VGPR", kSelect, 1},
+      {"VGPR", "VCC", kCompare, 1},   {"SGPR", "VCC", kCompare, 1},        {"VGPR", memory, kMessage, 16},
       {memory, "VGPR", kMessage, 16},
   };
 }

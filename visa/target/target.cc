@@ -85,7 +85,8 @@ TransferDescription Target::TransferBetween(std::string_view from, std::string_v
 std::optional<RegisterInfo> Target::FindRegister(std::string_view register_name, std::string_view generation) const {
   for (int index = 0; index < Count(description_.files); ++index) {
     const FileDescription& file = description_.files[index];
-    std::optional<RegisterInfo> info = FindNamed(file, register_name, generation.empty() ? description_.generation : generation);
+    std::optional<RegisterInfo> info =
+        FindNamed(file, register_name, generation.empty() ? description_.generation : generation);
     if (!info) info = FindNumbered(file, register_name);
     if (!info) continue;
     info->file_index = index;

@@ -68,7 +68,8 @@ bool DeclareReader::ReadField(std::string_view word, Variable& variable, std::st
     if (variable.type == Type::kNone) return scope_.Fail(word, Concat("unknown type '", field.rest(), "'"));
   } else if (field.Take("align=")) {
     variable.align_words = static_cast<uint8_t>(WholeNumber(field.rest(), 1, 64).value_or(0));
-    if (!std::has_single_bit(variable.align_words)) return scope_.Fail(word, "an alignment is 1, 2, 4, 8, 16, 32 or 64 words");
+    if (!std::has_single_bit(variable.align_words))
+      return scope_.Fail(word, "an alignment is 1, 2, 4, 8, 16, 32 or 64 words");
   } else if (field.Take("alias=")) {
     alias_target = field.TakeWhile([](char c) { return c != '+'; });
     variable.alias_offset = field.Take('+') ? WholeNumber(field.rest(), 0, kMaxVariableBytes).value_or(-1) : 0;
@@ -113,7 +114,8 @@ bool DeclareReader::ReadLocation(std::string_view word, Variable& variable) {
 
 bool DeclareReader::Add(std::string_view name, Variable variable, std::string_view alias_target) {
   Kernel& kernel = scope_.kernel;
-  if (kernel.variables.size() >= kMaxVariables) return scope_.Fail(name, Concat("more than ", kMaxVariables, " variables"));
+  if (kernel.variables.size() >= kMaxVariables)
+    return scope_.Fail(name, Concat("more than ", kMaxVariables, " variables"));
   if (variable.file == File::kFlag && variable.flag_bits == 0) variable.flag_bits = variable.size_bytes > 2 ? 32 : 16;
   variable.name = kernel.text.Add(name);
   variable.builtin = ParseBuiltin(name).value_or(Builtin::kNone);

@@ -54,7 +54,8 @@ class InstructionReader {
     if (const bool any = text_.Take(".any"); any || text_.Take(".all")) {
       inst_.predicate = any ? Predicate::kAny : Predicate::kAll;
       inst_.predicate_group = static_cast<uint8_t>(text_.TakeInteger(2, 32).value_or(0));
-      if (!std::has_single_bit(inst_.predicate_group) || !text_.Take('h')) return Fail("expected a group, as in .any16h");
+      if (!std::has_single_bit(inst_.predicate_group) || !text_.Take('h'))
+        return Fail("expected a group, as in .any16h");
     }
     return text_.Take(')') || Fail("expected ')' after the predicate");
   }
@@ -91,7 +92,8 @@ class InstructionReader {
       case Opcode::kSpill:
       case Opcode::kFill:
         inst_.role = inst_.opcode == Opcode::kSpill ? Role::kSpill : Role::kFill;
-        return store(suffix.TakeInteger(1, 255), inst_.role == Role::kSpill ? inst_.src0_rows : inst_.dst_rows) && suffix.done();
+        return store(suffix.TakeInteger(1, 255), inst_.role == Role::kSpill ? inst_.src0_rows : inst_.dst_rows) &&
+               suffix.done();
       default:
         return suffix.done();
     }
@@ -99,7 +101,8 @@ class InstructionReader {
 
   bool ReadExecSize() {
     text_.SkipBlanks();
-    const bool optional = inst_.opcode == Opcode::kWait || inst_.opcode == Opcode::kNop || inst_.opcode == Opcode::kSyncNop;
+    const bool optional =
+        inst_.opcode == Opcode::kWait || inst_.opcode == Opcode::kNop || inst_.opcode == Opcode::kSyncNop;
     if (!text_.Take('(')) return optional || Fail("expected an execution size, such as (16)");
     const std::optional<int> size = text_.TakeInteger(1, 32);
     const std::optional<int> offset = text_.Take("|M") ? text_.TakeInteger(0, 31) : 0;
@@ -119,7 +122,8 @@ class InstructionReader {
     Operand flag;
     if (!ReadFlag(text_, scope_, flag)) return false;
     if (!inst_.writes_flag()) return true;
-    if (inst_.predicated() && flag != inst_.flag()) return Fail("the predicate and the condition modifier must name the same flag");
+    if (inst_.predicated() && flag != inst_.flag())
+      return Fail("the predicate and the condition modifier must name the same flag");
     inst_.flag() = flag;
     return true;
   }
@@ -147,7 +151,8 @@ class InstructionReader {
 
   bool ReadSlot() {
     inst_.frame_relative = text_.Take("FP[");
-    const std::optional<int> offset = inst_.frame_relative || text_.Take("Scratch[") ? TakeScratchOffset(text_) : std::nullopt;
+    const std::optional<int> offset =
+        inst_.frame_relative || text_.Take("Scratch[") ? TakeScratchOffset(text_) : std::nullopt;
     inst_.scratch_offset = offset.value_or(0);
     return offset.has_value() || Fail("expected Scratch[NxBYTES] or FP[NxBYTES]");
   }
@@ -161,7 +166,8 @@ class InstructionReader {
     for (; count < Count(read) && AtOperand() && !(has_slot && count == 1); ++count) {
       if (count == 0) inst_.saturate = text_.Take("(sat)");
       if (!(control ? ReadTarget(read[count]) : ReadOperand(text_, scope_, read[count]))) return false;
-      if (!text_.done() && text_.Peek() != ' ' && text_.Peek() != '\t') return Fail("unexpected text after the operand");
+      if (!text_.done() && text_.Peek() != ' ' && text_.Peek() != '\t')
+        return Fail("unexpected text after the operand");
     }
     // Calls and returns gain a destination during allocation.
     const int first_source = info.has_dst && (!control || count == 2) ? 1 : 0;

@@ -94,7 +94,8 @@ class OperandReader {
     operand_.type = Type::kUW;
     text_.Take('+');
     const bool has_offset = StartsNumber();
-    const std::optional<int> bytes = has_offset ? text_.TakeInteger(-kMaxVariableBytes, kMaxVariableBytes - place->offset) : 0;
+    const std::optional<int> bytes =
+        has_offset ? text_.TakeInteger(-kMaxVariableBytes, kMaxVariableBytes - place->offset) : 0;
     if (!bytes) return Fail("the offset is out of range");
     operand_.displacement = static_cast<int16_t>(place->offset + *bytes);
     scope_.names_variables |= !operand_.located;
@@ -141,7 +142,8 @@ class OperandReader {
     // The type comes later, so count the sub-register in bytes for now.
     const std::optional<Operand> place = ParseAllocatedRegister(text_, Type::kUB, grf_bytes());
     if (!place) {
-      return scope_.Fail(start.rest(), scope_.names.contains(name) ? Concat("expected ", name, "(row,element)") : "expected an operand");
+      return scope_.Fail(start.rest(), scope_.names.contains(name) ? Concat("expected ", name, "(row,element)")
+                                                                   : "expected an operand");
     }
     operand_.file = place->file;
     operand_.offset = place->offset;

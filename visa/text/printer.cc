@@ -12,7 +12,8 @@
 namespace spillway::visa {
 namespace {
 
-constexpr std::array<std::string_view, 8> kRoles = {"source", "spill", "fill", "move", "remat", "setup", "frame", "guard"};
+constexpr std::array<std::string_view, 8> kRoles = {"source", "spill", "fill",  "move",
+                                                    "remat",  "setup", "frame", "guard"};
 constexpr std::array<std::string_view, 7> kTags = {"CALL", "RETURN", "INIT", "EXIT", "FCALL", "KEEP", "NoMaskWA"};
 constexpr size_t kMnemonicColumn = 4;
 constexpr size_t kOperandColumn = 25;
@@ -58,7 +59,9 @@ std::string DescribeScratchMessage(const Instruction& inst, const ScratchMessage
     return Concat(message.write ? "scratch write" : "scratch read",
                   message.offset_bytes == 0 ? "" : absl::StrFormat("; ImmOff=+0x%X", message.offset_bytes));
   }
-  const std::string shape = message.scattered ? "d32" : message.bytes > 256 ? "d64x64t" : Concat("d32x", message.bytes / 4, "t");
+  const std::string shape = message.scattered     ? "d32"
+                            : message.bytes > 256 ? "d64x64t"
+                                                  : Concat("d32x", message.bytes / 4, "t");
   const int offset = inst.message_offset;
   return Concat(message.write ? "store" : "load", ".ugm.", shape, ".a32 ss[..][A",
                 offset == 0 ? "" : absl::StrFormat("%c0x%X", offset < 0 ? '-' : '+', std::abs(offset)), "]");
@@ -105,7 +108,8 @@ class InstructionPrinter {
     if (!inst.predicated()) return out_(inst.no_mask ? "(W)" : "");
     out_(inst.no_mask ? "(W&" : "(", inst.predicate_inverted ? "!" : "");
     Flag(inst.flag());
-    if (inst.predicate != Predicate::kPerChannel) out_(inst.predicate == Predicate::kAny ? ".any" : ".all", int{inst.predicate_group}, 'h');
+    if (inst.predicate != Predicate::kPerChannel)
+      out_(inst.predicate == Predicate::kAny ? ".any" : ".all", int{inst.predicate_group}, 'h');
     out_(')');
   }
 
@@ -124,7 +128,8 @@ class InstructionPrinter {
     };
     if (inst.dst().present()) print(inst.dst(), inst.saturate ? "(sat)" : "");
     for (const Operand& source : inst.sources()) print(source, "");
-    if (inst.opcode >= Opcode::kSpill) out_(separator, inst.frame_relative ? "FP[" : "Scratch[", inst.scratch_offset / row_, 'x', row_, ']');
+    if (inst.opcode >= Opcode::kSpill)
+      out_(separator, inst.frame_relative ? "FP[" : "Scratch[", inst.scratch_offset / row_, 'x', row_, ']');
   }
 
   void OperandOf(const Operand& operand) {
@@ -162,14 +167,16 @@ class InstructionPrinter {
   void Base(const Operand& operand, Type type) {
     if (operand.kind == OperandKind::kNull) return out_("null");
     if (operand.is_variable()) {
-      return out_(kernel_.NameOf(operand.variable()), '(', operand.offset / row_, ',', operand.offset % row_ / SizeOf(type), ')');
+      return out_(kernel_.NameOf(operand.variable()), '(', operand.offset / row_, ',',
+                  operand.offset % row_ / SizeOf(type), ')');
     }
     if (operand.file == File::kSpecial) {
       out_(NameOf(static_cast<Special>(operand.id)));
       if (static_cast<Special>(operand.id) != Special::kIp) out_('.', operand.offset / SizeOf(type));
       return;
     }
-    const bool payload = operand.style == RegionStyle::kNone && operand.macro_acc == Operand::kPlain && !operand.indirect;
+    const bool payload =
+        operand.style == RegionStyle::kNone && operand.macro_acc == Operand::kPlain && !operand.indirect;
     if (payload && operand.file == File::kGrf && operand.offset % row_ == 0) return out_('r', operand.offset / row_);
     WriteRegister(out_, operand.file, operand.offset, type, row_);
   }
@@ -210,7 +217,8 @@ class InstructionPrinter {
     if (!inst.inserted()) return;
     const bool hword = message && message->form == Message::kHword;
     const int unit = hword ? kHwordBytes : row_;
-    out_(inst.dst_rows == 0 ? "; spill to " : "; fill from ", inst.frame_relative ? "FP[" : "offset[", inst.scratch_offset / unit, '*', unit, ']');
+    out_(inst.dst_rows == 0 ? "; spill to " : "; fill from ", inst.frame_relative ? "FP[" : "offset[",
+         inst.scratch_offset / unit, '*', unit, ']');
   }
 
   const Kernel& kernel_;
@@ -220,8 +228,10 @@ class InstructionPrinter {
 
 void WriteDeclare(const Kernel& kernel, VarId id, Writer& out) {
   const Variable& variable = kernel.variables[id];
-  out("//.declare ", kernel.NameOf(id), " (", variable.number >= 0 ? variable.number : id.index() + kernel.variables.size() + 34, ")  rf=");
-  variable.file == File::kFlag ? out('f', int{variable.flag_bits}, ' ') : out(variable.file == File::kAddress ? 'a' : 'r');
+  out("//.declare ", kernel.NameOf(id), " (",
+      variable.number >= 0 ? variable.number : id.index() + kernel.variables.size() + 34, ")  rf=");
+  variable.file == File::kFlag ? out('f', int{variable.flag_bits}, ' ')
+                               : out(variable.file == File::kAddress ? 'a' : 'r');
   out(" size=", variable.size_bytes, " type=", NameOf(variable.type));
   if (variable.alias.valid()) out(" alias=", kernel.NameOf(variable.alias), '+', variable.alias_offset);
   out(" align=", int{variable.align_words}, " words");
@@ -233,14 +243,16 @@ void WriteDeclare(const Kernel& kernel, VarId id, Writer& out) {
     out(" (spilled)");
   }
   if (variable.no_spill) out(" NoSpill");
-  if (variable.input || variable.output) out(variable.input && variable.output ? " Input_Output" : variable.input ? " Input" : " Output");
+  if (variable.input || variable.output)
+    out(variable.input && variable.output ? " Input_Output" : variable.input ? " Input" : " Output");
   out(variable.builtin == Builtin::kNone ? "\n" : " IsBuiltin\n");
 }
 
 // Built-in variables need no declare until they have a register, and those of the ABI never do.
 bool NeedsDeclare(const Kernel& kernel, const Variable& variable) {
   if (variable.file >= File::kAccumulator || kernel.text[variable.name].empty()) return false;
-  if (variable.builtin != Builtin::kNone) return kernel.allocated && variable.builtin < Builtin::kArg && (variable.placed() || variable.spilled);
+  if (variable.builtin != Builtin::kNone)
+    return kernel.allocated && variable.builtin < Builtin::kArg && (variable.placed() || variable.spilled);
   return !kernel.allocated || variable.placed() || variable.spilled;
 }
 

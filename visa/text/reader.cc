@@ -23,9 +23,11 @@ constexpr int kFormatVersion = 1;
 std::string_view OtherKindOfFile(std::string_view text) {
   const std::string_view start = Trim(text.substr(0, 1 << 16));
   if (start.starts_with("{")) return "a JSON file";
-  if (start.starts_with("p edge") || Contains(start, "\np edge ")) return "a DIMACS graph, which `spillsim color` reads";
+  if (start.starts_with("p edge") || Contains(start, "\np edge "))
+    return "a DIMACS graph, which `spillsim color` reads";
   if (Contains(start, ".version ") && Contains(start, ".decl ")) return "vISA text";
-  if (start.starts_with("//.kernel ") || Contains(start, "\n//.kernel ") || Contains(start, "// Assembly by Spillway")) {
+  if (start.starts_with("//.kernel ") || Contains(start, "\n//.kernel ") ||
+      Contains(start, "// Assembly by Spillway")) {
     return "an assembly listing, made after register allocation";
   }
   if (Contains(start, "kernel void")) return "OpenCL C source, whose name must end in .cl";
@@ -47,7 +49,8 @@ class KernelReader {
       if (!ReadLine(Trim(scope_.lines.line()))) return scope_.error;
     }
     if (kernel_.instructions.empty()) {
-      return BadInput(options_.path, ": the file has no instructions", kernel_.variables.empty() ? "" : ": is it truncated?");
+      return BadInput(options_.path, ": the file has no instructions",
+                      kernel_.variables.empty() ? "" : ": is it truncated?");
     }
     SPILLWAY_RETURN_IF_ERROR(ResolveLabels());
     kernel_.allocated &= !scope_.names_variables;
@@ -66,7 +69,8 @@ class KernelReader {
     if (!RequireMachine(line) || !declares_.ResolveAliases()) return false;
     if (IsBlockHeader(code)) return ReadBlockHeader(Cursor(code));
     if (code.ends_with(':')) return ReadLabel(code.substr(0, code.size() - 1));
-    if (kernel_.instructions.size() >= kMaxInstructions) return scope_.Fail(code, Concat("more than ", kMaxInstructions, " instructions"));
+    if (kernel_.instructions.size() >= kMaxInstructions)
+      return scope_.Fail(code, Concat("more than ", kMaxInstructions, " instructions"));
     Instruction inst;
     if (!ReadInstruction(code, comment, scope_, inst)) return false;
     if (!InOpenBlock() && !StartBlock(code)) return false;
@@ -82,7 +86,8 @@ class KernelReader {
       if (!kernel_.name.empty()) return scope_.Fail(name, "a file holds one kernel or function");
       kernel_.name = Unquoted(text.rest());
     } else if (name == "platform" || name == "thread_config" || name == "full_options") {
-      return kernel_.target ? scope_.Fail(name, Concat(".", name, " must come before the declares")) : ReadMachine(name, text);
+      return kernel_.target ? scope_.Fail(name, Concat(".", name, " must come before the declares"))
+                            : ReadMachine(name, text);
     } else if (name == "private_bytes") {
       kernel_.private_bytes = text.TakeInteger(0, 1 << 26).value_or(-1);
       return kernel_.private_bytes >= 0 || scope_.Fail(text.rest(), "expected a number of bytes");
@@ -129,7 +134,9 @@ class KernelReader {
     return text.done() || text.Peek() == ' ' || text.Peek() == '\t' || text.Peek() == '[';
   }
 
-  bool InOpenBlock() const { return !kernel_.blocks.empty() && kernel_.TerminatorOf(kernel_.blocks.next_id().previous()) == nullptr; }
+  bool InOpenBlock() const {
+    return !kernel_.blocks.empty() && kernel_.TerminatorOf(kernel_.blocks.next_id().previous()) == nullptr;
+  }
 
   bool StartBlock(std::string_view where) {
     if (kernel_.blocks.size() >= kMaxBlocks) return scope_.Fail(where, Concat("more than ", kMaxBlocks, " blocks"));
@@ -156,7 +163,8 @@ class KernelReader {
     if (label.empty() || label.find_first_of(" \t<{") != std::string_view::npos) {
       return scope_.Fail(label, "expected an instruction or a label");
     }
-    const bool fresh = !kernel_.blocks.empty() && kernel_.blocks.back().instructions.empty() && !kernel_.blocks.back().label.valid();
+    const bool fresh =
+        !kernel_.blocks.empty() && kernel_.blocks.back().instructions.empty() && !kernel_.blocks.back().label.valid();
     if (!fresh && !StartBlock(label)) return false;
     kernel_.blocks.back().label = kernel_.text.Add(label);
     return labels_.try_emplace(label, kernel_.blocks.next_id().previous()).second ||
@@ -171,8 +179,8 @@ class KernelReader {
         const Scope::LabelUse& use = scope_.label_uses[operand.id];
         const auto block = labels_.find(use.name);
         if (block == labels_.end()) {
-          return ErrorAt(options_.path, use.line, static_cast<int>(use.name.data() - use.line_text.data()) + 1, use.line_text,
-                         Concat("label '", use.name, "' is not defined: is the file truncated?"));
+          return ErrorAt(options_.path, use.line, static_cast<int>(use.name.data() - use.line_text.data()) + 1,
+                         use.line_text, Concat("label '", use.name, "' is not defined: is the file truncated?"));
         }
         operand = Operand::Label(block->second);
       }

@@ -33,7 +33,8 @@ absl::StatusOr<std::string_view> FromUtf16(std::string_view bytes, std::string_v
 }  // namespace
 
 absl::StatusOr<std::string_view> DecodeText(std::string_view bytes, std::string_view path, std::string& storage) {
-  if (bytes.size() > kMaxFileBytes) return BadInput(path, ": the file is larger than the limit of ", kMaxFileBytes >> 20, " MB");
+  if (bytes.size() > kMaxFileBytes)
+    return BadInput(path, ": the file is larger than the limit of ", kMaxFileBytes >> 20, " MB");
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     SPILLWAY_ASSIGN_OR_RETURN(bytes, FromUtf16(bytes, path, storage));
   }
@@ -46,7 +47,8 @@ absl::StatusOr<std::string_view> DecodeText(std::string_view bytes, std::string_
 
 absl::Status ErrorAt(std::string_view path, int line, int column, std::string_view line_text, std::string_view cause) {
   std::string quoted(line_text.substr(0, kLongestQuote));
-  std::ranges::replace_if(quoted, [](char c) { return absl::ascii_iscntrl(c); }, ' ');
+  std::ranges::replace_if(
+      quoted, [](char c) { return absl::ascii_iscntrl(c); }, ' ');
   const std::string indent(std::min(static_cast<size_t>(column - 1), quoted.size()), ' ');
   return BadInput(path, ":", line, ":", column, ": ", cause, "\n  ", quoted, "\n  ", indent, "^");
 }
