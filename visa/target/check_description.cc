@@ -10,6 +10,7 @@ namespace spillway::visa {
 namespace {
 
 constexpr int kMaxBanks = 255;
+constexpr int kMaxEntries = 4096;
 constexpr int kMaxSize = 1 << 20;
 
 bool Within(int value, int low, int high) { return value >= low && value <= high; }
@@ -21,6 +22,15 @@ absl::Status CheckUnique(const Items& items, std::string_view what, bool may_be_
   for (const auto& item : items) {
     if (item.name.empty() && !may_be_nameless) return BadInput("a ", what, " has no name");
     if (!item.name.empty() && !seen.insert(item.name).second) return BadInput(what, " '", item.name, "' appears twice");
+  }
+  return absl::OkStatus();
+}
+
+template <typename Items>
+absl::Status CheckKnown(const std::vector<std::string>& names, const Items& items, std::string_view user,
+                        std::string_view what) {
+  for (const std::string& name : names) {
+    if (IndexOfName(items, name) < 0) return BadInput(user, " uses unknown ", what, " '", name, "'");
   }
   return absl::OkStatus();
 }
@@ -40,6 +50,7 @@ absl::Status CheckFile(const FileDescription& file, const TargetDescription& tar
   if (!Within(file.register_bits, 1, 1024))
     return BadInput("file ", file.name, " needs 'register_bits' from 1 to 1024");
   if (!Within(file.first_encoding, 0, kMaxSize)) return BadInput("file ", file.name, " has a bad 'first_encoding'");
+  if (!file.named.empty()) SPILLWAY_RETURN_IF_ERROR(CheckUnique(file.named, "named register"));
   const ReadGeometry& reads = file.reads;
   for (const int value : {reads.bank_divisor, reads.banks, reads.bundle_divisor, reads.bundles,
                           reads.second_half_bundles, reads.registers_per_read}) {
@@ -52,11 +63,11 @@ absl::Status CheckClass(const ClassDescription& register_class, const TargetDesc
   if (register_class.name.empty()) return absl::OkStatus();
   SPILLWAY_RETURN_IF_ERROR(CheckPerMode(register_class.bits, target, Concat("'bits' of class ", register_class.name)));
   if (!Within(register_class.alignment, 1, 64)) return BadInput("class ", register_class.name, " has a bad alignment");
-  for (const std::string& file : register_class.files) {
-    if (IndexOfName(target.files, file) < 0)
-      return BadInput("class ", register_class.name, " uses unknown file '", file, "'");
-  }
-  return absl::OkStatus();
+  std::vector<std::string> related = register_class.sub_classes;
+  for (const SubRegister& sub : register_class.sub_registers) related.push_back(sub.lands_in);
+  const std::string user = Concat("class ", register_class.name);
+  SPILLWAY_RETURN_IF_ERROR(CheckKnown(related, target.classes, user, "class"));
+  return CheckKnown(register_class.files, target.files, user, "file");
 }
 
 bool IsBankOrMemory(const std::string& name, const TargetDescription& target) {
@@ -70,8 +81,8 @@ bool CanCopy(const std::string& from, const std::string& to, const TargetDescrip
 }
 
 absl::Status CheckBank(const BankDescription& bank, const TargetDescription& target) {
-  if (IndexOfName(target.files, bank.file) < 0)
-    return BadInput("bank ", bank.name, " uses unknown file '", bank.file, "'");
+  if (bank.name == kMemoryBank) return BadInput("no bank may be called '", kMemoryBank, "'");
+  SPILLWAY_RETURN_IF_ERROR(CheckKnown({bank.file}, target.files, Concat("bank ", bank.name), "file"));
   if (bank.spills_to.empty()) return absl::OkStatus();
   if (!IsBankOrMemory(bank.spills_to, target) || bank.spills_to == bank.name) {
     return BadInput("bank ", bank.name, " spills to '", bank.spills_to, "', which is neither another bank nor memory");
@@ -87,6 +98,12 @@ absl::Status CheckTransfer(const TransferDescription& transfer, const TargetDesc
     return BadInput("the transfer from '", transfer.from, "' to '", transfer.to, "' names an unknown bank");
   }
   if (!Within(transfer.cost, 0, kMaxSize)) return BadInput("the transfer from ", transfer.from, " has a bad cost");
+  const auto same_route = [&](const TransferDescription& other) {
+    return other.from == transfer.from && other.to == transfer.to;
+  };
+  if (std::ranges::count_if(target.transfers, same_route) > 1) {
+    return BadInput("the transfer from ", transfer.from, " to ", transfer.to, " appears twice");
+  }
   return absl::OkStatus();
 }
 
@@ -145,6 +162,12 @@ absl::Status CheckDescription(const TargetDescription& target) {
   SPILLWAY_RETURN_IF_ERROR(CheckUnique(target.banks, "bank"));
   if (!Within(target.default_mode, 0, Count(target.modes) - 1)) return BadInput("'default_mode' names no mode");
   if (Count(target.banks) > kMaxBanks) return BadInput("a target has at most ", kMaxBanks, " banks");
+  if (std::max({Count(target.classes), Count(target.resolution), Count(target.transfers)}) > kMaxEntries) {
+    return BadInput("'classes', 'resolution' and 'transfers' have at most ", kMaxEntries, " entries each");
+  }
+  for (const ResolutionRule& rule : target.resolution) {
+    SPILLWAY_RETURN_IF_ERROR(CheckKnown(rule.only_files, target.files, "a resolution rule", "file"));
+  }
   for (const FileDescription& file : target.files) SPILLWAY_RETURN_IF_ERROR(CheckFile(file, target));
   for (const ClassDescription& each : target.classes) SPILLWAY_RETURN_IF_ERROR(CheckClass(each, target));
   for (const TransferDescription& each : target.transfers) SPILLWAY_RETURN_IF_ERROR(CheckTransfer(each, target));

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "visa/support/status.h"
 #include "visa/target/check_description.h"
+#include "visa/target/spellings.h"
 
 namespace spillway::visa {
 namespace {
@@ -53,7 +54,11 @@ absl::Status Target::ResolveStorage() {
   for (int kind = 0; kind < kAllocatedFiles; ++kind) {
     const BankLookup found = banks_.Resolve(ClassId(IndexOfName(description_.classes, classes[kind])), 0);
     if (!found.bank.valid()) return BadInput("class '", classes[kind], "' does not resolve to one bank");
-    bank_names[kind] = description_.banks[found.bank.index()].name;
+    const std::string_view bank_name = description_.banks[found.bank.index()].name;
+    if (std::ranges::count(bank_names, bank_name) != 0) {
+      return BadInput("'general_class', 'flag_class' and 'address_class' need a bank each, but two share ", bank_name);
+    }
+    bank_names[kind] = bank_name;
   }
   for (int kind = 0; kind < kAllocatedFiles; ++kind) {
     const BankDescription& bank = description_.banks[IndexOfName(description_.banks, bank_names[kind])];
@@ -109,9 +114,6 @@ int Target::FileBytes(File file, int grf_count) const {
 
 bool Target::Has(Message message) const { return std::ranges::count(intel_.messages, message) != 0; }
 
-std::string_view NameOf(Message message) {
-  constexpr std::array<std::string_view, 3> kNames = {"hword", "oword", "lsc"};
-  return kNames[static_cast<int>(message)];
-}
+std::string_view NameOf(Message message) { return Spell(message); }
 
 }  // namespace spillway::visa

@@ -1,0 +1,55 @@
+#include "visa/analysis/bank_conflicts.h"
+
+#include "visa/ir/footprint.h"
+
+namespace spillway::visa {
+namespace {
+
+bool ResetsReadSlots(Opcode op) {
+  const bool waits = op == Opcode::kWait || op == Opcode::kSyncNop;
+  const bool calls_or_returns = op >= Opcode::kCall && op <= Opcode::kStackReturn;
+  return IsSend(op) || op == Opcode::kSpill || op == Opcode::kFill || op == Opcode::kMath || waits || calls_or_returns;
+}
+
+template <typename WeightOf>
+double SumConflicts(const Kernel& kernel, WeightOf weight_of) {
+  ConflictCounter counter(kernel.target->FileOf(File::kGrf).reads);
+  double total = 0;
+  for (const BlockId block : kernel.blocks.ids()) {
+    int conflicts = 0;
+    for (const InstId id : kernel.blocks[block].instructions) {
+      const Instruction& inst = kernel.instructions[id];
+      if (EmitsCode(inst.opcode)) conflicts += counter.Next(ReadsOf(inst, kernel.grf_bytes()));
+    }
+    total += conflicts * weight_of(block);
+  }
+  return total;
+}
+
+}  // namespace
+
+InstructionReads ReadsOf(const Instruction& inst, int grf_bytes) {
+  InstructionReads reads;
+  reads.resets = ResetsReadSlots(inst.opcode);
+  if (reads.resets) return reads;
+  const auto locate = [&](Port port, int16_t& first, bool& wide) {
+    if (inst[port].kind != OperandKind::kRegister || !inst[port].is_direct(File::kGrf)) return;
+    const Footprint footprint = FootprintOf(inst, port, grf_bytes);
+    first = static_cast<int16_t>(inst[port].offset / grf_bytes);
+    wide = footprint.end - footprint.begin > grf_bytes;
+  };
+  locate(Port::kDst, reads.dst_first, reads.dst_wide);
+  for (int slot = 0; slot < Count(reads.first); ++slot) locate(SourcePort(slot), reads.first[slot], reads.wide[slot]);
+  reads.src1_is_float = inst.src(1).type == Type::kF || inst.src(1).type == Type::kDF;
+  return reads;
+}
+
+int BankConflicts(const Kernel& kernel) {
+  return static_cast<int>(SumConflicts(kernel, [](BlockId) { return 1.0; }));
+}
+
+double WeightedBankConflicts(const Kernel& kernel, const LoopForest& loops) {
+  return SumConflicts(kernel, [&](BlockId block) { return loops.WeightOf(block); });
+}
+
+}  // namespace spillway::visa

@@ -1,0 +1,22 @@
+// The read conflicts of an allocated kernel, by its target's stall model (visa/target/stalls.h).
+//
+// The count runs through the instructions in layout order, before any scheduling.
+#pragma once
+
+#include "visa/analysis/loops.h"
+#include "visa/ir/kernel.h"
+#include "visa/target/stalls.h"
+
+namespace spillway::visa {
+
+// False for the markers that become no machine instruction. A ConflictCounter must not be shown those.
+constexpr bool EmitsCode(Opcode op) { return !IsIntrinsic(op) || op == Opcode::kSpill || op == Opcode::kFill; }
+
+// Only physical operands count.
+InstructionReads ReadsOf(const Instruction& inst, int grf_bytes);
+
+int BankConflicts(const Kernel& kernel);
+// Each conflict counts as often as its block is expected to run.
+double WeightedBankConflicts(const Kernel& kernel, const LoopForest& loops);
+
+}  // namespace spillway::visa

@@ -1,0 +1,59 @@
+// What it costs to read registers together: the one stall model behind colouring, reassignment and statistics.
+//
+// Registers are numbers in one file. Nothing here allocates, because colouring asks about every candidate.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "visa/target/description.h"
+
+namespace spillway::visa {
+
+// One source operand: `count` consecutive registers. A special scalar goes by its encoding.
+struct RegisterRead {
+  int first = 0;
+  int count = 1;
+};
+
+inline int BankOf(const ReadGeometry& geometry, int reg) { return reg / geometry.bank_divisor % geometry.banks; }
+inline int BundleOf(const ReadGeometry& geometry, int reg) { return reg / geometry.bundle_divisor % geometry.bundles; }
+
+// The stalls of one instruction by itself, given its sources in this file, in order.
+// Under the bundle rule the first registers of all sources are read together, then the second ones, and so on.
+int StallsOf(const ReadGeometry& geometry, std::span<const RegisterRead> group);
+
+// The GRFs of one Intel instruction. -1 stands for an operand that is missing or is no direct GRF.
+// An operand is wide if it spans more bytes than a GRF has.
+struct InstructionReads {
+  bool resets = false;  // a send, math, sync, call or return: it counts nothing, and the slots forget
+  int16_t dst_first = -1;
+  bool dst_wide = false;
+  std::array<int16_t, 3> first{-1, -1, -1};
+  std::array<bool, 3> wide{};
+  bool src1_is_float = false;
+};
+
+// Counts conflicts along a run of instructions, as IGC's listings do. Each source slot remembers the register that
+// it read last, and does not read it again.
+class ConflictCounter {
+ public:
+  explicit ConflictCounter(const ReadGeometry& geometry) : geometry_(geometry) {}
+
+  int Next(const InstructionReads& reads);
+
+ private:
+  using Slots = std::array<int16_t, 3>;
+
+  void Forget(int reg);
+  // The registers that have to be read; the slots then hold `wanted`.
+  Slots Fetch(const Slots& wanted);
+  int Conflicts(const Slots& fetched, int half) const;
+
+  ReadGeometry geometry_;
+  Slots slots_{-1, -1, -1};
+  bool was_compressed_ = false;
+};
+
+}  // namespace spillway::visa
