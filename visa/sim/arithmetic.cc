@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <array>
+
+#include "visa/ir/footprint.h"
+#include "visa/sim/alu.h"
+#include "visa/sim/execute.h"
+#include "visa/sim/region_access.h"
+
+namespace spillway::visa::sim {
+namespace {
+
+bool ReadsAccumulator(Opcode opcode) {
+  return opcode == Opcode::kMac || opcode == Opcode::kMach || opcode == Opcode::kMacl;
+}
+
+bool WritesAccumulator(const Instruction& inst) {
+  return inst.writes_accumulator || inst.opcode == Opcode::kAddc || inst.opcode == Opcode::kSubb ||
+         inst.opcode == Opcode::kMach;
+}
+
+int MacroAccumulatorByte(const Operand& operand, int lane) {
+  return Machine::kMacroAccumulatorByte + (operand.macro_acc * kChannelCount + lane) * kDwordBytes;
+}
+
+class ArithmeticStep {
+ public:
+  ArithmeticStep(Machine& machine, const Instruction& inst)
+      : machine_(machine),
+        inst_(inst),
+        function_(inst, machine.seed(), machine.options().exact),
+        sources_{{{machine, inst.src(0)}, {machine, inst.src(1)}, {machine, inst.src(2)}, {machine, inst.src(3)}}},
+        source_count_(Count(inst.sources())),
+        dst_(machine, inst.dst()),
+        dst_size_(SizeOf(inst.dst().type)),
+        flag_(machine.ExtentOf(inst.flag())),
+        accumulator_(machine.FileExtent(File::kAccumulator)),
+        enables_(machine.EnablesOf(inst)),
+        predicate_(machine.PredicateOf(inst, inst.exec_size)) {}
+
+  void Run() {
+    const int width = RunsAsTwoHalves() ? inst_.exec_size / 2 : inst_.exec_size;
+    for (int first = 0; first < inst_.exec_size; first += width) {
+      for (int lane = first; lane < first + width; ++lane) {
+        if (HasBit(enables_.on, lane)) outputs_[lane] = function_(InputsOf(lane));
+      }
+      for (int lane = first; lane < first + width; ++lane) {
+        if (HasBit(enables_.touched(), lane)) WriteLane(lane);
+      }
+    }
+    for (int lane = 0; lane < inst_.exec_size; ++lane) {
+      if (HasBit(enables_.passed_over, lane)) PassOverLane(lane);
+    }
+  }
+
+ private:
+  bool SpansTwoGrfs(const Operand& operand) const {
+    if (!operand.is_storage() || operand.region.vertical == Region::kPerAddress) return false;
+    if (!operand.indirect && operand.file != File::kGrf) return false;
+    const int start = operand.indirect ? 0 : operand.offset % machine_.grf_bytes();
+    return start + (operand.region.ElementOf(inst_.exec_size - 1) + 1) * SizeOf(operand.type) > machine_.grf_bytes();
+  }
+
+  bool RunsAsTwoHalves() const {
+    return inst_.exec_size > 1 && inst_.opcode != Opcode::kMadm &&
+           std::ranges::any_of(inst_.operands, [this](const Operand& operand) {
+             return &operand != &inst_.flag() && SpansTwoGrfs(operand);
+           });
+  }
+
+  LaneInputs InputsOf(int lane) const {
+    LaneInputs inputs;
+    inputs.predicate = predicate_.Bit(lane);
+    if (ReadsAccumulator(inst_.opcode)) inputs.accumulator = machine_.Load(accumulator_, lane * dst_size_, dst_size_);
+    for (int i = 0; i < source_count_; ++i) {
+      inputs.sources[i] = sources_[i].Read(lane);
+      if (inst_.src(i).macro_acc < 0) continue;
+      const Value extra = machine_.Load(accumulator_, MacroAccumulatorByte(inst_.src(i), lane), kDwordBytes);
+      inputs.accumulator = Digest(inputs.accumulator, extra);
+    }
+    return inputs;
+  }
+
+  // A lane whose predicate is undefined has computed nothing, so it writes undefined bits.
+  void WriteLane(int lane) {
+    const LaneOutputs& out = outputs_[lane];
+    Memory& memory = machine_.memory();
+    dst_.Write(lane, out.result);
+    if (inst_.opcode == Opcode::kMadw) dst_.Write(HighHalfOf(lane), out.second);
+    if (inst_.writes_flag()) memory.StoreBit(flag_, FlagBitOf(lane), out.flag);
+    if (WritesAccumulator(inst_)) memory.Store(accumulator_, lane * dst_size_, dst_size_, out.second);
+    if (inst_.dst().macro_acc >= 0) {
+      memory.Store(accumulator_, MacroAccumulatorByte(inst_.dst(), lane), kDwordBytes, out.second);
+    }
+  }
+
+  void PassOverLane(int lane) {
+    const int channel = inst_.mask_offset + lane;
+    dst_.PassOver(lane, channel);
+    if (inst_.opcode == Opcode::kMadw) dst_.PassOver(HighHalfOf(lane), channel);
+    if (inst_.writes_flag() && machine_.unit().GoesStale(inst_.flag(), inst_.flag().offset)) {
+      machine_.memory().PassOverBit(flag_, FlagBitOf(lane), channel);
+    }
+  }
+
+  int FlagBitOf(int lane) const { return 8 * inst_.flag().offset + inst_.mask_offset + lane; }
+  int HighHalfOf(int lane) const { return RoundUp(inst_.exec_size, machine_.grf_bytes() / kDwordBytes) + lane; }
+
+  Machine& machine_;
+  const Instruction& inst_;
+  const LaneFunction function_;
+  const std::array<RegionAccess, 4> sources_;
+  const int source_count_;
+  const RegionAccess dst_;
+  const int dst_size_;
+  const Extent flag_;
+  const Extent accumulator_;
+  const Enables enables_;
+  const Value predicate_;
+  std::array<LaneOutputs, kChannelCount> outputs_;
+};
+
+// A hash of `count` dwords of the operand, `stride` bytes apart.
+Value DigestDwords(Machine& machine, const Operand& operand, int offset, int count, int stride) {
+  const Extent extent = machine.ExtentOf(operand);
+  Value hash = Value::Known(machine.seed());
+  for (int i = 0; i < count; ++i) {
+    hash = Digest(hash, machine.Load(extent, operand.offset + offset + i * stride, kDwordBytes));
+  }
+  return hash;
+}
+
+}  // namespace
+
+void RunArithmetic(Machine& machine, const Instruction& inst) { ArithmeticStep(machine, inst).Run(); }
+
+// An element of the result depends on the same element of src0, its lane's column of src1, and its row of src2.
+void RunDpas(Machine& machine, const Instruction& inst) {
+  const Enables enables = machine.EnablesOf(inst);
+  const int lanes = inst.exec_size;
+  std::array<Value, kChannelCount> columns;
+  for (int lane = 0; lane < lanes; ++lane) {
+    if (!HasBit(enables.on, lane)) continue;
+    columns[lane] = DigestDwords(machine, inst.src(1), lane * kDwordBytes, inst.function, lanes * kDwordBytes);
+  }
+  const Operand dst = inst.dst().AsDst();
+  const Operand addend = inst.src(0).AsPayload();
+  const RegionAccess results(machine, dst);
+  const RegionAccess addends(machine, addend);
+  const Footprint src2 = FootprintOf(inst, Port::kSrc2, machine.grf_bytes());
+  const int row_bytes = (src2.end - src2.begin) / std::max<int>(inst.repeat_count, 1);
+  for (int row = 0; row < inst.repeat_count; ++row) {
+    const Value shared = DigestDwords(machine, inst.src(2), row * row_bytes, row_bytes / kDwordBytes, kDwordBytes);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const int element = row * lanes + lane;
+      if (HasBit(enables.passed_over, lane)) results.PassOver(element, inst.mask_offset + lane);
+      if (HasBit(enables.touched(), lane)) {
+        results.Write(element, Digest(Digest(columns[lane], shared), addends.Read(element)));
+      }
+    }
+  }
+}
+
+}  // namespace spillway::visa::sim
