@@ -1,0 +1,24 @@
+// The fused-EU workaround, for the code that allocation inserted.
+//
+// Two fused threads share an instruction stream, so in a block tagged NoMaskWA a thread with no active channel
+// may still run NoMask instructions. A spill would then store garbage, and a fill would overwrite a register that
+// the thread's real path needs. Each such instruction gets the predicate "some channel is on":
+//
+//   (W)             mov (1)  WAFlag f0.0:ud            borrow a flag register
+//   (W)             mov (1)  f0.0:ud 0
+//                   cmp (16) (eq)f0.0 null WAFlag WAFlag
+//   (W&f0.0.any32h) ...                                any number of them, and other code that leaves f0 alone
+//   (W)             mov (1)  f0.0:ud WAFlag
+//
+// The entry block and a function's return blocks are left alone. Channels are on there whenever they are on
+// anywhere in the function, and the prologue and epilogue must run as a pair.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "visa/ir/kernel.h"
+
+namespace spillway::visa {
+
+absl::StatusOr<Kernel> GuardNoMask(Kernel kernel);
+
+}  // namespace spillway::visa

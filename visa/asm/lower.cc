@@ -1,0 +1,24 @@
+#include <algorithm>
+
+#include "visa/asm/assembly.h"
+#include "visa/asm/copy_r0.h"
+#include "visa/asm/drop_markers.h"
+#include "visa/asm/guard_no_mask.h"
+#include "visa/ir/validate.h"
+#include "visa/support/status.h"
+
+namespace spillway::visa {
+
+absl::StatusOr<Kernel> LowerForAssembly(const Kernel& allocated) {
+  for (const Instruction& inst : allocated.instructions) {
+    if (std::ranges::any_of(inst.operands, &Operand::is_variable)) {
+      return BadInput(Where(allocated, inst), ": the kernel names variables; allocate it before lowering it");
+    }
+    if (inst.opcode == Opcode::kSpill || inst.opcode == Opcode::kFill) {
+      return BadInput(Where(allocated, inst), ": spill and fill intrinsics must be expanded before lowering");
+    }
+  }
+  return GuardNoMask(CopyR0(DropMarkers(allocated)));
+}
+
+}  // namespace spillway::visa

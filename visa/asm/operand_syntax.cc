@@ -1,0 +1,71 @@
+#include "visa/asm/operand_syntax.h"
+
+#include "absl/strings/str_format.h"
+#include "visa/support/strings.h"
+#include "visa/text/printer.h"
+
+namespace spillway::visa {
+namespace {
+
+constexpr int kFirstMacroAccumulator = 2;  // acc2 in a dump is mme0 in assembly
+
+// The machine has no byte immediates.
+std::string SpellImmediate(uint64_t bits, Type type) {
+  if (type == Type::kB) return Concat(int{static_cast<int8_t>(bits)}, ":w");
+  return absl::StrFormat("0x%X:%s", bits, ToAbsl(NameOf(type == Type::kUB ? Type::kUW : type)));
+}
+
+// A three-source instruction has no width field, and its last source no vertical stride.
+std::string SpellTernaryRegion(Region region, Port port, int exec_size) {
+  const bool one_row = region.width >= exec_size || region.vertical == region.width * region.horizontal;
+  if (region.width > 1 && !one_row) return Concat("<", region.vertical, ";", region.horizontal, ">");
+  const int stride = exec_size == 1 ? 0 : region.ElementOf(1);
+  if (port == Port::kSrc2) return Concat("<", stride, ">");
+  return stride == 2 ? "<4;2>" : Concat("<", stride, ";0>");  // there is no vertical stride of 2
+}
+
+std::string SpellRegion(const Instruction& inst, Port port) {
+  const Region region = inst[port].region;
+  if (port == Port::kDst) return Concat("<", region.vertical, ">");
+  if (region.vertical == Region::kPerAddress) return Concat("<", region.width, ",", region.horizontal, ">");
+  if (inst.sources().size() == 3) return SpellTernaryRegion(region, port, inst.exec_size);
+  if (inst.exec_size == 1) return "<0;1,0>";
+  return Concat("<", region.vertical, ";", region.width, ",", region.horizontal, ">");
+}
+
+std::string SpellPlace(const Kernel& kernel, const Instruction& inst, Port port) {
+  const Operand& operand = inst[port];
+  if (operand.macro_acc != Operand::kPlain) {
+    const std::string row = operand.is_storage() ? Concat("r", operand.offset / kernel.grf_bytes()) : "null";
+    if (operand.macro_acc == Operand::kNoAcc) return row + ".nomme";
+    return Concat(row, ".mme", operand.macro_acc - kFirstMacroAccumulator);
+  }
+  if (operand.kind == OperandKind::kNull) return port == Port::kDst ? "null" + SpellRegion(inst, port) : "null";
+  if (!operand.indirect) return SpellRegister(kernel, operand) + SpellRegion(inst, port);
+  return Concat("r[", SpellRegister(kernel, operand.As(Type::kUW)), ",", operand.displacement, "]",
+                SpellRegion(inst, port));
+}
+
+}  // namespace
+
+std::string SpellRegister(const Kernel& kernel, const Operand& operand) {
+  if (operand.file != File::kSpecial)
+    return PrintRegister(operand.file, operand.offset, operand.type, kernel.grf_bytes());
+  const auto special = static_cast<Special>(operand.id);
+  return special == Special::kIp ? "ip" : Concat(NameOf(special), ".", operand.offset / SizeOf(operand.type));
+}
+
+std::string SpellOperand(const Kernel& kernel, const Instruction& inst, Port port) {
+  const Operand& operand = inst[port];
+  if (operand.is_immediate()) return SpellImmediate(operand.bits(), operand.type);
+  if (operand.kind == OperandKind::kSymbol) return SpellImmediate(0, operand.type);
+  if (operand.kind == OperandKind::kAddressOf) {
+    return SpellImmediate(static_cast<uint16_t>(operand.offset + operand.displacement), Type::kUW);
+  }
+  const bool logic = inst.opcode >= Opcode::kNot && inst.opcode <= Opcode::kXor;
+  const std::string_view negation = logic ? "~" : "-";
+  return Concat(operand.negate ? negation : "", operand.absolute ? "(abs)" : "", SpellPlace(kernel, inst, port), ":",
+                NameOf(operand.type == Type::kNone ? Type::kUD : operand.type));
+}
+
+}  // namespace spillway::visa
