@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "visa/ir/footprint.h"
 #include "visa/sim/alu.h"
@@ -148,15 +149,16 @@ void RunDpas(Machine& machine, const Instruction& inst) {
   const RegionAccess addends(machine, addend);
   const Footprint src2 = FootprintOf(inst, Port::kSrc2, machine.grf_bytes());
   const int row_bytes = (src2.end - src2.begin) / std::max<int>(inst.repeat_count, 1);
+  std::vector<Value> sums;
   for (int row = 0; row < inst.repeat_count; ++row) {
     const Value shared = DigestDwords(machine, inst.src(2), row * row_bytes, row_bytes / kDwordBytes, kDwordBytes);
-    for (int lane = 0; lane < lanes; ++lane) {
-      const int element = row * lanes + lane;
-      if (HasBit(enables.passed_over, lane)) results.PassOver(element, inst.mask_offset + lane);
-      if (HasBit(enables.touched(), lane)) {
-        results.Write(element, Digest(Digest(columns[lane], shared), addends.Read(element)));
-      }
-    }
+    for (int lane = 0; lane < lanes; ++lane)
+      sums.push_back(Digest(Digest(columns[lane], shared), addends.Read(Count(sums))));
+  }
+  for (int element = 0; element < Count(sums); ++element) {
+    const int lane = element % lanes;
+    if (HasBit(enables.touched(), lane)) results.Write(element, sums[element]);
+    if (HasBit(enables.passed_over, lane)) results.PassOver(element, inst.mask_offset + lane);
   }
 }
 

@@ -23,6 +23,8 @@ struct SimOptions {
   // caller's frame. A negative size is unknown.
   int spill_offset_bytes = 0;
   int scratch_bytes = -1;
+  // Assumes, as IGC does, that nothing depends on what a channel wrote under the mask while that channel is parked.
+  bool ignore_parked_reads = false;
 };
 
 // A WrongResult names the instruction, the operand and the first byte that differs. Stack calls go to a callee that

@@ -125,9 +125,14 @@ Channels Machine::UnmaskedLanes(const Instruction& inst) const {
 
 Enables Machine::EnablesOf(const Instruction& inst) {
   const Channels unmasked = UnmaskedLanes(inst);
-  if (!inst.writes_conditionally()) return {unmasked, 0, static_cast<Channels>(LowBits(inst.exec_size) & ~unmasked)};
-  const Value predicate = PredicateOf(inst, inst.exec_size);
-  return {static_cast<Channels>(unmasked & predicate.bits), static_cast<Channels>(unmasked & ~predicate.defined), 0};
+  Enables enables{unmasked, 0, static_cast<Channels>(LowBits(inst.exec_size) & ~unmasked)};
+  if (inst.writes_conditionally()) {
+    const Value predicate = PredicateOf(inst, inst.exec_size);
+    enables = {static_cast<Channels>(unmasked & predicate.bits), static_cast<Channels>(unmasked & ~predicate.defined),
+               0};
+  }
+  if (options_.ignore_parked_reads && !inst.no_mask) enables.passed_over |= enables.on;
+  return enables;
 }
 
 uint32_t Machine::HeaderDword(int byte) const {

@@ -32,7 +32,7 @@ struct Activation {
 struct Enables {
   Channels on = 0;
   Channels unsure = 0;       // the predicate is undefined
-  Channels passed_over = 0;  // off, in a write that has no predicate
+  Channels passed_over = 0;  // what it writes goes stale: those that are off, if it has no predicate
 
   Channels touched() const { return on | unsure; }
 };

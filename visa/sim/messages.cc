@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -60,14 +61,19 @@ void WriteResponse(Machine& machine, const Instruction& send, const Enables& ena
   const Extent extent = machine.ExtentOf(send.dst());
   const uint64_t seed = Mix(machine.seed(), machine.trace().events_so_far());
   Memory& memory = machine.memory();
+  // A response that ends inside a GRF leaves the rest of it alone. The size of the input's variable says where it ends.
+  const int end =
+      footprint.begin + static_cast<int>(machine.trace().Decide(std::max(0, extent.size - footprint.begin)));
   for (int at = footprint.begin; at < footprint.end; ++at) {
+    if (at >= end && at < RoundUp(end, machine.grf_bytes())) continue;
     const std::optional<int> lane = LaneOfByte(footprint, at - footprint.begin);
     const bool padding = lane && *lane >= send.exec_size;
     if (!padding && Includes(enables.on, lane)) {
       memory.Set(extent, at, InventedCell(seed, at - footprint.begin));
     } else if (padding || Includes(enables.unsure, lane) || (!lane && !send.predicated())) {
       memory.Set(extent, at, {});
-    } else if (lane && HasBit(enables.passed_over, *lane) && machine.unit().GoesStale(send.dst(), at)) {
+    }
+    if (lane && HasBit(enables.passed_over, *lane) && machine.unit().GoesStale(send.dst(), at)) {
       memory.PassOver(extent, at, 1, send.mask_offset + *lane);
     }
   }
@@ -78,7 +84,7 @@ void WriteResponse(Machine& machine, const Instruction& send, const Enables& ena
 void RunMessage(Machine& machine, const Instruction& send) {
   const Enables enables = machine.EnablesOf(send);
   ShowMessage(machine, send, enables);
-  WriteResponse(machine, send, enables);
+  if (machine.running()) WriteResponse(machine, send, enables);
 }
 
 }  // namespace spillway::visa::sim

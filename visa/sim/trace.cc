@@ -51,10 +51,10 @@ std::string Trace::Difference(const Part& part, int index, SimByte seen) const {
                 SpellByte(expected.value), " at ", Where(*event.kernel, *event.inst));
 }
 
-Channels Trace::Decide(Channels taken) {
+uint32_t Trace::Decide(uint32_t choice) {
   Event& event = events_[opened_ - 1];
-  if (!replaying_) event.taken = taken;
-  return event.taken;
+  if (!replaying_) event.choice = choice;
+  return event.choice;
 }
 
 void Trace::StartReplay(bool complete) {

@@ -28,8 +28,8 @@ class Trace {
   // These two return how the replay departs from the recording, or an empty string.
   std::string Open(EventKind kind, const Kernel& kernel, const Instruction& inst);
   std::string Show(const Subject& subject, std::span<const Cell> cells);
-  // Records which channels take the open branch, or returns those that did.
-  Channels Decide(Channels taken);
+  // Records a choice that only the input can make for the open event. In the replay, returns that choice.
+  uint32_t Decide(uint32_t choice);
 
   // Ends the recording. It is `complete` if the thread reached its end.
   void StartReplay(bool complete);
@@ -44,7 +44,7 @@ class Trace {
     EventKind kind;
     const Kernel* kernel;
     const Instruction* inst;
-    Channels taken;
+    uint32_t choice;
   };
   struct Part {
     Subject subject;
