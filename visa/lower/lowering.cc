@@ -1,0 +1,144 @@
+#include "visa/lower/lowering.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "visa/ir/limits.h"
+#include "visa/support/strings.h"
+#include "visa/support/units.h"
+
+namespace spillway::visa {
+namespace {
+
+struct BuiltinName {
+  std::string_view name;
+  Builtin builtin;
+  int offset = 0;
+};
+
+constexpr auto kPredefinedVariables = std::to_array<BuiltinName>({
+    {"%r0", Builtin::kR0Copy},
+    {"%group_id_x", Builtin::kR0Copy, 4},
+    {"%group_id_y", Builtin::kR0Copy, 24},
+    {"%group_id_z", Builtin::kR0Copy, 28},
+    {"%hw_id", Builtin::kThreadId},
+    {"%arg", Builtin::kArg},
+    {"%retval", Builtin::kRetval},
+    {"%sp", Builtin::kSp},
+    {"%fp", Builtin::kFp},
+});
+
+std::optional<Operand> Predefined(std::string_view name, Kernel& kernel) {
+  if (name == "%null" || name == "V0") return Operand::Null();
+  for (const BuiltinName& known : kPredefinedVariables) {
+    if (known.name != name) continue;
+    const VarId id = kernel.RequireBuiltin(known.builtin);
+    return Operand::Variable(id, File::kGrf, known.offset, kernel.variables[id].type);
+  }
+  if (name == "%impl_arg_buf_ptr" || name == "%local_id_buf_ptr") {
+    return Operand::Variable(kernel.AddVariable(name.substr(1), File::kGrf, Type::kUQ, 8, 4), File::kGrf, 0, Type::kUQ);
+  }
+  if (!name.starts_with('%')) return std::nullopt;
+  const std::optional<Special> special = name == "%tsc" ? Special::kTm0 : ParseSpecial(name.substr(1));
+  if (!special) return std::nullopt;
+  return Operand::SpecialRegister(*special, 0, Type::kUD);
+}
+
+}  // namespace
+
+Operand Lowering::Fail(std::string_view where, std::string_view cause) {
+  if (!failed()) error = lines.Error(where, cause);
+  return Operand::Null();
+}
+
+void Lowering::MarkInexact() {
+  if (kernel.inexact_lowering.empty()) {
+    kernel.inexact_lowering = Concat("'", statement.mnemonic, "' on line ", lines.number());
+  }
+}
+
+int Lowering::RowsFor(int bytes) const { return CeilDiv(bytes, grf_bytes()); }
+
+std::string_view Lowering::Word(int index) {
+  if (index < Count(statement.operands)) return statement.operands[index];
+  Fail(statement.mnemonic, Concat(statement.name, " has too few operands"));
+  return {};
+}
+
+void Lowering::ExpectOperands(int count) {
+  if (Count(statement.operands) != count)
+    Fail(statement.mnemonic, Concat(statement.name, " takes ", count, " operands"));
+}
+
+Operand Lowering::Lookup(std::string_view name) {
+  if (const auto known = names.find(name); known != names.end()) return known->second;
+  const std::optional<Operand> predefined = Predefined(name, kernel);
+  if (!predefined) return Fail(name, name.empty() ? "expected a variable" : Concat("'", name, "' is not declared"));
+  return names[name] = *predefined;
+}
+
+int Lowering::StartOf(const Operand& operand) const {
+  return operand.offset + (operand.is_variable() ? std::max(0, kernel.variables[operand.variable()].location) : 0);
+}
+
+void Lowering::Align(const Operand& operand, int bytes) {
+  if (!operand.is_variable()) return;
+  Variable& variable = kernel.variables[operand.variable()];
+  if (!variable.placed()) variable.align_words = std::max(variable.align_words, static_cast<uint8_t>(bytes / 2));
+}
+
+Operand Lowering::Temporary(File file, Type type, int bytes) {
+  const int alignment = std::clamp(static_cast<int>(std::bit_ceil(static_cast<unsigned>(bytes))), 2, grf_bytes());
+  const std::string name = Concat("lowered", kernel.variables.size());
+  const VarId id = kernel.AddVariable(name, file, type, std::max(bytes, 2), alignment / 2);
+  const Operand operand = Operand::Variable(id, file, 0, type);
+  // Parts of it may stay unwritten, and must not seem to carry a value round a loop.
+  Emit(MakeNoMask(Opcode::kPseudoKill, 1, operand, Operand()));
+  return operand;
+}
+
+Instruction Lowering::StartUnpredicated(Opcode opcode) const {
+  Instruction inst;
+  inst.opcode = opcode;
+  inst.exec_size = static_cast<uint8_t>(statement.exec_size);
+  inst.mask_offset = static_cast<uint8_t>(statement.mask_offset);
+  inst.no_mask = statement.no_mask;
+  return inst;
+}
+
+Instruction Lowering::Start(Opcode opcode) {
+  Instruction inst = StartUnpredicated(opcode);
+  if (statement.predicate.empty()) return inst;
+  Cursor text(statement.predicate);
+  inst.predicate_inverted = text.Take('!');
+  inst.flag() = Lookup(text.TakeName());
+  inst.predicate = text.Take(".any") ? Predicate::kAny : text.Take(".all") ? Predicate::kAll : Predicate::kPerChannel;
+  if (!inst.flag().is_direct(File::kFlag) || !text.done()) {
+    Fail(statement.predicate, "expected a predicate, such as (P1), (!P1) or (P1.any)");
+  } else if (inst.predicate != Predicate::kPerChannel) {
+    const unsigned bits = kernel.variables[inst.flag().variable()].flag_bits;
+    inst.predicate_group = static_cast<uint8_t>(std::max(2U, std::bit_ceil(bits)));
+    MarkInexact();
+  }
+  return inst;
+}
+
+bool Lowering::InOpenBlock() const {
+  return !kernel.blocks.empty() && kernel.TerminatorOf(kernel.blocks.next_id().previous()) == nullptr;
+}
+
+void Lowering::Emit(Instruction inst) {
+  if (kernel.instructions.size() >= kMaxInstructions) Fail({}, Concat("more than ", kMaxInstructions, " instructions"));
+  if (inst.flag().is_variable() && !IsBranch(inst.opcode) &&
+      inst.mask_offset + inst.exec_size > 8 * kernel.variables[inst.flag().variable()].size_bytes) {
+    Fail(statement.mnemonic, "the predicate has fewer bits than the instruction has channels");
+  }
+  if (failed()) return;
+  inst.source_id = source_id;
+  inst.line = lines.number();
+  if (!InOpenBlock()) kernel.StartBlock({});
+  kernel.Append(inst);
+}
+
+}  // namespace spillway::visa

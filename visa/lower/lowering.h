@@ -1,0 +1,61 @@
+// The state that every part of the vISA lowering shares: the kernel so far, its names, and the current statement.
+//
+// Errors are sticky. After Fail, operands read as null and Emit does nothing, so the code that lowers an instruction
+// can run straight through, and the reader looks at `error` once for each line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "visa/ir/kernel.h"
+#include "visa/lower/statement.h"
+#include "visa/text/source_text.h"
+
+namespace spillway::visa {
+
+struct Lowering {
+  Lowering(std::string_view text, std::string_view path) : lines(text, path) {}
+
+  // Keeps the first error. Returns a null operand, for the callers that owe one.
+  Operand Fail(std::string_view where, std::string_view cause);
+  bool failed() const { return !error.ok(); }
+  // The hardware needs more than the code that this statement gets.
+  void MarkInexact();
+
+  int grf_bytes() const { return kernel.grf_bytes(); }
+  int RowsFor(int bytes) const;
+
+  // The statement's operand, or an error if it has too few.
+  std::string_view Word(int index);
+  void ExpectOperands(int count);
+  // The first element of a declared or predefined variable.
+  Operand Lookup(std::string_view name);
+  Operand R0() { return Lookup("%r0"); }
+  // The byte at which the operand starts, counted from a GRF boundary if its variable's place is fixed.
+  int StartOf(const Operand& operand) const;
+  void Align(const Operand& operand, int bytes);
+  // A new variable, which starts its life here.
+  Operand Temporary(File file, Type type, int bytes);
+
+  // An instruction with the statement's channels and predicate.
+  Instruction Start(Opcode opcode);
+  // The same without the predicate, for code that prepares operands.
+  Instruction StartUnpredicated(Opcode opcode) const;
+  // Appends an instruction that is already of a legal width.
+  void Emit(Instruction inst);
+  bool InOpenBlock() const;
+
+  Kernel kernel;
+  LineReader lines;
+  Statement statement;
+  int source_id = 0;
+  absl::Status error;
+  absl::flat_hash_map<std::string_view, Operand> names;
+  // The surface and sampler variables that were last set to a constant.
+  absl::flat_hash_map<VarId, uint32_t> constant_states;
+};
+
+}  // namespace spillway::visa

@@ -1,0 +1,51 @@
+#include "visa/lower/platform_hints.h"
+
+#include <algorithm>
+#include <array>
+
+#include "visa/lower/directives.h"
+#include "visa/support/strings.h"
+
+namespace spillway::visa {
+namespace {
+
+void ReadListingHeader(Cursor remark, PlatformHints& hints) {
+  if (remark.Take("//.platform ")) hints.stated = remark.TakeWord();
+  if (remark.Take("//.thread_config numGRF=")) hints.grf_count = remark.TakeInteger(1, 4096).value_or(0);
+  if (remark.Take("//.full_options ")) hints.finalizer_options = WithoutQuotes(Trim(remark.rest()));
+}
+
+// The size of a GRF as a directive shows it, or 0. The compiler aligns its names for r0 to a GRF, and no input lies
+// in r0.
+int GrfBytesShownBy(std::string_view code) {
+  if (code.starts_with(".input")) return FieldOf(WordsOf(code), "offset") == "32" ? 32 : 0;
+  if (!Contains(code, "alias=<%r0,")) return 0;
+  const std::string_view alignment = FieldOf(WordsOf(code), "align");
+  return alignment == "hword" ? 32 : alignment == "wordx32" ? 64 : 0;
+}
+
+}  // namespace
+
+PlatformHints FindPlatformHints(std::string_view text) {
+  constexpr auto kSinceDg2 = std::to_array<std::string_view>({" lsc_", " add3", " bfn.", " dpas"});
+  PlatformHints hints;
+  bool narrow = false;
+  bool wide = false;
+  bool since_dg2 = false;
+  for (LineReader lines(text, {}); lines.Next();) {
+    const std::string_view line = lines.line();
+    if (line.starts_with("//.")) ReadListingHeader(Cursor(line), hints);
+    const std::string_view code = CodeOf(line);
+    if (code.starts_with('.')) {
+      const int bytes = GrfBytesShownBy(code);
+      narrow |= bytes == 32;
+      wide |= bytes == 64;
+    } else if (!since_dg2 && !code.empty() && !code.ends_with(':')) {
+      since_dg2 = std::ranges::any_of(kSinceDg2, [&](std::string_view name) { return Contains(line, name); });
+    }
+  }
+  if (narrow || wide) hints.inferred = !narrow ? "PVCXT" : since_dg2 ? "DG2" : "TGLLP";
+  return hints;
+}
+
+}  // namespace spillway::visa

@@ -1,0 +1,20 @@
+// vISA text does not name its platform. This finds what a file does say, or show, about it.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace spillway::visa {
+
+struct PlatformHints {
+  // From `//.platform`, `//.thread_config numGRF=` and `//.full_options`, as at the top of IGC's .asm listings.
+  std::string_view stated;
+  int grf_count = 0;
+  std::optional<std::string_view> finalizer_options;
+  // The oldest built-in platform that has the file's GRF size and its instructions. Empty if the size does not show.
+  std::string_view inferred;
+};
+
+PlatformHints FindPlatformHints(std::string_view text);
+
+}  // namespace spillway::visa
