@@ -56,6 +56,7 @@ struct Attempt {
   int entry = 0;
   int simd_width = 0;
   int spill_bytes = 0;
+  bool in_binary = false;
 };
 
 int NumberAfter(std::string_view text, std::string_view marker) {
@@ -77,14 +78,21 @@ absl::StatusOr<Attempt> ReadListing(const fs::path& path) {
   return attempt;
 }
 
-// IGC may compile a kernel several times. It keeps the attempt that spills least, and of those the widest.
+// IGC may compile a kernel several times, and need not keep the attempt that spills least. The one that it kept has
+// its machine code in the program binary.
 absl::StatusOr<std::vector<Attempt>> KeptAttempts(const std::vector<fs::path>& files) {
-  std::vector<Attempt> attempts;
+  std::string binary;
   for (const fs::path& file : files) {
+    if (file.extension() == ".progbin" || file.extension() == ".bin") binary += ReadFile(file.string()).value_or("");
+  }
+  std::vector<Attempt> attempts;
+  for (fs::path file : files) {
     if (file.extension() != ".asm") continue;
     SPILLWAY_ASSIGN_OR_RETURN(attempts.emplace_back(), ReadListing(file));
+    const absl::StatusOr<std::string> code = ReadFile(file.replace_extension(".dat").string());
+    attempts.back().in_binary = code.ok() && Contains(binary, *code);
   }
-  std::ranges::stable_sort(attempts, {}, [](const Attempt& a) { return std::tuple(a.spill_bytes, -a.simd_width); });
+  std::ranges::stable_sort(attempts, {}, [](const Attempt& a) { return std::tuple(!a.in_binary, -a.simd_width); });
   std::vector<Attempt> kept;
   for (const Attempt& attempt : attempts) {
     if (std::ranges::count(kept, attempt.name, &Attempt::name) == 0) kept.push_back(attempt);
