@@ -1,0 +1,39 @@
+// How each part of the checker reports the first thing that it objects to.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "regalloc/check/checker.h"
+#include "visa/ir/validate.h"
+#include "visa/support/strings.h"
+#include "visa/text/printer.h"
+
+namespace spillway::regalloc::check {
+
+// The checker speaks the vocabulary of the IR throughout.
+using namespace visa;  // NOLINT(google-build-using-namespace)
+
+// Empty if there is no objection.
+using Finding = std::optional<CheckResult>;
+
+inline std::string Quote(const Kernel& kernel, const Instruction& inst) {
+  return Concat("`", PrintInstruction(kernel, inst), "`");
+}
+
+template <typename... Parts>
+Finding Object(Verdict verdict, const Kernel& kernel, const Instruction& inst, const Parts&... parts) {
+  return CheckResult{verdict, Concat(Where(kernel, inst), ": ", Quote(kernel, inst), " ", parts...)};
+}
+
+template <typename... Parts>
+Finding Wrong(const Kernel& kernel, const Instruction& inst, const Parts&... parts) {
+  return Object(Verdict::kWrong, kernel, inst, parts...);
+}
+
+template <typename... Parts>
+Finding NotProved(const Kernel& kernel, const Instruction& inst, const Parts&... parts) {
+  return Object(Verdict::kNotProved, kernel, inst, parts...);
+}
+
+}  // namespace spillway::regalloc::check

@@ -1,0 +1,82 @@
+#include "regalloc/check/linkage.h"
+
+namespace spillway::regalloc::check {
+namespace {
+
+constexpr int kPointerBytes = 4;
+constexpr Symbol kThreadHeader{Symbol::Kind::kThreadHeader};
+
+Symbol EntryOf(int grf) { return {Symbol::Kind::kEntry, static_cast<uint32_t>(grf)}; }
+
+}  // namespace
+
+// What the kernel sets up once, and every function relies on and keeps.
+std::vector<Linkage::Promise> Linkage::ForEveryFunction() const {
+  std::vector<Promise> promises = {{kThreadHeader, abi_.r0_copy, 0, rows_.grf_bytes()}};
+  if (subject_.output.target->Has(Message::kLsc)) {
+    promises.push_back({{Symbol::Kind::kSurface}, abi_.header, Abi::kSurfaceByte, kPointerBytes});
+  } else {
+    for (const int byte : kHeaderBytes) promises.push_back({kThreadHeader, abi_.header, byte, kPointerBytes, byte});
+  }
+  return promises;
+}
+
+// What a function hands back as it found it.
+std::vector<Linkage::Promise> Linkage::ForThisFunction() const {
+  const int frame = abi_.frame_register;
+  std::vector<Promise> promises = {{EntryOf(frame), frame, Abi::kReturnAddressByte, kReturnAddressBytes},
+                                   {{Symbol::Kind::kStack}, frame, Abi::kSpByte, kPointerBytes},
+                                   {EntryOf(frame), frame, Abi::kFpByte, kPointerBytes, Abi::kFpByte}};
+  for (int grf = abi_.first_callee_save; grf < abi_.first_reserved; ++grf) {
+    promises.push_back({EntryOf(grf), grf, 0, rows_.grf_bytes()});
+  }
+  return promises;
+}
+
+Extent Linkage::PlacesOf(const Promise& promise) const {
+  return rows_.OfRegisters(File::kGrf, promise.grf * rows_.grf_bytes() + promise.first_byte, promise.bytes);
+}
+
+void Linkage::Enter() {
+  if (!subject_.is_function) return symbols_.Put(kThreadHeader, rows_.OfRegisters(File::kGrf, 0, rows_.grf_bytes()));
+  for (const std::vector<Promise>& promises : {ForEveryFunction(), ForThisFunction()}) {
+    for (const Promise& promise : promises) symbols_.Put(promise.symbol, PlacesOf(promise), promise.skipped);
+  }
+}
+
+Finding Linkage::Require(const std::vector<Promise>& promises, const Instruction& inst) {
+  for (const Promise& promise : promises) {
+    if (symbols_.Holds(promise.symbol, PlacesOf(promise), promise.skipped)) continue;
+    return NotProved(subject_.output, inst, "may not find what the ABI requires in bytes ", promise.first_byte, " to ",
+                     promise.first_byte + promise.bytes - 1, " of r", promise.grf);
+  }
+  return std::nullopt;
+}
+
+void Linkage::Clobber(const Extent& places) {
+  places.ForEachRow([&](const Piece& piece) { facts_.Clobber(PlaceId(piece.row), piece.mask, kNoLanes); });
+}
+
+Finding Linkage::Call(const Instruction& call) {
+  if (Finding finding = Require(ForEveryFunction(), call)) return finding;
+  const int row = rows_.grf_bytes();
+  const int after_arguments = abi_.first_argument + abi_.argument_rows;
+  Clobber(rows_.OfRegisters(File::kGrf, row, (abi_.first_argument - 1) * row));
+  Clobber(rows_.OfRegisters(File::kGrf, after_arguments * row,
+                            std::max(0, abi_.first_callee_save - after_arguments) * row));
+  for (const File file : {File::kFlag, File::kAddress}) {
+    Clobber(rows_.OfRegisters(file, 0, subject_.output.target->FileBytes(file, subject_.output.grf_count)));
+  }
+  for (const int byte : {Abi::kLscAddressByte, Abi::kOwordOffsetByte, Abi::kSavedAddressByte}) {
+    Clobber(rows_.OfRegisters(File::kGrf, abi_.header * row + byte, kPointerBytes));
+  }
+  Clobber(rows_.OfRegisters(File::kGrf, abi_.frame_register * row + Abi::kReturnAddressByte, kReturnAddressBytes));
+  return std::nullopt;
+}
+
+Finding Linkage::Return(const Instruction& ret) {
+  if (Finding finding = Require(ForEveryFunction(), ret)) return finding;
+  return Require(ForThisFunction(), ret);
+}
+
+}  // namespace spillway::regalloc::check

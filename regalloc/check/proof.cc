@@ -1,0 +1,322 @@
+#include "regalloc/check/proof.h"
+
+#include <bit>
+#include <functional>
+#include <queue>
+#include <tuple>
+#include <utility>
+
+#include "regalloc/check/inserted_code.h"
+#include "regalloc/check/linkage.h"
+#include "regalloc/check/scratch.h"
+
+namespace spillway::regalloc::check {
+namespace {
+
+// Hands out the blocks of callees before those of their callers, and those of one routine in sweeps over its layout.
+class Worklist {
+ public:
+  struct Task {
+    BlockId block;
+    bool after_call = false;  // the block's callee has returned
+  };
+
+  explicit Worklist(const FlowGraph& graph)
+      : graph_(graph), routines_(graph.routines().size()), queued_(2 * static_cast<size_t>(graph.size())) {
+    int rank = 0;
+    for (const RoutineId routine : graph.callees_first()) routines_[routine].rank = rank++;
+  }
+
+  bool empty() const { return queue_.empty(); }
+
+  void Push(Task task) {
+    const int position = 2 * task.block.index() + (task.after_call ? 1 : 0);
+    if (queued_[position]) return;
+    queued_[position] = true;
+    const Progress& progress = routines_[graph_[task.block].routine];
+    queue_.emplace(progress.rank, progress.sweep + (position <= progress.position ? 1 : 0), position);
+  }
+
+  Task Pop() {
+    const auto [rank, sweep, position] = queue_.top();
+    queue_.pop();
+    queued_[position] = false;
+    const Task task{BlockId(position / 2), position % 2 != 0};
+    routines_[graph_[task.block].routine] = {rank, sweep, position};
+    return task;
+  }
+
+ private:
+  struct Progress {
+    int rank = 0;
+    int sweep = 0;
+    int position = -1;
+  };
+  using Key = std::tuple<int, int, int>;
+
+  const FlowGraph& graph_;
+  IdVector<RoutineId, Progress> routines_;
+  std::vector<bool> queued_;
+  std::priority_queue<Key, std::vector<Key>, std::greater<>> queue_;
+};
+
+class Prover {
+ public:
+  Prover(const Subject& subject, const Script& script, const Needs& needs, Watch* watch)
+      : subject_(subject),
+        graph_(subject.graph),
+        rows_(subject.rows),
+        script_(script),
+        needs_(needs),
+        facts_(rows_, needs),
+        symbols_(rows_, facts_),
+        code_(subject, facts_, symbols_),
+        scratch_(subject, facts_, symbols_),
+        linkage_(subject, facts_, symbols_),
+        worklist_(graph_),
+        blocks_(graph_.size()),
+        callees_(graph_.routines().size()) {
+    facts_.SetWatch(watch);
+    for (const BlockId block : graph_.ids()) {
+      blocks_[block].remembers |= graph_.routines()[graph_[block].routine].blocks.first == block;
+      for (const BlockId next : graph_.physical_successors(block)) blocks_[next].remembers |= next <= block;
+    }
+  }
+
+  Finding Run() {
+    Flow(EntryFacts(), BlockId(0));
+    while (!worklist_.empty()) {
+      const Worklist::Task task = worklist_.Pop();
+      if (task.after_call) {
+        Resume(task.block);
+      } else if (Finding finding = RunBlock(task.block)) {
+        return finding;
+      }
+      Callee& routine = callees_[graph_[task.block].routine];
+      if (std::exchange(routine.damage.grew, false)) ResumeCallers(routine);
+    }
+    return std::nullopt;
+  }
+
+  // After a read has failed: the first unit that it missed.
+  const Watch& miss() const { return miss_; }
+
+ private:
+  struct BlockState {
+    std::optional<Snapshot> entry;
+    std::optional<Snapshot> at_call;
+    // Only a block that closes a cycle needs to remember what it has seen. The others free their facts at once.
+    bool remembers = false;
+  };
+  struct Callee {
+    std::optional<Snapshot> exit;
+    Damage damage;
+    std::vector<BlockId> reached_sites;
+  };
+
+  Snapshot EntryFacts() {
+    facts_.Start(BlockId(0), nullptr);
+    for (const Step& arrival : script_.arrivals) {
+      Step shared = arrival;
+      shared.executed = true;  // inputs may overlap
+      facts_.Write(shared);
+    }
+    linkage_.Enter();
+    if (script_.implicit_r0_copy != Variable::kUnplaced) {
+      facts_.Copy(rows_.OfRegisters(File::kGrf, script_.implicit_r0_copy, rows_.grf_bytes()),
+                  rows_.OfRegisters(File::kGrf, 0, rows_.grf_bytes()), false);
+    }
+    return facts_.Finish(BlockId(0));
+  }
+
+  // True if `known` has changed.
+  bool MeetInto(std::optional<Snapshot>& known, const Snapshot& more) const {
+    Snapshot met = known ? Meet(*known, more, rows_) : more;
+    if (known == met) return false;
+    known = std::move(met);
+    return true;
+  }
+
+  void Flow(const Snapshot& snapshot, BlockId to) {
+    if (MeetInto(blocks_[to].entry, snapshot)) worklist_.Push({to});
+  }
+
+  Damage* DamageOf(BlockId block) {
+    return graph_[block].routine == RoutineId(0) ? nullptr : &callees_[graph_[block].routine].damage;
+  }
+
+  // Starts the block with the facts that it needs. A thread that skips it has no channel on.
+  void Enter(BlockId block) {
+    BlockState& state = blocks_[block];
+    const BlockId skips_to = graph_[block].skips_to;
+    facts_.Start(block, DamageOf(block));
+    Snapshot skipping;
+    Need need;
+    for (const Holding& holding : *state.entry) {
+      if (rows_.IsSymbol(holding.value)) need = {.parked = symbols_.OutlivesBlock(holding.value) ? kWholeRow : 0};
+      if (!holding.place.valid()) need = needs_.At(holding.value, block);
+      if (const uint64_t mask = holding.mask & (need.in | need.parked); mask != 0) {
+        facts_.Load({holding.value, holding.place, holding.shift, mask});
+      }
+      if (const uint64_t mask = holding.mask & need.parked; mask != 0 && skips_to.valid()) {
+        skipping.push_back({holding.value, holding.place, holding.shift, mask});
+      }
+    }
+    if (!state.remembers) state.entry.reset();
+    if (skips_to.valid()) Flow(skipping, skips_to);
+  }
+
+  Finding RunBlock(BlockId block) {
+    Enter(block);
+    for (const StepId id : script_.blocks[block]) {
+      facts_.MoveTo(id, script_.steps[id].inst);
+      if (Finding finding = RunStep(script_.steps[id])) return finding;
+    }
+    const Snapshot exit = facts_.Finish();
+    if (graph_[block].callee.valid()) Call(block, exit);
+    if (!graph_[block].callee.valid() || graph_[block].optional_call) {
+      for (const BlockId next : graph_.physical_successors(block)) Flow(exit, next);
+    }
+    const Instruction* last = subject_.input.TerminatorOf(block);
+    Callee& routine = callees_[graph_[block].routine];
+    if (last != nullptr && last->opcode == Opcode::kReturn && MeetInto(routine.exit, exit)) ResumeCallers(routine);
+    return std::nullopt;
+  }
+
+  Finding RunStep(const Step& step) {
+    switch (step.action) {
+      case Action::kRead:
+        return step.place.valid() ? Read(step) : std::nullopt;
+      case Action::kWrite:
+        facts_.Write(step);
+        break;
+      case Action::kAlias:
+        facts_.Alias(step);
+        break;
+      case Action::kForget:
+        facts_.Forget(step.value, step.mask);
+        break;
+      case Action::kRecompute:
+        facts_.Recompute(step);
+        break;
+      case Action::kClobber:
+        facts_.Clobber(step.place, step.mask, step.lanes);
+        break;
+      default:
+        return RunInstruction(step.action, subject_.output.instructions[step.inst]);
+    }
+    return std::nullopt;
+  }
+
+  Finding RunInstruction(Action action, const Instruction& inst) {
+    if (action == Action::kReturn) return linkage_.Return(inst);
+    if (action == Action::kCall) {
+      if (Finding finding = scratch_.LendToCallee(inst)) return finding;
+      return linkage_.Call(inst);
+    }
+    if (action == Action::kExecute && IsArithmetic(inst.opcode)) {
+      code_.Run(inst);
+      return std::nullopt;
+    }
+    if (inst.predicated() && !code_.IsGuard(inst)) {
+      return NotProved(subject_.output, inst, "has a predicate that may be false while some channel is on");
+    }
+    return action == Action::kExecute ? scratch_.Run(inst) : std::nullopt;
+  }
+
+  Finding Read(const Step& read) {
+    const uint64_t missing = facts_.Missing(read);
+    if (missing == 0) return std::nullopt;
+    const int unit = std::countr_zero(missing);
+    miss_ = {read.value, uint64_t{1} << unit, read.place, unit / (rows_.CountsBits(read.value) ? 8 : 1) + read.shift};
+    return NotProved(subject_.output, subject_.output.instructions[read.inst], "needs ",
+                     rows_.Describe(read.value, unit), " in ", rows_.Describe(read.place, miss_.byte));
+  }
+
+  void Call(BlockId site, const Snapshot& facts) {
+    const RoutineId callee = graph_[site].callee;
+    Snapshot passed;
+    bool used = false;
+    for (const Holding& holding : facts) {
+      if (!holding.place.valid()) used = needs_.UseBy(callee, holding.value) != CalleeUse::kNone;
+      if (used || rows_.IsSymbol(holding.value)) passed.push_back(holding);
+    }
+    Flow(passed, graph_.routines()[callee].blocks.first);
+    if (!blocks_[site].at_call) callees_[callee].reached_sites.push_back(site);
+    if (MeetInto(blocks_[site].at_call, facts)) worklist_.Push({site, true});
+  }
+
+  void ResumeCallers(const Callee& callee) {
+    for (const BlockId site : callee.reached_sites) worklist_.Push({site, true});
+  }
+
+  // A value that the callee does not change is still wherever the callee does not write. Any value is also
+  // wherever the callee's own facts say.
+  void Resume(BlockId site) {
+    const RoutineId id = graph_[site].callee;
+    const Callee& callee = callees_[id];
+    if (!callee.exit) return;
+    const auto changed = [&](ValueId value) { return needs_.UseBy(id, value) == CalleeUse::kChanges; };
+    facts_.Start(site, DamageOf(site));
+    facts_.MoveTo(StepId(), subject_.output.blocks[site].instructions.last.previous());
+    for (const Holding& holding : *blocks_[site].at_call) {
+      if (!changed(holding.value)) facts_.Load(holding);
+    }
+    for (const auto& [place, row] : callee.damage.rows) facts_.Clobber(place, row.mask, row.lanes);
+    for (const Holding& holding : *callee.exit) {
+      if (holding.place.valid()) {
+        facts_.Hold(holding, kNoLanes);
+      } else if (changed(holding.value)) {
+        facts_.Load(holding);
+      }
+    }
+    Flow(facts_.Finish(site.next()), site.next());
+  }
+
+  const Subject& subject_;
+  const FlowGraph& graph_;
+  const RowTable& rows_;
+  const Script& script_;
+  const Needs& needs_;
+  Facts facts_;
+  Symbols symbols_;
+  InsertedCode code_;
+  Scratch scratch_;
+  Linkage linkage_;
+  Worklist worklist_;
+  IdVector<BlockId, BlockState> blocks_;
+  IdVector<RoutineId, Callee> callees_;
+  Watch miss_;
+};
+
+std::string Explain(const Subject& subject, const Watch& watch) {
+  const auto name = [&](InstId id) {
+    const Instruction& inst = subject.output.instructions[id];
+    return Concat(Quote(subject.output, inst), " (line ", inst.line, ")");
+  };
+  if (watch.destroyer.valid() && watch.destroyed_place == watch.place)
+    return Concat(", but ", name(watch.destroyer), " overwrote it");
+  std::string text = ", but on some path or for some channel it is not there";
+  if (watch.last_writer.valid()) Append(text, "; ", name(watch.last_writer), " last wrote that place");
+  if (watch.destroyer.valid()) {
+    Append(text, "; ", name(watch.destroyer), " overwrote it in ",
+           subject.rows.Describe(watch.destroyed_place, watch.destroyed_byte));
+  }
+  return text;
+}
+
+}  // namespace
+
+Finding Prove(const Subject& subject, const Script& script) {
+  const Needs needs(subject, script);
+  Prover prover(subject, script, needs, nullptr);
+  Finding finding = prover.Run();
+  if (!finding || !prover.miss().value.valid()) return finding;
+  // A second run fails at the same read, and sees on the way what became of the unit.
+  Watch watch = prover.miss();
+  finding = Prover(subject, script, needs, &watch).Run();
+  if (finding) finding->reason += Explain(subject, watch);
+  return finding;
+}
+
+}  // namespace spillway::regalloc::check

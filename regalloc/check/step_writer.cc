@@ -1,0 +1,136 @@
+#include "regalloc/check/step_writer.h"
+
+namespace spillway::regalloc::check {
+
+StepWriter::StepWriter(const Subject& subject, Script& script)
+    : subject_(subject), script_(script), history_(subject.rows.value_count()) {}
+
+void StepWriter::MoveTo(BlockId block, InstId input_inst, InstId output_inst) {
+  block_ = block;
+  input_inst_ = input_inst;
+  output_inst_ = output_inst;
+}
+
+void StepWriter::Append(Step step, const Piece& piece) {
+  step.mask = piece.mask;
+  step.lanes = piece.lanes;
+  step.shift = static_cast<int16_t>(piece.shift);
+  step.inst = output_inst_;
+  script_.steps.Add(step);
+  if (!step.changes_value()) return;
+  History& history = history_[step.value];
+  history.last_change = input_inst_;
+  history.changes_repeatedly |= subject_.graph[block_].repeats;
+  if (step.action == Action::kForget) return;
+  history.rewritten |= history.written & step.mask;
+  history.written |= step.mask;
+}
+
+void StepWriter::Add(Step pattern, const Extent& values, const Extent& places) {
+  values.ForEachPiece(places, [&](const Piece& piece) {
+    pattern.value = ValueId(piece.row);
+    pattern.place = PlaceId(piece.other_row);
+    Append(pattern, piece);
+  });
+}
+
+void StepWriter::Add(Step pattern, const Extent& values) {
+  values.ForEachRow([&](const Piece& piece) {
+    pattern.value = ValueId(piece.row);
+    Append(pattern, piece);
+  });
+}
+
+void StepWriter::Add(Action action) { Append({.action = action}, {}); }
+
+void StepWriter::Alias(Step pattern, const Extent& to, const Extent& from) {
+  Add({.action = Action::kRead}, from);
+  pattern.action = Action::kAlias;
+  to.ForEachPiece(from, [&](const Piece& piece) {
+    pattern.value = ValueId(piece.row);
+    pattern.source = ValueId(piece.other_row);
+    if (!pattern.source.valid()) pattern.action = Action::kWrite;
+    Append(pattern, piece);
+  });
+}
+
+void StepWriter::Clobber(const Extent& places, int first_unit) {
+  const int width = (places.bits ? 8 : 1) * places.row_bytes;
+  places.ForEachRow([&](Piece piece) {
+    piece.mask &= ~LowBits(first_unit - (piece.row - places.first_row) * width);
+    if (piece.mask != 0) Append({.action = Action::kClobber, .place = PlaceId(piece.row)}, piece);
+  });
+}
+
+void StepWriter::Arrive(const Extent& values, const Extent& places, bool by_callee) {
+  values.ForEachPiece(places, [&](const Piece& piece) {
+    script_.arrivals.push_back({.action = Action::kWrite,
+                                .by_callee = by_callee,
+                                .shift = static_cast<int16_t>(piece.shift),
+                                .value = ValueId(piece.row),
+                                .place = PlaceId(piece.other_row),
+                                .mask = piece.mask});
+    history_[ValueId(piece.row)].written |= piece.mask;
+  });
+}
+
+void StepWriter::Repeat(InstId definition, const Instruction& inst) {
+  const RowTable& rows = subject_.rows;
+  const Instruction& original = subject_.input.instructions[definition];
+  const StepId first = script_.steps.next_id();
+  for (const Port port : kPorts) {
+    if (Reads(original, port)) Add({.action = Action::kRead}, rows.OfInput(original, port), rows.OfOutput(inst, port));
+  }
+  for (const Port port : {Port::kDst, Port::kFlag}) {
+    if (!Writes(original, port)) continue;
+    Clobber(rows.OfOutput(inst, port));
+    Add({.action = Action::kRecompute, .masked = !original.no_mask}, rows.OfInput(original, port),
+        rows.OfOutput(inst, port));
+  }
+  const IdRange<StepId> steps{first, script_.steps.next_id()};
+  bool nearby = subject_.input.blocks[block_].instructions.contains(definition);
+  for (const StepId id : steps) {
+    const Step& step = script_.steps[id];
+    if (step.action == Action::kRead) nearby &= history_[step.value].last_change < definition;
+    if (step.action == Action::kRecompute) nearby &= history_[step.value].last_change == definition;
+  }
+  repetitions_.push_back({definition, steps, nearby, !subject_.graph[block_].repeats});
+}
+
+// Whether the sources keep their contents for good once the definition has run.
+bool StepWriter::HasStableSources(const Repetition& repetition) const {
+  const BlockId last_of_main = subject_.graph.routines()[RoutineId(0)].blocks.last.previous();
+  const bool in_subroutine = repetition.definition >= subject_.input.blocks[last_of_main].instructions.last;
+  for (const StepId id : repetition.steps) {
+    const Step& step = script_.steps[id];
+    if (step.action != Action::kRead) continue;
+    const History& history = history_[step.value];
+    if (!history.last_change.valid()) continue;
+    if (in_subroutine || history.changes_repeatedly || history.last_change >= repetition.definition) return false;
+  }
+  return true;
+}
+
+void StepWriter::JudgeRepeats() {
+  for (const Repetition& repetition : repetitions_) {
+    const bool stable = HasStableSources(repetition);
+    for (const StepId id : repetition.steps) {
+      Step& step = script_.steps[id];
+      // A repeat for every channel reads the sources of the channels that are off as well.
+      const bool every_channel =
+          stable && subject_.output.instructions[step.inst].no_mask && !(repetition.nearby && repetition.once);
+      if (step.action == Action::kRead && every_channel) step.lanes = kNoLanes;
+      if (step.action != Action::kRecompute) continue;
+      const uint64_t only_definition = stable ? step.mask & ~history_[step.value].rewritten : 0;
+      if (every_channel && only_definition == step.mask) {
+        step.masked = false;
+      } else if (!repetition.nearby) {
+        step.mask = only_definition;
+        step.masked &= !every_channel;
+        if (step.masked && step.lanes == kNoLanes) step.mask = 0;
+      }
+    }
+  }
+}
+
+}  // namespace spillway::regalloc::check
