@@ -165,6 +165,9 @@ class Speller {
     if (dialect_ != Dialect::kXeLp) Append(second, ":", inst_.src1_rows);
     SPILLWAY_ASSIGN_OR_RETURN(const std::string extended, split ? ExtendedDescriptor() : std::string("0x0"));
     const Operand& descriptor = inst_.descriptor();
+    if (descriptor.is_storage() && (descriptor.file != File::kAddress || descriptor.offset != 0)) {
+      return BadInput("a descriptor in a register must be in a0.0");
+    }
     operands_ = {RowOf(inst_.dst()), RowOf(inst_.src(0)), second, extended,
                  descriptor.is_immediate() ? absl::StrFormat("0x%08X", descriptor.bits())
                                            : SpellRegister(kernel_, descriptor.As(Type::kUD))};
