@@ -1,0 +1,122 @@
+#include "visa/gen/generator.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+#include "tests/support/fixtures.h"
+#include "visa/analysis/flow_graph.h"
+#include "visa/gen/reducer.h"
+#include "visa/ir/validate.h"
+#include "visa/sim/compare.h"
+#include "visa/support/random.h"
+#include "visa/support/strings.h"
+#include "visa/text/printer.h"
+
+namespace spillway::visa {
+namespace {
+
+using testing::Must;
+
+Kernel Generated(uint64_t seed, int instructions = 0, GenOptions::Shape shape = GenOptions::kMixed) {
+  return Must(GenerateKernel({seed, "", instructions, shape}));
+}
+
+int CountOf(const Kernel& kernel, Opcode opcode) {
+  return static_cast<int>(std::count_if(kernel.instructions.begin(), kernel.instructions.end(),
+                                        [opcode](const Instruction& inst) { return inst.opcode == opcode; }));
+}
+
+TEST(Generator, KernelsSurviveTheirTextForm) {
+  for (int seed = 0; seed < 100; ++seed) {
+    const Kernel kernel = Generated(seed, 0, static_cast<GenOptions::Shape>(seed % 2 == 0 ? 0 : seed / 2 % 5));
+    const std::string text = PrintKernel(kernel);
+    const Kernel read = testing::Parse(text);
+    ASSERT_EQ(PrintKernel(read), text) << seed;
+    ASSERT_OK(CompareRuns(kernel, read, {.runs = 2})) << seed;
+  }
+}
+
+TEST(Generator, DependsOnlyOnItsOptions) {
+  EXPECT_EQ(PrintKernel(Generated(7)), PrintKernel(Generated(7)));
+  EXPECT_NE(Generated(7).instructions.size(), Generated(8).instructions.size());
+  EXPECT_EQ(Must(GenerateKernel({.seed = 7, .platform = "dg2"})).target->name(), "DG2");
+}
+
+TEST(Generator, RefusesWhatItCannotMake) {
+  EXPECT_THAT(testing::ErrorOf(GenerateKernel({.platform = "GFX10"})), ::testing::HasSubstr("runs no kernels"));
+  EXPECT_THAT(testing::ErrorOf(GenerateKernel({.platform = "", .instructions = -1})), ::testing::HasSubstr("up to"));
+}
+
+TEST(Generator, CoversTheIr) {
+  std::string text;
+  for (int seed = 0; seed < 100; ++seed) text += PrintKernel(Generated(seed));
+  for (const char* feature :
+       {" if (",       " else (",      " while (",      " break (",    " cont (", "goto.fwd", "goto.bwd",
+        "jmpi",        " call (",      "pseudo_fcall",  "pseudo_fret", "dpas",    "madw",     "mach",
+        "pseudo_kill", "r[A",          "<1,0>",         "&V",          "alias=",  "Output",   "NoSpill",
+        "(a0.0)",      "(a0.2)",       "NoMaskWA]",     ".any",        "|M16",    "<2>:ub",   ":df",
+        ":hf",         "simdSize = 8", "simdSize = 32", "numGRF=256"}) {
+    EXPECT_TRUE(Contains(text, feature)) << feature;
+  }
+}
+
+TEST(Generator, FollowsTheSizeAndTheShape) {
+  constexpr int kSize = 20'000;
+  for (const GenOptions::Shape shape : {GenOptions::kMixed, GenOptions::kOneBlock, GenOptions::kManyBlocks,
+                                        GenOptions::kDeepLoops, GenOptions::kHighPressure}) {
+    const Kernel kernel = Generated(1, kSize, shape);
+    EXPECT_NEAR(kernel.instructions.size(), kSize, kSize / 20);
+    EXPECT_OK(FlowGraph::Build(kernel));
+  }
+  EXPECT_EQ(Generated(1, kSize, GenOptions::kOneBlock).blocks.size(), 1);
+  EXPECT_GT(Generated(1, kSize, GenOptions::kManyBlocks).blocks.size(), kSize / 8);
+}
+
+// An allocator's fault can only be found if the value that it damages is sent out.
+TEST(Generator, MostInstructionsAffectWhatIsSentOut) {
+  constexpr int kTrials = 200;
+  int noticed = 0;
+  for (int seed = 0; seed < kTrials; ++seed) {
+    const Kernel kernel = Generated(seed);
+    Kernel damaged = kernel;
+    Random random(seed);
+    InstId victim;
+    do {
+      victim = InstId(random.Below(kernel.instructions.size()));
+    } while (!IsArithmetic(kernel.instructions[victim].opcode));
+    damaged.instructions[victim] = Instruction();
+    noticed += CompareRuns(kernel, damaged, {}).ok() ? 0 : 1;
+  }
+  RecordProperty("noticed", noticed);
+  EXPECT_GT(noticed, kTrials * 3 / 4);
+}
+
+TEST(Reducer, KeepsOnlyWhatTheFailureNeeds) {
+  const auto has_loop_and_dpas = [](const Kernel& kernel) {
+    EXPECT_OK(Validate(kernel));
+    EXPECT_OK(FlowGraph::Build(kernel));
+    return CountOf(kernel, Opcode::kWhile) > 0 && CountOf(kernel, Opcode::kDpas) > 0;
+  };
+  int reduced = 0;
+  for (int seed = 0; seed < 100; ++seed) {
+    const Kernel kernel = Generated(seed);
+    if (!has_loop_and_dpas(kernel)) continue;
+    ++reduced;
+    const Kernel small = Reduce(kernel, has_loop_and_dpas);
+    EXPECT_TRUE(has_loop_and_dpas(testing::Parse(PrintKernel(small))));
+    // The two, the end of the kernel, and a call and a return for each subroutine on the way to them.
+    EXPECT_EQ(small.instructions.size(), 3 + CountOf(small, Opcode::kCall) + CountOf(small, Opcode::kReturn))
+        << PrintKernel(small);
+    EXPECT_LE(small.variables.size(), 6);
+  }
+  EXPECT_GT(reduced, 0);
+}
+
+TEST(Reducer, ReturnsAKernelThatCannotShrink) {
+  const Kernel kernel = Generated(3, 30);
+  EXPECT_EQ(PrintKernel(Reduce(kernel, [](const Kernel&) { return false; })), PrintKernel(kernel));
+}
+
+}  // namespace
+}  // namespace spillway::visa

@@ -1,0 +1,79 @@
+// A kernel in the making, and the values that later statements may use.
+//
+// A value is offered only inside the region of control flow that defines it, so most reads are of defined bytes.
+// Two arguments of one call must never both draw random numbers: compilers evaluate them in different orders.
+#pragma once
+
+#include <vector>
+
+#include "visa/gen/builder.h"
+#include "visa/support/random.h"
+
+namespace spillway::visa::gen {
+
+// The depth of a value that stays on offer to the end, also in subroutines.
+inline constexpr int kPinned = -1;
+
+// Components that each give every channel one element.
+struct Vector {
+  VarId id;
+  Type type;
+  int components = 1;
+  int depth = 0;          // of the region that defines it
+  bool constant = false;  // has one definition, so that it can be rematerialised
+};
+
+// A scalar or a flag.
+struct Small {
+  Operand operand;
+  int depth = 0;
+};
+
+// An address variable with one word, or one for each of the first channels.
+struct Pointer {
+  VarId id;
+  int words;
+  VarId target;
+  int depth = 0;
+};
+
+struct Draft : Builder {
+  Draft(Kernel& kernel, const Random& source) : Builder(kernel), random(source) {}
+
+  template <typename T>
+  T Pick(const std::vector<T>& items) {
+    return items[random.Below(Count(items))];
+  }
+  Type AnyType();
+  Operand AnyImmediate(Type type);
+  Operand AnyScalar() { return Pick(scalars).operand; }
+  Operand AnyFlag() { return Pick(flags).operand; }
+  Instruction UnderAnyFlag(const Instruction& inst);
+  // A vector other than `avoid`. The second has dword elements, and the third may be written.
+  Vector AnyVector(VarId avoid = {});
+  Vector AnyDwords(VarId avoid = {});
+  Vector AnyWritable();
+
+  // These declare a variable, but do not offer it.
+  Vector NewVector(Type type, int components);
+  Operand NewFlag();
+
+  int BytesOf(const Vector& vector) const { return vector.components * simd() * SizeOf(vector.type); }
+  int RowsOf(const Vector& vector) const;
+  int LiveRows() const;
+  Operand Component(const Vector& vector, int component);
+  Operand AnyComponent(const Vector& vector) { return Component(vector, random.Below(vector.components)); }
+
+  Random random;
+  int depth = 0;
+  // The first two vectors are pinned, writable and have dword elements. So is one scalar and one flag.
+  std::vector<Vector> vectors;
+  std::vector<Small> scalars;
+  std::vector<Small> flags;
+  std::vector<Pointer> pointers;
+};
+
+// The unsigned type of the same size.
+Type BitsOf(Type type);
+
+}  // namespace spillway::visa::gen
