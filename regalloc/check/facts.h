@@ -119,7 +119,7 @@ class Facts {
   }
   template <typename Visit>
   void ForEachAt(PlaceId place, Visit visit) {
-    if (place.index() < places_.size()) Walk(places_[place], &Fact::next_at_place, visit);
+    if (places_.ids().contains(place)) Walk(places_[place], &Fact::next_at_place, visit);
   }
   template <typename Visit>
   void ForEachOf(ValueId value, Visit visit) {

@@ -186,7 +186,7 @@ class Prover {
   Finding RunStep(const Step& step) {
     switch (step.action) {
       case Action::kRead:
-        return step.place.valid() ? Read(step) : std::nullopt;
+        return step.inst.valid() ? Read(step) : std::nullopt;
       case Action::kWrite:
         facts_.Write(step);
         break;

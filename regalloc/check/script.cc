@@ -25,6 +25,15 @@ bool MasksSurface(const Instruction& inst) {
          IsPure(inst) && !inst.writes_flag();
 }
 
+// Whether to run an instruction of the input as if it were inserted, as well. After a copy, its destination holds
+// all that its source did.
+bool CarriesFacts(const Instruction& inst) {
+  if (inst.predicated()) return false;
+  if (inst.no_mask) return IsParallelCopy(inst) || MasksSurface(inst);
+  return IsParallelCopy(inst) && inst.exec_size > 1 && inst.dst().region == Region::Strided(1) &&
+         inst.dst().file == File::kGrf;
+}
+
 class ScriptWriter {
  public:
   ScriptWriter(const Subject& subject, Script& script)
@@ -197,7 +206,7 @@ class ScriptWriter {
       if (Finding finding = CheckIndirectOverlap(original, inst, port)) return finding;
       AddIndirect(kReadStep, original[port]);
     }
-    const bool executed = !original.predicated() && (IsParallelCopy(original) || MasksSurface(original));
+    const bool executed = CarriesFacts(original);
     if (executed) steps_.Add(Action::kExecute);
     for (const Port port : {Port::kDst, Port::kFlag}) {
       if (IsAllocated(original[port]) && Writes(original, port)) AddWrite(original, inst, port, executed);

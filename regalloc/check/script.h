@@ -13,7 +13,7 @@ namespace spillway::regalloc::check {
 using StepId = Id<struct StepTag>;
 
 enum class Action : uint8_t {
-  kRead,       // `place` must hold `value`. With no place, the input reads it and the output does not.
+  kRead,       // `place` must hold `value`. With no `inst`, only the input reads it.
   kWrite,      // `value` gets new contents, in `place` if there is one
   kAlias,      // a copy that vanished: `value` gets the contents of `source`, wherever those are
   kForget,     // `value` becomes undefined

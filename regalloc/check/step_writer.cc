@@ -1,6 +1,21 @@
 #include "regalloc/check/step_writer.h"
 
 namespace spillway::regalloc::check {
+namespace {
+
+bool WritesControlRegister(const Instruction& inst) {
+  return inst.dst().is_direct(File::kSpecial) && inst.dst().id == static_cast<int>(Special::kCr0);
+}
+
+bool DependsOnRounding(const Instruction& inst) {
+  if (inst.opcode == Opcode::kMov && inst.src(0).type == inst.dst().type) return false;
+  const auto is_float = [](const Operand& operand) {
+    return (operand.type >= Type::kHF && operand.type <= Type::kDF) || operand.type == Type::kVF;
+  };
+  return std::ranges::any_of(inst.operands, is_float);
+}
+
+}  // namespace
 
 StepWriter::StepWriter(const Subject& subject, Script& script)
     : subject_(subject), script_(script), history_(subject.rows.value_count()) {}
@@ -9,6 +24,12 @@ void StepWriter::MoveTo(BlockId block, InstId input_inst, InstId output_inst) {
   block_ = block;
   input_inst_ = input_inst;
   output_inst_ = output_inst;
+  if (input_inst.valid() && WritesControlRegister(subject_.input.instructions[input_inst])) NoteChange(rounding_mode_);
+}
+
+void StepWriter::NoteChange(History& history) const {
+  history.last_change = input_inst_;
+  history.changes_repeatedly |= subject_.graph[block_].repeats;
 }
 
 void StepWriter::Append(Step step, const Piece& piece) {
@@ -19,8 +40,7 @@ void StepWriter::Append(Step step, const Piece& piece) {
   script_.steps.Add(step);
   if (!step.changes_value()) return;
   History& history = history_[step.value];
-  history.last_change = input_inst_;
-  history.changes_repeatedly |= subject_.graph[block_].repeats;
+  NoteChange(history);
   if (step.action == Action::kForget) return;
   history.rewritten |= history.written & step.mask;
   history.written |= step.mask;
@@ -89,6 +109,7 @@ void StepWriter::Repeat(InstId definition, const Instruction& inst) {
   }
   const IdRange<StepId> steps{first, script_.steps.next_id()};
   bool nearby = subject_.input.blocks[block_].instructions.contains(definition);
+  if (DependsOnRounding(original)) nearby &= rounding_mode_.last_change < definition;
   for (const StepId id : steps) {
     const Step& step = script_.steps[id];
     if (step.action == Action::kRead) nearby &= history_[step.value].last_change < definition;
@@ -101,14 +122,15 @@ void StepWriter::Repeat(InstId definition, const Instruction& inst) {
 bool StepWriter::HasStableSources(const Repetition& repetition) const {
   const BlockId last_of_main = subject_.graph.routines()[RoutineId(0)].blocks.last.previous();
   const bool in_subroutine = repetition.definition >= subject_.input.blocks[last_of_main].instructions.last;
+  const auto is_stable = [&](const History& history) {
+    if (!history.last_change.valid()) return true;
+    return !in_subroutine && !history.changes_repeatedly && history.last_change < repetition.definition;
+  };
   for (const StepId id : repetition.steps) {
     const Step& step = script_.steps[id];
-    if (step.action != Action::kRead) continue;
-    const History& history = history_[step.value];
-    if (!history.last_change.valid()) continue;
-    if (in_subroutine || history.changes_repeatedly || history.last_change >= repetition.definition) return false;
+    if (step.action == Action::kRead && !is_stable(history_[step.value])) return false;
   }
-  return true;
+  return !DependsOnRounding(subject_.input.instructions[repetition.definition]) || is_stable(rounding_mode_);
 }
 
 void StepWriter::JudgeRepeats() {

@@ -44,11 +44,13 @@ class StepWriter {
   };
 
   void Append(Step step, const Piece& piece);
+  void NoteChange(History& history) const;
   bool HasStableSources(const Repetition& repetition) const;
 
   const Subject& subject_;
   Script& script_;
   IdVector<ValueId, History> history_;
+  History rounding_mode_;
   std::vector<Repetition> repetitions_;
   BlockId block_;
   InstId input_inst_;

@@ -1,0 +1,18 @@
+// The same write as in 12_offset_in_variable, in a function, where the frame pointer is a third part of the
+// address.
+//.platform DG2
+.kernel offset_in_frame
+//.declare X rf=r size=32 type=d align=16 words
+//.declare OUT rf=r size=32 type=ud align=16 words
+//.declare V rf=r size=96 type=d align=16 words
+
+        mov (8)         X(0,0)<1>:d %arg(0,0)<1;1,0>:d
+        mov (8)         OUT(0,0)<1>:ud %arg(1,0)<1;1,0>:ud
+(W)     add (8)         V(0,0)<1>:d X(0,0)<1;1,0>:d 0x1:w
+(W)     mul (8)         V(1,0)<1>:f X(0,0)<1;1,0>:f 2.0:f
+(W)     add (8)         V(2,0)<1>:d X(0,0)<1;1,0>:d 0x3:w
+(W)     add (2)         V(1,3)<1>:d X(0,0)<1;1,0>:d 0x4:w                      // $1:
+(W)     sends.ugm (1)   null:ud OUT(0,0) V(0,0) 0x40:ud 0x200c504:ud           // ; block store; dstLen=0, src0Len=1, src1Len=1
+(W)     sends.ugm (1)   null:ud OUT(0,0) V(1,0) 0x40:ud 0x200c504:ud           // $2:; block store; dstLen=0, src0Len=1, src1Len=1
+(W)     sends.ugm (1)   null:ud OUT(0,0) V(2,0) 0x40:ud 0x200c504:ud           // ; block store; dstLen=0, src0Len=1, src1Len=1
+        pseudo_fret (8)

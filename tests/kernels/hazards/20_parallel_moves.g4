@@ -1,0 +1,14 @@
+// Four rows are stored, and the last two come back into registers that the four have just left. Moves in place of
+// those fills would overwrite each other.
+//.platform DG2
+.kernel parallel_moves
+//.declare X rf=r size=32 type=d align=16 words (r2.0)
+//.declare OUT rf=r size=32 type=ud align=16 words (r3.0)
+//.declare V rf=r size=128 type=d align=16 words
+//.declare END rf=r size=32 type=ud align=16 words
+
+(W)     sends.ugm (1)   V(0,0):d OUT(0,0) null 0x0:ud 0x240e500:ud             // $1:
+(W)     sends.ugm (1)   null:ud OUT(0,0) V(2,0) 0x80:ud 0x200d504:ud           // $2:
+(W)     sends.ugm (1)   null:ud OUT(0,0) V(0,0) 0x80:ud 0x200d504:ud           // $3:
+(W)     mov (8)         END(0,0)<1>:ud R0_Copy0(0,0)<1;1,0>:ud
+(W)     send.gtwy (1)   null<1>:ud END(0,0) 0x2000010:ud {EOT}
