@@ -167,11 +167,11 @@ void Machine::ForgetScratchFrom(int address) {
 }
 
 void Machine::Open(EventKind kind) {
-  if (running_) Reject(trace_.Open(kind, *current_.first, *current_.second));
+  if (running_) Check(trace_.Open(kind, *current_.first, *current_.second));
 }
 
 void Machine::Show(const Subject& subject, std::span<const Cell> cells) {
-  if (running_) Reject(trace_.Show(subject, cells));
+  if (running_) Check(trace_.Show(subject, cells));
 }
 
 void Machine::Show(std::string_view what, Value value, int bytes) {
@@ -184,14 +184,14 @@ void Machine::Show(std::string_view what, Value value, int bytes) {
 }
 
 void Machine::GiveUp(std::string_view cause) {
-  if (trace_.replaying()) Reject(cause);
+  if (trace_.replaying()) Check(cause);
   Stop();
 }
 
-void Machine::Reject(std::string_view cause) {
-  if (cause.empty() || !running_) return;
+void Machine::Check(std::string_view fault) {
+  if (fault.empty() || !running_) return;
   const auto& [kernel, inst] = current_;
-  status_ = WrongResult(Where(*kernel, *inst), ": `", PrintInstruction(*kernel, *inst), "`: ", cause);
+  status_ = WrongResult(Where(*kernel, *inst), ": `", PrintInstruction(*kernel, *inst), "`: ", fault);
   Stop();
 }
 

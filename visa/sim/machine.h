@@ -39,7 +39,7 @@ struct Enables {
 
 class Machine {
  public:
-  // The accumulator has a second part for the extra precision that `madm` keeps.
+  // Where the accumulator's second part starts, which holds the extra precision that `madm` keeps.
   static constexpr int kMacroAccumulatorByte = 1024;
 
   Machine(const Kernel& root, const SimOptions& options, uint64_t seed, Trace& trace);
@@ -100,9 +100,11 @@ class Machine {
   void Show(const Subject& subject, std::span<const Cell> cells);
   void Show(std::string_view what, Value value, int bytes);
 
+  // Fails unless `fault` is empty.
+  void Check(std::string_view fault);
   template <typename... Parts>
   void Fail(const Parts&... parts) {
-    Reject(Concat(parts...));
+    Check(Concat(parts...));
   }
   // What the input does next is not defined, so its run ends here. For the output, that is a failure.
   void GiveUp(std::string_view cause);
@@ -111,9 +113,6 @@ class Machine {
   const absl::Status& status() const { return status_; }
 
  private:
-  // Does nothing for an empty cause.
-  void Reject(std::string_view cause);
-
   const SimOptions& options_;
   uint64_t seed_;
   Trace& trace_;

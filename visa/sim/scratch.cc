@@ -48,7 +48,7 @@ Value PayloadDword(Machine& machine, const Instruction& send, int byte) {
 }
 
 // The next two return what is wrong, or an empty string.
-std::string_view CheckForm(const Kernel& kernel, const Instruction& send, const ScratchMessage& message) {
+std::string_view FaultInForm(const Kernel& kernel, const Instruction& send, const ScratchMessage& message) {
   if (!kernel.target->Has(message.form)) return "the platform does not have this scratch message";
   if (send.message_offset != 0 && (message.form != Message::kLsc || !kernel.target->intel().lsc_immediate_offsets)) {
     return "this message takes no immediate offset";
@@ -61,7 +61,7 @@ std::string_view CheckForm(const Kernel& kernel, const Instruction& send, const 
   return agree ? "" : "the lengths of the operands disagree with the descriptor";
 }
 
-std::string_view CheckSurface(Machine& machine, const Instruction& send, Message form) {
+std::string_view FaultInSurface(Machine& machine, const Instruction& send, Message form) {
   if (form == Message::kLsc) {
     const uint32_t surface = (machine.HeaderDword(Abi::kScratchPointerByte) & Abi::kSurfaceMask) >> Abi::kSurfaceShift;
     const bool right = IsSplitSend(send.opcode) && RegionAccess(machine, send.src(2)).Read(0).Is(surface);
@@ -103,10 +103,10 @@ Channels LanesOfSpillCode(Machine& machine, const Instruction& inst) {
 void RunScratchMessage(Machine& machine, const Instruction& send) {
   const std::optional<ScratchMessage> message = DecodeScratch(send);
   if (!message) return machine.Fail("the descriptor is not that of a scratch message");
-  machine.Fail(CheckForm(machine.kernel(), send, *message));
+  machine.Check(FaultInForm(machine.kernel(), send, *message));
   const Channels lanes = LanesOfSpillCode(machine, send);
   if (lanes == 0) return;
-  machine.Fail(CheckSurface(machine, send, message->form));
+  machine.Check(FaultInSurface(machine, send, message->form));
   if (message->scattered) return RunScatter(machine, send, *message, lanes);
   const std::optional<int64_t> address = AddressOf(machine, send, *message, 0);
   if (!address) return;

@@ -1,0 +1,77 @@
+// Whole programs of the corpus: a kernel with the functions that it calls by name.
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "tests/support/fixtures.h"
+#include "visa/sim/compare.h"
+#include "visa/support/strings.h"
+
+namespace spillway::visa {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Program {
+  std::string name;
+  // The kernel comes first.
+  std::vector<Kernel> inputs;
+  std::vector<Kernel> by_igc;
+};
+
+bool CallsByName(const Kernel& kernel) {
+  return std::any_of(kernel.instructions.begin(), kernel.instructions.end(), [](const Instruction& inst) {
+    return inst.opcode == Opcode::kStackCall && inst.src(0).kind == OperandKind::kSymbol;
+  });
+}
+
+// The kernel's file, then NAME_fN.g4 and NAME_symtab_fN.g4.
+std::vector<fs::path> FilesOfProgram(const fs::path& kernel) {
+  std::vector<fs::path> files = {kernel};
+  for (const char* infix : {"_f", "_symtab_f"}) {
+    for (int n = 0;; ++n) {
+      const fs::path function = kernel.parent_path() / Concat(kernel.stem().string(), infix, n, ".g4");
+      if (!fs::exists(function)) break;
+      files.push_back(function);
+    }
+  }
+  return files;
+}
+
+std::vector<Program> ProgramsWithDirectCalls() {
+  const fs::path outputs = testing::UnpackedCorpus("igc");
+  std::vector<Program> programs;
+  for (const fs::path& path : testing::FilesIn(testing::SharedPath("corpus/kernels"), ".g4")) {
+    const std::vector<fs::path> files = FilesOfProgram(path);
+    if (files.size() == 1) continue;
+    Program program{path.stem().string(), {}, {}};
+    for (const fs::path& file : files) {
+      program.inputs.push_back(testing::Load(file));
+      program.by_igc.push_back(testing::Load(outputs / file.filename()));
+    }
+    if (CallsByName(program.inputs.front())) programs.push_back(std::move(program));
+  }
+  return programs;
+}
+
+// Takes the kernel from one allocator's outputs and the functions from another's.
+absl::Status RunLinked(const Program& program, const std::vector<Kernel>& kernel_from,
+                       const std::vector<Kernel>& functions_from) {
+  std::vector<LinkedUnit> units;
+  for (size_t i = 0; i < program.inputs.size(); ++i) {
+    units.push_back({&program.inputs[i], &(i == 0 ? kernel_from : functions_from)[i]});
+  }
+  // IGC's code does not keep what parked channels hold for a NoMask read.
+  return CompareLinkedRuns(units, {.ignore_parked_reads = true});
+}
+
+TEST(LinkedRuns, IgcKernelsCallIgcFunctions) {
+  REQUIRE_SHARED();
+  const std::vector<Program> programs = ProgramsWithDirectCalls();
+  EXPECT_FALSE(programs.empty());
+  RecordProperty("programs", Count(programs));
+  for (const Program& program : programs) EXPECT_OK(RunLinked(program, program.by_igc, program.by_igc)) << program.name;
+}
+
+}  // namespace
+}  // namespace spillway::visa
