@@ -22,8 +22,10 @@ std::optional<int64_t> Scratch::AddressIn(int grf_byte, int unit_bytes) {
 
 std::optional<int64_t> Scratch::AddressOfIntrinsic(const Instruction& inst) {
   if (!inst.frame_relative) return subject_.is_function ? std::nullopt : std::optional<int64_t>(inst.scratch_offset);
+  // The frame descriptor is stored before FP is set, where SP points.
+  const int pointer = inst.role == visa::Role::kFrame ? Abi::kSpByte : Abi::kFpByte;
   const std::optional<int64_t> frame =
-      AddressIn(abi_.frame_register * rows_.grf_bytes() + Abi::kFpByte, abi_.stack_unit_bytes);
+      AddressIn(abi_.frame_register * rows_.grf_bytes() + pointer, abi_.stack_unit_bytes);
   return frame ? std::optional(*frame + inst.scratch_offset) : std::nullopt;
 }
 

@@ -121,7 +121,9 @@ void RunScratchMessage(Machine& machine, const Instruction& send) {
 void RunScratchIntrinsic(Machine& machine, const Instruction& inst) {
   const Channels lanes = LanesOfSpillCode(machine, inst);
   if (lanes == 0) return;
-  const std::optional<int> base = inst.frame_relative ? machine.FramePointer() : 0;
+  std::optional<int> base = inst.frame_relative ? machine.FramePointer() : 0;
+  // The frame descriptor is stored before FP is set, where SP points.
+  if (inst.role == Role::kFrame) base = machine.StackRegister(Abi::kSpByte);
   if (!base) return machine.Fail("the frame pointer is undefined");
   const bool write = inst.opcode == Opcode::kSpill;
   const int bytes = (write ? inst.src0_rows : inst.dst_rows) * machine.grf_bytes();

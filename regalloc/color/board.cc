@@ -1,0 +1,172 @@
+#include "regalloc/color/board.h"
+
+#include <algorithm>
+
+namespace spillway::regalloc {
+namespace {
+
+using spill::CellId;
+using spill::RoutineId;
+using spill::Segment;
+
+// Room in a subroutine for the rules between operands, which its pressure does not show.
+constexpr int kSubroutineMargin = 2;
+
+RegisterSet TopOf(RegisterSet rows, int count) {
+  while (rows.Count() > count) rows.Reset(rows.First());
+  return rows;
+}
+
+}  // namespace
+
+Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pieces& pieces,
+             spill::Occupancy& occupancy)
+    : in_(input),
+      pieces_(pieces),
+      occupancy_(occupancy),
+      constrained_(pieces.pieces.size()),
+      has_subroutines_(input.program.graph.routines().size() > 1) {
+  occupancy.Reset(in_.program.steps.slot_count(), in_.values.space().rows);
+  if (!has_subroutines_) return;
+  const visa::FlowGraph& graph = in_.program.graph;
+  written_by_.Assign(graph.routines().size());
+  kept_across_.Assign(graph.routines().size());
+  const int spare = in_.registers.pool.Count() - pressure.peak();
+  const int margin = in_.values.space().file == visa::File::kGrf ? std::clamp(spare, 0, kSubroutineMargin) : 0;
+  for (const RoutineId routine : graph.routines().ids()) {
+    if (routine != RoutineId(0))
+      Spread(written_by_, routine, TopOf(in_.registers.pool, pressure.PeakOf(routine) + margin),
+             &visa::Routine::callers);
+  }
+  for (const spill::CallSites::Site& site : in_.calls.all()) {
+    if (!site.callee.valid())
+      Spread(written_by_, in_.program.RoutineAtSlot(visa::ReadSlot(site.step)), ~in_.registers.kept_by_callees,
+             &visa::Routine::callers);
+  }
+}
+
+Node Board::NodeOf(std::span<const PieceId> pieces) const {
+  int first = RegisterSet::kSize * 4;
+  int last = 0;
+  for (const PieceId id : pieces) {
+    const visa::Cell& cell = in_.values.cell(pieces_[id].cell);
+    first = std::min(first, cell.row);
+    last = std::max(last, cell.row + cell.rows);
+  }
+  return {pieces, first, last - first};
+}
+
+template <typename Visit>
+void Board::ForEachRun(const Node& node, Visit visit) const {
+  for (size_t i = 0; i < node.pieces.size();) {
+    const spill::Piece& first = pieces_[node.pieces[i]];
+    Segment slots = first.slots;
+    for (++i; i < node.pieces.size(); ++i) {
+      const spill::Piece& next = pieces_[node.pieces[i]];
+      if (next.cell != first.cell || next.slots.begin != slots.end) break;
+      if (has_subroutines_ && in_.program.RoutineAtSlot(slots.end) != in_.program.RoutineAtSlot(slots.begin)) break;
+      slots.end = next.slots.end;
+    }
+    visit(first.cell, slots);
+  }
+}
+
+RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const {
+  RegisterSet usable = in_.registers.pool;
+  for (const PieceId id : node.pieces) {
+    for (const Constraint& rule : ConstraintsOf(id)) {
+      if (rule.kind >= Constraint::Kind::kCopy) continue;
+      const int offset = OffsetIn(node, id);
+      if (rule.kind == Constraint::Kind::kWithin) {
+        // What the hardware or the ABI places may lie outside the budget.
+        starts &= RegisterSet::Range(rule.low - offset, rule.high - offset + 1);
+        usable |= in_.values.space().tracked & RegisterSet::Range(rule.low - offset, rule.high - offset + node.rows);
+        continue;
+      }
+      const int other = pieces_[rule.other].reg;
+      if (other < 0) continue;
+      for (int distance = rule.low; distance <= rule.high; ++distance) {
+        if (distance != 0 || rule.kind == Constraint::Kind::kApart) starts.Reset(other + distance - offset);
+      }
+    }
+  }
+  return usable;
+}
+
+RegisterSet Board::BarredByCalls(CellId cell, Segment slots) const {
+  RegisterSet barred = has_subroutines_ ? kept_across_[in_.program.RoutineAtSlot(slots.begin)] : RegisterSet();
+  in_.calls.ForEachCrossed(in_.values, cell, slots, [&](const spill::CallSites::Site& site) {
+    barred |= site.callee.valid() ? written_by_[site.callee] : ~in_.registers.kept_by_callees;
+  });
+  return barred;
+}
+
+RegisterSet Board::Starts(const Node& node, bool respect_others) const {
+  const spill::Values& values = in_.values;
+  const visa::Root& root = values.RootOf(pieces_[node.pieces.front()].cell);
+  RegisterSet starts = RegisterSet::Every(std::max(1, root.align_bytes / values.space().row_bytes), node.first_row);
+  RegisterSet usable = ApplyConstraints(node, starts);
+  // A value that cannot be spilled may need a callee-save register that the budget lacks.
+  if (root.pinned && (usable & in_.registers.kept_by_callees).None())
+    usable |= in_.registers.kept_by_callees & values.space().tracked;
+  CellId current;
+  RegisterSet taken;
+  const auto fit = [&] {
+    KeepFitting(starts, usable & ~taken, values.cell(current).row - node.first_row, values.cell(current).rows);
+  };
+  ForEachRun(node, [&](CellId cell, Segment slots) {
+    if (cell != current && current.valid()) {
+      fit();
+      taken = {};
+    }
+    current = cell;
+    if (respect_others) taken |= occupancy_.TakenIn(slots);
+    if (!in_.calls.all().empty()) taken |= BarredByCalls(cell, slots);
+  });
+  fit();
+  return starts;
+}
+
+void Board::Spread(IdVector<RoutineId, RegisterSet>& sets, RoutineId routine, const RegisterSet& rows,
+                   std::vector<RoutineId> visa::Routine::*next) {
+  if ((rows & ~sets[routine]).None()) return;
+  for (std::vector<RoutineId> pending = {routine}; !pending.empty();) {
+    routine = pending.back();
+    pending.pop_back();
+    if ((rows & ~sets[routine]).None()) continue;
+    sets[routine] |= rows;
+    const std::vector<RoutineId>& others = in_.program.graph.routines()[routine].*next;
+    pending.insert(pending.end(), others.begin(), others.end());
+  }
+}
+
+void Board::NoteForCalls(CellId cell, Segment slots, const RegisterSet& rows) {
+  Spread(written_by_, in_.program.RoutineAtSlot(slots.begin), rows, &visa::Routine::callers);
+  in_.calls.ForEachCrossed(in_.values, cell, slots, [&](const spill::CallSites::Site& site) {
+    if (site.callee.valid()) Spread(kept_across_, site.callee, rows, &visa::Routine::callees);
+  });
+}
+
+void Board::Place(const Node& node, int start) {
+  for (const PieceId id : node.pieces) pieces_[id].reg = static_cast<int16_t>(start + OffsetIn(node, id));
+  ForEachRun(node, [&](CellId id, Segment slots) {
+    const visa::Cell& cell = in_.values.cell(id);
+    const int first = start + cell.row - node.first_row;
+    occupancy_.Take(slots, first, cell.rows);
+    if (has_subroutines_) NoteForCalls(id, slots, RegisterSet::Range(first, first + cell.rows));
+  });
+  if (in_.registers.cost_a_save.Any()) paid_for_ |= RegisterSet::Range(start, start + node.rows);
+}
+
+void Board::Unplace(PieceId id) {
+  spill::Piece& piece = pieces_[id];
+  if (piece.reg >= 0) occupancy_.Release(piece.slots, std::exchange(piece.reg, spill::Piece::kUnplaced), RowsOf(id));
+}
+
+RegisterSet Board::CheapFor(PieceId piece) const {
+  const RegisterSet cheap = ~in_.registers.cost_a_save | paid_for_;
+  const RoutineId routine = has_subroutines_ ? in_.program.RoutineAtSlot(pieces_[piece].slots.begin) : RoutineId(0);
+  return routine == RoutineId(0) ? cheap : cheap & written_by_[routine];
+}
+
+}  // namespace spillway::regalloc

@@ -1,0 +1,94 @@
+// The state of a kernel's colouring: which piece is in which register, and where others can still go.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "regalloc/color/constraints.h"
+#include "regalloc/color/core.h"
+#include "spill/ranges/occupancy.h"
+#include "spill/ranges/pressure.h"
+
+namespace spillway::regalloc {
+
+// The rows of one file that allocation may use.
+struct Registers {
+  RegisterSet pool;
+  RegisterSet kept_by_callees;  // those that survive a stack call
+  // Using one of these makes a function save and restore it.
+  RegisterSet cost_a_save;
+
+  spill::Capacity capacity() const { return {pool.Count(), (pool & kept_by_callees).Count()}; }
+};
+
+// Pieces of one variable that are coloured as one. Row r of the variable goes to register start + r - first_row.
+struct Node {
+  std::span<const PieceId> pieces;
+  int first_row = 0;
+  int rows = 0;
+};
+
+struct BoardInput {
+  const spill::Program& program;
+  const spill::Values& values;
+  const spill::CallSites& calls;
+  const Registers& registers;
+  const Constraints& constraints;
+};
+
+class Board {
+ public:
+  // Sets registers aside for each subroutine, as many as its peak pressure.
+  Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pieces& pieces, spill::Occupancy& occupancy);
+
+  Node NodeOf(std::span<const PieceId> pieces) const;
+  int RowsOf(PieceId piece) const { return in_.values.cell(pieces_[piece].cell).rows; }
+  int OffsetIn(const Node& node, PieceId piece) const {
+    return in_.values.cell(pieces_[piece].cell).row - node.first_row;
+  }
+  std::span<const Constraint> ConstraintsOf(PieceId piece) const {
+    return piece.index() < constrained_ ? in_.constraints[piece] : std::span<const Constraint>();
+  }
+
+  // Where the node may start, given everything that is placed.
+  RegisterSet Starts(const Node& node) const { return Starts(node, true); }
+  // The same if every other piece made way, though operands of the same instruction still have their say.
+  RegisterSet LegalStarts(const Node& node) const { return Starts(node, false); }
+
+  void Place(const Node& node, int start);
+  void Unplace(PieceId piece);
+
+  // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's share.
+  RegisterSet CheapFor(PieceId piece) const;
+
+  const BoardInput& input() const { return in_; }
+  spill::Pieces& pieces() const { return pieces_; }
+  const spill::Occupancy& occupancy() const { return occupancy_; }
+
+ private:
+  RegisterSet Starts(const Node& node, bool respect_others) const;
+  // Applies the node's constraints, and returns the rows that it may use.
+  RegisterSet ApplyConstraints(const Node& node, RegisterSet& starts) const;
+  RegisterSet BarredByCalls(spill::CellId cell, spill::Segment slots) const;
+  void NoteForCalls(spill::CellId cell, spill::Segment slots, const RegisterSet& rows);
+  // Adds rows to the set of a routine, and to those of all the routines that `next` leads to.
+  void Spread(IdVector<spill::RoutineId, RegisterSet>& sets, spill::RoutineId routine, const RegisterSet& rows,
+              std::vector<spill::RoutineId> visa::Routine::*next);
+
+  // Calls `visit(cell, slots)` for the node's pieces, joining those that adjoin.
+  template <typename Visit>
+  void ForEachRun(const Node& node, Visit visit) const;
+
+  BoardInput in_;
+  spill::Pieces& pieces_;
+  spill::Occupancy& occupancy_;
+  int constrained_;  // pieces that are cut later have no constraints
+  bool has_subroutines_;
+  // A value that is kept across a call has no slots inside the subroutine, so these two sets keep them apart: what
+  // each subroutine or its callees may write, and what has to survive it. Neither ever shrinks.
+  IdVector<spill::RoutineId, RegisterSet> written_by_;
+  IdVector<spill::RoutineId, RegisterSet> kept_across_;
+  RegisterSet paid_for_;
+};
+
+}  // namespace spillway::regalloc

@@ -1,0 +1,101 @@
+#include "regalloc/color/coloring.h"
+
+#include <algorithm>
+
+#include "regalloc/color/repair.h"
+
+namespace spillway::regalloc {
+namespace {
+
+class KernelProblem {
+ public:
+  KernelProblem(Board& board, const Webs& webs, const ColoringOptions& options)
+      : board_(board), webs_(webs), options_(options), preferences_(board, options.style) {}
+
+  std::optional<Node> Next() {
+    return next_ < webs_.size() ? std::optional(board_.NodeOf(webs_[next_++])) : std::nullopt;
+  }
+  RegisterSet Starts(const Node& node) const { return board_.Starts(node); }
+  Direction Narrow(const Node& node, RegisterSet& starts) { return preferences_.Narrow(node, starts); }
+
+  void Assign(const Node& node, int start) {
+    board_.Place(node, start);
+    preferences_.NotePlaced(node, start);
+  }
+
+  bool Repair(const Node& node) {
+    if (options_.repair_costs == nullptr) return false;
+    if (!repairer_) repairer_.emplace(board_, preferences_, *options_.repair_costs);
+    return repairer_->Repair(node);
+  }
+
+  int failed_step() const { return repairer_ ? repairer_->failed_step() : 0; }
+
+ private:
+  Board& board_;
+  const Webs& webs_;
+  const ColoringOptions& options_;
+  Preferences preferences_;
+  std::optional<Repairer> repairer_;
+  int next_ = 0;
+};
+
+}  // namespace
+
+uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
+  const spill::Program& program = board.input().program;
+  const spill::Pieces& pieces = board.pieces();
+  spill::Segment hull = pieces[node.pieces.front()].slots;
+  bool placed_by_rule = false;
+  bool pinned = board.input().values.RootOf(pieces[node.pieces.front()].cell).homed;
+  for (const PieceId id : node.pieces) {
+    hull = {std::min(hull.begin, pieces[id].slots.begin), std::max(hull.end, pieces[id].slots.end)};
+    pinned |= pieces[id].pinned;
+    for (const Constraint& rule : board.ConstraintsOf(id))
+      placed_by_rule |= rule.kind == Constraint::Kind::kWithin && rule.low == rule.high;
+  }
+  const auto key = [](uint64_t tier, uint64_t width, uint64_t local, uint64_t rest) {
+    return tier << 48 | (255 - width) << 40 | local << 32 | rest;
+  };
+  if (placed_by_rule || pinned) return key(placed_by_rule ? 0 : 1, std::min(node.rows, 255), 0, hull.begin);
+  // A subroutine's own values settle before those that only pass through it.
+  const uint64_t tier = program.RoutineAtSlot(hull.end - 1) == spill::RoutineId(0) ? 3 : 2;
+  if (order == Order::kByStart) return key(tier, 0, 0, hull.begin);
+  const bool local = program.BlockAtSlot(hull.begin) == program.BlockAtSlot(hull.end - 1);
+  const int width = order == Order::kLongestFirst && node.rows <= 2 ? 2 : std::min(node.rows, 255);
+  return key(tier, width, local ? 1 : 0, local ? hull.begin : INT32_MAX - hull.length());
+}
+
+void Webs::Find(const Board& board, Order order) {
+  const spill::Pieces& pieces = board.pieces();
+  DisjointSets sets;
+  UniteInseparable(pieces, sets);
+  for (const spill::Link& link : pieces.links) {
+    if (pieces[link.from].resident() && pieces[link.to].resident() && !link.via_memory)
+      sets.Unite(link.from.index(), link.to.index());
+  }
+  // Each set is named by its first piece, which comes before the rest.
+  std::vector<int> web_of(pieces.pieces.size());
+  int count = 0;
+  for (const PieceId id : pieces.pieces.ids()) {
+    const int first = sets.Find(id.index());
+    if (pieces[id].resident()) web_of[id.index()] = first == id.index() ? count++ : web_of[first];
+  }
+  members_.Build(count, [&](auto add) {
+    for (const PieceId id : pieces.pieces.ids()) {
+      if (pieces[id].resident()) add(web_of[id.index()], id);
+    }
+  });
+  order_.clear();
+  order_.reserve(count);
+  for (int web = 0; web < count; ++web) order_.push_back({KeyOf(board, board.NodeOf(members_[web]), order), web});
+  std::ranges::stable_sort(order_, {}, &Ranked::key);
+}
+
+std::optional<int> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options) {
+  KernelProblem problem(board, webs, options);
+  if (ColorAll(problem)) return std::nullopt;
+  return problem.failed_step();
+}
+
+}  // namespace spillway::regalloc

@@ -1,0 +1,54 @@
+// Colours the resident pieces of one register file.
+//
+// The nodes are webs: pieces that links and operands connect. They are taken in one fixed order, which is what an
+// interval graph with mixed sizes rewards: the pre-assigned and the pinned, then wide before narrow, and within a
+// width those that cross blocks by length, and the rest by their first slot.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "regalloc/color/preferences.h"
+#include "spill/plan/costs.h"
+
+namespace spillway::regalloc {
+
+enum class Order : uint8_t {
+  kWidestFirst,
+  // Only nodes that need more than two rows come before the rest.
+  kLongestFirst,
+  // A linear scan.
+  kByStart,
+};
+
+struct ColoringOptions {
+  Order order = Order::kWidestFirst;
+  Style style = Style::kTight;
+  // Null if a node that finds no register is a failure.
+  const spill::EvictionCosts* repair_costs = nullptr;
+};
+
+// The webs in colouring order.
+class Webs {
+ public:
+  void Find(const Board& board, Order order);
+
+  int size() const { return Count(order_); }
+  std::span<const PieceId> operator[](int rank) const { return members_[order_[rank].web]; }
+
+ private:
+  struct Ranked {
+    uint64_t key;
+    int web;
+  };
+
+  static uint64_t KeyOf(const Board& board, const Node& node, Order order);
+
+  Lists<int, PieceId> members_;
+  std::vector<Ranked> order_;
+};
+
+// Sets Piece::reg. On failure, returns the step of an instruction whose operands found no place.
+std::optional<int> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options);
+
+}  // namespace spillway::regalloc

@@ -1,0 +1,35 @@
+// What instructions demand of the registers of their operands, beyond not overwriting anything live, and what they
+// would like.
+#pragma once
+
+#include <cstdint>
+
+#include "spill/ranges/pieces.h"
+#include "visa/support/lists.h"
+
+namespace spillway::regalloc {
+
+using spill::PieceId;
+
+// A rule for the register of one piece. Distances are that register less the register of `other`.
+struct Constraint {
+  enum class Kind : uint8_t {
+    kWithin,        // the register is from `low` to `high`
+    kApart,         // the distance is not from `low` to `high`
+    kApartOrSame,   // the same, but 0 is allowed
+    kCopy,          // a distance of 0 makes a copy vanish
+    kReadTogether,  // both are sources of one instruction, so they should be in different banks
+  };
+
+  PieceId other;
+  int16_t low = 0;
+  int16_t high = 0;
+  Kind kind = Kind::kWithin;
+};
+
+using Constraints = Lists<PieceId, Constraint>;
+
+void FindConstraints(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
+                     bool with_banks, Constraints& constraints);
+
+}  // namespace spillway::regalloc

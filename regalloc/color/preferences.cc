@@ -1,0 +1,111 @@
+#include "regalloc/color/preferences.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "visa/target/stalls.h"
+
+namespace spillway::regalloc {
+namespace {
+
+constexpr int kWide = 3;
+constexpr int kChunksLookedAhead = 12;
+
+}  // namespace
+
+BankMasks::BankMasks(const visa::ReadGeometry& geometry, int registers)
+    : geometry_(geometry), banks_(geometry.banks), bundles_(geometry.bundles) {
+  for (int reg = 0; reg < registers; ++reg) {
+    banks_[BankOf(reg)].Set(reg);
+    bundles_[BundleOf(reg)].Set(reg);
+  }
+}
+
+int BankMasks::BankOf(int reg) const { return visa::BankOf(geometry_, reg); }
+int BankMasks::BundleOf(int reg) const { return visa::BundleOf(geometry_, reg); }
+
+Preferences::Preferences(const Board& board, Style style)
+    : board_(board),
+      style_(style),
+      banks_(board.input().program.kernel.target->FileOf(board.input().values.space().file).reads,
+             board.input().values.space().rows) {}
+
+Direction Preferences::Narrow(const Node& node, RegisterSet& starts) {
+  const BoardInput& in = board_.input();
+  const bool has_costs = in.registers.cost_a_save.Any() || !in.calls.all().empty();
+  if (has_costs) starts.Prefer(board_.CheapFor(node.pieces.back()).RunStarts(node.rows));
+  // Once a function has to pay for a register, it takes the lowest, so that the saves are few and adjoin.
+  const bool pays =
+      in.registers.cost_a_save.Any() && (starts & board_.CheapFor(node.pieces.back()).RunStarts(node.rows)).None();
+  // Nodes that sit on their natural boundaries leave holes that others can use.
+  const int natural = std::min(4, static_cast<int>(std::bit_floor(static_cast<unsigned>(node.rows))));
+  if (style_ != Style::kSpread && natural > 1) starts.Prefer(RegisterSet::Every(2));
+  if (pays) return {};
+  if (PreferCopies(node, starts)) return {};
+  // Values that survive calls need the callee-save registers.
+  if (!in.calls.all().empty()) starts.Prefer((~in.registers.kept_by_callees).RunStarts(node.rows));
+  if (style_ == Style::kSpread) {
+    AvoidBankConflicts(node, starts);
+    return {.from_top = node.rows >= kWide, .from = cursor_};
+  }
+  if (natural > 2) starts.Prefer(RegisterSet::Every(natural));
+  if (style_ == Style::kTight) PreferTightest(node, starts);
+  return {.from_top = node.rows >= kWide};
+}
+
+bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
+  const spill::Pieces& pieces = board_.pieces();
+  int best = -1;
+  double best_weight = 0;
+  for (const PieceId id : node.pieces) {
+    for (const Constraint& rule : board_.ConstraintsOf(id)) {
+      if (rule.kind != Constraint::Kind::kCopy || pieces[rule.other].reg < 0) continue;
+      const int start = pieces[rule.other].reg - board_.OffsetIn(node, id);
+      // The copy is where the two pieces meet.
+      const int slot = std::max(pieces[id].slots.begin, pieces[rule.other].slots.begin);
+      const double weight = board_.input().program.WeightAt(visa::StepOfSlot(slot));
+      if (weight <= best_weight || !starts.Test(start)) continue;
+      best = start;
+      best_weight = weight;
+    }
+  }
+  if (best >= 0) starts = RegisterSet::Range(best, best + 1);
+  return best >= 0;
+}
+
+void Preferences::AvoidBankConflicts(const Node& node, RegisterSet& starts) const {
+  // Two reads in one bundle always conflict. Two in one bank only do with a third.
+  for (const bool bundles : {true, false}) {
+    for (const PieceId id : node.pieces) {
+      for (const Constraint& rule : board_.ConstraintsOf(id)) {
+        const int other = rule.kind == Constraint::Kind::kReadTogether ? board_.pieces()[rule.other].reg : -1;
+        if (other < 0 || (!bundles && rule.low == 0)) continue;
+        starts.Prefer(
+            ~(bundles ? banks_.SameBundleAs(other) : banks_.SameBankAs(other)).ShiftedDown(board_.OffsetIn(node, id)));
+      }
+    }
+  }
+}
+
+void Preferences::PreferTightest(const Node& node, RegisterSet& starts) const {
+  const spill::Occupancy& occupancy = board_.occupancy();
+  const spill::Segment last = board_.pieces()[node.pieces.back()].slots;
+  if (node.rows == 1) {
+    // A single row goes beside another, if there is one, rather than break up a pair.
+    const RegisterSet closed = occupancy.TakenIn({last.end - 1, last.end}) | ~board_.input().registers.pool;
+    const RegisterSet even = RegisterSet::Every(2);
+    starts.Prefer((closed.ShiftedDown(1) & even) | (closed.ShiftedDown(-1) & ~even));
+  }
+  // The register that is taken again soonest is of least use to anything else.
+  const int first_chunk = last.end / spill::Occupancy::kChunk;
+  for (int chunk = first_chunk; chunk < first_chunk + kChunksLookedAhead; ++chunk) {
+    const int end = std::min((chunk + 1) * spill::Occupancy::kChunk, board_.input().program.steps.slot_count());
+    const RegisterSet taken = chunk == first_chunk ? occupancy.TakenIn({last.end, end}) : occupancy.TakenInChunk(chunk);
+    const RegisterSet closing = starts & ~(~taken).RunStarts(node.rows);
+    if (closing.None()) continue;
+    starts = closing;
+    return;
+  }
+}
+
+}  // namespace spillway::regalloc

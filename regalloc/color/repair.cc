@@ -1,0 +1,280 @@
+#include "regalloc/color/repair.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace spillway::regalloc {
+namespace {
+
+using spill::Piece;
+using spill::Segment;
+using visa::ReadSlot;
+using visa::StepOfSlot;
+
+constexpr int kBucketSlots = 128;
+constexpr int kMostParts = 4;
+constexpr double kNever = std::numeric_limits<double>::infinity();
+// A pushed gap often finds another register, and the narrower it is the likelier.
+constexpr double kPushedShare = 0.5;
+constexpr double kNarrowerShare = 0.25;
+
+}  // namespace
+
+void UniteInseparable(const spill::Pieces& pieces, DisjointSets& sets) {
+  sets.Reset(pieces.pieces.size());
+  for (const PieceId id : pieces.pieces.ids()) {
+    if (pieces[id].group != id) sets.Unite(id.index(), pieces[id].group.index());
+  }
+  for (const auto& [a, b] : pieces.ties) sets.Unite(a.index(), b.index());
+  for (const spill::Link& link : pieces.links) {
+    if (link.tied && pieces[link.to].resident()) sets.Unite(link.from.index(), link.to.index());
+  }
+}
+
+Repairer::Repairer(Board& board, Preferences& preferences, const spill::EvictionCosts& costs)
+    : board_(board),
+      preferences_(preferences),
+      costs_(costs),
+      pieces_(board.pieces()),
+      original_count_(pieces_.pieces.size()) {
+  UniteInseparable(pieces_, atoms_);
+  by_time_.Build(CeilDiv(board.input().program.steps.slot_count(), kBucketSlots), [this](auto add) {
+    for (const PieceId id : pieces_.pieces.ids()) {
+      const Piece& piece = pieces_[id];
+      for (int bucket = piece.slots.begin / kBucketSlots; piece.resident() && bucket * kBucketSlots < piece.slots.end;
+           ++bucket)
+        add(bucket, id);
+    }
+  });
+}
+
+template <typename Visit>
+void Repairer::ForEachPlacedIn(Segment slots, Visit visit) const {
+  for (int bucket = slots.begin / kBucketSlots; bucket * kBucketSlots < slots.end; ++bucket) {
+    for (PieceId id : by_time_[bucket]) {
+      // A piece is visited in the first bucket that it shares with the slots. Parts that were cut off follow it.
+      do {
+        const Piece& piece = pieces_[id];
+        if (piece.reg >= 0 && piece.slots.Overlaps(slots) &&
+            std::max(piece.slots.begin, slots.begin) / kBucketSlots == bucket)
+          visit(id);
+        id =
+            !piece.is_use && piece.out.valid() && Count(origin_of_part_) != 0 ? pieces_.links[piece.out].to : PieceId();
+      } while (id.index() >= original_count_);
+    }
+  }
+}
+
+double Repairer::CostOf(PieceId gap) const {
+  const PieceId group =
+      gap.index() < original_count_ ? pieces_[gap].group : origin_of_part_[gap.index() - original_count_];
+  return std::max(costs_.Cost(group), 1.0) * board_.RowsOf(gap);
+}
+
+std::vector<Repairer::Atom> Repairer::AtomsOf(const Node& node) {
+  std::vector<PieceId> members(node.pieces.begin(), node.pieces.end());
+  std::ranges::stable_sort(members, {}, [this](PieceId id) { return atoms_.Find(id.index()); });
+  std::vector<std::pair<int, Atom>> timed;
+  for (const PieceId id : members) {
+    if (timed.empty() || atoms_.Find(id.index()) != atoms_.Find(timed.back().second.front().index()))
+      timed.emplace_back(pieces_[id].slots.begin, Atom());
+    timed.back().first = std::min(timed.back().first, pieces_[id].slots.begin);
+    timed.back().second.push_back(id);
+  }
+  std::ranges::sort(timed, {}, [](const auto& each) { return std::pair(each.first, each.second.front().index()); });
+  std::vector<Atom> atoms;
+  atoms.reserve(timed.size());
+  for (auto& each : timed) atoms.push_back(std::move(each.second));
+  return atoms;
+}
+
+void Repairer::PlaceAt(const Node& node, RegisterSet starts, int wanted) {
+  if (starts.Test(wanted)) return board_.Place(node, wanted);
+  const Direction direction = preferences_.Narrow(node, starts);
+  board_.Place(node, PickStart(starts, direction));
+}
+
+// Takes the atoms in time order, and keeps them in one place for as long as there is one.
+bool Repairer::Repair(const Node& node) {
+  const std::vector<Atom> atoms = AtomsOf(node);
+  std::optional<int> first_base;
+  for (size_t next = 0; next < atoms.size();) {
+    Atom run;
+    RegisterSet starts = ~RegisterSet();
+    const int first_row = board_.NodeOf(atoms[next]).first_row;
+    for (; next < atoms.size(); ++next) {
+      const Node atom = board_.NodeOf(atoms[next]);
+      const RegisterSet both = starts & board_.Starts(atom).ShiftedDown(atom.first_row - first_row);
+      if (both.None()) break;
+      starts = both;
+      run.insert(run.end(), atoms[next].begin(), atoms[next].end());
+    }
+    if (run.empty()) {
+      if (!PlaceAlone(atoms[next++])) return false;
+      continue;
+    }
+    std::ranges::sort(run);
+    const Node part = board_.NodeOf(run);
+    // Going back to the first register saves the move that a loop would need.
+    PlaceAt(part, starts.ShiftedDown(first_row - part.first_row), first_base ? *first_base + part.first_row : -1);
+    if (!first_base) first_base = pieces_[run.front()].reg - board_.OffsetIn(part, run.front()) - part.first_row;
+  }
+  return true;
+}
+
+bool Repairer::PlaceAlone(Atom atom) {
+  const auto is_evictable = [this](PieceId id) { return pieces_[id].evictable(); };
+  if (std::ranges::all_of(atom, is_evictable)) {
+    if (!PlaceInParts(atom.front(), -1) && !MakeRoom(board_.NodeOf(atom), CostOf(atom.front()))) Evict(atom.front());
+    return true;
+  }
+  // Gaps that a branch ties to its operand give way.
+  for (const PieceId id : atom) {
+    if (is_evictable(id)) Evict(id);
+  }
+  std::erase_if(atom, [this](PieceId id) { return !pieces_[id].resident(); });
+  if (MakeRoom(board_.NodeOf(atom), kNever) || RedoInstruction(atom)) return true;
+  const auto use =
+      std::ranges::find_if(atom, [this](PieceId id) { return pieces_[id].is_use && pieces_[id].slots.begin > 1; });
+  failed_step_ = StepOfSlot(pieces_[use == atom.end() ? atom.front() : *use].slots.begin);
+  return false;
+}
+
+// Cuts a gap inside a block into a few parts that each have a free register.
+bool Repairer::PlaceInParts(PieceId gap, int wanted_reg) {
+  if (pieces_[gap].on_edge ||
+      board_.input().program.kernel.target->StorageOf(board_.input().values.space().file).copy_cost < 0)
+    return false;
+  const Segment whole = pieces_[gap].slots;
+  const auto starts_in = [&](int begin, int end) {
+    pieces_[gap].slots = {ReadSlot(begin), ReadSlot(end)};
+    const RegisterSet starts = board_.Starts(board_.NodeOf({&gap, 1}));
+    pieces_[gap].slots = whole;
+    return starts;
+  };
+  std::vector<int> cuts;
+  for (int begin = StepOfSlot(whole.begin); begin < StepOfSlot(whole.end); begin = cuts.back()) {
+    int fits = begin;
+    for (int fails = StepOfSlot(whole.end) + 1; fits + 1 < fails;) {
+      const int middle = (fits + fails) / 2;
+      (starts_in(begin, middle).Any() ? fits : fails) = middle;
+    }
+    if (fits == begin || Count(cuts) == kMostParts) return false;
+    cuts.push_back(fits);
+  }
+  const PieceId origin = gap.index() < original_count_ ? gap : origin_of_part_[gap.index() - original_count_];
+  for (const int cut : cuts) {
+    const PieceId rest = cut == cuts.back() ? PieceId() : pieces_.Split(gap, cut);
+    if (rest.valid()) origin_of_part_.push_back(origin);
+    const Node node = board_.NodeOf({&gap, 1});
+    PlaceAt(node, board_.Starts(node), wanted_reg);
+    gap = rest;
+  }
+  return true;
+}
+
+Repairer::Push Repairer::CheapestPush(const Node& node) const {
+  // What it costs to clear the rows of each start, as differences.
+  std::array<double, RegisterSet::kSize + 1> costs{};
+  RegisterSet starts = board_.LegalStarts(node);
+  for (const PieceId id : node.pieces) {
+    ForEachPlacedIn(pieces_[id].slots, [&](PieceId other) {
+      const int low = std::max(0, pieces_[other].reg - board_.OffsetIn(node, id) - board_.RowsOf(id) + 1);
+      const int high = std::max(0, pieces_[other].reg - board_.OffsetIn(node, id) + board_.RowsOf(other));
+      if (!pieces_[other].evictable()) {
+        starts &= ~RegisterSet::Range(low, high);
+        return;
+      }
+      const double cost = CostOf(other) * (board_.RowsOf(other) < node.rows ? kNarrowerShare : kPushedShare);
+      costs[low] += cost;
+      costs[high] -= cost;
+    });
+  }
+  Push best;
+  double cost = 0;
+  for (int start = 0; start <= starts.Last(); ++start) {
+    cost += costs[start];
+    if (starts.Test(start) && (best.start < 0 || cost < best.cost)) best = {start, cost};
+  }
+  return best;
+}
+
+bool Repairer::MakeRoom(const Node& node, double limit) {
+  const Push push = CheapestPush(node);
+  if (push.start < 0 || push.cost >= limit) return false;
+  for (const PieceId id : node.pieces) {
+    const int first = push.start + board_.OffsetIn(node, id);
+    ForEachPlacedIn(pieces_[id].slots, [&](PieceId other) {
+      const int reg = pieces_[other].reg;
+      if (reg >= first + board_.RowsOf(id) || first >= reg + board_.RowsOf(other)) return;
+      victims_.push_back({pieces_[other].group, reg});
+      pieces_.ForEachInGroup(other, [this](PieceId member) { board_.Unplace(member); });
+    });
+  }
+  board_.Place(node, push.start);
+  Rehouse();
+  return true;
+}
+
+void Repairer::Rehouse() {
+  for (const Victim& victim : std::exchange(victims_, {})) {
+    Atom group;
+    pieces_.ForEachInGroup(victim.piece, [&](PieceId id) { group.push_back(id); });
+    const Node node = board_.NodeOf(group);
+    const RegisterSet starts = pieces_[victim.piece].tied ? RegisterSet() : board_.Starts(node);
+    if (starts.Any()) {
+      PlaceAt(node, starts, victim.old_reg);
+    } else if (!PlaceInParts(victim.piece, victim.old_reg)) {
+      Evict(victim.piece);
+    }
+  }
+}
+
+void Repairer::Evict(PieceId gap) {
+  pieces_.ForEachInGroup(gap, [this](PieceId id) { board_.Unplace(id); });
+  pieces_.SetEvicted(gap, spill::EvictionCause::kFragmentation);
+}
+
+// The other operands of the instruction are in the way. Takes them all up and packs them again, widest first.
+bool Repairer::RedoInstruction(const Atom& atom) {
+  const auto is_local = [this](const Atom& each) {
+    const int step = StepOfSlot(pieces_[each.front()].slots.begin);
+    return std::ranges::all_of(each, [&](PieceId id) {
+      return pieces_[id].is_use && !pieces_[id].pinned && StepOfSlot(pieces_[id].slots.begin) == step;
+    });
+  };
+  if (!is_local(atom)) return false;
+  const int step = StepOfSlot(pieces_[atom.front()].slots.begin);
+  Atom uses;
+  ForEachPlacedIn({ReadSlot(step), ReadSlot(step + 1)}, [&](PieceId id) {
+    if (pieces_[id].is_use && !pieces_[id].tied && !board_.input().values.RootOf(pieces_[id].cell).homed &&
+        !pieces_[id].pinned)
+      uses.push_back(id);
+  });
+  for (const PieceId id : uses) board_.Unplace(id);
+  uses.insert(uses.end(), atom.begin(), atom.end());
+  std::ranges::sort(uses);
+  std::vector<Atom> operands = AtomsOf({uses});
+  // Whatever has the fewest places to go to comes first.
+  std::ranges::stable_sort(operands, {},
+                           [this](const Atom& each) { return board_.LegalStarts(board_.NodeOf(each)).Count(); });
+  Atom gaps;
+  ForEachPlacedIn({ReadSlot(step), ReadSlot(step + 1)}, [&](PieceId id) {
+    if (pieces_[id].evictable()) gaps.push_back(id);
+  });
+  for (const PieceId gap : gaps) {
+    victims_.push_back({pieces_[gap].group, pieces_[gap].reg});
+    pieces_.ForEachInGroup(gap, [this](PieceId member) { board_.Unplace(member); });
+  }
+  for (const Atom& operand : operands) {
+    const Node node = board_.NodeOf(operand);
+    const int start = board_.Starts(node).First();
+    if (start < 0) return false;
+    board_.Place(node, start);
+  }
+  Rehouse();
+  return true;
+}
+
+}  // namespace spillway::regalloc

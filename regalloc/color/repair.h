@@ -1,0 +1,66 @@
+// What happens when pressure fits but a node finds no register: fragmentation.
+//
+// Nothing is started again. The node is cut where its register has to change, which costs a move. A part that fits
+// nowhere pushes other gaps out of the cheapest register, and those get the same chance to move elsewhere. Only
+// what is still left goes to memory. A pushed gap never pushes another, and a use never goes to memory, so this ends.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "regalloc/color/preferences.h"
+#include "spill/plan/costs.h"
+#include "visa/support/disjoint_sets.h"
+
+namespace spillway::regalloc {
+
+// Unites the pieces that can never be apart: those of a group, and those that an operand or a branch ties.
+void UniteInseparable(const spill::Pieces& pieces, DisjointSets& sets);
+
+class Repairer {
+ public:
+  Repairer(Board& board, Preferences& preferences, const spill::EvictionCosts& costs);
+
+  // False if an instruction's operands cannot be placed at all.
+  bool Repair(const Node& node);
+  // The step of that instruction.
+  int failed_step() const { return failed_step_; }
+
+ private:
+  using Atom = std::vector<PieceId>;  // inseparable pieces
+
+  struct Victim {
+    PieceId piece;
+    int old_reg;
+  };
+  struct Push {
+    int start = -1;
+    double cost = 0;
+  };
+
+  std::vector<Atom> AtomsOf(const Node& node);
+  void PlaceAt(const Node& node, RegisterSet starts, int wanted);
+  bool PlaceAlone(Atom atom);
+  bool PlaceInParts(PieceId gap, int wanted_reg);
+  bool MakeRoom(const Node& node, double limit);
+  Push CheapestPush(const Node& node) const;
+  bool RedoInstruction(const Atom& atom);
+  void Evict(PieceId gap);
+  void Rehouse();
+  double CostOf(PieceId gap) const;
+  template <typename Visit>
+  void ForEachPlacedIn(spill::Segment slots, Visit visit) const;
+
+  Board& board_;
+  Preferences& preferences_;
+  const spill::EvictionCosts& costs_;
+  spill::Pieces& pieces_;
+  int original_count_;
+  DisjointSets atoms_;
+  Lists<int, PieceId> by_time_;          // the pieces that overlap each run of slots
+  std::vector<PieceId> origin_of_part_;  // for the pieces that cutting adds
+  std::vector<Victim> victims_;
+  int failed_step_ = 0;
+};
+
+}  // namespace spillway::regalloc

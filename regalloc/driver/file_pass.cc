@@ -1,0 +1,332 @@
+#include "regalloc/driver/file_pass.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "regalloc/driver/log.h"
+#include "spill/code/polish.h"
+#include "spill/code/rewriter.h"
+#include "spill/code/slots.h"
+#include "spill/plan/planner.h"
+#include "spill/ranges/packing.h"
+#include "visa/ir/validate.h"
+#include "visa/support/status.h"
+#include "visa/text/printer.h"
+
+namespace spillway::regalloc {
+namespace {
+
+using spill::CellId;
+using visa::File;
+
+int Knob(const char* name, int value) {
+  const char* text = getenv(name);
+  return text ? atoi(text) : value;
+}
+
+// Spreading values over the file fragments it, so that is tried only while pressure is below this share of it.
+constexpr double kRoomyShare = 0.8;
+
+class FilePass {
+ public:
+  FilePass(const FilePassInput& input, File file, Layout layout, Workspace& workspace)
+      : in_(input),
+        program_(input.program),
+        options_(input.options),
+        file_(file),
+        layout_(layout),
+        work_(workspace),
+        values_(workspace.values),
+        pieces_(workspace.pieces),
+        calls_(input.program),
+        linear_(options_.tier == Tier::kLinear) {}
+
+  int MeasurePeak() {
+    visa::RowSpace space = visa::RowSpace::Of(program_.kernel, file_);
+    if (general()) space.tracked = layout_.tracked;
+    values_.Analyze(in_.context, space);
+    registers_ = general() ? layout_.grfs : Registers{space.tracked, {}, {}};
+    if (general())
+      spill::PackSmallVariables(
+          program_, [](CellId) { return false; }, values_);
+    spill::MakeWholePieces(values_, pieces_);
+    // For the figure that users see, every register counts as surviving a stack call.
+    Measure({registers_.capacity().rows, registers_.capacity().rows});
+    result_.peak_pressure = work_.pressure.peak();
+    if (in_.recorder != nullptr && general()) in_.recorder->NotePressure(program_, values_, work_.pressure);
+    if (layout_.has_stack_calls) Measure(registers_.capacity());
+    return result_.peak_pressure;
+  }
+
+  absl::StatusOr<FileResult> Run(visa::Kernel& kernel) {
+    MeasurePeak();
+    Log(options_, NameOf(file_), ": ", values_.cells().size(), " cells, peak pressure ", result_.peak_pressure, " of ",
+        registers_.capacity().rows);
+    if (!ColorWhole()) SPILLWAY_RETURN_IF_ERROR(ColorWithSpills());
+    Commit(kernel);
+    return result_;
+  }
+
+  const Layout& layout() const { return layout_; }
+
+ private:
+  bool general() const { return file_ == File::kGrf; }
+  BoardInput board_input() const { return {program_, values_, calls_, registers_, work_.constraints}; }
+
+  void Measure(spill::Capacity capacity) {
+    work_.pressure.Measure(program_, values_, pieces_, calls_);
+    work_.pressure.FollowCalls(program_, calls_, capacity);
+  }
+
+  bool IsForced(CellId cell) const {
+    const visa::Root& root = values_.RootOf(cell);
+    if (root.pinned || values_.IsHost(cell)) return false;
+    if (root.variable.valid())
+      return options_.force_spill_all || std::ranges::binary_search(forced_roots_, root.variable);
+    const int first = values_.cell(cell).row;
+    return (forced_rows_ & RegisterSet::Range(first, first + values_.cell(cell).rows)).Any();
+  }
+
+  bool FindForced() {
+    for (const visa::VarId id : options_.force_spill) {
+      const visa::VarId root = program_.kernel.RootOf(id);
+      const visa::Variable& variable = program_.kernel.variables[root];
+      if (variable.file != file_) continue;
+      forced_roots_.push_back(root);
+      const int row_bytes = values_.space().row_bytes;
+      if (variable.placed())
+        forced_rows_ |= RegisterSet::Range(variable.location / row_bytes,
+                                           CeilDiv(variable.location + variable.size_bytes, row_bytes));
+    }
+    std::ranges::sort(forced_roots_);
+    return options_.force_spill_all || !forced_roots_.empty();
+  }
+
+  // The fast path: every value keeps one register for its whole life.
+  bool ColorWhole() {
+    const int capacity = registers_.capacity().rows;
+    forces_ = FindForced();
+    if (forces_ || work_.pressure.peak() > capacity) return false;
+    const bool roomy = general() && !linear_ && work_.pressure.peak() <= kRoomyShare * capacity;
+    FindConstraints(program_, values_, pieces_, roomy, work_.constraints);
+    if (roomy && TryWhole({Order::kWidestFirst, Style::kSpread})) return true;
+    if (linear_) return TryWhole({Order::kByStart, Style::kFirstFit});
+    return TryWhole({Order::kWidestFirst, Style::kTight});
+  }
+
+  bool TryWhole(const ColoringOptions& options) {
+    for (spill::Piece& piece : pieces_.pieces) piece.reg = spill::Piece::kUnplaced;
+    Board board(board_input(), work_.pressure, pieces_, work_.occupancy);
+    work_.webs.Find(board, options.order);
+    return !ColorPieces(board, work_.webs, options).has_value();
+  }
+
+  // A constant that is used little is cheaper to repeat than to keep, but only a row of its own can be repeated.
+  bool IsRareConstant(CellId cell) const {
+    const spill::AccessId definition = remat_->DefinitionOf(cell);
+    if (!definition.valid() || !remat_->SourcesOf(cell).empty()) return false;
+    double uses = 0;
+    for (const spill::AccessId id : values_.table().AccessesOf(cell))
+      uses += id == definition ? 0 : program_.WeightAt(values_.access(id).step);
+    return uses <= Knob("RARE", 1) * program_.WeightAt(values_.access(definition).step) &&
+           values_.HullOf(cell).length() > Knob("RAREL", 40);
+  }
+
+  absl::Status ColorWithSpills() {
+    const bool overfull = forces_ || work_.pressure.peak() > registers_.capacity().rows;
+    values_.Unshare();
+    remat_.emplace(program_, values_);
+    if (general())
+      spill::PackSmallVariables(
+          program_, [&](CellId cell) { return IsForced(cell) || (overfull && IsRareConstant(cell)); }, values_);
+    const auto lacks_header = [this](Bytes end) {
+      return general() && !layout_.scratch.header && layout_.scratch.NeedsHeader(end);
+    };
+    if (overfull && lacks_header(layout_.scratch.base + Bytes{1})) SPILLWAY_RETURN_IF_ERROR(ReserveHeader());
+    SPILLWAY_RETURN_IF_ERROR(PlanAndColor());
+    if (!transfers_.stays.empty() && lacks_header(result_.spill_end)) {
+      SPILLWAY_RETURN_IF_ERROR(ReserveHeader());
+      SPILLWAY_RETURN_IF_ERROR(PlanAndColor());
+    }
+    if (general()) Polish();
+    return absl::OkStatus();
+  }
+
+  absl::Status ReserveHeader() {
+    if (!layout_.ReserveHeader())
+      return DoesNotFit(program_.kernel.path, ": no GRF is left for the header of spill messages");
+    registers_ = layout_.grfs;
+    // An EOT payload may leave the pool, but not for this register.
+    values_.Withhold(*layout_.scratch.header);
+    return absl::OkStatus();
+  }
+
+  absl::Status PlanAndColor() {
+    const bool may_spill = program_.kernel.target->StorageOf(file_).route != visa::Storage::Route::kNever;
+    spill::MakePieces(program_, values_, may_spill, pieces_);
+    for (const CellId cell : forces_ ? values_.cells() : IdRange<CellId>()) {
+      if (IsForced(cell) && may_spill) spill::EvictEverywhere(cell, pieces_);
+    }
+    work_.links.Build(pieces_);
+    spill::EvictionCosts costs(program_, values_, &*remat_, pieces_, work_.links);
+    work_.pressure.Measure(program_, values_, pieces_, calls_);
+    spill::Capacity capacity = registers_.capacity();
+    if (general()) capacity.rows -= Knob("MARGIN", 0);
+    spill::PlanEvictions(program_, values_, calls_, work_.links, {capacity, !linear_}, costs, pieces_, work_.pressure);
+    SPILLWAY_RETURN_IF_ERROR(CheckGiveUp());
+    if (general() && getenv("PLAN")) fprintf(stderr, "plan %s %.0f\n", program_.kernel.path.c_str(), PlannedFillRows());
+
+    FindConstraints(program_, values_, pieces_, false, work_.constraints);
+    const ColoringOptions options{linear_ ? Order::kByStart : static_cast<Order>(Knob("ORDER", 0)),
+                                  linear_ ? Style::kFirstFit : static_cast<Style>(Knob("STYLE", 1)), &costs};
+    Board board(board_input(), work_.pressure, pieces_, work_.occupancy);
+    work_.webs.Find(board, options.order);
+    if (const std::optional<int> step = ColorPieces(board, work_.webs, options)) return CannotFit(*step);
+    if (general() && getenv("PLAN")) fprintf(stderr, "done %s %.0f\n", program_.kernel.path.c_str(), PlannedFillRows());
+
+    transfers_ = spill::FindTransfers(program_, values_, &*remat_, pieces_);
+    if (!may_spill && !transfers_.stays.empty())
+      return CannotFit(visa::StepOfSlot(transfers_.stays.front().slots.begin));
+    Log(options_, NameOf(file_), ": ", pieces_.pieces.size(), " pieces, ", transfers_.list.size(), " transfers");
+    if (!general()) return absl::OkStatus();
+    result_.spill_end = layout_.scratch.base +
+                        ToBytes(spill::AssignSlots(program_, values_, pieces_, transfers_), values_.space().row_bytes);
+    return absl::OkStatus();
+  }
+
+  double PlannedFillRows() const {
+    double rows = 0;
+    for (const spill::Link& link : pieces_.links) {
+      const CellId cell = pieces_[link.to].cell;
+      if (pieces_.Reloads(link) && !remat_->IsPossibleAt(cell, link.step))
+        rows += values_.cell(cell).rows * program_.WeightAt(link.step);
+    }
+    return rows;
+  }
+
+  absl::Status CheckGiveUp() const {
+    // A masked store may yet replace a fill, but it moves as many rows.
+    if (!general() || !options_.give_up_above_rows || PlannedFillRows() <= *options_.give_up_above_rows)
+      return absl::OkStatus();
+    return absl::AbortedError(
+        Concat(program_.kernel.path, ": gave up, with spill traffic of at least ", PlannedFillRows(), " rows"));
+  }
+
+  absl::Status CannotFit(int step) const {
+    int operands = 0;
+    int pinned = 0;
+    for (const spill::Piece& piece : pieces_.pieces) {
+      if (!piece.slots.Overlaps({visa::ReadSlot(step), visa::ReadSlot(step + 1)})) continue;
+      if (piece.is_use || piece.pinned) (piece.is_use ? operands : pinned) += values_.cell(piece.cell).rows;
+    }
+    const visa::Instruction& near =
+        program_.kernel
+            .instructions[std::min(program_.steps.InstAt(step), program_.kernel.instructions.next_id().previous())];
+    const visa::Instruction& inst = in_.context.input.instructions[near.origin];
+    const std::string_view unit = general() ? "GRFs" : file_ == File::kFlag ? "flags" : "address words";
+    return DoesNotFit(Where(program_.kernel, inst), ": cannot fit `", PrintInstruction(in_.context.input, inst),
+                      "`: its operands and indirect targets need ", operands, " ", unit,
+                      pinned == 0 ? "" : Concat(", beside ", pinned, " that cannot be spilled"), ", and ",
+                      registers_.capacity().rows, " are available");
+  }
+
+  void Polish() {
+    const spill::Slack slack{work_.occupancy, registers_.pool};
+    spill::UseMaskedStores(program_, values_, pieces_, layout_.scratch, result_.spill_end, &slack, transfers_);
+    if (in_.recorder != nullptr) in_.recorder->NoteEvents(program_, values_, pieces_, transfers_);
+    if (!linear_) spill::HoistFills(program_, pieces_, work_.occupancy, transfers_);
+    // Fills that now go together may want other slots, which take no more room than stays that overlap.
+    spill::MergeNeighbours(pieces_, transfers_);
+  }
+
+  // A declare gets the register in which the variable is addressed or output, or else its only one.
+  std::vector<int> FindHomes() const {
+    constexpr int kSeveral = -2;
+    const int row_bytes = values_.space().row_bytes;
+    const auto base_of = [&](const spill::Piece& piece) { return piece.reg - values_.cell(piece.cell).row; };
+    std::vector<int> homes(values_.table().roots.size(), visa::Variable::kUnplaced);
+    for (const spill::Piece& piece : pieces_.pieces) {
+      int& home = homes[values_.cell(piece.cell).root.index()];
+      const bool fits = piece.resident() && base_of(piece) >= 0 &&
+                        base_of(piece) + values_.RootOf(piece.cell).rows <= values_.space().rows;
+      home = fits && (home == visa::Variable::kUnplaced || home == base_of(piece) * row_bytes)
+                 ? base_of(piece) * row_bytes
+                 : kSeveral;
+    }
+    for (const spill::AccessId id : values_.table().accesses.ids()) {
+      if (values_.access(id).placement != visa::Placement::kHome) continue;
+      const spill::Piece& piece = pieces_[pieces_.piece_of[id]];
+      homes[values_.cell(piece.cell).root.index()] = base_of(piece) * row_bytes;
+    }
+    return homes;
+  }
+
+  void NoteHomes(visa::Kernel& kernel) const {
+    const std::vector<int> homes = FindHomes();
+    for (const CellId cell : values_.original_cells()) {
+      const visa::VarId id = values_.RootOf(cell).variable;
+      if (!id.valid() || values_.cell(cell).row != 0) continue;
+      const int home = homes[values_.cell(values_.HostOf(cell)).root.index()];
+      // Cells that are laid over others each have a place of their own.
+      const bool scattered = values_.RootOf(cell).rows != values_.cell(cell).rows && lanes_shared_;
+      if (home >= 0 && !scattered) {
+        kernel.variables[id].location = home + values_.OffsetInHost(cell);
+      } else {
+        kernel.variables[id].spilled = home != visa::Variable::kUnplaced;
+      }
+    }
+  }
+
+  void Commit(visa::Kernel& kernel) {
+    const int row_bytes = values_.space().row_bytes;
+    for (const spill::Piece& piece : pieces_.pieces) {
+      if (!piece.resident()) continue;
+      for (int row = 0; row < values_.cell(piece.cell).rows; ++row) result_.used.Set(piece.reg + row);
+    }
+    const std::vector<spill::SpillVariable> homes = spill::AddSpillVariables(values_, transfers_, kernel);
+    if (!homes.empty()) layout_.uses_file[static_cast<int>(kernel.variables[homes.front().variable].file)] = true;
+    const spill::RewriteInput rewrite{program_, values_,    remat_ ? &*remat_ : nullptr,
+                                      pieces_,  transfers_, layout_.scratch};
+    if (in_.recorder != nullptr) in_.recorder->NoteLocations(rewrite, homes);
+    spill::Rewrite(
+        rewrite, homes,
+        [&](PieceId id) { return visa::Operand::Register(file_, pieces_[id].reg * row_bytes, visa::Type::kUD); },
+        kernel);
+    NoteHomes(kernel);
+  }
+
+  const FilePassInput& in_;
+  const spill::Program& program_;
+  const AllocOptions& options_;
+  File file_;
+  Layout layout_;
+  Workspace& work_;
+  spill::Values& values_;
+  spill::Pieces& pieces_;
+  spill::CallSites calls_;
+  bool linear_;
+  Registers registers_;
+  bool forces_ = false;
+  bool lanes_shared_ = false;
+  std::vector<visa::VarId> forced_roots_;
+  RegisterSet forced_rows_;
+  std::optional<spill::Remat> remat_;
+  spill::Transfers transfers_;
+  FileResult result_;
+};
+
+}  // namespace
+
+absl::StatusOr<FileResult> AllocateFile(const FilePassInput& input, File file, Layout& layout, Workspace& workspace,
+                                        visa::Kernel& kernel) {
+  FilePass pass(input, file, layout, workspace);
+  absl::StatusOr<FileResult> result = pass.Run(kernel);
+  layout = pass.layout();
+  return result;
+}
+
+int MeasureGrfPressure(const FilePassInput& input, const Layout& layout, Workspace& workspace) {
+  return FilePass(input, File::kGrf, layout, workspace).MeasurePeak();
+}
+
+}  // namespace spillway::regalloc

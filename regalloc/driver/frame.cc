@@ -1,0 +1,159 @@
+#include "regalloc/driver/frame.h"
+
+#include <vector>
+
+#include "spill/code/messages.h"
+#include "visa/ir/abi.h"
+#include "visa/ir/edits.h"
+
+namespace spillway::regalloc {
+namespace {
+
+using spill::GrfAt;
+using visa::Abi;
+using visa::BlockId;
+using visa::Instruction;
+using visa::Opcode;
+using visa::Operand;
+using visa::Role;
+
+// The fused-call workaround wants frame code on the channels of the other EU of the pair.
+constexpr uint8_t kFusedCallMaskOffset = 16;
+
+class FrameBuilder {
+ public:
+  FrameBuilder(const Layout& layout, const FrameNeeds& needs, visa::Kernel& kernel)
+      : layout_(layout),
+        needs_(needs),
+        kernel_(kernel),
+        abi_(kernel),
+        row_bytes_(kernel.grf_bytes()),
+        saved_(layout.is_function ? needs.used_grfs & abi_.CalleeSave() : RegisterSet()),
+        save_area_(saved_.Any() ? RoundUp(needs.spill_end.count, Abi::kFrameAlignment) : needs.spill_end.count),
+        size_(RoundUp(save_area_ + saved_.Count() * row_bytes_, Abi::kFrameAlignment)),
+        // A leaf keeps the linkage in the last caller-save register. Otherwise it is read back from the descriptor.
+        keeps_linkage_(!layout.has_stack_calls && !needs.used_grfs.Test(abi_.first_callee_save - 1)) {}
+
+  Bytes Build() {
+    const visa::InstId first = kernel_.blocks[BlockId(0)].instructions.first;
+    const bool joins = !kernel_.blocks[BlockId(0)].instructions.empty() && IsJoin(kernel_.instructions[first].opcode);
+    layout_.is_function ? Prologue() : KernelEntry();
+    Flush(BlockId(0), joins ? first.next() : first);
+    for (const BlockId block : kernel_.blocks.ids()) {
+      const Instruction* last = kernel_.TerminatorOf(block);
+      if (last == nullptr || last->opcode != Opcode::kStackReturn) continue;
+      Epilogue();
+      Flush(block, kernel_.blocks[block].instructions.last.previous());
+    }
+    edits_.Apply(kernel_);
+    if (kernel_.options.fused_call_wa && layout_.has_stack_calls) ApplyFusedCallWorkaround();
+    return {size_};
+  }
+
+ private:
+  Operand FrameRegister(int byte) const { return GrfAt(abi_.frame_register * row_bytes_ + byte); }
+  Operand StackUnits(int bytes) const { return Operand::Immediate(bytes / abi_.stack_unit_bytes, visa::Type::kUD); }
+
+  void Add(Opcode opcode, int channels, const Operand& dst, const Operand& src0, const Operand& src1 = Operand()) {
+    code_.push_back(MakeNoMask(opcode, channels, dst, src0, src1));
+    code_.back().role = Role::kFrame;
+  }
+
+  void AddIntrinsic(Opcode opcode, int reg, int rows, int offset) {
+    const bool store = opcode == Opcode::kSpill;
+    Instruction inst;
+    inst.opcode = opcode;
+    inst.role = store ? Role::kSpill : Role::kFill;
+    inst.no_mask = inst.frame_relative = true;
+    inst.scratch_offset = offset;
+    (store ? inst.src(0) : inst.dst()) = GrfAt(reg * row_bytes_).AsPayload();
+    (store ? inst.src0_rows : inst.dst_rows) = static_cast<uint8_t>(rows);
+    code_.push_back(inst);
+  }
+
+  void Flush(BlockId block, visa::InstId before) {
+    for (const Instruction& inst : code_)
+      edits_.Insert(block, before, Serving(kernel_.instructions[before], inst.role, inst));
+    code_.clear();
+  }
+
+  void KernelEntry() {
+    const Operand r0 = GrfAt(layout_.r0_copy * row_bytes_);
+    const Operand header = GrfAt(abi_.header * row_bytes_);
+    Add(Opcode::kMov, row_bytes_ / 4, header, r0);
+    Add(Opcode::kMov, 1, FrameRegister(Abi::kFpByte), StackUnits(kernel_.private_bytes));
+    Add(Opcode::kMov, 1, FrameRegister(Abi::kSpByte), StackUnits(kernel_.private_bytes + size_));
+    if (!kernel_.target->Has(visa::Message::kLsc)) return;
+    Add(Opcode::kAnd, 1, header.Plus(Abi::kSurfaceByte), r0.Plus(Abi::kScratchPointerByte),
+        Operand::Immediate(Abi::kSurfaceMask, visa::Type::kUD));
+  }
+
+  void TransferCalleeSaves(Opcode opcode) {
+    int offset = save_area_;
+    for (int first = saved_.First(); first >= 0;) {
+      const int end = (~saved_).First(first);
+      AddIntrinsic(opcode, first, end - first, std::exchange(offset, offset + (end - first) * row_bytes_));
+      first = saved_.First(end);
+    }
+  }
+
+  Operand LinkageCopy() const { return GrfAt(abi_.first_callee_save * row_bytes_ - Abi::kLinkageBytes); }
+
+  void Prologue() {
+    if (!keeps_linkage_ || !needs_.skip_leaf_descriptor) {
+      AddIntrinsic(Opcode::kSpill, abi_.frame_register, 1, 0);
+      code_.back().role = Role::kFrame;
+    }
+    if (keeps_linkage_) Add(Opcode::kMov, Abi::kLinkageBytes / 4, LinkageCopy(), FrameRegister(0));
+    Add(Opcode::kMov, 1, FrameRegister(Abi::kFpByte), FrameRegister(Abi::kSpByte));
+    Add(Opcode::kAdd, 1, FrameRegister(Abi::kSpByte), FrameRegister(Abi::kSpByte), StackUnits(size_));
+    TransferCalleeSaves(Opcode::kSpill);
+  }
+
+  // A caller-save register that holds nothing at a return.
+  int SpareRegister() const {
+    RegisterSet spare = abi_.CallerSave() & layout_.tracked &
+                        ~RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.result_rows);
+    for (const visa::Variable& variable : kernel_.variables) {
+      if (!variable.output || !variable.placed() || variable.file != visa::File::kGrf) continue;
+      spare &= ~RegisterSet::Range(variable.location / row_bytes_,
+                                   CeilDiv(variable.location + variable.size_bytes, row_bytes_));
+    }
+    return spare.Any() ? spare.Last() : abi_.first_callee_save - 1;
+  }
+
+  void Epilogue() {
+    TransferCalleeSaves(Opcode::kFill);
+    // The rest of the frame register is the program's own, so the descriptor is not loaded straight into it.
+    if (!keeps_linkage_) AddIntrinsic(Opcode::kFill, SpareRegister(), 1, 0);
+    Add(Opcode::kMov, Abi::kLinkageBytes / 4, FrameRegister(0),
+        keeps_linkage_ ? LinkageCopy() : GrfAt(SpareRegister() * row_bytes_));
+  }
+
+  void ApplyFusedCallWorkaround() {
+    for (Instruction& inst : kernel_.instructions) {
+      const bool saves = inst.role == Role::kSpill || inst.role == Role::kFill;
+      if ((saves || inst.role == Role::kFrame) && inst.no_mask) inst.mask_offset = kFusedCallMaskOffset;
+    }
+  }
+
+  const Layout& layout_;
+  const FrameNeeds& needs_;
+  visa::Kernel& kernel_;
+  Abi abi_;
+  int row_bytes_;
+  RegisterSet saved_;
+  int save_area_;
+  int size_;
+  bool keeps_linkage_;
+  std::vector<Instruction> code_;
+  visa::Edits edits_;
+};
+
+}  // namespace
+
+Bytes AddFrame(const Layout& layout, const FrameNeeds& needs, visa::Kernel& kernel) {
+  return FrameBuilder(layout, needs, kernel).Build();
+}
+
+}  // namespace spillway::regalloc

@@ -1,0 +1,63 @@
+// What an allocation did and why, for debug information and for reports. All ids are those of the input kernel.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "spill/code/transfers.h"
+#include "visa/ir/kernel.h"
+
+namespace spillway::regalloc {
+
+// Bytes of a variable over a range of instructions. What is said of them holds just before each of those runs.
+struct Span {
+  visa::VarId variable;
+  int byte_offset = 0;
+  int size_bytes = 0;
+  IdRange<visa::InstId> instructions;
+};
+
+struct Location {
+  // A value that is recomputed is nowhere in the meantime.
+  enum class Kind : uint8_t { kRegister, kScratch, kFrame, kRecomputed };
+
+  Span span;
+  Kind kind = Kind::kRegister;
+  visa::File file = visa::File::kGrf;  // a spilled flag or address is in the GRF file
+  int byte = 0;                        // of the file, of scratch, or from FP
+};
+
+// Why a write had to fetch the old contents first.
+enum class MergeCause : uint8_t {
+  kNone,
+  kPartial,         // it covers only some bytes of its rows
+  kConditional,     // it is predicated or indirect
+  kParkedChannels,  // channels that are off still need their bytes
+  kSharedRow,       // other variables live in the same row
+};
+
+// One store, fill, move or rematerialisation of GRFs, before neighbours are merged into wider messages.
+struct SpillEvent {
+  spill::TransferKind kind = spill::TransferKind::kStore;
+  visa::InstId before;
+  visa::BlockId block;
+  // More than one where variables share the rows.
+  std::vector<visa::VarId> variables;
+  int rows = 0;
+  double weight = 0;
+  // For a fill or a rematerialisation: why the value had left its register, and for which instructions.
+  spill::EvictionCause cause = spill::EvictionCause::kNone;
+  int idle_instructions = 0;
+  MergeCause merge = MergeCause::kNone;
+};
+
+struct Insight {
+  // The GRFs that each instruction would need if nothing were spilled, those of a subroutine that it calls included.
+  IdVector<visa::InstId, int> pressure;
+  // Where GRF variables hold a value, for active or for parked channels.
+  std::vector<Span> lives;
+  std::vector<Location> locations;
+  std::vector<SpillEvent> events;
+};
+
+}  // namespace spillway::regalloc

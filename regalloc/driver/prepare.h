@@ -1,0 +1,35 @@
+// Everything that is settled before any variable is placed: the registers that are set aside, and the operands that
+// calls gain.
+#pragma once
+
+#include <array>
+
+#include "absl/status/statusor.h"
+#include "regalloc/color/board.h"
+#include "regalloc/driver/options.h"
+#include "spill/code/scratch.h"
+#include "visa/analysis/flow_graph.h"
+
+namespace spillway::regalloc {
+
+struct Layout {
+  bool is_function = false;
+  bool has_stack_calls = false;
+  bool has_indirect_operands = false;
+  std::array<bool, visa::kAllocatedFiles> uses_file{};
+  int r0_copy = 0;
+  RegisterSet tracked;  // the GRFs that are not withheld
+  Registers grfs;
+  RegisterSet pre_assigned;
+  RegisterSet pinned;
+  spill::ScratchAccess scratch;
+
+  bool has_stack() const { return is_function || has_stack_calls; }
+  // Takes a GRF out of the pool for message headers. False if there is none.
+  bool ReserveHeader();
+};
+
+// `kernel` is the working copy of the input. Each of its instructions gets its origin.
+absl::StatusOr<Layout> Prepare(const visa::FlowGraph& graph, const AllocOptions& options, visa::Kernel& kernel);
+
+}  // namespace spillway::regalloc

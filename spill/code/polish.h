@@ -1,0 +1,25 @@
+// Improvements to transfers that change no register and no slot.
+#pragma once
+
+#include "spill/code/scratch.h"
+#include "spill/code/transfers.h"
+#include "spill/ranges/occupancy.h"
+
+namespace spillway::spill {
+
+// The registers that nothing holds, which these passes may take.
+struct Slack {
+  Occupancy& occupancy;
+  RegisterSet pool;
+};
+
+// Replaces "fill, write some channels, store" by a store that obeys the execution mask, where a message can do that.
+// `spill_end` is the end of the spill area. Without slack there are no scattered stores, which need registers.
+void UseMaskedStores(const Program& program, const Values& values, const Pieces& pieces, const ScratchAccess& scratch,
+                     Bytes spill_end, const Slack* slack, Transfers& transfers);
+
+// Issues each fill earlier in its block while its registers are free, to hide its latency. Fills of neighbouring
+// registers stop at the same step if they can, so that they may become one message.
+void HoistFills(const Program& program, const Pieces& pieces, Occupancy& occupancy, Transfers& transfers);
+
+}  // namespace spillway::spill

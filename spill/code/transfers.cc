@@ -1,0 +1,141 @@
+#include "spill/code/transfers.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "spill/code/stores.h"
+
+namespace spillway::spill {
+namespace {
+
+class TransferFinder {
+ public:
+  TransferFinder(const Program& program, const Values& values, const Remat* remat, Pieces& pieces)
+      : program_(program), values_(values), remat_(remat), pieces_(pieces) {}
+
+  Transfers Find() {
+    AddMoves();
+    std::vector<LinkId> fills;
+    for (const LinkId id : pieces_.links.ids()) {
+      const Link& link = pieces_.links[id];
+      if (!pieces_.Reloads(link)) continue;
+      const CellId cell = pieces_[link.to].cell;
+      const bool repeats = CanRepeat(cell, link.step);
+      // A definition comes after those of its sources.
+      Add(repeats ? TransferKind::kRemat : TransferKind::kFill, id, repeats ? remat_->DefinitionOf(cell).index() : 0);
+      if (!repeats) fills.push_back(id);
+    }
+    if (!fills.empty()) AddStores(fills);
+    DropDefinitions();
+    out_.Sort();
+    return std::move(out_);
+  }
+
+ private:
+  int RowsOf(LinkId id) const { return values_.cell(pieces_[pieces_.links[id].to].cell).rows; }
+
+  void Add(TransferKind kind, LinkId id, int order) {
+    out_.list.push_back({.step = pieces_.links[id].step,
+                         .kind = kind,
+                         .rows = static_cast<int16_t>(RowsOf(id)),
+                         .link = id,
+                         .order = order});
+  }
+
+  void AddMoves() {
+    const bool can_move = program_.kernel.target->StorageOf(values_.space().file).copy_cost >= 0;
+    std::vector<LinkId> moves;
+    for (const LinkId id : pieces_.links.ids()) {
+      if (!pieces_.Moves(pieces_.links[id])) continue;
+      pieces_.links[id].via_memory = !can_move;
+      if (can_move) moves.push_back(id);
+    }
+    std::ranges::stable_sort(moves, {}, [this](LinkId id) { return pieces_.links[id].step; });
+    std::vector<LinkId> parallel;
+    for (size_t i = 0; i < moves.size(); ++i) {
+      parallel.push_back(moves[i]);
+      if (i + 1 == moves.size() || pieces_.links[moves[i + 1]].step != pieces_.links[moves[i]].step) Sequence(parallel);
+    }
+  }
+
+  // The moves of one step are a parallel copy. Each goes when no other still needs its destination, and a cycle is
+  // broken through memory.
+  void Sequence(std::vector<LinkId>& moves) {
+    const auto is_ready = [&](LinkId id) {
+      const int to = pieces_[pieces_.links[id].to].reg;
+      return std::ranges::none_of(moves, [&](LinkId other) {
+        const int from = pieces_[pieces_.links[other].from].reg;
+        return other != id && from < to + RowsOf(id) && to < from + RowsOf(other);
+      });
+    };
+    while (!moves.empty()) {
+      auto next = std::ranges::find_if(moves, is_ready);
+      if (next != moves.end()) {
+        Add(TransferKind::kMove, *next, Count(out_.list));
+      } else {
+        next = std::ranges::min_element(moves, {}, [this](LinkId id) { return RowsOf(id); });
+        pieces_.links[*next].via_memory = true;
+      }
+      moves.erase(next);
+    }
+  }
+
+  bool CanRepeat(CellId cell, int step) const {
+    if (remat_ == nullptr || !remat_->IsPossibleAt(cell, step)) return false;
+    for (const AccessId id : remat_->SourcesOf(cell)) {
+      const CellId source = values_.HostOf(values_.table().FirstCellOf(values_.access(id)));
+      const PieceId piece = pieces_.Covering(source, visa::ReadSlot(step));
+      if (!piece.valid() || !pieces_[piece].resident()) return false;
+    }
+    return true;
+  }
+
+  void AddStores(std::span<const LinkId> fills) {
+    StorePlan plan = PlanStores(program_, pieces_, fills);
+    for (const LinkId id : plan.stores) Add(TransferKind::kStore, id, 0);
+    out_.in_memory = std::move(plan.in_memory);
+    IdVector<CellId, Segment> hulls(values_.cells().size(), {program_.steps.slot_count(), 0});
+    for (const Piece& piece : pieces_.pieces) {
+      if (!out_.in_memory[piece.group.index()]) continue;
+      Segment& hull = hulls[piece.cell];
+      hull = {std::min(hull.begin, piece.slots.begin), std::max(hull.end, piece.slots.end)};
+    }
+    for (const CellId cell : values_.cells()) {
+      if (hulls[cell].end != 0) out_.stays.push_back({cell, hulls[cell]});
+    }
+  }
+
+  void DropDefinitions() {
+    CellId previous;
+    for (const Transfer& transfer : out_.list) {
+      const CellId cell = pieces_[pieces_.links[transfer.link].to].cell;
+      if (transfer.kind != TransferKind::kRemat || std::exchange(previous, cell) == cell) continue;
+      const PieceId defined = pieces_.piece_of[remat_->DefinitionOf(cell)];
+      const LinkId onward = pieces_[defined].out;
+      if (!onward.valid() || (!out_.in_memory.empty() && out_.in_memory[defined.index()])) continue;
+      if (pieces_[pieces_.links[onward].to].resident() && !pieces_.links[onward].via_memory) continue;
+      out_.dropped_steps.push_back(values_.access(remat_->DefinitionOf(cell)).step);
+    }
+  }
+
+  const Program& program_;
+  const Values& values_;
+  const Remat* remat_;
+  Pieces& pieces_;
+  Transfers out_;
+};
+
+}  // namespace
+
+const Stay& Transfers::StayOf(CellId cell) const { return *std::ranges::lower_bound(stays, cell, {}, &Stay::cell); }
+
+void Transfers::Sort() {
+  std::ranges::sort(
+      list, {}, [](const Transfer& each) { return std::tuple(each.step, each.kind, each.order, each.link.index()); });
+}
+
+Transfers FindTransfers(const Program& program, const Values& values, const Remat* remat, Pieces& pieces) {
+  return TransferFinder(program, values, remat, pieces).Find();
+}
+
+}  // namespace spillway::spill

@@ -1,0 +1,51 @@
+// The code that a set of placed and evicted pieces calls for.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "spill/plan/remat.h"
+#include "spill/ranges/pieces.h"
+
+namespace spillway::spill {
+
+// The order of the kinds is their order before an instruction: a store may read what a move or a fill overwrites,
+// and a rematerialisation may read what they write.
+enum class TransferKind : uint8_t { kStore, kMove, kFill, kRemat };
+
+struct Transfer {
+  int step = 0;  // it goes before this step
+  TransferKind kind = TransferKind::kStore;
+  bool masked = false;  // a store for the channels of the instruction before it
+  int16_t rows = 0;     // more than those of the cell, if neighbours have been merged into it
+  LinkId link;
+  int order = 0;                           // among the transfers of its step and kind
+  int16_t address_reg = Piece::kUnplaced;  // free rows for the addresses of a scattered store
+};
+
+// A cell's stay in memory.
+struct Stay {
+  CellId cell;
+  Segment slots;      // from before its first store to its last fill
+  int first_row = 0;  // of its slot
+};
+
+struct Transfers {
+  std::vector<Transfer> list;
+  std::vector<Stay> stays;         // in cell order
+  std::vector<bool> in_memory;     // for each group: whether the slot is kept valid for it
+  std::vector<int> dropped_steps;  // definitions that only their rematerialisations are left of
+
+  const Stay& StayOf(CellId cell) const;
+  void Sort();
+};
+
+// The piece whose register a transfer reads, for a store, and writes otherwise.
+inline PieceId PieceOf(const Pieces& pieces, const Transfer& transfer) {
+  return transfer.kind == TransferKind::kStore ? pieces.links[transfer.link].from : pieces.links[transfer.link].to;
+}
+
+// May send links through memory, where registers would have to trade places. `remat` may be null.
+Transfers FindTransfers(const Program& program, const Values& values, const Remat* remat, Pieces& pieces);
+
+}  // namespace spillway::spill

@@ -1,0 +1,98 @@
+#include "spill/plan/costs.h"
+
+#include <algorithm>
+
+namespace spillway::spill {
+namespace {
+
+// Repeating a definition against a load. With sources it is dearer, since they may turn out not to be resident.
+constexpr double kImmediateShare = 0.125;
+constexpr double kChainShare = 0.4;
+
+}  // namespace
+
+EvictionCosts::EvictionCosts(const Program& program, const Values& values, const Remat* remat, const Pieces& pieces,
+                             const LinkIndex& index)
+    : program_(program),
+      remat_(remat),
+      pieces_(pieces),
+      index_(index),
+      storage_(program.kernel.target->StorageOf(values.space().file)),
+      version_of_(pieces.pieces.size()) {
+  for (const CellId cell : values.cells()) FindVersions(cell);
+}
+
+void EvictionCosts::FindVersions(CellId cell) {
+  if (pieces_.of_cell[cell].size() < 2) return;
+  const int shared = Count(versions_);
+  versions_.emplace_back();
+  int current = shared;
+  PieceId written;
+  for (const PieceId id : pieces_.of_cell[cell]) {
+    const Piece& piece = pieces_[id];
+    if (piece.on_edge && current != shared) {
+      // The last write of the block is one of those that leave it.
+      versions_[shared].weight += versions_[current].weight;
+      for (const PieceId earlier : IdRange<PieceId>{written, id}) version_of_[earlier] = shared;
+      current = shared;
+    }
+    if (piece.writes) {
+      written = id;
+      current = Count(versions_);
+      versions_.push_back({static_cast<float>(program_.WeightAt(visa::StepOfSlot(piece.slots.begin)))});
+    }
+    version_of_[id] = current;
+    if (!piece.out.valid() && !piece.tied) current = shared;
+  }
+}
+
+double EvictionCosts::ReloadCostAt(const Link& link) const {
+  const double load = storage_.load_cost * program_.WeightAt(link.step);
+  const CellId cell = pieces_[link.to].cell;
+  if (remat_ == nullptr || !remat_->IsPossibleAt(cell, link.step)) return load;
+  return load * (remat_->SourcesOf(cell).empty() ? kImmediateShare : kChainShare);
+}
+
+double EvictionCosts::ReloadCost(PieceId group) const {
+  double cost = 0;
+  for (const LinkId id : index_.out[group]) {
+    if (pieces_[pieces_.links[id].to].resident()) cost += ReloadCostAt(pieces_.links[id]);
+  }
+  for (const LinkId id : index_.in[group]) {
+    if (!pieces_[pieces_.links[id].from].resident()) cost -= ReloadCostAt(pieces_.links[id]);
+  }
+  return cost;
+}
+
+double EvictionCosts::EntryWeight(PieceId group) const {
+  double weight = 0;
+  for (const LinkId id : index_.in[group]) {
+    if (pieces_[pieces_.links[id].from].resident()) weight += program_.WeightAt(pieces_.links[id].step);
+  }
+  return weight;
+}
+
+bool EvictionCosts::NeedsMemory(PieceId group) const {
+  const CellId cell = pieces_[group].cell;
+  if (remat_ == nullptr || !remat_->DefinitionOf(cell).valid()) return true;
+  return !std::ranges::all_of(index_.out[group],
+                              [&](LinkId id) { return remat_->IsPossibleAt(cell, pieces_.links[id].step); });
+}
+
+double EvictionCosts::StoreCost(PieceId group) const {
+  const Version& version = versions_[version_of_[group]];
+  if (version.stored || !NeedsMemory(group)) return 0;
+  // A store that is already made on the way out of the gap only moves.
+  double moved = 0;
+  for (const LinkId id : index_.out[group]) {
+    if (!pieces_[pieces_.links[id].to].resident()) moved += program_.WeightAt(pieces_.links[id].step);
+  }
+  return storage_.store_cost * std::min<double>(version.weight, std::max(0.0, EntryWeight(group) - moved));
+}
+
+void EvictionCosts::NoteStored(PieceId group) {
+  Version& version = versions_[version_of_[group]];
+  if (!version.stored && NeedsMemory(group)) version.stored = version.weight <= EntryWeight(group);
+}
+
+}  // namespace spillway::spill

@@ -1,0 +1,48 @@
+// What it costs to evict a gap, given the gaps that are already evicted.
+#pragma once
+
+#include <vector>
+
+#include "spill/plan/remat.h"
+#include "spill/ranges/pieces.h"
+
+namespace spillway::spill {
+
+// Costs are for one row, in the units of the target's transfer table, weighted by block frequency.
+class EvictionCosts {
+ public:
+  // `remat` is null if nothing is to be rematerialised.
+  EvictionCosts(const Program& program, const Values& values, const Remat* remat, const Pieces& pieces,
+                const LinkIndex& index);
+
+  // The reloads that evicting the group adds, less those that it makes needless.
+  double ReloadCost(PieceId group) const;
+  // An estimate: a value is stored once, after its definitions or on the way into the gap, whichever is colder.
+  double StoreCost(PieceId group) const;
+  double Cost(PieceId group) const { return ReloadCost(group) + StoreCost(group); }
+  // Notes that the group has been evicted, after which other gaps of the same value may need no store.
+  void NoteStored(PieceId group);
+
+  double ReloadCostAt(const Link& link) const;
+
+ private:
+  // The definitions that reach a gap: the write before it in its block, or else all that leave their blocks.
+  struct Version {
+    float weight = 0;
+    bool stored = false;
+  };
+
+  void FindVersions(CellId cell);
+  double EntryWeight(PieceId group) const;
+  bool NeedsMemory(PieceId group) const;
+
+  const Program& program_;
+  const Remat* remat_;
+  const Pieces& pieces_;
+  const LinkIndex& index_;
+  const visa::Storage& storage_;
+  IdVector<PieceId, int> version_of_;
+  std::vector<Version> versions_;
+};
+
+}  // namespace spillway::spill

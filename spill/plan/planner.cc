@@ -1,0 +1,287 @@
+#include "spill/plan/planner.h"
+
+#include <algorithm>
+
+#include "spill/plan/range_max.h"
+
+namespace spillway::spill {
+namespace {
+
+// Keeps a free eviction from having an infinite score, so that distance still orders those.
+constexpr double kLeastCost = 1e-3;
+
+class Planner {
+ public:
+  Planner(const Program& program, const Values& values, const CallSites& calls, const LinkIndex& index,
+          EvictionCosts& costs, Pieces& pieces, Pressure& pressure)
+      : program_(program),
+        values_(values),
+        calls_(calls),
+        index_(index),
+        costs_(costs),
+        pieces_(pieces),
+        pressure_(pressure),
+        rows_(pressure.rows()) {}
+
+  void Run(const PlanOptions& options) {
+    freed_.assign(rows_.size() + 1, 0);
+    worth_.assign(rows_.size() + 1, 0);
+    FindLimits(options.capacity);
+    gaps_.Build(program_.graph.routines().size(), [this](auto add) {
+      for (const PieceId id : pieces_.pieces.ids()) {
+        if (pieces_[id].evictable()) add(program_.RoutineAtSlot(pieces_[id].slots.begin), id);
+      }
+    });
+    for (const RoutineId routine : program_.graph.callees_first()) {
+      pressure_.AddCalls(program_, calls_, routine, options.capacity);
+      Sweep(routine);
+      pressure_.SetPeak(program_, routine);
+    }
+    for (const RoutineId routine : program_.graph.routines().ids()) Settle(SlotsOf(program_, routine));
+    if (options.take_back) TakeBack();
+  }
+
+ private:
+  struct Candidate {
+    PieceId piece;
+    int end = 0;
+    int relief_end = 0;  // the next use, which may be past the end of the piece
+    int rows = 0;
+    float cost = 0;
+    int costed_at = -1;
+  };
+
+  int RowsOf(PieceId id) const { return values_.cell(pieces_[id].cell).rows; }
+
+  // A subroutine must leave room for the values that its callers cannot evict.
+  void FindLimits(Capacity capacity) {
+    const IdVector<RoutineId, visa::Routine>& routines = program_.graph.routines();
+    limits_.Assign(routines.size(), capacity.rows);
+    if (routines.size() == 1) return;
+    IdVector<RoutineId, CellId> counted(routines.size());
+    for (const Piece& piece : pieces_.pieces) {
+      if (!piece.pinned) continue;
+      calls_.ForEachCrossed(values_, piece.cell, piece.slots, [&](const CallSites::Site& site) {
+        if (site.callee.valid() && std::exchange(counted[site.callee], piece.cell) != piece.cell)
+          limits_[site.callee] -= values_.cell(piece.cell).rows;
+      });
+    }
+    for (auto id = program_.graph.callees_first().rbegin(); id != program_.graph.callees_first().rend(); ++id) {
+      int inherited = 0;
+      for (const RoutineId caller : routines[*id].callers)
+        inherited = std::max(inherited, capacity.rows - limits_[caller]);
+      limits_[*id] -= inherited;
+    }
+  }
+
+  // Applies to `rows_` the evictions that `freed_` holds as differences.
+  void Settle(Segment slots) {
+    int freed = 0;
+    for (int slot = slots.begin; slot < slots.end; ++slot) rows_[slot] -= freed += std::exchange(freed_[slot], 0);
+  }
+
+  // Records that a piece's rows are free. `freed_` starts afresh in each routine.
+  void Free(const Piece& piece, int rows) {
+    if (piece.slots.Covers(now_)) freed_now_ += rows;
+    freed_[piece.slots.begin] += rows;
+    if (piece.slots.end < SlotsOf(program_, program_.RoutineAtSlot(piece.slots.begin)).end)
+      freed_[piece.slots.end] -= rows;
+  }
+
+  // Orders the routine's gaps by their first slot, leaving out those that cover no overfull one.
+  void ListCandidates(RoutineId routine) {
+    const int limit = limits_[routine];
+    for (int slot = swept_.begin; slot < swept_.end; ++slot) {
+      worth_[slot + 1] = worth_[slot] + (rows_[slot] > limit ? program_.WeightAt(visa::StepOfSlot(slot)) : 0);
+    }
+    starting_.Build(swept_.length() / 2, [&](auto add) {
+      for (const PieceId id : gaps_[routine]) {
+        const Segment slots = pieces_[id].slots;
+        if (worth_[slots.end] > worth_[slots.begin]) add((slots.begin - swept_.begin) / 2, id);
+      }
+    });
+  }
+
+  void Sweep(RoutineId routine) {
+    swept_ = SlotsOf(program_, routine);
+    Settle(swept_);
+    worth_[swept_.begin] = 0;
+    ListCandidates(routine);
+    active_.clear();
+    freed_now_ = 0;
+    for (now_ = swept_.begin; now_ < swept_.end; ++now_) {
+      freed_now_ += freed_[now_];
+      if (now_ % 2 == 0) {
+        for (const PieceId id : starting_[(now_ - swept_.begin) / 2]) Activate(id);
+      }
+      while (rows_[now_] - freed_now_ > limits_[routine] && EvictBest()) {
+      }
+    }
+    now_ = -1;
+    Settle(swept_);
+  }
+
+  void Activate(PieceId id) {
+    // The relief goes on through the cuts that follow, if the next use is no hotter than here.
+    const CellId cell = pieces_[id].cell;
+    const double weight = program_.WeightAt(visa::StepOfSlot(pieces_[id].slots.end - 1));
+    PieceId last = id;
+    while (last.next() < pieces_.of_cell[cell].last) {
+      const Piece& next = pieces_[last.next()];
+      if (next.is_use || next.slots.begin != pieces_[last].slots.end || next.slots.end > swept_.end) break;
+      if (program_.WeightAt(visa::StepOfSlot(next.slots.end - 1)) > weight) break;
+      last = last.next();
+    }
+    active_.push_back({id, pieces_[id].slots.end, pieces_[last].slots.end, RowsOf(id)});
+  }
+
+  // False if nothing can be evicted here. Colouring then reports the instruction, if it really cannot fit.
+  bool EvictBest() {
+    const Candidate* best = nullptr;
+    double best_score = 0;
+    std::erase_if(active_,
+                  [this](const Candidate& each) { return each.end <= now_ || !pieces_[each.piece].resident(); });
+    for (Candidate& candidate : active_) {
+      const Piece& piece = pieces_[candidate.piece];
+      if (piece.slots.begin > now_) continue;
+      if (candidate.costed_at != changes_[piece.cell]) {
+        candidate.cost = static_cast<float>(std::max(kLeastCost, costs_.Cost(piece.group)));
+        candidate.costed_at = changes_[piece.cell];
+      }
+      const double score = (worth_[candidate.relief_end] - worth_[now_]) / candidate.cost;
+      if (best == nullptr || score > best_score) {
+        best = &candidate;
+        best_score = score;
+      }
+    }
+    if (best == nullptr) return false;
+    const bool at_call =
+        now_ % 2 == 1 && std::ranges::binary_search(calls_.all(), visa::StepOfSlot(now_), {}, &CallSites::Site::step);
+    Evict(pieces_[best->piece].group, at_call ? EvictionCause::kCall : EvictionCause::kPressure);
+    return true;
+  }
+
+  // Also evicts the neighbours that have become free to evict, which moves the fills up to the uses.
+  void Evict(PieceId first, EvictionCause cause) {
+    ++changes_[pieces_[first].cell];
+    pending_.assign(1, first);
+    while (!pending_.empty()) {
+      const PieceId group = pending_.back();
+      pending_.pop_back();
+      if (!pieces_[group].evictable() || (group != first && costs_.Cost(group) > 0)) continue;
+      costs_.NoteStored(group);
+      pieces_.SetEvicted(group, cause);
+      evicted_.push_back(group);
+      pieces_.ForEachInGroup(group, [this](PieceId id) { Free(pieces_[id], RowsOf(id)); });
+      for (const LinkId link : index_.in[group]) pending_.push_back(pieces_[pieces_.links[link].from].group);
+      for (const LinkId link : index_.out[group]) pending_.push_back(pieces_[pieces_.links[link].to].group);
+    }
+  }
+
+  // A stretch is a connected set of evicted groups: one stay in memory.
+  struct Stretch {
+    int first = 0;
+    int count = 0;
+    double cost = 0;
+  };
+
+  std::vector<Stretch> FindStretches(std::vector<PieceId>& members) const {
+    std::vector<Stretch> stretches;
+    std::vector<bool> seen(pieces_.pieces.size());
+    const auto add = [&](PieceId piece) {
+      const PieceId group = pieces_[piece].group;
+      if (pieces_[group].resident() || seen[group.index()]) return;
+      seen[group.index()] = true;
+      members.push_back(group);
+    };
+    for (const PieceId start : evicted_) {
+      Stretch stretch{Count(members)};
+      add(start);
+      for (int i = stretch.first; i < Count(members); ++i) {
+        for (const LinkId link : index_.in[members[i]]) add(pieces_.links[link].from);
+        for (const LinkId link : index_.out[members[i]]) {
+          add(pieces_.links[link].to);
+          if (pieces_.Reloads(pieces_.links[link])) stretch.cost += costs_.ReloadCostAt(pieces_.links[link]);
+        }
+      }
+      stretch.count = Count(members) - stretch.first;
+      if (stretch.count != 0) stretches.push_back(stretch);
+    }
+    std::ranges::stable_sort(stretches, std::greater(), &Stretch::cost);
+    return stretches;
+  }
+
+  bool Restore(std::span<const PieceId> groups) {
+    bool fits = true;
+    for (const PieceId group : groups) {
+      pieces_.ForEachInGroup(group, [&](PieceId id) {
+        const Segment slots = pieces_[id].slots;
+        // A subroutine may not outgrow the peak that its callers were planned for.
+        const RoutineId routine = program_.RoutineAtSlot(slots.begin);
+        const int limit = routine == RoutineId(0) ? limits_[routine] : pressure_.PeakOf(routine);
+        fits = fits && room_.Max(slots.begin, slots.end) + RowsOf(id) <= limit;
+      });
+    }
+    if (!fits) return false;
+    for (const PieceId group : groups) {
+      pieces_.SetEvicted(group, EvictionCause::kNone);
+      pieces_.ForEachInGroup(
+          group, [&](PieceId id) { room_.Add(pieces_[id].slots.begin, pieces_[id].slots.end, RowsOf(id)); });
+    }
+    return true;
+  }
+
+  void TakeBack() {
+    if (evicted_.empty()) return;
+    room_.Reset(rows_);
+    std::vector<PieceId> members;
+    for (const Stretch& stretch : FindStretches(members)) {
+      const std::span<const PieceId> groups(&members[stretch.first], stretch.count);
+      if (Restore(groups) || groups.size() == 1) continue;
+      for (const PieceId& group : groups) {
+        if (costs_.ReloadCost(group) > 0) Restore({&group, 1});
+      }
+    }
+  }
+
+  const Program& program_;
+  const Values& values_;
+  const CallSites& calls_;
+  const LinkIndex& index_;
+  EvictionCosts& costs_;
+  Pieces& pieces_;
+  Pressure& pressure_;
+  std::vector<int>& rows_;
+
+  IdVector<RoutineId, int> limits_;
+  Lists<RoutineId, PieceId> gaps_;
+  Lists<int, PieceId> starting_;  // by step of the routine
+  std::vector<double> worth_;     // the weight of the overfull slots before each slot
+  std::vector<int> freed_;        // differences of the rows that evictions free
+  IdVector<CellId, int> changes_{values_.cells().size()};
+  std::vector<Candidate> active_;
+  std::vector<PieceId> pending_;
+  std::vector<PieceId> evicted_;
+  RangeMax room_;
+  Segment swept_;
+  int now_ = -1;
+  int freed_now_ = 0;
+};
+
+}  // namespace
+
+void PlanEvictions(const Program& program, const Values& values, const CallSites& calls, const LinkIndex& index,
+                   const PlanOptions& options, EvictionCosts& costs, Pieces& pieces, Pressure& pressure) {
+  Planner(program, values, calls, index, costs, pieces, pressure).Run(options);
+}
+
+void EvictEverywhere(CellId cell, Pieces& pieces) {
+  for (const PieceId id : pieces.of_cell[cell]) {
+    if (pieces[id].evictable()) pieces.SetEvicted(id, EvictionCause::kForced);
+    if (!pieces[id].out.valid() || pieces[id].pinned) continue;
+    Link& link = pieces.links[pieces[id].out];
+    link.via_memory = pieces[id].is_use && pieces[link.to].is_use;
+  }
+}
+
+}  // namespace spillway::spill

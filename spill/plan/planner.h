@@ -1,0 +1,27 @@
+// Chooses the gaps to evict, so that pressure fits everywhere.
+//
+// This is Belady's furthest-next-use rule with costs. The planner sweeps each routine, callees first. Where too many
+// rows are wanted, it evicts the gap that relieves the most remaining overfull slots for its cost, with slots and
+// costs both weighted by loop depth. A gap that spans a whole loop is therefore taken before one inside it, and a
+// clean value before a dirty one. Afterwards it takes back, dearest first, every eviction that later ones made
+// needless.
+#pragma once
+
+#include "spill/plan/costs.h"
+#include "spill/ranges/pressure.h"
+
+namespace spillway::spill {
+
+struct PlanOptions {
+  Capacity capacity;
+  bool take_back = true;
+};
+
+// `pressure` must be measured for the pieces as they are. It is left as that of the plan, with calls followed.
+void PlanEvictions(const Program& program, const Values& values, const CallSites& calls, const LinkIndex& index,
+                   const PlanOptions& options, EvictionCosts& costs, Pieces& pieces, Pressure& pressure);
+
+// Evicts every gap of the cell, and sends it through memory between neighbouring uses too.
+void EvictEverywhere(CellId cell, Pieces& pieces);
+
+}  // namespace spillway::spill

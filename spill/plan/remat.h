@@ -1,0 +1,37 @@
+// Which values can be computed again instead of being stored and filled.
+//
+// A value qualifies if one pure instruction defines all of it, from immediates and from values that cannot have
+// changed since. The instruction is repeated with NoMask. Channels that were off at the definition then get a value
+// where they had none, which nothing can observe.
+#pragma once
+
+#include "spill/ranges/values.h"
+
+namespace spillway::spill {
+
+class Remat {
+ public:
+  Remat(const Program& program, const Values& values);
+
+  // The write of the cell's one definition, if that can be repeated.
+  AccessId DefinitionOf(CellId cell) const {
+    return cell.index() < definitions_.size() ? definitions_[cell] : AccessId();
+  }
+  // The reads of the definition, which come just before its write.
+  IdRange<AccessId> SourcesOf(CellId cell) const;
+  // Whether the sources are alive and unchanged before the step. They need not be in registers.
+  bool IsPossibleAt(CellId cell, int step) const;
+
+ private:
+  AccessId FindDefinition(CellId cell) const;
+  bool IsUnchanged(CellId source, int defined, int step, CellId cell) const;
+
+  const Program& program_;
+  const Values& values_;
+  IdVector<CellId, AccessId> definitions_;
+  // The step of the last write, if every write runs at most once. Otherwise past the end.
+  IdVector<CellId, int> settled_after_;
+  bool r0_is_written_ = false;
+};
+
+}  // namespace spillway::spill

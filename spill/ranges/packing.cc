@@ -1,0 +1,147 @@
+#include "spill/ranges/packing.h"
+
+#include <algorithm>
+#include <queue>
+
+namespace spillway::spill {
+namespace {
+
+// Only the newest rows are searched for room, which keeps packing linear at any pressure.
+constexpr int kRowsSearched = 24;
+
+struct Small {
+  CellId cell;
+  Segment hull;
+  int words = 0;
+  int align_words = 0;
+};
+
+class Packer {
+ public:
+  Packer(const Program& program, Values& values)
+      : program_(program), values_(values), row_words_(values.space().row_bytes / 2), places_(values.cells().size()) {}
+
+  // A linear scan over words, in which each variable holds its place from its first slot to its last.
+  void Pack(std::span<const Small> smalls) {
+    for (const Small& small : smalls) {
+      Expire(small.hull.begin);
+      Place place = PlaceOfCopySource(small);
+      if (place.row < 0) place = FindRoom(small);
+      Row& row = rows_[place.row];
+      const uint64_t words = BitRange(place.word, place.word + small.words);
+      row.taken |= words;
+      row.end = std::max(row.end, small.hull.end);
+      places_[small.cell] = place;
+      leases_.push({small.hull.end, place.row, words});
+    }
+    Lists<int, Guest> guests;
+    guests.Build(Count(rows_), [&](auto add) {
+      for (const Small& small : smalls)
+        add(places_[small.cell].row, Guest{small.cell, static_cast<int16_t>(2 * places_[small.cell].word)});
+    });
+    for (int row = 0; row < Count(rows_); ++row) {
+      if (guests[row].size() > 1) values_.Share(guests[row]);
+    }
+  }
+
+ private:
+  struct Row {
+    uint64_t taken = 0;
+    int end = 0;
+    bool open = true;
+  };
+  struct Place {
+    int row = -1;
+    int word = 0;
+  };
+  struct Lease {
+    int end;
+    int row;
+    uint64_t words;
+    bool operator<(const Lease& other) const { return end > other.end; }
+  };
+
+  // A row that falls empty is closed, so that it does not tie unrelated parts of the kernel to one register.
+  void Expire(int slot) {
+    for (; !leases_.empty() && leases_.top().end <= slot; leases_.pop())
+      rows_[leases_.top().row].taken &= ~leases_.top().words;
+    const auto closes = [&](int row) { return !(rows_[row].open = rows_[row].taken != 0); };
+    open_.erase(std::remove_if(open_.end() - std::min(Count(open_), kRowsSearched), open_.end(), closes), open_.end());
+  }
+
+  // A copy into the place that its source has just left will vanish.
+  Place PlaceOfCopySource(const Small& small) {
+    const AccessId first = values_.table().AccessesOf(small.cell).front();
+    const visa::Access& write = values_.access(first);
+    if (!write.direct || !write.writes() || first == AccessId(0) || !program_.InstAt(write.step).is_copy()) return {};
+    const visa::Access& read = values_.access(first.previous());
+    if (read.step != write.step || small.hull.begin != visa::WriteSlot(write.step)) return {};
+    const Place place = places_[values_.table().FirstCellOf(read)];
+    if (place.row < 0 || place.word % small.align_words != 0 || place.word + small.words > row_words_) return {};
+    if ((rows_[place.row].taken & BitRange(place.word, place.word + small.words)) != 0) return {};
+    if (!std::exchange(rows_[place.row].open, true)) open_.push_back(place.row);
+    return place;
+  }
+
+  // Takes the row whose life this lengthens least, and of those the one that ends first.
+  Place FindRoom(const Small& small) {
+    Place best;
+    int best_waste = 0;
+    for (int i = std::max(0, Count(open_) - kRowsSearched); i < Count(open_); ++i) {
+      const Row& row = rows_[open_[i]];
+      const int waste =
+          row.end >= small.hull.end ? row.end - small.hull.end : program_.steps.slot_count() + small.hull.end - row.end;
+      if (row.taken == 0 || (best.row >= 0 && waste >= best_waste)) continue;
+      for (int word = 0; word + small.words <= row_words_; word += small.align_words) {
+        if ((row.taken & BitRange(word, word + small.words)) != 0) continue;
+        best = {open_[i], word};
+        best_waste = waste;
+        break;
+      }
+    }
+    if (best.row >= 0) return best;
+    open_.push_back(Count(rows_));
+    rows_.emplace_back();
+    return {open_.back(), 0};
+  }
+
+  const Program& program_;
+  Values& values_;
+  int row_words_;
+  std::vector<Row> rows_;
+  std::vector<int> open_;
+  std::priority_queue<Lease> leases_;
+  IdVector<CellId, Place> places_;
+};
+
+bool CanBePacked(const Program& program, const Values& values, CellId id) {
+  const visa::Root& root = values.RootOf(id);
+  const int row_bytes = values.space().row_bytes;
+  if (!root.variable.valid() || root.rows != 1 || root.whole_rows || root.align_bytes >= row_bytes) return false;
+  if (program.kernel.variables[root.variable].size_bytes >= row_bytes || values.liveness().SegmentsOf(id).empty())
+    return false;
+  const auto is_indirect = [&](AccessId access) { return values.access(access).indirect; };
+  if (root.homed && (!root.pinned || std::ranges::any_of(values.table().AccessesOf(id), is_indirect))) return false;
+  // A hull says nothing about what a call does meanwhile, so a shared row stays inside one routine.
+  const Segment hull = values.HullOf(id);
+  return program.RoutineAtSlot(hull.begin) == program.RoutineAtSlot(hull.end - 1);
+}
+
+}  // namespace
+
+void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> keep_apart, Values& values) {
+  std::vector<Small> smalls;
+  for (const CellId id : values.original_cells()) {
+    if (values.IsGuest(id) || !CanBePacked(program, values, id) || keep_apart(id)) continue;
+    const visa::Root& root = values.RootOf(id);
+    Segment hull = values.HullOf(id);
+    // An instruction with many channels may write part of its result before it has read all of its sources.
+    if (hull.end % 2 == 1 && program.InstAt(visa::StepOfSlot(hull.end)).exec_size > 1) ++hull.end;
+    smalls.push_back(
+        {id, hull, CeilDiv(program.kernel.variables[root.variable].size_bytes, 2), CeilDiv(root.align_bytes, 2)});
+  }
+  std::ranges::sort(smalls, {}, [](const Small& small) { return std::pair(small.hull.begin, small.cell.index()); });
+  Packer(program, values).Pack(smalls);
+}
+
+}  // namespace spillway::spill

@@ -1,0 +1,331 @@
+#include "spill/ranges/pieces.h"
+
+#include <algorithm>
+
+#include "visa/support/disjoint_sets.h"
+
+namespace spillway::spill {
+namespace {
+
+using visa::Access;
+using visa::Effect;
+using visa::ReadSlot;
+using visa::StepOfSlot;
+
+// What both kinds of pieces need: the map from accesses, and the ties.
+class AccessBinder {
+ public:
+  AccessBinder(const Values& values, Pieces& pieces)
+      : values_(values), pieces_(pieces), anchors_(values.table().roots.size()) {
+    pieces.pieces.Clear();
+    pieces.links.Clear();
+    pieces.ties.clear();
+    pieces.piece_of.Assign(values.table().accesses.size());
+    pieces.of_cell.Assign(values.cells().size());
+  }
+
+  // Cells come in row order, so the first row of an operand is bound before its others.
+  void Bind(AccessId id, PieceId piece) {
+    const Access& access = values_.access(id);
+    pieces_[piece].writes |= access.writes();
+    PieceId& first = pieces_.piece_of[id];
+    if (first.valid()) {
+      Tie(first, piece);
+    } else {
+      first = piece;
+      if (access.continues) Tie(pieces_.piece_of[id.previous()], piece);
+    }
+    if (access.placement == visa::Placement::kHome) TieToRoot(piece);
+  }
+
+  void TieToRoot(PieceId piece) {
+    PieceId& anchor = anchors_[values_.cell(pieces_[piece].cell).root];
+    if (!anchor.valid()) anchor = piece;
+    Tie(anchor, piece);
+  }
+
+ private:
+  void Tie(PieceId a, PieceId b) {
+    if (a != b && (pieces_.ties.empty() || pieces_.ties.back() != std::pair(a, b))) pieces_.ties.emplace_back(a, b);
+  }
+
+  const Values& values_;
+  Pieces& pieces_;
+  IdVector<RootId, PieceId> anchors_;
+};
+
+// For each loop, the blocks outside it that a physical edge joins to it.
+Lists<visa::LoopId, BlockId> FindLoopBorders(const Program& program) {
+  const visa::LoopForest& forest = program.loops;
+  std::vector<std::pair<visa::LoopId, BlockId>> borders;
+  const auto add = [&](BlockId inside, BlockId outside) {
+    for (visa::LoopId loop = forest.LoopOf(inside); loop.valid() && !forest.Contains(loop, outside);
+         loop = forest.loops()[loop].parent) {
+      borders.emplace_back(loop, outside);
+    }
+  };
+  for (const BlockId from : program.graph.ids()) {
+    for (const BlockId to : program.graph.physical_successors(from)) {
+      add(from, to);
+      add(to, from);
+    }
+  }
+  Lists<visa::LoopId, BlockId> lists;
+  lists.Build(forest.loops().size(), borders);
+  return lists;
+}
+
+class PieceCutter {
+ public:
+  PieceCutter(const Program& program, const Values& values, bool may_spill, Pieces& pieces)
+      : program_(program),
+        steps_(program.steps),
+        values_(values),
+        pieces_(pieces),
+        binder_(values, pieces),
+        may_spill_(may_spill),
+        borders_(FindLoopBorders(program)),
+        loop_seen_(program.loops.loops().size()),
+        at_head_(program.graph.size()) {
+    pieces.pieces.Reserve(3 * values.table().accesses.size());
+    pieces.links.Reserve(3 * values.table().accesses.size());
+  }
+
+  void Cut(CellId cell) {
+    cell_ = cell;
+    first_ = pieces_.pieces.next_id();
+    pinned_ = values_.RootOf(cell).pinned;
+    accesses_ = values_.table().AccessesOf(cell);
+    const std::span<const Segment> segments = values_.liveness().SegmentsOf(cell);
+    const bool crosses_blocks = std::ranges::any_of(segments, [this](Segment segment) {
+      return segment.end >= steps_.SlotsOf(program_.BlockAtSlot(segment.begin)).end ||
+             IsHead(StepOfSlot(segment.begin));
+    });
+    cuts_.clear();
+    if (crosses_blocks) FindCuts();
+    next_cut_ = 0;
+    for (const Segment segment : segments) CutSegment(segment);
+    pieces_.of_cell[cell] = {first_, pieces_.pieces.next_id()};
+    if (crosses_blocks) JoinAcrossEdges();
+    if (!pinned_) return;
+    for (const PieceId id : pieces_.of_cell[cell]) binder_.TieToRoot(id);
+  }
+
+ private:
+  bool IsHead(int step) const { return step == steps_.HeadOf(steps_.BlockAt(step)); }
+  bool IsTail(int step) const { return step == steps_.TailOf(steps_.BlockAt(step)); }
+
+  // Cuts go at both ends of a block that names the value, and of the blocks round a loop that does, so that its
+  // spill code can stay outside that loop.
+  void FindCuts() {
+    blocks_.clear();
+    for (const AccessId id : accesses_) {
+      const Access& access = values_.access(id);
+      const BlockId block = steps_.BlockAt(access.step);
+      if (access.effect == Effect::kKill) continue;
+      if (access.writes() && IsTail(access.step))
+        ForEachSuccessor(block, [this](BlockId next) { blocks_.push_back(next); });
+      if (!blocks_.empty() && blocks_.back() == block) continue;
+      for (visa::LoopId loop = program_.loops.LoopOf(block);
+           loop.valid() && std::exchange(loop_seen_[loop], cell_) != cell_;
+           loop = program_.loops.loops()[loop].parent) {
+        blocks_.insert(blocks_.end(), borders_[loop].begin(), borders_[loop].end());
+      }
+      blocks_.push_back(block);
+    }
+    std::ranges::sort(blocks_);
+    for (const BlockId block : blocks_) {
+      if (!cuts_.empty() && cuts_.back() == ReadSlot(steps_.TailOf(block))) continue;
+      cuts_.push_back(ReadSlot(steps_.HeadOf(block) + 1));
+      cuts_.push_back(ReadSlot(steps_.TailOf(block)));
+    }
+  }
+
+  int NextUseStep() {
+    while (!accesses_.empty() && values_.access(accesses_.front()).effect == Effect::kKill)
+      accesses_ = accesses_.subspan(1);
+    return accesses_.empty() ? steps_.count() : values_.access(accesses_.front()).step;
+  }
+
+  void CutSegment(Segment segment) {
+    PieceId previous;
+    for (int slot = segment.begin; slot < segment.end;) {
+      const int step = StepOfSlot(slot);
+      const PieceId id = NextUseStep() == step ? AddUse(slot, segment.end) : AddGap(slot, segment.end);
+      if (previous.valid() && !IsHead(step)) pieces_[previous].out = pieces_.links.Add({previous, id, step});
+      previous = id;
+      slot = pieces_[id].slots.end;
+    }
+  }
+
+  PieceId AddUse(int slot, int limit) {
+    const int step = StepOfSlot(slot);
+    const PieceId id = pieces_.pieces.next_id();
+    pieces_.pieces.Add({.cell = cell_,
+                        .slots = {slot, std::min(limit, ReadSlot(step + 1))},
+                        .group = id,
+                        .is_use = true,
+                        .pinned = pinned_});
+    for (; NextUseStep() == step; accesses_ = accesses_.subspan(1)) binder_.Bind(accesses_.front(), id);
+    return id;
+  }
+
+  PieceId AddGap(int slot, int limit) {
+    while (next_cut_ < Count(cuts_) && cuts_[next_cut_] <= slot) ++next_cut_;
+    const int end = std::min({limit, ReadSlot(NextUseStep()), next_cut_ < Count(cuts_) ? cuts_[next_cut_] : limit});
+    const PieceId id = pieces_.pieces.next_id();
+    // Cuts come in pairs, and the inside of a block is between the two of a pair.
+    const bool on_edge = !cuts_.empty() && next_cut_ % 2 == 0;
+    pieces_.pieces.Add(
+        {.cell = cell_, .slots = {slot, end}, .group = id, .pinned = !may_spill_ || pinned_, .on_edge = on_edge});
+    return id;
+  }
+
+  template <typename Visit>
+  void ForEachSuccessor(BlockId block, Visit visit) const {
+    const visa::FlowBlock& flow = program_.graph[block];
+    const bool enters = flow.callee.valid() && values_.liveness().IsUsedBy(cell_, flow.callee);
+    if (enters) visit(program_.graph.routines()[flow.callee].blocks.first);
+    if (enters && !flow.optional_call) return;
+    for (const BlockId next : program_.graph.physical_successors(block)) visit(next);
+    if (!program_.graph.physical_successors(block).empty() || flow.exit) return;
+    for (const BlockId site : program_.graph.routines()[flow.routine].call_sites) visit(site.next());
+  }
+
+  // Calls `visit(block, piece)` for each block whose head, or whose last slot, a piece covers.
+  template <typename Visit>
+  void ForEachBlockEnd(bool heads, Visit visit) const {
+    for (const PieceId id : pieces_.of_cell[cell_]) {
+      const Segment slots = pieces_[id].slots;
+      const BlockId last = program_.BlockAtSlot(slots.end - 1);
+      for (BlockId block = program_.BlockAtSlot(slots.begin); block <= last; block = block.next()) {
+        if (slots.Covers(heads ? steps_.SlotsOf(block).begin : steps_.SlotsOf(block).end - 1)) visit(block, id);
+      }
+    }
+  }
+
+  // An edge carries the value if it is occupied at both ends. On any other edge it is dead or undefined.
+  void JoinAcrossEdges() {
+    sets_.Reset(pieces_.of_cell[cell_].size());
+    const auto join = [this](PieceId from, BlockId block) {
+      const PieceId to = block.valid() ? at_head_[block] : PieceId();
+      if (to < first_ || to == from) return;
+      if (!pieces_[from].is_use) return sets_.Unite(from.index() - first_.index(), to.index() - first_.index());
+      pieces_.links.Add({from, to, StepOfSlot(pieces_[from].slots.begin), /*tied=*/true});
+      pieces_[from].tied = pieces_[to].tied = true;
+      pieces_[to].pinned |= pieces_[from].writes;
+    };
+    ForEachBlockEnd(true, [this](BlockId block, PieceId id) { at_head_[block] = id; });
+    ForEachBlockEnd(true, [&](BlockId block, PieceId id) { join(id, program_.graph[block].skips_to); });
+    ForEachBlockEnd(false,
+                    [&](BlockId block, PieceId id) { ForEachSuccessor(block, [&](BlockId next) { join(id, next); }); });
+    FormGroups();
+  }
+
+  void FormGroups() {
+    const IdRange<PieceId> all = pieces_.of_cell[cell_];
+    for (PieceId id = all.last.previous(); id >= all.first; id = id.previous()) {
+      const PieceId group(first_.index() + sets_.Find(id.index() - first_.index()));
+      if (group == id) continue;
+      pieces_[id].group = group;
+      pieces_[id].next = std::exchange(pieces_[group].next, id);
+      pieces_[group].pinned |= pieces_[id].pinned;
+      pieces_[group].tied |= pieces_[id].tied;
+    }
+    for (const PieceId id : all) {
+      pieces_[id].pinned = pieces_[pieces_[id].group].pinned;
+      pieces_[id].tied = pieces_[pieces_[id].group].tied;
+    }
+  }
+
+  const Program& program_;
+  const visa::Steps& steps_;
+  const Values& values_;
+  Pieces& pieces_;
+  AccessBinder binder_;
+  bool may_spill_;
+  Lists<visa::LoopId, BlockId> borders_;
+  IdVector<visa::LoopId, CellId> loop_seen_;
+  IdVector<BlockId, PieceId> at_head_;  // stale if below `first_`
+  DisjointSets sets_;
+
+  CellId cell_;
+  PieceId first_;
+  bool pinned_ = false;
+  std::span<const AccessId> accesses_;  // those not yet bound
+  std::vector<BlockId> blocks_;
+  std::vector<int> cuts_;
+  int next_cut_ = 0;
+};
+
+}  // namespace
+
+void Pieces::SetEvicted(PieceId member, EvictionCause cause) {
+  ForEachInGroup(member, [&](PieceId id) { pieces[id].evicted = cause; });
+}
+
+PieceId Pieces::Split(PieceId gap, int step) {
+  Piece second = pieces[gap];
+  const PieceId id = second.group = pieces.next_id();
+  second.slots.begin = pieces[gap].slots.end = ReadSlot(step);
+  second.reg = Piece::kUnplaced;
+  if (second.out.valid()) links[second.out].from = id;
+  pieces[gap].out = links.Add({gap, id, step});
+  return pieces.Add(second);
+}
+
+PieceId Pieces::Covering(CellId cell, int slot) const {
+  const auto first = pieces.begin() + of_cell[cell].first.index();
+  const auto after = std::upper_bound(first, first + of_cell[cell].size(), slot,
+                                      [](int at, const Piece& piece) { return at < piece.slots.begin; });
+  if (after == first) return {};
+  PieceId id(static_cast<int>(after - pieces.begin()) - 1);
+  while (pieces[id].slots.end <= slot && pieces[id].out.valid()) id = links[pieces[id].out].to;
+  return pieces[id].slots.Covers(slot) ? id : PieceId();
+}
+
+void LinkIndex::Build(const Pieces& pieces) {
+  in.Build(pieces.pieces.size(), [&](auto add) {
+    for (const LinkId id : pieces.links.ids()) add(pieces[pieces.links[id].to].group, id);
+  });
+  out.Build(pieces.pieces.size(), [&](auto add) {
+    for (const LinkId id : pieces.links.ids()) add(pieces[pieces.links[id].from].group, id);
+  });
+}
+
+void MakeWholePieces(const Values& values, Pieces& pieces) {
+  AccessBinder binder(values, pieces);
+  pieces.pieces.Reserve(Count(values.liveness().segments));
+  for (const CellId cell : values.cells()) {
+    const std::span<const Segment> segments = values.liveness().SegmentsOf(cell);
+    if (values.IsGuest(cell) || segments.empty()) continue;
+    const PieceId first = pieces.pieces.next_id();
+    const bool pinned = values.RootOf(cell).pinned;
+    for (const Segment segment : segments) {
+      pieces.pieces.Add({.cell = cell,
+                         .slots = segment,
+                         .group = first,
+                         .next = pieces.pieces.next_id().next(),
+                         .is_use = true,
+                         .pinned = pinned});
+    }
+    pieces.pieces.back().next = PieceId();
+    pieces.of_cell[cell] = {first, pieces.pieces.next_id()};
+    PieceId piece = first;
+    for (const AccessId id : values.table().AccessesOf(cell)) {
+      if (values.access(id).effect == Effect::kKill) continue;
+      while (pieces[piece].slots.end <= ReadSlot(values.access(id).step)) piece = piece.next();
+      binder.Bind(id, piece);
+    }
+    if (pinned) binder.TieToRoot(first);
+  }
+}
+
+void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces) {
+  PieceCutter cutter(program, values, may_spill, pieces);
+  for (const CellId cell : values.cells()) {
+    if (!values.IsGuest(cell)) cutter.Cut(cell);
+  }
+}
+
+}  // namespace spillway::spill

@@ -1,0 +1,101 @@
+// Each value's occupancy, cut into the pieces that can be placed, or sent to memory, one by one.
+//
+// A *use* covers one instruction that names the value, and must be in a register. A *gap* covers the time between
+// uses, and need not. A *link* joins two pieces at a point where code can be inserted. All spill code follows from
+// the pieces alone: a link out of memory is a fill, a link between different registers is a move, and a value must
+// be stored on its way into memory. So any set of gaps can be evicted, in any order, and the result is right.
+//
+// Code cannot go on an edge, since the hardware decides at run time which edge the thread takes. So a gap that
+// leaves a block takes in the ends of all blocks that physical edges connect it with, and any block between that
+// does not name the value. It is then a group of pieces, which share their fate.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "spill/ranges/values.h"
+#include "visa/support/lists.h"
+
+namespace spillway::spill {
+
+using PieceId = Id<struct PieceTag>;
+using LinkId = Id<struct LinkTag>;
+
+enum class EvictionCause : uint8_t { kNone, kPressure, kCall, kFragmentation, kForced };
+
+struct Piece {
+  static constexpr int16_t kUnplaced = -1;
+
+  CellId cell;
+  Segment slots;
+  PieceId group;            // the first piece of its group
+  PieceId next;             // in its group
+  LinkId out;               // to the piece that follows it in the same block
+  int16_t reg = kUnplaced;  // of the cell's first row
+  EvictionCause evicted = EvictionCause::kNone;
+  bool is_use : 1 = false;
+  bool writes : 1 = false;
+  bool pinned : 1 = false;   // it cannot be evicted
+  bool on_edge : 1 = false;  // it covers a head or a tail, so it cannot be cut further
+  bool tied : 1 = false;     // it has a tied link
+
+  bool resident() const { return evicted == EvictionCause::kNone; }
+  bool evictable() const { return resident() && !is_use && !pinned; }
+};
+
+struct Link {
+  PieceId from;
+  PieceId to;
+  int step = 0;  // code goes before this step
+  // There is no room for code, because `from` is used by a branch. If both ends are resident they share a register.
+  bool tied = false;
+  // The value goes through memory although both ends are resident.
+  bool via_memory = false;
+};
+
+struct Pieces {
+  IdVector<PieceId, Piece> pieces;
+  IdVector<LinkId, Link> links;
+  // Pieces of one variable that must keep their relative position, because an operand or an address spans them.
+  std::vector<std::pair<PieceId, PieceId>> ties;
+  // The piece that holds the first row of each access.
+  IdVector<AccessId, PieceId> piece_of;
+  // In slot order. Pieces that Split adds are not listed.
+  IdVector<CellId, IdRange<PieceId>> of_cell;
+
+  Piece& operator[](PieceId id) { return pieces[id]; }
+  const Piece& operator[](PieceId id) const { return pieces[id]; }
+
+  template <typename Visit>
+  void ForEachInGroup(PieceId member, Visit visit) const {
+    for (PieceId id = pieces[member].group; id.valid(); id = pieces[id].next) visit(id);
+  }
+  void SetEvicted(PieceId member, EvictionCause cause);
+  // Cuts a gap inside a block before the step, and returns its second part.
+  PieceId Split(PieceId gap, int step);
+  // The piece of the cell that covers the slot, if any.
+  PieceId Covering(CellId cell, int slot) const;
+  // Whether the value is fetched from memory, or computed again, at the link.
+  bool Reloads(const Link& link) const {
+    return pieces[link.to].resident() && (link.via_memory || !pieces[link.from].resident());
+  }
+  bool Moves(const Link& link) const {
+    return pieces[link.to].resident() && !Reloads(link) && pieces[link.from].reg != pieces[link.to].reg;
+  }
+};
+
+// The links into and out of each group, keyed by its first piece.
+struct LinkIndex {
+  Lists<PieceId, LinkId> in;
+  Lists<PieceId, LinkId> out;
+
+  void Build(const Pieces& pieces);
+};
+
+// One group of uses for each value, with a piece for each segment: enough for a kernel that needs no spill code.
+void MakeWholePieces(const Values& values, Pieces& pieces);
+
+void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces);
+
+}  // namespace spillway::spill

@@ -1,0 +1,201 @@
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <chrono>
+#include <filesystem>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_format.h"
+#include "regalloc/driver/grf_modes.h"
+#include "regalloc/driver/verify.h"
+#include "tools/cli/alloc_flags.h"
+#include "tools/cli/files.h"
+#include "tools/cli/inputs.h"
+#include "tools/cli/parallel.h"
+#include "tools/commands/alloc_json.h"
+#include "tools/commands/commands.h"
+#include "visa/legalize/legalize.h"
+#include "visa/support/status.h"
+#include "visa/text/printer.h"
+
+namespace spillway::tools {
+namespace {
+
+// What is printed for one file, once all are done, so that the order does not depend on threads.
+struct FileOutcome {
+  absl::Status status;
+  std::string row;
+  std::string json;
+  std::string debug_info;
+  bool estimate = false;
+};
+
+class AllocCommand : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments.Required("FILE", files_, "G4 dumps or .visaasm files; - is standard input");
+    arguments.Text("-o,--output", "FILE", output_, "Write the allocated kernel here; - is standard output");
+    arguments.Text("--out-dir", "DIR", out_dir_, "Write NAME.g4, or NAME.asm, for each input");
+    machine_.Declare(arguments, /*allow_auto_grf=*/true);
+    arguments.Number("--grf-threshold", "ROWS", grf_threshold_,
+                     "The weighted traffic that --grf auto accepts (default: 0)");
+    flags_.Declare(arguments);
+    arguments.Text("--dpas-precisions", "SRC1.SRC2", assembly_.dpas_precisions,
+                   "For --emit asm, such as bf.bf; dumps omit them");
+    arguments.Flag("--verify", verify_, "Prove and simulate each result");
+    arguments.Number("--max-traffic", "ROWS", max_traffic_, "Exit with 1 if a kernel's weighted traffic is above this");
+    arguments.Text("--json", "FILE|-", json_, "Write the figures, one JSON object to a line");
+    arguments.Text("--debug-info", "FILE", debug_info_, "Write where each variable lives, as JSON");
+    arguments.Number("-j,--jobs", "N", jobs_, 0, 1024, "Allocate this many files at once; 0 for one on each core");
+    arguments.Flag("-v,--verbose", verbose_, "Log the phases");
+  }
+
+  Exit Run() override {
+    if (const absl::Status usage = SetUp(); !usage.ok()) return Report(usage);
+    std::vector<FileOutcome> outcomes(files_.size());
+    std::vector<regalloc::Allocator> allocators(ThreadsFor(jobs_, Count(files_)));
+    RunInParallel(Count(files_), Count(allocators), "files", [&](int index, int thread) {
+      outcomes[index].status = Process(files_[index], allocators[thread], outcomes[index]);
+    });
+    return Print(outcomes);
+  }
+
+ private:
+  std::string OutputPathOf(const std::string& file) const {
+    if (out_dir_.empty()) return output_;
+    return (std::filesystem::path(out_dir_) / Concat(StemOf(file), flags_.emit == "asm" ? ".asm" : ".g4")).string();
+  }
+
+  absl::Status CheckOutputs() const {
+    if (!output_.empty() && !out_dir_.empty()) return BadInput("give -o or --out-dir, not both");
+    if (!output_.empty() && files_.size() > 1) return BadInput("-o takes one input; use --out-dir for several");
+    if (std::ranges::count(std::array{output_, json_, debug_info_}, "-") > 1)
+      return BadInput("only one output can go to standard output");
+    absl::flat_hash_map<std::string, std::string> written;
+    for (const std::string& file : files_) {
+      const std::string path = OutputPathOf(file);
+      for (const std::string& target : {path, json_, debug_info_}) {
+        std::error_code ignored;
+        if (file != "-" && std::filesystem::equivalent(file, target, ignored))
+          return BadInput(file, ": the output would overwrite this input");
+      }
+      if (!path.empty() && !written.try_emplace(path, file).second)
+        return BadInput(written[path], " and ", file, " would both be written to ", path);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status SetUp() {
+    SPILLWAY_RETURN_IF_ERROR(CheckOutputs());
+    SPILLWAY_ASSIGN_OR_RETURN(read_options_, machine_.Resolve());
+    std::error_code error;
+    if (!out_dir_.empty()) std::filesystem::create_directories(out_dir_, error);
+    if (error) return BadInput(out_dir_, ": cannot make the folder: ", error.message());
+    if (verbose_) {
+      logger_ = std::make_unique<spdlog::logger>("spillsim", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+      logger_->set_pattern("[%T.%f] %v");
+    }
+    for (const std::string& file : files_) name_width_ = std::max(name_width_, Count(StemOf(file)));
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(const std::string& file, regalloc::Allocator& allocator, FileOutcome& outcome) const {
+    SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel input, LoadKernel(file, read_options_));
+    SPILLWAY_ASSIGN_OR_RETURN(regalloc::AllocOptions options, flags_.For(input));
+    options.want_insight = !debug_info_.empty();
+    options.logger = logger_.get();
+
+    const auto start = std::chrono::steady_clock::now();
+    if (machine_.legalize && !input.allocated) {
+      SPILLWAY_ASSIGN_OR_RETURN(input, visa::Legalize(input));
+    }
+    SPILLWAY_ASSIGN_OR_RETURN(const regalloc::Allocation allocation,
+                              machine_.grf == "auto"
+                                  ? AllocateInSmallestMode(allocator, input, options, grf_threshold_.value_or(0))
+                                  : allocator.Allocate(input, options));
+    const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
+
+    if (const absl::Status verdict = verify_ ? Verify(input, allocation, options) : absl::OkStatus(); !verdict.ok()) {
+      return WrongResult(input.path, ": the allocation failed verification; please report this\n", verdict.message());
+    }
+    SPILLWAY_ASSIGN_OR_RETURN(const std::vector<visa::Relocation> relocations,
+                              WriteKernel(allocation.kernel, OutputPathOf(file)));
+    const AllocSummary summary{StemOf(file), input, allocation, relocations, time.count(), verify_};
+    outcome = {absl::OkStatus(), RowOf(summary), json_.empty() ? "" : SummaryJson(summary),
+               debug_info_.empty() ? "" : DebugInfoJson(summary), input.from_visa};
+    const double rows = allocation.stats.traffic.weighted_rows;
+    if (max_traffic_ && rows > *max_traffic_)
+      return DoesNotFit(input.path, ": the spill traffic of ", rows, " rows is above the limit of ", *max_traffic_);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<visa::Relocation>> WriteKernel(const visa::Kernel& kernel, const std::string& path) const {
+    visa::Assembly printed;
+    if (flags_.emit == "asm") {
+      SPILLWAY_ASSIGN_OR_RETURN(printed, PrintAssembly(kernel, assembly_));
+    } else if (!path.empty()) {
+      printed.text = PrintKernel(kernel);
+    }
+    if (!path.empty()) SPILLWAY_RETURN_IF_ERROR(WriteFile(path, printed.text));
+    return std::move(printed.relocations);
+  }
+
+  std::string Heading() const {
+    return absl::StrFormat("%-*s  %9s  %6s  %6s  %12s  %13s  %8s\n", name_width_, "kernel", "peak/GRFs", "spills",
+                           "fills", "traffic rows", "scratch bytes", "time");
+  }
+
+  std::string RowOf(const AllocSummary& summary) const {
+    const regalloc::AllocStats& stats = summary.allocation.stats;
+    return absl::StrFormat("%-*s  %9s  %6d  %6d  %12.0f  %13d  %5.1f ms%s\n", name_width_, summary.name,
+                           Concat(stats.peak_pressure_grfs, "/", stats.available_grfs), stats.traffic.spills,
+                           stats.traffic.fills, stats.traffic.weighted_rows, stats.scratch_bytes,
+                           summary.alloc_microseconds / 1000, verify_ ? "  verified" : "");
+  }
+
+  Exit Print(const std::vector<FileOutcome>& outcomes) const {
+    Exit exit = Exit::kSuccess;
+    FileOutcome all;
+    for (const FileOutcome& outcome : outcomes) {
+      exit = std::max(exit, Report(outcome.status));
+      all.row += outcome.row;
+      all.json += outcome.json;
+      all.debug_info += outcome.debug_info;
+      all.estimate |= outcome.estimate;
+    }
+    if (all.row.empty()) return exit;
+    const std::string table =
+        Concat(Heading(), all.row,
+               all.estimate ? "Figures from vISA text are estimates of what IGC's allocator will see.\n" : "");
+    const bool output_is_taken = output_ == "-" || json_ == "-" || debug_info_ == "-";
+    if (!output_is_taken) exit = std::max(exit, Report(WriteFile("-", table)));
+    if (output_ == "-") PrintError(table);
+    if (!json_.empty()) exit = std::max(exit, Report(WriteFile(json_, all.json)));
+    if (!debug_info_.empty()) exit = std::max(exit, Report(WriteFile(debug_info_, all.debug_info)));
+    return exit;
+  }
+
+  std::vector<std::string> files_;
+  std::string output_;
+  std::string out_dir_;
+  std::string json_;
+  std::string debug_info_;
+  MachineFlags machine_;
+  AllocFlags flags_;
+  visa::AssemblyOptions assembly_;
+  std::optional<double> grf_threshold_;
+  std::optional<double> max_traffic_;
+  int jobs_ = 1;
+  bool verify_ = false;
+  bool verbose_ = false;
+
+  visa::ReadOptions read_options_;
+  std::unique_ptr<spdlog::logger> logger_;
+  int name_width_ = 6;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeAlloc() { return std::make_unique<AllocCommand>(); }
+
+}  // namespace spillway::tools

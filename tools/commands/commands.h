@@ -1,0 +1,17 @@
+// The subcommands of spillsim. docs/cli.md describes them.
+#pragma once
+
+#include <memory>
+
+#include "tools/cli/command.h"
+
+namespace spillway::tools {
+
+std::unique_ptr<Command> MakeAlloc();
+std::unique_ptr<Command> MakeVerify();
+std::unique_ptr<Command> MakeBanks();
+std::unique_ptr<Command> MakeTarget();
+std::unique_ptr<Command> MakeGen();
+std::unique_ptr<Command> MakeReduce();
+
+}  // namespace spillway::tools

@@ -1,0 +1,30 @@
+#include <array>
+#include <csignal>
+
+#include "tools/commands/commands.h"
+
+namespace spillway::tools {
+namespace {
+
+constexpr std::array kCommands = {
+    CommandInfo{"alloc", "Allocate registers and insert spill code",
+                "spillsim alloc kernel.g4 -o allocated.g4 --verify", MakeAlloc},
+    CommandInfo{"verify", "Check an allocated kernel, from any allocator, against its input",
+                "spillsim verify kernel.g4 allocated.g4", MakeVerify},
+    CommandInfo{"banks", "Show a target's register classes and banks", "spillsim banks gfx10 SReg_32", MakeBanks},
+    CommandInfo{"target", "Print a target description as JSON, to edit and load with --target",
+                "spillsim target dg2 -o mine.json", MakeTarget},
+    CommandInfo{"gen", "Generate a random kernel, or check the allocator on many", "spillsim gen --seed 7 -o random.g4",
+                MakeGen},
+    CommandInfo{"reduce", "Shrink a kernel on which allocation fails",
+                "spillsim reduce failing.g4 --budget 8 -o small.g4", MakeReduce},
+};
+
+}  // namespace
+}  // namespace spillway::tools
+
+int main(int argc, char** argv) {
+  // A file that outgrows its limit is an error to report, with the old file intact, and no reason to die.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(spillway::tools::Dispatch(spillway::tools::kCommands, argc, argv));
+}

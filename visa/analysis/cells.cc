@@ -1,0 +1,321 @@
+#include "visa/analysis/cells.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "visa/ir/abi.h"
+#include "visa/ir/footprint.h"
+
+namespace spillway::visa {
+namespace {
+
+constexpr int kDescriptorAlignment = 8;
+
+bool ReadsAccumulator(const Instruction& inst) {
+  if (inst.opcode == Opcode::kMac || inst.opcode == Opcode::kMach || inst.opcode == Opcode::kMacl) return true;
+  return std::ranges::any_of(inst.sources(),
+                             [](const Operand& source) { return source.is_direct(File::kAccumulator); });
+}
+
+class CellFinder {
+ public:
+  CellFinder(const AccessContext& context, const RowSpace& space, CellTable& table)
+      : context_(context),
+        kernel_(context.kernel),
+        table_(table),
+        file_(space.file),
+        row_units_(space.row_units()),
+        row_shift_(std::countr_zero(static_cast<unsigned>(row_units_))) {
+    table_.space = space;
+    table_.roots.Clear();
+    table_.root_of.Assign(kernel_.variables.size());
+    table_.accesses.Clear();
+    table_.accesses.Reserve(file_ == File::kGrf ? 4 * kernel_.instructions.size() : 0);
+    table_.roots.Add({VarId(), space.rows, file_ == File::kFlag ? 4 : 1});
+  }
+
+  void Run() {
+    FindInputsAndOutputs();
+    for (const BlockId block : kernel_.blocks.ids()) {
+      for (const InstId id : kernel_.blocks[block].instructions)
+        AddInstruction(kernel_.instructions[id], context_.steps.StepOf(block, id));
+      AddImplicit(block);
+    }
+    const AccessId first_at_entry = table_.accesses.next_id();
+    AddEntry();
+    CutCells();
+    ListAccesses(first_at_entry);
+  }
+
+ private:
+  static constexpr RootId kFileRoot{0};
+
+  void FindInputsAndOutputs() {
+    for (const VarId id : kernel_.variables.ids()) {
+      const Variable& variable = kernel_.variables[id];
+      if (variable.file != file_ || variable.alias.valid() || variable.size_bytes == 0) continue;
+      if (variable.output) outputs_.push_back(id);
+      if (variable.input && !variable.placed()) inputs_.push_back(id);
+      if (variable.placed() && variable.builtin == Builtin::kNone) {
+        const int last = (variable.location + variable.size_bytes - 1) / table_.space.row_bytes;
+        declared_rows_ |= RegisterSet::Range(variable.location / table_.space.row_bytes, last + 1);
+      }
+    }
+  }
+
+  RootId RootFor(VarId id) {
+    RootId& known = table_.root_of[id];
+    if (known.valid()) return known;
+    const Variable& variable = kernel_.variables[id];
+    if (variable.placed()) return known = kFileRoot;
+    Root root{id, CeilDiv(variable.size_bytes, table_.space.row_bytes),
+              std::max(2 * variable.align_words, SizeOf(variable.type))};
+    // Anything of two words or more starts on a dword, which for a flag is a whole register.
+    if (variable.size_bytes >= 4 && file_ != File::kAddress) root.align_bytes = std::max(root.align_bytes, 4);
+    root.pinned = variable.no_spill;
+    return known = table_.roots.Add(root);
+  }
+
+  int UnitsBefore(VarId id) const { return UnitsPerByte(file_) * std::max(0, kernel_.variables[id].location); }
+
+  void AddInstruction(const Instruction& inst, int step) {
+    for (const Port port : kPorts) {
+      const Operand& operand = inst[port];
+      if (!operand.is_storage()) continue;
+      if (operand.file == file_) AddOperand(inst, port, step);
+      if (!operand.indirect || file_ != File::kGrf) continue;
+      Access access{.step = step, .effect = port == Port::kDst ? Effect::kMayWrite : Effect::kRead, .port = port};
+      access.indirect = access.unmasked = true;
+      const Instruction& original = &context_.input == &kernel_ ? inst : context_.input.instructions[inst.origin];
+      for (const VarId target : context_.points_to->TargetsOf(original[port])) AddWholeVariable(target, access);
+    }
+  }
+
+  void AddOperand(const Instruction& inst, Port port, int step) {
+    const Operand& operand = inst[port];
+    if (inst.opcode == Opcode::kPseudoKill) return AddKill(operand, step);
+    Footprint footprint = FootprintOf(inst, port, kernel_.grf_bytes());
+    Access access{.step = step, .root = operand.is_variable() ? RootFor(operand.variable()) : kFileRoot, .port = port};
+    if (inst.opcode == Opcode::kLifetimeEnd) return;
+    // A message with no response still names a destination.
+    if (footprint.empty()) footprint = {.begin = operand.offset, .end = operand.offset + 1};
+    if (operand.is_variable()) {
+      footprint.begin += UnitsBefore(operand.variable());
+      footprint.end += UnitsBefore(operand.variable());
+    }
+    access.direct = true;
+    access.unmasked = inst.no_mask || IsBranch(inst.opcode);
+    if (access.root != kFileRoot) Tighten(inst, port, table_.roots[access.root]);
+    const bool unused_response = port == Port::kDst && IsSend(inst.opcode) && inst.dst_rows == 0;
+    if (Reads(inst, port) || unused_response) AddRows(footprint, access);
+    if (!Writes(inst, port) || unused_response) return;
+    const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
+    access.effect = conditional ? Effect::kMayWrite : Effect::kWrite;
+    AddRows(footprint, access);
+  }
+
+  // The alignment that an operand needs, beyond what its declare says.
+  void Tighten(const Instruction& inst, Port port, Root& root) const {
+    const Operand& operand = inst[port];
+    int needed = port == Port::kFlag || operand.indirect ? 1 : SizeOf(operand.type);
+    if (file_ == File::kAddress && IsSend(inst.opcode)) needed = kDescriptorAlignment;
+    if (file_ == File::kGrf && (IsSend(inst.opcode) || IsDpas(inst.opcode) || inst.opcode >= Opcode::kSpill)) {
+      needed = kernel_.grf_bytes();
+      root.whole_rows |= port == Port::kDst;
+    }
+    if (port == Port::kDst && !operand.indirect && file_ != File::kFlag && root.align_bytes < kernel_.grf_bytes()) {
+      const bool loose = kernel_.variables[root.variable].align_words == 1;
+      if (inst.opcode == Opcode::kMadw || (loose && ReadsAccumulator(inst)))
+        needed = file_ == File::kGrf ? kernel_.grf_bytes() : 16;
+    }
+    root.align_bytes = std::max(root.align_bytes, needed);
+  }
+
+  void AddKill(const Operand& operand, int step) {
+    if (!operand.is_variable() || RootFor(operand.variable()) == kFileRoot) return;
+    const RootId root = RootFor(operand.variable());
+    table_.accesses.Add({.mask = ~uint64_t{0},
+                         .step = step,
+                         .root = root,
+                         .rows = static_cast<int16_t>(table_.roots[root].rows),
+                         .effect = Effect::kKill});
+  }
+
+  void AddWholeVariable(VarId id, Access access) {
+    access.root = RootFor(id);
+    access.placement = access.root == kFileRoot ? Placement::kFixed : Placement::kHome;
+    table_.roots[access.root].homed |= access.root != kFileRoot;
+    AddRows({.begin = UnitsBefore(id), .end = UnitsBefore(id) + UnitsPerByte(file_) * kernel_.variables[id].size_bytes},
+            access);
+  }
+
+  // Adds an access for each run of rows that the footprint touches alike.
+  void AddRows(const Footprint& footprint, Access access) {
+    int first = footprint.begin >> row_shift_;
+    int last = (footprint.end - 1) >> row_shift_;
+    if (access.root == kFileRoot && !ClipToTracked(first, last, access)) return;
+    Root& root = table_.roots[access.root];
+    root.rows = std::max(root.rows, last + 1);
+    if (file_ == File::kFlag && last > 0) root.align_bytes = 4;
+    access.period_rows = static_cast<uint8_t>(footprint.period >> row_shift_);
+    const int first_lane_row = (footprint.begin + footprint.header) >> row_shift_;
+    for (int row = first; row <= last; ++row) {
+      const uint64_t mask = footprint.MaskAt(row << row_shift_, row_units_);
+      if (row != first && row != first_lane_row && mask == table_.accesses.back().mask) {
+        ++table_.accesses.back().rows;
+        continue;
+      }
+      access.mask = mask;
+      access.row = static_cast<int16_t>(row);
+      access.rows = 1;
+      access.lanes = footprint.LanesAt(row << row_shift_, row_units_);
+      access.continues = row != first;
+      table_.accesses.Add(access);
+    }
+  }
+
+  // An operand that reaches into withheld rows cannot move. Flags and addresses that are physical never do.
+  bool ClipToTracked(int& first, int& last, Access& access) const {
+    const int rows = last - first;
+    while (first <= last && !table_.space.tracked.Test(first)) ++first;
+    while (first <= last && !table_.space.tracked.Test(last)) --last;
+    if (last - first != rows || file_ != File::kGrf) access.placement = Placement::kFixed;
+    return first <= last;
+  }
+
+  void AddArea(const AreaMask& area, int step, Effect effect) {
+    const int first = Abi(kernel_).first_argument;
+    for (int row = 0; row < Count(area); ++row) {
+      if (area[row] != 0) AddFixedRow(first + row, {.mask = area[row], .step = step, .effect = effect});
+    }
+  }
+
+  void AddFixedRow(int row, Access access) {
+    access.root = kFileRoot;
+    access.row = static_cast<int16_t>(row);
+    access.rows = 1;
+    access.placement = Placement::kFixed;
+    if (table_.space.tracked.Test(row)) table_.accesses.Add(access);
+  }
+
+  // What a call or an exit does without naming it.
+  void AddImplicit(BlockId block) {
+    const FlowBlock& flow = context_.graph[block];
+    const int step = context_.steps.TailOf(block);
+    if (flow.exit) {
+      for (const VarId id : outputs_) AddWholeVariable(id, {.step = step});
+    }
+    if (context_.calls == nullptr || file_ != File::kGrf) return;
+    if (flow.exit && !kernel_.TerminatorOf(block)->end_of_thread)
+      AddArea(context_.calls->returned(), step, Effect::kRead);
+    if (!flow.stack_call) return;
+    const AreaMask& arguments = context_.calls->ArgumentsOf(block);
+    AddArea(arguments, step, Effect::kRead);
+    const AreaMask defined(std::max(Count(arguments), context_.calls->result_rows()), LowBits(row_units_));
+    AddArea(defined, step, kernel_.TerminatorOf(block)->predicated() ? Effect::kMayWrite : Effect::kWrite);
+  }
+
+  // Defines the inputs, and each pre-assigned row that is used. A kernel receives nothing in the argument area.
+  void AddEntry() {
+    RegisterSet used;
+    for (const Access& access : table_.accesses) {
+      if (access.root == kFileRoot) used |= RegisterSet::Range(access.row, access.row + access.rows);
+    }
+    RegisterSet area;
+    if (context_.calls != nullptr && file_ == File::kGrf) {
+      const Abi abi(kernel_);
+      area = RegisterSet::Range(abi.first_argument, abi.first_argument + abi.argument_rows) & ~declared_rows_;
+      if (!kernel_.IsFunction()) used &= ~area;
+    }
+    for (int row = used.First(); row >= 0; row = used.First(row + 1)) {
+      AddFixedRow(row, {.mask = LowBits(row_units_), .effect = Effect::kWrite, .unmasked = !area.Test(row)});
+    }
+    for (const VarId id : inputs_) AddWholeVariable(id, {.effect = Effect::kWrite, .unmasked = true});
+  }
+
+  void CutCells() {
+    int rows = 0;
+    for (Root& root : table_.roots) root.first_row = std::exchange(rows, rows + root.rows);
+    // A valid id marks a row that starts a cell, until the numbering below replaces it.
+    std::vector<CellId>& cell_of_row = table_.cell_of_row;
+    cell_of_row.assign(rows + 1, CellId());
+    for (const Access& access : table_.accesses) {
+      const int row = table_.roots[access.root].first_row + access.row;
+      cell_of_row[row] = cell_of_row[row + access.rows] = CellId(0);
+    }
+    table_.cells.Clear();
+    table_.cells.Reserve(2 * rows);
+    table_.accesses_by_cell.reserve(4 * static_cast<size_t>(table_.accesses.size()));
+    for (const RootId id : table_.roots.ids()) {
+      const Root& root = table_.roots[id];
+      for (int row = 0; row < root.rows; ++row) {
+        if (row == 0 || cell_of_row[root.first_row + row].valid()) table_.cells.Add({id, row});
+        ++table_.cells.back().rows;
+        cell_of_row[root.first_row + row] = table_.cells.next_id().previous();
+      }
+    }
+  }
+
+  template <typename Visit>
+  void ForEachCell(IdRange<AccessId> range, Visit visit) {
+    for (const AccessId id : range) {
+      const Access& access = table_.accesses[id];
+      const CellId last = table_.CellAt(access.root, access.row + access.rows - 1);
+      for (CellId cell = table_.FirstCellOf(access); cell <= last; cell = cell.next()) visit(table_.cells[cell], id);
+    }
+  }
+
+  void ListAccesses(AccessId first_at_entry) {
+    ForEachCell(table_.accesses.ids(), [](Cell& cell, AccessId) { ++cell.access_count; });
+    int total = 0;
+    for (Cell& cell : table_.cells)
+      cell.first_access = std::exchange(total, total + std::exchange(cell.access_count, 0));
+    table_.accesses_by_cell.resize(total);
+    const auto list = [this](Cell& cell, AccessId id) {
+      table_.accesses_by_cell[cell.first_access + cell.access_count++] = id;
+    };
+    ForEachCell({first_at_entry, table_.accesses.next_id()}, list);
+    ForEachCell({AccessId(0), first_at_entry}, list);
+  }
+
+  const AccessContext& context_;
+  const Kernel& kernel_;
+  CellTable& table_;
+  File file_;
+  int row_units_;
+  int row_shift_;
+  std::vector<VarId> inputs_;  // those without a register
+  std::vector<VarId> outputs_;
+  RegisterSet declared_rows_;
+};
+
+}  // namespace
+
+RowSpace RowSpace::Of(const Kernel& kernel, File file) {
+  // Predicate bits are indexed by channel, so in SIMD32 every flag needs a whole register.
+  const int row_bytes = file == File::kGrf ? kernel.grf_bytes() : file == File::kFlag && kernel.simd_size > 16 ? 4 : 2;
+  const int rows = kernel.target->FileBytes(file, kernel.grf_count) / row_bytes;
+  return {file, row_bytes, rows, RegisterSet::Range(0, rows)};
+}
+
+int CellTable::LanesOf(const Access& access, const Cell& cell) const {
+  int rows_in = cell.row - access.row;
+  if (access.period_rows != 0) {
+    rows_in %= access.period_rows;
+    if (rows_in + cell.rows > access.period_rows) return kNoLanes;
+  }
+  return access.lanes == kNoLanes ? kNoLanes : access.lanes + (rows_in * space.row_units() << 8);
+}
+
+bool CellTable::IsWholeOperand(AccessId id, const Cell& cell) const {
+  const Access& access = accesses[id];
+  const bool goes_on = id.next() < accesses.next_id() && accesses[id.next()].continues;
+  return access.direct && access.placement == Placement::kFree && access.rows == cell.rows && !access.continues &&
+         !goes_on;
+}
+
+void FindCells(const AccessContext& context, const RowSpace& space, CellTable& table) {
+  CellFinder(context, space, table).Run();
+}
+
+}  // namespace spillway::visa

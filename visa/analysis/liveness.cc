@@ -1,0 +1,347 @@
+#include "visa/analysis/liveness.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "visa/ir/footprint.h"
+
+namespace spillway::visa {
+namespace {
+
+// What one step does to the cell.
+struct Touch {
+  int step = 0;
+  uint64_t reads = 0;
+  uint64_t kills = 0;
+  bool is_read = false;
+  bool is_written = false;
+  bool live_after = false;
+};
+
+// The state of a block for the cell that is being solved. It is stale if `cell` is another one.
+struct BlockState {
+  CellId cell;
+  int first_touch = 0;
+  int touch_count = 0;
+  uint64_t kills = 0;
+  uint64_t live_in = 0;
+  uint64_t live_out = 0;
+  bool parked = false;
+  bool defined_in = false;
+  bool defined_out = false;
+};
+
+class LivenessSolver {
+ public:
+  LivenessSolver(const FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& out)
+      : graph_(graph),
+        steps_(steps),
+        table_(table),
+        out_(out),
+        blocks_(graph.size()),
+        used_by_(graph.routines().size()) {
+    for (const RoutineId routine : graph.routines().ids()) rank_.Add(routine.index());
+    for (int i = 0; i < Count(graph.callees_first()); ++i) rank_[graph.callees_first()[i]] = i;
+  }
+
+  void Solve(CellId cell) {
+    cell_ = cell;
+    CellLife& life = out_.cells[cell];
+    life.first_segment = Count(out_.segments);
+    if (table_.AccessesOf(cell).empty()) return;
+    FindTouches(life);
+    if (graph_.routines().size() > 1) FindRoutines(life);
+    parked_anywhere_ = false;
+    if (!LeavesItsBlocks()) {
+      Emit(
+          [this](auto visit) {
+            for (const BlockId block : touched_) visit(block);
+          },
+          true);
+      life.segment_count = Count(out_.segments) - life.first_segment;
+      return;
+    }
+    PropagateLive();
+    MarkParked(life);
+    PropagateDefined();
+    const auto all_blocks = [this](auto visit) {
+      for (const BlockId block : IdRange<BlockId>{lowest_, highest_.next()}) {
+        if (blocks_[block].cell == cell_) visit(block);
+      }
+    };
+    Emit(all_blocks, true);
+    life.first_live_segment = Count(out_.segments);
+    life.segment_count = life.first_live_segment - life.first_segment;
+    if (parked_anywhere_) Emit(all_blocks, false);
+    life.live_segment_count = Count(out_.segments) - life.first_live_segment;
+  }
+
+ private:
+  BlockState& State(BlockId block) {
+    BlockState& state = blocks_[block];
+    if (state.cell != cell_) {
+      state = {cell_};
+      lowest_ = std::min(lowest_, block);
+      highest_ = std::max(highest_, block);
+    }
+    return state;
+  }
+
+  std::span<Touch> TouchesOf(const BlockState& state) {
+    return {touches_.data() + state.first_touch, static_cast<size_t>(state.touch_count)};
+  }
+
+  // A masked write ends the life of what it covers, unless channels that are off may have had something written
+  // for them with NoMask, and someone else may read that.
+  void FindTouches(CellLife& life) {
+    const Cell& cell = table_.cells[cell_];
+    uint64_t written = 0;
+    bool unmasked = false;
+    int lanes = -1;
+    for (const AccessId id : table_.AccessesOf(cell_)) {
+      const Access& access = table_.accesses[id];
+      if (access.effect == Effect::kKill) continue;
+      if (access.writes()) written |= access.mask;
+      if (access.writes() && access.unmasked) {
+        unmasked = true;
+      } else if (lanes != kNoLanes) {
+        const int these = table_.LanesOf(access, cell);
+        lanes = lanes < 0 || lanes == these ? these : kNoLanes;
+      }
+    }
+    life.lanes = unmasked || lanes < 0 ? kNoLanes : lanes;
+    const bool masked_writes_kill = !unmasked || lanes != kNoLanes;
+    static const bool strict = getenv("STRICT") != nullptr;
+    touches_.clear();
+    for (const AccessId id : table_.AccessesOf(cell_)) {
+      const Access& access = table_.accesses[id];
+      if (touches_.empty() || touches_.back().step != access.step) touches_.push_back({access.step});
+      Touch& touch = touches_.back();
+      touch.is_read |= access.effect == Effect::kRead;
+      touch.is_written |= access.writes();
+      if (access.effect == Effect::kRead) touch.reads |= access.mask & written;
+      const bool implicit = !access.direct && !access.indirect;
+      if (strict && access.effect == Effect::kWrite && !access.unmasked && !implicit && lanes == kNoLanes &&
+          access.root != RootId(0) && graph_[steps_.BlockAt(access.step)].divergent)
+        continue;
+      const bool kills = access.effect == Effect::kWrite && (access.unmasked || implicit || masked_writes_kill);
+      if (kills || access.effect == Effect::kKill) touch.kills |= access.mask;
+    }
+    GroupByBlock();
+  }
+
+  void GroupByBlock() {
+    touched_.clear();
+    lowest_ = highest_ = steps_.BlockAt(touches_.front().step);
+    earliest_write_ = graph_.ids().last;
+    for (int i = 0; i < Count(touches_); ++i) {
+      const Touch& touch = touches_[i];
+      const BlockId block = steps_.BlockAt(touch.step);
+      BlockState& state = State(block);
+      if (state.touch_count++ == 0) {
+        state.first_touch = i;
+        touched_.push_back(block);
+      }
+      state.live_in |= touch.reads & ~state.kills;
+      state.kills |= touch.kills;
+      if (touch.is_written) earliest_write_ = std::min(earliest_write_, graph_[block].earliest);
+    }
+  }
+
+  bool LeavesItsBlocks() const {
+    return std::ranges::any_of(touched_, [this](BlockId block) { return blocks_[block].live_in != 0; });
+  }
+
+  // The subroutines that name the cell and all their callers, callers first.
+  void FindRoutines(CellLife& life) {
+    std::vector<RoutineId>& routines = out_.routines;
+    life.first_routine = Count(routines);
+    const auto add = [&](RoutineId routine) {
+      if (routine != RoutineId(0) && std::exchange(used_by_[routine], cell_) != cell_) routines.push_back(routine);
+    };
+    for (const BlockId block : touched_) add(graph_[block].routine);
+    for (size_t i = life.first_routine; i < routines.size(); ++i) {
+      for (const RoutineId caller : graph_.routines()[routines[i]].callers) add(caller);
+    }
+    life.routine_count = Count(routines) - life.first_routine;
+    std::sort(routines.begin() + life.first_routine, routines.end(),
+              [this](RoutineId a, RoutineId b) { return rank_[a] > rank_[b]; });
+  }
+
+  // The subroutine that the block calls, if the cell has to be followed through it.
+  const Routine* EnteredFrom(BlockId block) const {
+    const RoutineId callee = graph_[block].callee;
+    return callee.valid() && used_by_[callee] == cell_ ? &graph_.routines()[callee] : nullptr;
+  }
+
+  void AddLiveOut(BlockId block, uint64_t bytes) {
+    if (block < earliest_write_) return;
+    BlockState& state = State(block);
+    state.live_out |= bytes;
+    const uint64_t added = bytes & ~state.kills & ~state.live_in;
+    state.live_in |= added;
+    if (added != 0) pending_.push_back(block);
+  }
+
+  void PropagateLive() {
+    pending_ = touched_;
+    while (!pending_.empty()) {
+      const BlockId block = pending_.back();
+      pending_.pop_back();
+      const uint64_t bytes = blocks_[block].live_in;
+      if (bytes == 0) continue;
+      for (const BlockId from : graph_.predecessors(block)) {
+        const Routine* callee = EnteredFrom(from);
+        if (callee == nullptr || graph_[from].optional_call) AddLiveOut(from, bytes);
+        if (callee == nullptr) continue;
+        for (const BlockId exit : callee->returns) AddLiveOut(exit, bytes);
+      }
+      const Routine& routine = graph_.routines()[graph_[block].routine];
+      if (block != routine.blocks.first) continue;
+      for (const BlockId site : routine.call_sites) AddLiveOut(site, bytes);
+    }
+  }
+
+  bool IsLiveInto(BlockId block) const { return blocks_[block].cell == cell_ && blocks_[block].live_in != 0; }
+  bool IsParkedIn(BlockId block) const { return blocks_[block].cell == cell_ && blocks_[block].parked; }
+
+  void MarkParked(const CellLife& life) {
+    BlockId parked_from = graph_.ids().last;
+    for (BlockId block = highest_; block >= std::min(lowest_, std::max(parked_from, earliest_write_));
+         block = block.previous()) {
+      if (block >= parked_from) State(block).parked = parked_anywhere_ = true;
+      if (graph_[block].waits_from.valid() && IsLiveInto(block))
+        parked_from = std::min(parked_from, graph_[block].waits_from);
+    }
+    // Channels that are parked at a call, or sit it out, are parked in all of the subroutine.
+    for (int i = 0; i < life.routine_count; ++i) {
+      const Routine& routine = graph_.routines()[out_.routines[life.first_routine + i]];
+      const auto parks = [this](BlockId site) {
+        return IsParkedIn(site) || (graph_[site].optional_call && IsLiveInto(site.next()));
+      };
+      if (std::ranges::none_of(routine.call_sites, parks)) continue;
+      for (const BlockId block : routine.blocks) State(block).parked = parked_anywhere_ = true;
+    }
+  }
+
+  // A pseudo_kill leaves the bytes of parked channels alone.
+  bool DefinedAfter(const Touch& touch, const BlockState& state, bool defined) const {
+    return touch.is_written || (defined && (touch.is_read || state.parked));
+  }
+
+  void UpdateDefinedOut(BlockId block) {
+    BlockState& state = blocks_[block];
+    bool defined = state.defined_in;
+    for (const Touch& touch : TouchesOf(state)) defined = DefinedAfter(touch, state, defined);
+    if (defined && (state.parked || state.live_out != 0) && !std::exchange(state.defined_out, true))
+      pending_.push_back(block);
+  }
+
+  void MarkDefinedIn(BlockId block) {
+    for (; block.valid() && (IsLiveInto(block) || IsParkedIn(block)); block = graph_[block].skips_to) {
+      if (std::exchange(blocks_[block].defined_in, true)) return;
+      UpdateDefinedOut(block);
+    }
+  }
+
+  void PropagateDefined() {
+    for (const BlockId block : touched_) UpdateDefinedOut(block);
+    while (!pending_.empty()) {
+      const BlockId block = pending_.back();
+      pending_.pop_back();
+      const Routine* callee = EnteredFrom(block);
+      if (callee != nullptr) MarkDefinedIn(callee->blocks.first);
+      if (callee != nullptr && !graph_[block].optional_call) continue;
+      for (const BlockId next : graph_.physical_successors(block)) MarkDefinedIn(next);
+      if (!graph_.physical_successors(block).empty() || graph_[block].exit) continue;
+      for (const BlockId site : graph_.routines()[graph_[block].routine].call_sites) MarkDefinedIn(site.next());
+    }
+  }
+
+  template <typename ForEachBlock>
+  void Emit(ForEachBlock for_each_block, bool with_parked) {
+    first_emitted_ = Count(out_.segments);
+    for_each_block([&](BlockId block) { EmitBlock(block, with_parked && blocks_[block].parked); });
+  }
+
+  void EmitBlock(BlockId block, bool parked) {
+    const BlockState& state = blocks_[block];
+    const std::span<Touch> touches = TouchesOf(state);
+    uint64_t live = state.live_out;
+    for (auto touch = touches.rbegin(); touch != touches.rend(); ++touch) {
+      touch->live_after = live != 0;
+      live = (live & ~touch->kills) | touch->reads;
+    }
+    bool defined = state.defined_in;
+    int open = defined && (parked || live != 0) ? steps_.SlotsOf(block).begin : -1;
+    for (const Touch& touch : touches) {
+      defined = DefinedAfter(touch, state, defined);
+      const bool kept = defined && (parked || touch.live_after);
+      if (open < 0 && !touch.is_read && !touch.is_written && !kept) continue;
+      if (open < 0) open = touch.is_read ? ReadSlot(touch.step) : WriteSlot(touch.step);
+      if (!kept) AddSegment({std::exchange(open, -1), WriteSlot(touch.step) + (touch.is_written ? 1 : 0)}, block);
+    }
+    if (open >= 0) AddSegment({open, steps_.SlotsOf(block).end}, block);
+  }
+
+  void AddSegment(Segment segment, BlockId block) {
+    std::vector<Segment>& segments = out_.segments;
+    const bool adjoins = Count(segments) > first_emitted_ && segments.back().end == segment.begin;
+    if (adjoins && graph_[steps_.BlockAt(StepOfSlot(segment.begin - 1))].routine == graph_[block].routine) {
+      segments.back().end = segment.end;
+    } else {
+      segments.push_back(segment);
+    }
+  }
+
+  const FlowGraph& graph_;
+  const Steps& steps_;
+  const CellTable& table_;
+  Liveness& out_;
+  IdVector<BlockId, BlockState> blocks_;
+  IdVector<RoutineId, CellId> used_by_;
+  IdVector<RoutineId, int> rank_;
+
+  CellId cell_;
+  std::vector<Touch> touches_;
+  std::vector<BlockId> touched_;
+  std::vector<BlockId> pending_;
+  BlockId lowest_;
+  BlockId highest_;
+  BlockId earliest_write_;  // no write reaches a block before this one
+  bool parked_anywhere_ = false;
+  int first_emitted_ = 0;
+};
+
+bool AnyCovers(std::span<const Segment> segments, int slot) {
+  const auto after = std::ranges::upper_bound(segments, slot, {}, &Segment::end);
+  return after != segments.end() && after->Covers(slot);
+}
+
+}  // namespace
+
+std::span<const Segment> Liveness::LiveSegmentsOf(CellId cell) const {
+  const CellLife& life = cells[cell];
+  if (life.live_segment_count == 0) return SegmentsOf(cell);
+  return {segments.data() + life.first_live_segment, static_cast<size_t>(life.live_segment_count)};
+}
+
+bool Liveness::Occupies(CellId cell, int slot) const { return AnyCovers(SegmentsOf(cell), slot); }
+bool Liveness::IsLive(CellId cell, int slot) const { return AnyCovers(LiveSegmentsOf(cell), slot); }
+
+bool Liveness::IsUsedBy(CellId cell, RoutineId subroutine) const {
+  const auto first = routines.begin() + cells[cell].first_routine;
+  const auto last = first + cells[cell].routine_count;
+  return std::find(first, last, subroutine) != last;
+}
+
+void FindLiveness(const FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& liveness) {
+  liveness.cells.Assign(table.cells.size());
+  liveness.segments.clear();
+  liveness.segments.reserve(4 * static_cast<size_t>(table.cells.size()));
+  liveness.routines.clear();
+  LivenessSolver solver(graph, steps, table, liveness);
+  for (const CellId cell : table.cells.ids()) solver.Solve(cell);
+}
+
+}  // namespace spillway::visa
