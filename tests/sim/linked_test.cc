@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "regalloc/driver/allocate.h"
 #include "tests/support/fixtures.h"
 #include "visa/sim/compare.h"
 #include "visa/support/strings.h"
@@ -17,6 +18,7 @@ struct Program {
   // The kernel comes first.
   std::vector<Kernel> inputs;
   std::vector<Kernel> by_igc;
+  std::vector<Kernel> by_us;
 };
 
 bool CallsByName(const Kernel& kernel) {
@@ -40,14 +42,16 @@ std::vector<fs::path> FilesOfProgram(const fs::path& kernel) {
 
 std::vector<Program> ProgramsWithDirectCalls() {
   const fs::path outputs = testing::UnpackedCorpus("igc");
+  regalloc::Allocator allocator;
   std::vector<Program> programs;
   for (const fs::path& path : testing::FilesIn(testing::SharedPath("corpus/kernels"), ".g4")) {
     const std::vector<fs::path> files = FilesOfProgram(path);
     if (files.size() == 1) continue;
-    Program program{path.stem().string(), {}, {}};
+    Program program{path.stem().string(), {}, {}, {}};
     for (const fs::path& file : files) {
       program.inputs.push_back(testing::Load(file));
       program.by_igc.push_back(testing::Load(outputs / file.filename()));
+      program.by_us.push_back(testing::Must(allocator.Allocate(program.inputs.back(), {})).kernel);
     }
     if (CallsByName(program.inputs.front())) programs.push_back(std::move(program));
   }
@@ -62,15 +66,20 @@ absl::Status RunLinked(const Program& program, const std::vector<Kernel>& kernel
     units.push_back({&program.inputs[i], &(i == 0 ? kernel_from : functions_from)[i]});
   }
   // IGC's code does not keep what parked channels hold for a NoMask read.
-  return CompareLinkedRuns(units, {.ignore_parked_reads = true});
+  const bool has_igc_code = &kernel_from == &program.by_igc || &functions_from == &program.by_igc;
+  return CompareLinkedRuns(units, {.ignore_parked_reads = has_igc_code});
 }
 
-TEST(LinkedRuns, IgcKernelsCallIgcFunctions) {
+TEST(LinkedRuns, OurCodeAndIgcsCallEachOther) {
   REQUIRE_SHARED();
   const std::vector<Program> programs = ProgramsWithDirectCalls();
   EXPECT_FALSE(programs.empty());
-  RecordProperty("programs", Count(programs));
-  for (const Program& program : programs) EXPECT_OK(RunLinked(program, program.by_igc, program.by_igc)) << program.name;
+  for (const Program& program : programs) {
+    SCOPED_TRACE(program.name);
+    EXPECT_OK(RunLinked(program, program.by_us, program.by_us));
+    EXPECT_OK(RunLinked(program, program.by_us, program.by_igc));
+    EXPECT_OK(RunLinked(program, program.by_igc, program.by_us));
+  }
 }
 
 }  // namespace

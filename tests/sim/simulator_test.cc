@@ -206,6 +206,21 @@ END)";
   EXPECT_THAT(Verdict(kInput, With(kOutput, "&A(r7", "&A(r8")), HasSubstr("of B) is undefined"));
 }
 
+TEST(Simulator, KeepsTwoAddressesApartInOneDword) {
+  constexpr std::string_view kInput = R"(
+(W) add (8) A(0,0)<1>:ud r1.0* 0x1:ud
+(W) add (8) B(0,0)<1>:ud r1.0* 0x2:ud
+(W) mov (1) a0.4<1>:uw &A+0
+(W) mov (1) a0.5<1>:uw &B+0
+add (8) Wide(0,0)<1>:ud r[a0.4, 0]* r[a0.5, 0]*
+OUT Wide(0,0);
+END)";
+  constexpr std::string_view kSaveAndRestore = R"((W) mov (1) r9.0<1>:ud a0.2<0;1,0>:ud
+(W) mov (1) a0.2<1>:ud r9.0<0;1,0>:ud
+add (8) Wide)";
+  EXPECT_EQ(Verdict(kInput, With(kInput, "add (8) Wide", kSaveAndRestore)), "");
+}
+
 TEST(Simulator, ChecksTheHeaderAndTheReachOfSpillMessages) {
   EXPECT_THAT(Verdict(kTwoValues, With(kOneRegister, "SPILL r2", "(W) sends.dc0 (8) null:ud r1 r2")),
               HasSubstr("not a copy of r0"));

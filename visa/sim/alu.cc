@@ -19,7 +19,7 @@ uint64_t SignExtend(uint64_t bits, int width) {
 Value Extended(Value value, Type type) {
   if (!IsSigned(type) && type != Type::kV) return value;
   const int width = type == Type::kV ? 4 : 8 * SizeOf(type);
-  return {SignExtend(value.bits, width), SignExtend(value.defined, width), value.pointer};
+  return {SignExtend(value.bits, width), SignExtend(value.defined, width), value.pointers};
 }
 
 Value Truncated(Value value, int width) {
@@ -40,7 +40,7 @@ Value Modified(Value value, const Operand& operand, Opcode opcode) {
 // A carry can spread an undefined bit upwards, but not downwards.
 Value Carrying(uint64_t bits, Value a, Value b) {
   Value result = Value::Partly(bits, LowBits(std::countr_one(a.defined & b.defined)));
-  result.pointer = a.pointer.valid() ? a.pointer : b.pointer;
+  result.pointers = a.pointers[0].valid() ? a.pointers : b.pointers;
   return result;
 }
 

@@ -64,7 +64,9 @@ void DefineKernelInputs(Machine& machine) {
   }
   for (const BoundaryVariable& boundary : machine.unit().boundary()) {
     const Variable& variable = input.variables[boundary.in_input];
-    if (!variable.input || ArrivesInRegister(variable)) continue;
+    // This combination only reserves a register, for code that is added after allocation to use.
+    const bool reservation = variable.output && variable.no_spill;
+    if (!variable.input || reservation || ArrivesInRegister(variable)) continue;
     memory.Invent(BoundaryExtent(machine, boundary), Mix(machine.seed(), HashOfText(input.NameOf(boundary.in_input))));
   }
 }

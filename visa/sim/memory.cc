@@ -38,7 +38,9 @@ Value Memory::Load(Extent extent, int offset, int bytes, Channels active) const 
   Value value = Value::Known(0);
   for (int i = bytes - 1; i >= 0; --i) {
     const Cell cell = At(extent, offset + i).Under(active);
-    value = {value.bits << 8 | cell.value, value.defined << 8 | cell.defined, cell.pointer};
+    value.bits = value.bits << 8 | cell.value;
+    value.defined = value.defined << 8 | cell.defined;
+    value.pointers[i / 2] = cell.pointer;
   }
   return value;
 }
@@ -46,7 +48,7 @@ Value Memory::Load(Extent extent, int offset, int bytes, Channels active) const 
 void Memory::Store(Extent extent, int offset, int bytes, Value value) {
   for (int i = 0; i < bytes; ++i) {
     const auto byte = [i](uint64_t bits) { return static_cast<uint8_t>(bits >> (8 * i)); };
-    Set(extent, offset + i, {byte(value.bits), byte(value.defined), 0, 0, value.pointer});
+    Set(extent, offset + i, {byte(value.bits), byte(value.defined), 0, 0, value.pointers[i / 2]});
   }
 }
 

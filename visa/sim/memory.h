@@ -1,6 +1,7 @@
 // The simulator's storage: bytes that know which of their bits are defined.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -24,7 +25,7 @@ using PointerId = Id<struct PointerTag>;
 struct Value {
   uint64_t bits = 0;
   uint64_t defined = 0;
-  PointerId pointer;
+  std::array<PointerId, 4> pointers;  // one for each word, since a wide copy moves several addresses at once
 
   static constexpr Value Known(uint64_t bits) { return {bits, ~uint64_t{0}, {}}; }
   static constexpr Value Partly(uint64_t bits, uint64_t defined) { return {bits & defined, defined, {}}; }

@@ -20,7 +20,7 @@ RegionAccess::RegionAccess(Machine& machine, const Operand& operand)
 Value RegionAccess::ReadConstant(int lane) const {
   switch (operand_.kind) {
     case OperandKind::kAddressOf:
-      return {static_cast<uint16_t>(operand_.displacement), ~uint64_t{0}, pointer_};
+      return {static_cast<uint16_t>(operand_.displacement), ~uint64_t{0}, {pointer_}};
     case OperandKind::kSymbol:
       return Value::Known(HashOfText(machine_.kernel().text[operand_.symbol()]) & LowBits(8 * size_));
     case OperandKind::kImmediate: {
@@ -39,7 +39,7 @@ RegionAccess::Element RegionAccess::Follow(int lane) const {
   const int word = per_address ? lane / region.width : 0;
   const int element = per_address ? lane % region.width * region.horizontal : region.ElementOf(lane);
   const Value address = machine_.Load(extent_, operand_.offset + kAddressWordBytes * word, kAddressWordBytes);
-  const Extent target = machine_.TargetOf(address.pointer);
+  const Extent target = machine_.TargetOf(address.pointers[0]);
   if (!address.known() || target.size == 0) return {target, std::nullopt};
   const int start = static_cast<uint16_t>(address.bits + operand_.displacement) / size_;
   return {target, (start + element) % CeilDiv(target.size, size_) * size_};
