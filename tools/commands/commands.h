@@ -9,6 +9,9 @@ namespace spillway::tools {
 
 std::unique_ptr<Command> MakeAlloc();
 std::unique_ptr<Command> MakeVerify();
+std::unique_ptr<Command> MakeExplain();
+std::unique_ptr<Command> MakeSweep();
+std::unique_ptr<Command> MakeDiff();
 std::unique_ptr<Command> MakeBanks();
 std::unique_ptr<Command> MakeTarget();
 std::unique_ptr<Command> MakeGen();

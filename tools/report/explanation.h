@@ -13,7 +13,7 @@ namespace spillway::tools {
 // An instruction of the input.
 struct Place {
   int instruction = 0;
-  int input_line = 0;
+  int input_line = 0;       // 0 stands for the entry, before any instruction
   std::string source_file;  // empty without debug information
   int source_line = 0;
 };
@@ -50,10 +50,11 @@ struct LoopFacts {
 };
 
 struct SpilledValue {
+  visa::VarId id;
   std::string name;
   int bytes = 0;
   Place defined;
-  SpillCode code;
+  double traffic_rows = 0;
   std::string cause;   // a fixed word, for programs
   std::string reason;  // a sentence, for people
 };
@@ -61,13 +62,14 @@ struct SpilledValue {
 struct ReadModifyWrite {
   std::string name;
   Place place;
+  double traffic_rows = 0;  // of the fill
   std::string cause;
   std::string reason;
 };
 
 struct Explanation {
   std::string name;
-  std::string path;
+  std::string kernel;
   std::string platform;
   bool platform_assumed = false;
   bool estimate = false;  // lowered from vISA
@@ -117,7 +119,7 @@ struct VariableLife {
 };
 
 struct ListingLine {
-  int instruction = 0;  // of the input, which this one is or serves
+  int instruction = 0;  // of the input, which this one is or comes before
   visa::Role role = visa::Role::kSource;
   std::string code;
   std::vector<int> variables;  // into Timeline::variables

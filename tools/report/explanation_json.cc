@@ -16,9 +16,9 @@ ReportJson ToJson(const Place& place) {
 }
 
 ReportJson With(const SpillCode& code, ReportJson json) {
-  json["spills"] = code.spills;
-  json["fills"] = code.fills;
-  json["traffic_rows"] = code.traffic_rows;
+  json["spill_messages"] = code.spills;
+  json["fill_messages"] = code.fills;
+  json["weighted_traffic_rows"] = code.traffic_rows;
   return json;
 }
 
@@ -45,15 +45,20 @@ ReportJson ToJson(const LoopFacts& loop) {
 }
 
 ReportJson ToJson(const SpilledValue& value) {
-  return With(value.code, {{"name", value.name},
-                           {"size_bytes", value.bytes},
-                           {"defined", ToJson(value.defined)},
-                           {"cause", value.cause},
-                           {"reason", value.reason}});
+  return {{"name", value.name},
+          {"size_bytes", value.bytes},
+          {"defined", ToJson(value.defined)},
+          {"weighted_traffic_rows", value.traffic_rows},
+          {"cause", value.cause},
+          {"reason", value.reason}};
 }
 
 ReportJson ToJson(const ReadModifyWrite& write) {
-  return {{"name", write.name}, {"at", ToJson(write.place)}, {"cause", write.cause}, {"reason", write.reason}};
+  return {{"name", write.name},
+          {"at", ToJson(write.place)},
+          {"weighted_traffic_rows", write.traffic_rows},
+          {"cause", write.cause},
+          {"reason", write.reason}};
 }
 
 template <typename Item>
@@ -67,15 +72,15 @@ ReportJson ToJson(const std::vector<Item>& items) {
 
 ReportJson ExplanationJson(const Explanation& facts) {
   ReportJson json = With(facts.code, {{"name", facts.name},
-                                      {"path", facts.path},
+                                      {"kernel", facts.kernel},
                                       {"platform", facts.platform},
                                       {"platform_assumed", facts.platform_assumed},
                                       {"estimate", facts.estimate},
-                                      {"simd_width", facts.simd_width},
-                                      {"grf_count", facts.grf_count},
+                                      {"simd_channels", facts.simd_width},
+                                      {"mode_grfs", facts.grf_count},
                                       {"grf_bytes", facts.grf_bytes},
                                       {"threads_per_eu", facts.threads_per_eu},
-                                      {"instructions", facts.instructions},
+                                      {"input_instructions", facts.instructions},
                                       {"available_grfs", facts.available_grfs},
                                       {"peak_pressure_grfs", facts.peak_grfs},
                                       {"peak", ToJson(facts.peak)}});

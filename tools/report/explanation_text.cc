@@ -66,13 +66,21 @@ class ExplanationWriter {
     }
     if (facts_.igc_spill_bytes) Append(out_, " IGC's spill size: ", Counted(*facts_.igc_spill_bytes, "byte"), ".");
     out_ += '\n';
-    if (facts_.shed_to_fit == 0) return;
-    if (facts_.hottest_loop) {
-      Append(out_, "Shed ", Counted(facts_.shed_in_hottest_loop, "GRF"), " to stop spilling in ",
-             LoopName(facts_.loops[*facts_.hottest_loop]), ", the hottest, and ", facts_.shed_to_fit,
-             " to stop altogether.\n");
+    if (code.spills + code.fills > 0) WriteWhatToShed();
+  }
+
+  void WriteWhatToShed() {
+    if (facts_.shed_to_fit == 0) {
+      Append(out_, "The pressure fits, so the traffic comes from calls, or from values that need adjacent GRFs.\n");
+      return;
+    }
+    Append(out_, "Shed at least ", Counted(facts_.shed_to_fit, "GRF"), " to stop spilling");
+    if (!facts_.hottest_loop) {
+      Append(out_, ". No loop spills.\n");
+    } else if (const std::string loop = LoopName(facts_.loops[*facts_.hottest_loop]); facts_.shed_in_hottest_loop > 0) {
+      Append(out_, ", and ", facts_.shed_in_hottest_loop, " to stop in ", loop, ", the hottest.\n");
     } else {
-      Append(out_, "No loop spills. Shed ", Counted(facts_.shed_to_fit, "GRF"), " to stop altogether.\n");
+      Append(out_, ". The hottest loop is ", loop, ", whose own values would fit.\n");
     }
   }
 
@@ -83,8 +91,8 @@ class ExplanationWriter {
     std::vector<int> ranks(largest.size());
     for (int i = 0; i < Count(ranks); ++i) ranks[i] = i;
     WriteList(
-        "Values live at the peak",
-        Headed("lrl lrrl", {"largest", "GRFs", "defined at", "", "longest idle", "GRFs", "instructions", "defined at"}),
+        "Values live at the peak, and the instructions that they wait",
+        Headed("lrlllrrl", {"largest", "GRFs", "defined at", "|", "longest idle", "GRFs", "idle for", "defined at"}),
         ranks, [&](int rank) -> std::vector<std::string> {
           const LiveValue& large = largest[rank];
           const LiveValue& idle = idlest[rank];
@@ -123,7 +131,7 @@ class ExplanationWriter {
   void WriteSpilled() {
     WriteList("Spilled values", Headed("lrlrl", {"name", "GRFs", "defined at", "rows", "why"}), facts_.spilled,
               [&](const SpilledValue& value) -> std::vector<std::string> {
-                return {value.name, Grfs(value.bytes), PlaceText(value.defined), WholeNumber(value.code.traffic_rows),
+                return {value.name, Grfs(value.bytes), PlaceText(value.defined), WholeNumber(value.traffic_rows),
                         value.reason};
               });
   }
@@ -143,14 +151,14 @@ class ExplanationWriter {
 }  // namespace
 
 std::string PlaceText(const Place& place) {
+  if (place.input_line == 0) return "entry";
   if (place.source_file.empty()) return Concat("line ", place.input_line);
   return Concat(WithoutControls(std::filesystem::path(place.source_file).filename().string()), ":", place.source_line);
 }
 
 std::string MachineText(const Explanation& facts) {
-  return Concat(facts.platform, facts.platform_assumed ? " (assumed; pass --platform)" : "", ", SIMD", facts.simd_width,
-                ", ", facts.grf_count, " GRFs of ", facts.grf_bytes, " bytes",
-                facts.estimate ? ". From vISA, so the figures estimate what IGC will see." : ".");
+  return Concat(facts.platform, facts.platform_assumed ? kAssumedNote : "", ", SIMD", facts.simd_width, ", ",
+                facts.grf_count, " GRFs of ", facts.grf_bytes, " bytes.", facts.estimate ? kEstimateNote : "");
 }
 
 std::string ExplanationText(const Explanation& facts, bool everything) {

@@ -7,6 +7,9 @@
 
 namespace spillway::tools {
 
+inline constexpr const char* kAssumedNote = " (assumed; --platform sets it)";
+inline constexpr const char* kEstimateNote = " From vISA: an estimate of what IGC will see.";
+
 // Long lists end with a count of what is left out, unless `everything` is set.
 std::string ExplanationText(const Explanation& facts, bool everything);
 

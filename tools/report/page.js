@@ -162,7 +162,7 @@ function drawPressure() {
   for (const loop of facts.loops.filter(({ depth }) => depth <= lanes)) {
     const top = floor + 4 + (loop.depth - 1) * (LOOP_HEIGHT + 2);
     chart.bar(loop.first.instruction, loop.last.instruction, top, LOOP_HEIGHT,
-              colour(loop.traffic_rows > 0 ? "spilled" : "faint"));
+              colour(loop.weighted_traffic_rows > 0 ? "spilled" : "faint"));
   }
   chart.label(state.first, AXIS_WIDTH, chart.height - 7, "left");
   chart.label(`instruction ${count(state.last - 1)}`, chart.width, chart.height - 7, "right");
@@ -173,7 +173,7 @@ function drawPressure() {
 function drawMap() {
   const chart = new Chart(byId("map"));
   const { variables, facts } = state.report;
-  const rowHeight = chart.height / facts.grf_count;
+  const rowHeight = chart.height / facts.mode_grfs;
   chart.bar(state.first, state.last, 0, chart.height, colour("panel"));
   const drawStays = (variable, style) => {
     for (const [first, last, grf, rows] of variable.stays) {
@@ -183,7 +183,7 @@ function drawMap() {
   const shades = ["held", "held-other", "spilled", "spilled-other"].map(colour);
   variables.forEach((variable, index) => drawStays(variable, shades[(variable.reason ? 2 : 0) + index % 2]));
   if (state.chosen >= 0) drawStays(variables[state.chosen], colour("chosen"));
-  for (let grf = 0; grf < facts.grf_count; grf += 32) chart.label(`r${grf}`, AXIS_WIDTH - 6, grf * rowHeight + 6, "right");
+  for (let grf = 0; grf < facts.mode_grfs; grf += 32) chart.label(`r${grf}`, AXIS_WIDTH - 6, grf * rowHeight + 6, "right");
 }
 
 function drawCharts() {
@@ -193,7 +193,7 @@ function drawCharts() {
 
 function variableAt(event) {
   const instruction = instructionAt(byId("map"), event.offsetX);
-  const row = Math.floor(event.offsetY / byId("map").clientHeight * state.report.facts.grf_count);
+  const row = Math.floor(event.offsetY / byId("map").clientHeight * state.report.facts.mode_grfs);
   const covers = ([first, last, grf, rows]) =>
     first <= instruction && instruction <= last && grf >= 0 && grf <= row && row < grf + rows;
   return state.report.variables.findIndex((variable) => variable.stays.some(covers));
@@ -238,8 +238,8 @@ function filterVariables() {
 function showFigures(facts) {
   const figures = [
     ["Peak pressure", `${facts.peak_pressure_grfs} of ${facts.available_grfs} GRFs`],
-    ["Spills and fills", `${count(facts.spills)} and ${count(facts.fills)}`],
-    ["Traffic, weighted by loops", `${count(facts.traffic_rows)} rows`],
+    ["Spills and fills", `${count(facts.spill_messages)} and ${count(facts.fill_messages)}`],
+    ["Traffic, weighted by loops", `${count(facts.weighted_traffic_rows)} rows`],
     ["Scratch per thread", `${count(facts.scratch_bytes_per_thread)} bytes`],
     ["To stop spilling, shed", `${facts.shed_to_fit_grfs} GRFs`],
   ];
