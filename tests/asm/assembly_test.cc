@@ -102,6 +102,14 @@ TEST(NoMaskGuard, OneSetUpLastsUntilItsFlagIsNeeded) {
   EXPECT_THAT(Must(Assemble(Allocated("PVC", code))).text, Not(HasSubstr("guard")));
 }
 
+TEST(NoMaskGuard, LetsTheSavesOfAFusedIndirectCallRun) {
+  Kernel kernel = Allocated("TGLLP", Tagged(R"((W) add (1) r126.2<1>:ud r127.3<0;1,0>:ud 0x4:ud // ; setup
+                                              pseudo_fcall (16) r127.0<1>:ud r5.0<0;1,0>:ud)"));
+  EXPECT_THAT(Code(kernel), ::testing::Contains(HasSubstr("any32h) add (1|M0) r126.2")));
+  kernel.options.fused_call_wa = true;
+  EXPECT_THAT(Code(kernel), ::testing::Contains(HasSubstr("(W) add (1|M16) r126.2")));
+}
+
 TEST(Assembly, ListsRelocations) {
   const Assembly assembly = Must(Assemble(Allocated("TGLLP", R"((W) mov (1) r2.0<1>:ud @R_SYM_ADDR_32("f",0x6E10CA2E):ud
                                                                 (W) mov (1) r2.1<1>:ud @R_SYM_ADDR_32_HI("f",0x6E10CA2E):ud
@@ -138,6 +146,7 @@ TEST(Assembly, RefusesWhatItWouldHaveToGuess) {
   const std::string_view dpas = "dpas.8x8 (8) r8.0<1>:f null:f r16.0<1;0>:d r30.0<1;0>:d";
   EXPECT_THAT(refusal(dpas), HasSubstr("test.g4:3: a dump does not say what precisions"));
   EXPECT_THAT(refusal(dpas, {"bf.f64"}), HasSubstr("not 'bf.f64'"));
+  EXPECT_THAT(refusal(dpas, {"s8.s8"}), HasSubstr("cannot give a result of type :f"));
   EXPECT_THAT(Code(Allocated("DG2", dpas), {"hf.hf"}), ElementsAre("dpas.8x8 (8|M0) r8:f null:f r16:hf r30.0:hf"));
   EXPECT_THAT(refusal("mulh (8) r2.0<1>:d r4.0<1;1,0>:d 0x3:d"), HasSubstr("mulh is no machine instruction"));
   EXPECT_THAT(refusal("(W) mov (1) r2.0<1>:ud @R_OTHER(\"f\",0x0):ud"), HasSubstr("unknown relocation"));

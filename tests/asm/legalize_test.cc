@@ -1,6 +1,8 @@
 // Each rewrite of legalisation, confirmed lane by lane on the simulator.
 #include "visa/legalize/legalize.h"
 
+#include "regalloc/check/checker.h"
+#include "regalloc/driver/allocate.h"
 #include "tests/support/fixtures.h"
 #include "visa/sim/run.h"
 #include "visa/support/strings.h"
@@ -49,11 +51,16 @@ mov (16) E(0,0)<1>:ud LANE(0,0)<1;1,0>:uw
 
 constexpr SimOptions kExact = {.exact = true};
 
-// Also checks that the kernel needed it, and that the result survives being printed.
+// Also checks that the kernel needed it, and that the result survives being printed and allocated.
 Kernel Legalized(const Kernel& kernel) {
   EXPECT_THAT(ErrorOf(CheckBanks(kernel)), AllOf(HasSubstr("test.g4:"), HasSubstr("pass --legalize")));
   Kernel legal = Must(Legalize(kernel));
   EXPECT_OK(CheckBanks(testing::Parse(PrintKernel(legal))));
+  for (const bool spill_all : {false, true}) {
+    const Kernel allocated = Must(regalloc::Allocator().Allocate(legal, {.force_spill_all = spill_all})).kernel;
+    EXPECT_OK(CompareRuns(legal, allocated, kExact));
+    EXPECT_EQ(regalloc::Check(legal, allocated, {}).reason, "");
+  }
   return legal;
 }
 
@@ -266,7 +273,7 @@ TEST(Legalize, SaysWhatItCannotDo) {
 
 TEST(Legalize, FollowsTheTransferTable) {
   Kernel kernel = Program("(W) mov (1) A(0,0)<1>:uw 0x5a5a:uw\n(A.0) mov (16) OUT(0,0)<1>:ud 0x7:ud");
-  const auto added = [&] { return Legalized(kernel).instructions.size() - kernel.instructions.size(); };
+  const auto added = [&] { return Must(Legalize(kernel)).instructions.size() - kernel.instructions.size(); };
   EXPECT_EQ(added(), 2);  // through a GRF
 
   TargetDescription description = Must(BuiltinDescription("DG2"));

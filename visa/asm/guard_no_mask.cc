@@ -14,16 +14,34 @@ constexpr int kFlagRegisterBytes = 4;
 constexpr int kGuardGroup = 32;
 constexpr int kUpperChannels = 16;
 
+bool CallsIndirectly(const Kernel& kernel, BlockId block) {
+  const Instruction* last = block.valid() ? kernel.TerminatorOf(block) : nullptr;
+  return last != nullptr && last->opcode == Opcode::kStackCall && last->src(0).is_storage();
+}
+
+// Under the fused-call workaround, a thread with no channel on still makes an indirect call for its partner.
+bool SavesOrRestores(const Kernel& kernel, BlockId block) {
+  return kernel.options.fused_call_wa && (CallsIndirectly(kernel, block) || CallsIndirectly(kernel, block.previous()));
+}
+
 bool IsGuardedBlock(const Kernel& kernel, BlockId block) {
   const Instruction* last = kernel.TerminatorOf(block);
   const bool returns = last != nullptr && last->opcode == Opcode::kStackReturn;
-  return kernel.blocks[block].Has(BlockTag::kNoMaskWa) && block != BlockId(0) && !returns;
+  return kernel.blocks[block].Has(BlockTag::kNoMaskWa) && block != BlockId(0) && !returns &&
+         !SavesOrRestores(kernel, block);
 }
 
-bool NeedsGuard(const Kernel& kernel, const Instruction& inst) {
-  // The fused-call workaround gives M16 to the saves and restores that must run with no channel on.
-  const bool must_run = kernel.options.fused_call_wa && inst.mask_offset == kUpperChannels && inst.role != Role::kRemat;
-  return inst.inserted() && inst.no_mask && !must_run;
+bool NeedsGuard(const Instruction& inst) { return inst.inserted() && inst.no_mask; }
+
+// M16 marks the code that has to run for such a call. A save must not run without the code that leads up to it.
+void MarkSavesAndRestores(Kernel& kernel) {
+  for (const BlockId block : kernel.blocks.ids()) {
+    if (!kernel.blocks[block].Has(BlockTag::kNoMaskWa) || !SavesOrRestores(kernel, block)) continue;
+    for (const InstId id : kernel.blocks[block].instructions) {
+      Instruction& inst = kernel.instructions[id];
+      if (NeedsGuard(inst) && inst.exec_size <= kUpperChannels) inst.mask_offset = kUpperChannels;
+    }
+  }
 }
 
 bool IsInFlag(const Operand& operand, int flag) {
@@ -32,8 +50,8 @@ bool IsInFlag(const Operand& operand, int flag) {
 
 // Whether the instruction cannot run while the flag register is borrowed. Guarded code may still read the flag,
 // because it can read the saved copy instead.
-bool NeedsFlagBack(const Kernel& kernel, const Instruction& inst, int flag) {
-  if (NeedsGuard(kernel, inst)) return IsInFlag(inst.dst(), flag);
+bool NeedsFlagBack(const Instruction& inst, int flag) {
+  if (NeedsGuard(inst)) return IsInFlag(inst.dst(), flag);
   return inst.ends_block() || std::ranges::any_of(inst.operands, [&](const Operand& o) { return IsInFlag(o, flag); });
 }
 
@@ -48,8 +66,8 @@ Loan LongestLoan(const Kernel& kernel, IdRange<InstId> rest) {
   Loan best;
   for (int flag = 0; flag < kernel.target->FileBytes(File::kFlag, kernel.grf_count) / kFlagRegisterBytes; ++flag) {
     for (const InstId id : rest) {
-      if (NeedsFlagBack(kernel, kernel.instructions[id], flag)) break;
-      if (id > best.last && NeedsGuard(kernel, kernel.instructions[id])) best = {flag, id};
+      if (NeedsFlagBack(kernel.instructions[id], flag)) break;
+      if (id > best.last && NeedsGuard(kernel.instructions[id])) best = {flag, id};
     }
   }
   return best;
@@ -62,7 +80,7 @@ class Guarder {
 
   void Rewrite(BlockId block, InstId id, Kernel& out) {
     const Instruction& inst = kernel_.instructions[id];
-    if (!NeedsGuard(kernel_, inst) || !IsGuardedBlock(kernel_, block)) {
+    if (!NeedsGuard(inst) || !IsGuardedBlock(kernel_, block)) {
       out.instructions.Add(inst);
       return;
     }
@@ -128,7 +146,7 @@ absl::StatusOr<int> CountGuarded(const Kernel& kernel) {
     if (!IsGuardedBlock(kernel, block)) continue;
     for (const InstId id : kernel.blocks[block].instructions) {
       const Instruction& inst = kernel.instructions[id];
-      if (!NeedsGuard(kernel, inst)) continue;
+      if (!NeedsGuard(inst)) continue;
       if (inst.predicated() || inst.condition != Condition::kNone || inst.opcode == Opcode::kSel) {
         return BadInput(Where(kernel, inst), ": this inserted instruction has no flag field left for the NoMask guard");
       }
@@ -142,6 +160,7 @@ absl::StatusOr<int> CountGuarded(const Kernel& kernel) {
 
 absl::StatusOr<Kernel> GuardNoMask(Kernel kernel) {
   if (!kernel.target->intel().fused_eus) return kernel;
+  MarkSavesAndRestores(kernel);
   SPILLWAY_ASSIGN_OR_RETURN(const int guarded, CountGuarded(kernel));
   if (guarded == 0) return kernel;
   const std::optional<int> save_byte = FindSaveByte(kernel);

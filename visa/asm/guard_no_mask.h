@@ -11,7 +11,8 @@
 //   (W)             mov (1)  f0.0:ud WAFlag
 //
 // The entry block and a function's return blocks are left alone. Channels are on there whenever they are on
-// anywhere in the function, and the prologue and epilogue must run as a pair.
+// anywhere in the function, and the prologue and epilogue must run as a pair. So are, with `-fusedCallWA 1`, the
+// blocks on either side of an indirect call.
 #pragma once
 
 #include "absl/status/statusor.h"

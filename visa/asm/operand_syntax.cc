@@ -46,6 +46,17 @@ std::string SpellPlace(const Kernel& kernel, const Instruction& inst, Port port)
                 SpellRegion(inst, port));
 }
 
+// Each signed type follows its unsigned one.
+Type UnsignedOf(Type type) { return static_cast<Type>(static_cast<int>(type) - 1); }
+
+// The assembler wants an unsigned result from shr. IGC's own are often signed, and allocation may repeat them.
+Type TypeOf(const Instruction& inst, Port port) {
+  const Type type = inst[port].type;
+  const bool repeated_shift = inst.opcode == Opcode::kShr && inst.role == Role::kRemat && !inst.saturate;
+  if (repeated_shift && port == Port::kDst && IsSigned(type)) return UnsignedOf(type);
+  return type == Type::kNone ? Type::kUD : type;
+}
+
 }  // namespace
 
 std::string SpellRegister(const Kernel& kernel, const Operand& operand) {
@@ -65,7 +76,7 @@ std::string SpellOperand(const Kernel& kernel, const Instruction& inst, Port por
   const bool logic = inst.opcode >= Opcode::kNot && inst.opcode <= Opcode::kXor;
   const std::string_view negation = logic ? "~" : "-";
   return Concat(operand.negate ? negation : "", operand.absolute ? "(abs)" : "", SpellPlace(kernel, inst, port), ":",
-                NameOf(operand.type == Type::kNone ? Type::kUD : operand.type));
+                NameOf(TypeOf(inst, port)));
 }
 
 }  // namespace spillway::visa

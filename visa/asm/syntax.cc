@@ -20,6 +20,8 @@ namespace {
 constexpr uint32_t kFunctionBits = 0x3F;
 constexpr uint32_t kFunctionAndLengthBits = 0x7FF;
 
+constexpr int kIntegerBits = 8;  // wider precisions are floats
+
 struct Precision {
   std::string_view name;  // as in vISA
   std::string_view type;  // as in assembly
@@ -144,6 +146,12 @@ class Speller {
     if (!precisions) {
       return BadInput("dpas precisions are SRC1.SRC2, each one of u2, s2, u4, s4, u8, s8, bf, hf and tf32, not '",
                       given, "'");
+    }
+    const auto suits_result = [&](Precision each) {
+      return (each.bits <= kIntegerBits) == IsInteger(inst_.dst().type);
+    };
+    if (!std::ranges::all_of(*precisions, suits_result)) {
+      return BadInput("dpas precisions ", given, " cannot give a result of type :", NameOf(inst_.dst().type));
     }
     const int element = inst_.src(2).offset % kernel_.grf_bytes() * 8 / (*precisions)[1].bits;
     operands_ = {Concat(RowOf(inst_.dst()), ":", NameOf(inst_.dst().type)),

@@ -1,0 +1,174 @@
+// Allocated kernels, through Intel's own assembler and back.
+#include <cstdlib>
+#include <set>
+
+#include "regalloc/check/checker.h"
+#include "regalloc/driver/allocate.h"
+#include "tests/support/fixtures.h"
+#include "visa/asm/assembly.h"
+#include "visa/ir/message.h"
+#include "visa/sim/compare.h"
+#include "visa/support/strings.h"
+
+#define REQUIRE_IGA() \
+  if (std::system("command -v iga64 > /dev/null") != 0) GTEST_SKIP() << "iga64 is absent; install libigc-tools"
+
+namespace spillway::visa {
+namespace {
+
+namespace fs = std::filesystem;
+using regalloc::AllocOptions;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using testing::Must;
+
+fs::path Own(std::string_view name) { return testing::SourcePath(Concat("tests/kernels/own/own-", name, ".g4")); }
+
+Kernel Lowered(const Kernel& input, const AllocOptions& options = {}) {
+  return Must(LowerForAssembly(Must(regalloc::Allocator().Allocate(input, options)).kernel));
+}
+
+std::string TextOf(const Kernel& lowered) {
+  return Must(PrintAssembly(lowered, {Contains(lowered.path, "int8") ? "s8.s8" : "bf.bf"})).text;
+}
+
+class Iga {
+ public:
+  explicit Iga(const Kernel& kernel) : platform_(kernel.target->intel().assembler_platform) {}
+
+  // Errors, and warnings about inserted code. IGC's own instructions draw some type warnings.
+  std::vector<std::string> Assemble(const std::string& text) const {
+    std::vector<std::string> complaints;
+    const std::string source = folder_.Write("k.asm", text);
+    const bool assembled = Run(Concat("-a -Xauto-deps -Wregions -Wtypes '", source, "' -o '", Path("k.krn"), "'"));
+    const std::string log = testing::Slurp(Path("log"));
+    if (!assembled) return {log};
+    std::string_view warning;
+    for (const std::string_view line : Split(log, "\n")) {
+      if (Contains(line, "warning")) warning = line;
+      if (Contains(line, "inserted:")) complaints.push_back(Concat(warning, "\n", line));
+    }
+    return complaints;
+  }
+
+  // The messages of what was assembled last, each with the disassembler's description.
+  std::vector<std::string> Messages() const {
+    EXPECT_TRUE(Run(Concat("-d '", Path("k.krn"), "'")));
+    const std::string listing = testing::Slurp(Path("log"));
+    std::vector<std::string> messages;
+    for (const std::string_view line : Split(listing, "\n")) {
+      if (Contains(line, " send")) messages.emplace_back(line);
+    }
+    return messages;
+  }
+
+ private:
+  std::string Path(std::string_view name) const { return (folder_.path() / name).string(); }
+  bool Run(const std::string& arguments) const {
+    return std::system(Concat("iga64 -p ", platform_, " ", arguments, " > '", Path("log"), "' 2>&1").c_str()) == 0;
+  }
+
+  std::string platform_;
+  testing::TempDir folder_;
+};
+
+void ExpectAllAssemble(const fs::path& folder) {
+  int assembled = 0;
+  for (const fs::path& path : testing::FilesIn(folder, ".g4")) {
+    if (Contains(path.filename().string(), "-xe")) continue;  // beyond Debian's assembler
+    const Kernel lowered = Lowered(testing::Load(path));
+    EXPECT_THAT(Iga(lowered).Assemble(TextOf(lowered)), ElementsAre()) << path;
+    ++assembled;
+  }
+  EXPECT_GT(assembled, 0);
+}
+
+TEST(Iga, AssemblesOurKernels) {
+  REQUIRE_IGA();
+  ExpectAllAssemble(testing::SourcePath("tests/kernels/own"));
+}
+
+TEST(Iga, AssemblesTheCorpus) {
+  REQUIRE_SHARED();
+  REQUIRE_IGA();
+  ExpectAllAssemble(testing::SharedPath("corpus/kernels"));
+}
+
+TEST(Iga, WouldReportWrongCode) {
+  REQUIRE_IGA();
+  const Iga iga(testing::Load(Own("topk-dg2-simd16")));
+  EXPECT_THAT(iga.Assemble("mov (8|M0) r2.0<1>:d r200.99<0;1,0>:d\n"), ElementsAre(HasSubstr("error")));
+  EXPECT_THAT(iga.Assemble("shr (8|M0) r2.0<1>:d r4.0<1;1,0>:ud 1:w // inserted: remat\n"),
+              ElementsAre(HasSubstr("type")));
+  EXPECT_THAT(iga.Assemble("mov (8|M0) r2.0<1>:d r4.0<16;16,1>:d // inserted: move\n"),
+              ::testing::Contains(HasSubstr("region")));
+}
+
+// How the disassembler describes a message, worked out from the rows that it should move and not from its descriptor.
+std::string Meant(const Instruction& send, const ScratchMessage& form, int grf_bytes) {
+  const bool write = send.dst_rows == 0;
+  const int bytes = (send.dst_rows + send.src1_rows) * grf_bytes;
+  const std::string lengths = Concat("wr:", send.src0_rows, form.form == Message::kLsc ? "+" : "h+", send.src1_rows,
+                                     ", rd:", send.dst_rows, "; ");
+  if (form.form == Message::kHword)
+    return Concat(lengths, "hword scratch block ", write ? "write" : "read", " x", bytes / 32);
+  if (form.form == Message::kOword) return Concat(lengths, "oword block ", write ? "write" : "read", " x", bytes / 16);
+  const std::string shape = form.scattered ? "d32" : bytes > 256 ? "d64x64t" : Concat("d32x", bytes / 4, "t");
+  return Concat(lengths, write ? "store" : "load", ".ugm.", shape, ".a32.ss[a0.2]");
+}
+
+// Returns the forms that the kernel's spill code has.
+std::set<std::string> ExpectMessagesAsMeant(std::string_view name, Message message) {
+  const Kernel lowered = Lowered(testing::Load(Own(name)), {.force_spill_all = true, .message = message});
+  const Iga iga(lowered);
+  EXPECT_THAT(iga.Assemble(TextOf(lowered)), ElementsAre()) << name;
+  const std::vector<std::string> messages = iga.Messages();
+  std::set<std::string> forms;
+  size_t next = 0;
+  for (const Instruction& inst : lowered.instructions) {
+    if (!IsSend(inst.opcode)) continue;
+    const std::string& seen = messages.at(next++);
+    if (!inst.inserted()) continue;
+    const ScratchMessage form = DecodeScratch(inst).value();
+    EXPECT_THAT(seen, ::testing::EndsWith(Meant(inst, form, lowered.grf_bytes()))) << name;
+    EXPECT_THAT(seen, HasSubstr(Concat(" r", (form.write ? inst.src(1) : inst.dst()).offset / lowered.grf_bytes())));
+    forms.insert(form.scattered ? "scattered" : Concat(NameOf(form.form), form.write ? " write" : " read"));
+    if (::testing::Test::HasFailure()) break;
+  }
+  return forms;
+}
+
+TEST(Iga, DisassemblesEachMessageFormAsMeant) {
+  REQUIRE_IGA();
+  for (const char* name : {"flags-tgllp-simd16", "dpas_gemm_4x4-dg2-simd8", "dpas_int8-pvc-simd16"}) {
+    EXPECT_THAT(ExpectMessagesAsMeant(name, Message::kHword), ElementsAre("hword read", "hword write"));
+  }
+  EXPECT_THAT(ExpectMessagesAsMeant("flags-tgllp-simd16", Message::kOword), ElementsAre("oword read", "oword write"));
+  std::set<std::string> lsc;
+  for (const char* name : {"subcalls-dg2-simd16", "dpas_int8-pvc-simd16", "interp-pvc-simd32"}) {
+    lsc.merge(ExpectMessagesAsMeant(name, Message::kLsc));
+  }
+  EXPECT_THAT(lsc, ElementsAre("lsc read", "lsc write", "scattered"));
+}
+
+TEST(LoweredKernels, AreRightOnFusedEus) {
+  int guards = 0;
+  for (const fs::path& path : testing::FilesIn(testing::SourcePath("tests/kernels/own"), ".g4")) {
+    if (!Contains(path.filename().string(), "tgllp")) continue;
+    const Kernel input = testing::Load(path);
+    Kernel reference = input;  // a dump calls WAFlag an output only to keep its register free for the guards
+    for (const VarId id : input.variables.ids()) {
+      if (input.NameOf(id).starts_with("WAFlag")) reference.variables[id].output = false;
+    }
+    for (const bool spill_all : {false, true}) {
+      const Kernel lowered = Lowered(input, {.force_spill_all = spill_all});
+      EXPECT_OK(CompareRuns(reference, lowered, {.runs = 2, .fused_eus = true})) << spill_all;
+      EXPECT_EQ(regalloc::Check(input, lowered, {}).reason, "") << spill_all;
+      for (const Instruction& inst : lowered.instructions) guards += inst.role == Role::kGuard ? 1 : 0;
+    }
+  }
+  EXPECT_GT(guards, 0);
+}
+
+}  // namespace
+}  // namespace spillway::visa
