@@ -50,7 +50,7 @@ std::vector<std::string> AddTuples(const std::string& stem, const std::string& f
   return names;
 }
 
-void AddBanks(TargetDescription& target) {
+void AddGfx10Banks(TargetDescription& target) {
   const std::string memory(kMemoryBank);
   target.banks = {
       {"AGPR", "agpr", AddTuples("AReg", "agpr", target), {}, "VGPR"},
@@ -87,7 +87,7 @@ TargetDescription Gfx10Description() {
       {"sgpr", "s", 32, {106, 106}, 0, Halves::kLow, {StallRule::kMaskOverlap, 2, 8, 1, 1, 1, 2}, SpecialScalars()},
       {"agpr", "a", 32, {256, 256}, 256, Halves::kLow, {}, {}},
   };
-  AddBanks(target);
+  AddGfx10Banks(target);
   return target;
 }
 
