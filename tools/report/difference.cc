@@ -48,13 +48,12 @@ std::vector<Change> FigureChanges(const Explanation& before, const Explanation& 
 // The compiler numbers its variables afresh each time, so where the source is known, values go by their line.
 std::vector<Change> TrafficChanges(const Explanation& before, const Explanation& after) {
   std::map<std::string, Change> by_value;
-  for (const Explanation* version : {&before, &after}) {
-    for (const SpilledValue& value : version->spilled) {
-      const std::string what = value.defined.source_file.empty() ? value.name : PlaceText(value.defined);
-      Change& change = by_value.try_emplace(what, Change{what}).first->second;
-      (version == &before ? change.before : change.after) += value.traffic_rows;
-    }
-  }
+  const auto change_of = [&](const SpilledValue& value) -> Change& {
+    const std::string what = value.defined.source_file.empty() ? value.name : PlaceText(value.defined);
+    return by_value.try_emplace(what, Change{what}).first->second;
+  };
+  for (const SpilledValue& value : before.spilled) change_of(value).before += value.traffic_rows;
+  for (const SpilledValue& value : after.spilled) change_of(value).after += value.traffic_rows;
   std::vector<Change> changes;
   for (const auto& [what, change] : by_value) {
     if (change.before != change.after) changes.push_back(change);

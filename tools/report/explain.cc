@@ -29,10 +29,9 @@ class Explainer {
         facts_(facts) {}
 
   void Run() {
-    const auto highest = std::max_element(insight_.pressure.begin(), insight_.pressure.end());
-    const InstId peak(static_cast<int>(highest - insight_.pressure.begin()));
-    facts_.peak = mentions_.PlaceOf(peak);
-    FindLiveValues(peak);
+    const std::vector<InstId> path = PathToPeak();
+    facts_.peak = mentions_.PlaceOf(path.back());
+    FindLiveValues(path);
     GroupLiveValuesByLine();
     DescribeLoops();
     CountSpillCode();
@@ -53,6 +52,20 @@ class Explainer {
     return BlockId(static_cast<int>(block - kernel_.blocks.begin()));
   }
 
+  // Where the peak is a call, it is really in the subroutine. Gives the calls that lead there, then the instruction.
+  std::vector<InstId> PathToPeak() const {
+    std::vector<InstId> path;
+    const auto pressure = insight_.pressure.begin();
+    for (IdRange<InstId> range = kernel_.instructions.ids();;) {
+      path.emplace_back(
+          static_cast<int>(std::max_element(pressure + range.first.index(), pressure + range.last.index()) - pressure));
+      if (kernel_.instructions[path.back()].opcode != visa::Opcode::kCall) return path;
+      const IdRange<BlockId> callee = graph_.routines()[graph_[BlockOf(path.back())].callee].blocks;
+      range = {kernel_.blocks[callee.first].instructions.first,
+               kernel_.blocks[callee.last.previous()].instructions.last};
+    }
+  }
+
   // The innermost loop that names the variable brings it round again. Outside any such loop it waits in a line.
   int IdleAround(InstId at, VarId variable) const {
     const std::span<const InstId> all = mentions_.Of(variable);
@@ -70,15 +83,20 @@ class Explainer {
     return (next == all.end() ? kernel_.instructions.size() : next->index()) - since;
   }
 
-  void FindLiveValues(InstId peak) {
+  void FindLiveValues(const std::vector<InstId>& path) {
     IdVector<VarId, int> bytes(kernel_.variables.size());
-    for (const regalloc::Span& life : insight_.lives) {
-      if (life.instructions.contains(peak)) bytes[life.variable] += life.size_bytes;
+    IdVector<VarId, InstId> seen_at(kernel_.variables.size());
+    for (const InstId at : path) {
+      for (const regalloc::Span& life : insight_.lives) {
+        if (!life.instructions.contains(at)) continue;
+        if (std::exchange(seen_at[life.variable], at) != at) bytes[life.variable] = 0;
+        bytes[life.variable] += life.size_bytes;
+      }
     }
     for (const VarId id : bytes.ids()) {
       if (bytes[id] == 0) continue;
       facts_.live_at_peak.push_back(
-          {std::string(kernel_.NameOf(id)), bytes[id], IdleAround(peak, id), mentions_.DefinitionOf(id)});
+          {std::string(kernel_.NameOf(id)), bytes[id], IdleAround(seen_at[id], id), mentions_.DefinitionOf(id)});
     }
     std::ranges::stable_sort(facts_.live_at_peak, std::greater(), &LiveValue::bytes);
   }

@@ -87,7 +87,10 @@ class ExplanationWriter {
   void WriteLiveValues() {
     const std::vector<LiveValue>& largest = facts_.live_at_peak;
     std::vector<LiveValue> idlest = largest;
-    std::ranges::stable_sort(idlest, std::greater(), &LiveValue::idle_instructions);
+    // Scalars wait longest of all, but moving one out frees no GRF.
+    std::ranges::stable_sort(idlest, std::greater(), [&](const LiveValue& value) {
+      return std::pair(value.bytes >= facts_.grf_bytes, value.idle_instructions);
+    });
     std::vector<int> ranks(largest.size());
     for (int i = 0; i < Count(ranks); ++i) ranks[i] = i;
     WriteList(

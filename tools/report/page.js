@@ -16,6 +16,7 @@ function element(tag, className, text = "") {
 }
 
 const count = (number) => Math.round(number).toLocaleString("en");
+const rowCount = (number) => `${count(number)} ${count(number) === "1" ? "row" : "rows"}`;
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 // A scrolling list that makes only the rows in view.
@@ -77,8 +78,8 @@ const variableList = new RowList(byId("variables"), (position) => {
   const row = element("div", "row");
   row.classList.toggle("spilled", variable.reason !== "");
   row.classList.toggle("chosen", index === state.chosen);
-  const traffic = variable.traffic > 0 ? `${count(variable.traffic)} rows` : "";
-  row.append(variableButton(index), element("span", "", traffic), element("span", "dim", `${variable.bytes} B`));
+  const traffic = variable.traffic > 0 ? rowCount(variable.traffic) : "";
+  row.append(variableButton(index), element("span", "", traffic), element("span", "size dim", `${variable.bytes} B`));
   row.addEventListener("click", () => choose(index));
   return row;
 });
@@ -154,7 +155,7 @@ function drawPressure() {
   drawPressureColumns(chart, y, floor);
   chart.bar(state.first, state.last, y(facts.available_grfs), 1, colour("ink"));
   chart.label(facts.available_grfs, AXIS_WIDTH - 6, y(facts.available_grfs), "right", colour("ink"));
-  chart.label("available", AXIS_WIDTH + 4, y(facts.available_grfs) - 7, "left", colour("ink"));
+  chart.label("available", chart.width, y(facts.available_grfs) - 7, "right", colour("ink"));
   if (Math.abs(y(facts.peak_pressure_grfs) - y(facts.available_grfs)) > 12) {
     chart.label(facts.peak_pressure_grfs, AXIS_WIDTH - 6, y(facts.peak_pressure_grfs), "right");
   }
@@ -173,17 +174,17 @@ function drawPressure() {
 function drawMap() {
   const chart = new Chart(byId("map"));
   const { variables, facts } = state.report;
-  const rowHeight = chart.height / facts.mode_grfs;
+  const y = (grf) => Math.round(grf * chart.height / facts.mode_grfs);
   chart.bar(state.first, state.last, 0, chart.height, colour("panel"));
   const drawStays = (variable, style) => {
     for (const [first, last, grf, rows] of variable.stays) {
-      if (grf >= 0) chart.bar(first, last, grf * rowHeight, rows * rowHeight, style);
+      if (grf >= 0) chart.bar(first, last, y(grf), Math.max(1, y(grf + rows) - y(grf)), style);
     }
   };
   const shades = ["held", "held-other", "spilled", "spilled-other"].map(colour);
   variables.forEach((variable, index) => drawStays(variable, shades[(variable.reason ? 2 : 0) + index % 2]));
   if (state.chosen >= 0) drawStays(variables[state.chosen], colour("chosen"));
-  for (let grf = 0; grf < facts.mode_grfs; grf += 32) chart.label(`r${grf}`, AXIS_WIDTH - 6, grf * rowHeight + 6, "right");
+  for (let grf = 0; grf < facts.mode_grfs; grf += 32) chart.label(`r${grf}`, AXIS_WIDTH - 6, y(grf) + 6, "right");
 }
 
 function drawCharts() {
@@ -202,7 +203,7 @@ function variableAt(event) {
 function describe(variable) {
   if (!variable) return "Choose a variable to follow it through all three views.";
   const lines = [`${variable.name}, ${variable.bytes} bytes, from ${variable.origin}`];
-  if (variable.reason) lines.push(`${count(variable.traffic)} rows of traffic: ${variable.reason}.`);
+  if (variable.reason) lines.push(`${rowCount(variable.traffic)} of traffic: ${variable.reason}.`);
   else lines.push("It stays in registers.");
   return lines.join("\n");
 }
@@ -239,7 +240,7 @@ function showFigures(facts) {
   const figures = [
     ["Peak pressure", `${facts.peak_pressure_grfs} of ${facts.available_grfs} GRFs`],
     ["Spills and fills", `${count(facts.spill_messages)} and ${count(facts.fill_messages)}`],
-    ["Traffic, weighted by loops", `${count(facts.weighted_traffic_rows)} rows`],
+    ["Traffic, weighted by loops", rowCount(facts.weighted_traffic_rows)],
     ["Scratch per thread", `${count(facts.scratch_bytes_per_thread)} bytes`],
     ["To stop spilling, shed", `${facts.shed_to_fit_grfs} GRFs`],
   ];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_map.h"
 #include "tools/report/mentions.h"
 #include "visa/support/units.h"
 #include "visa/text/printer.h"
@@ -19,8 +20,7 @@ class TimelineBuilder {
         explained_(explained),
         insight_(explained.allocation.insight),
         mentions_(input),
-        index_(input.variables.size(), kUnlisted),
-        slots_(input.variables.size()) {}
+        index_(input.variables.size(), kUnlisted) {}
 
   Timeline Build() {
     timeline_.pressure.assign(insight_.pressure.begin(), insight_.pressure.end());
@@ -52,52 +52,53 @@ class TimelineBuilder {
     const regalloc::Span& span = location.span;
     const int row_bytes = input_.grf_bytes();
     const bool held = location.kind == Location::Kind::kRegister;
-    if (!held && location.kind != Location::Kind::kRecomputed) slots_[span.variable].push_back(&location);
+    if (!held && location.kind != Location::Kind::kRecomputed) {
+      for (int byte = 0; byte < span.size_bytes; byte += row_bytes)
+        in_scratch_row_[(location.byte + byte) / row_bytes].push_back(&span);
+    }
     const Stay stay{span.instructions.first.index(), span.instructions.last.index() - 1,
                     held ? location.byte / row_bytes : Stay::kInMemory, CeilDiv(span.size_bytes, row_bytes)};
     timeline_.variables[IndexOf(span.variable)].stays.push_back(stay);
   }
 
-  bool AddressesSlotOf(const visa::Instruction& message, visa::VarId variable) const {
-    const int end = message.scratch_offset + regalloc::SpillRowsOf(message) * input_.grf_bytes();
-    return std::ranges::any_of(slots_[variable], [&](const Location* slot) {
-      return slot->byte < end && message.scratch_offset < slot->byte + slot->span.size_bytes;
-    });
+  // Variables take turns in a row of scratch. It belongs to those that are in it nearest to the instruction served.
+  void AddOwnersOfRow(int row, visa::InstId served, std::vector<visa::VarId>& owners) {
+    const auto distance = [&](const regalloc::Span* span) {
+      return std::max(
+          {0, span->instructions.first.index() - served.index(), served.index() - span->instructions.last.index()});
+    };
+    const std::vector<const regalloc::Span*>& tenants = in_scratch_row_[row];
+    const auto nearest = std::ranges::min_element(tenants, {}, distance);
+    for (const regalloc::Span* span : tenants) {
+      if (distance(span) == distance(*nearest)) owners.push_back(span->variable);
+    }
   }
 
-  // Inserted code names registers only. Its variables are those of the events between the same two instructions.
-  std::vector<visa::VarId> ServedBy(const visa::Instruction& inst, std::span<const SpillEvent* const> events) const {
-    using spill::TransferKind;
+  // Inserted code names only registers and scratch.
+  std::vector<visa::VarId> ServedBy(const visa::Instruction& inst, visa::InstId next) {
     std::vector<visa::VarId> served;
-    for (const SpillEvent* event : events) {
-      const visa::Role role = event->kind == TransferKind::kStore  ? visa::Role::kSpill
-                              : event->kind == TransferKind::kFill ? visa::Role::kFill
-                              : event->kind == TransferKind::kMove ? visa::Role::kMove
-                                                                   : visa::Role::kRemat;
-      if (role != inst.role) continue;
-      const bool message = role == visa::Role::kSpill || role == visa::Role::kFill;
-      for (const visa::VarId id : event->variables) {
-        if ((!message || AddressesSlotOf(inst, id)) && std::ranges::count(served, id) == 0) served.push_back(id);
+    for (int row = 0; row < regalloc::SpillRowsOf(inst); ++row) {
+      AddOwnersOfRow(inst.scratch_offset / input_.grf_bytes() + row, inst.origin, served);
+    }
+    if (inst.role == visa::Role::kMove || inst.role == visa::Role::kRemat) {
+      const auto kind = inst.role == visa::Role::kMove ? spill::TransferKind::kMove : spill::TransferKind::kRemat;
+      for (const SpillEvent* event : events_before_[next]) {
+        if (event->kind == kind) served.insert(served.end(), event->variables.begin(), event->variables.end());
       }
     }
+    std::ranges::sort(served);
+    served.erase(std::unique(served.begin(), served.end()), served.end());
     return served;
   }
 
   void AddListing() {
-    const visa::Kernel& output = explained_.allocation.kernel;
-    std::vector<const SpillEvent*> events;
-    for (const SpillEvent& event : insight_.events) events.push_back(&event);
-    std::ranges::stable_sort(events, {}, &SpillEvent::before);
-    const auto after = [&](visa::InstId id) { return std::ranges::upper_bound(events, id, {}, &SpillEvent::before); };
-    visa::InstId previous;
-    for (auto inst = output.instructions.begin(); inst != output.instructions.end();) {
-      const auto own =
-          std::find_if(inst, output.instructions.end(), [](const visa::Instruction& each) { return !each.inserted(); });
-      const visa::InstId next =
-          own == output.instructions.end() ? input_.instructions.next_id().previous() : own->origin;
-      for (; inst != own; ++inst) AddLine(*inst, next, ServedBy(*inst, {after(previous), after(next)}));
-      if (own != output.instructions.end()) AddLine(*inst++, next, VariablesOf(input_.instructions[next]));
-      previous = next;
+    const auto& output = explained_.allocation.kernel.instructions;
+    for (const SpillEvent& event : insight_.events) events_before_[event.before].push_back(&event);
+    for (auto inst = output.begin(); inst != output.end();) {
+      const auto own = std::find_if(inst, output.end(), [](const visa::Instruction& each) { return !each.inserted(); });
+      const visa::InstId next = own == output.end() ? input_.instructions.next_id().previous() : own->origin;
+      for (; inst != own; ++inst) AddLine(*inst, next, ServedBy(*inst, next));
+      if (own != output.end()) AddLine(*inst++, next, VariablesOf(input_.instructions[next]));
     }
   }
 
@@ -112,7 +113,8 @@ class TimelineBuilder {
   const regalloc::Insight& insight_;
   const Mentions mentions_;
   IdVector<visa::VarId, int> index_;
-  IdVector<visa::VarId, std::vector<const Location*>> slots_;
+  absl::flat_hash_map<int, std::vector<const regalloc::Span*>> in_scratch_row_;
+  absl::flat_hash_map<visa::InstId, std::vector<const SpillEvent*>> events_before_;
   Timeline timeline_;
 };
 
