@@ -68,6 +68,7 @@ class ConstraintCheck {
     const int budget = subject_.options.budget;
     usable_ = RegisterSet::Range(0, budget > 0 ? budget : output_.grf_count);
     if (budget <= 0) return;
+    if (subject_.is_function) usable_.Set(abi_.first_callee_save - 1);  // for the linkage
     if (subject_.uses_stack) usable_ |= RegisterSet::Range(abi_.first_reserved, output_.grf_count);
     for (const Variable& variable : input_.variables) {
       const bool argument_area = variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval;
@@ -259,8 +260,10 @@ class ConstraintCheck {
   Finding CheckGuarded() const {
     if (!subject_.guarded || !output_.blocks[block_].Has(BlockTag::kNoMaskWa)) return std::nullopt;
     if (block_ == BlockId(0) || subject_.graph[block_].exit) return std::nullopt;
-    const bool meant_to_run = inst_->role == Role::kGuard || (output_.options.fused_call_wa && inst_->mask_offset != 0);
-    if (!inst_->inserted() || !inst_->no_mask || inst_->predicated() || meant_to_run) return std::nullopt;
+    // Under the fused-call workaround, the code around a call is meant to run for the other thread of the pair.
+    const bool around_call = subject_.graph[block_].stack_call || subject_.graph[block_.previous()].stack_call;
+    if (inst_->role == Role::kGuard || (output_.options.fused_call_wa && around_call)) return std::nullopt;
+    if (!inst_->inserted() || !inst_->no_mask || inst_->predicated()) return std::nullopt;
     return NotProved(output_, *inst_, "has no guard against running with no channel on");
   }
 

@@ -33,8 +33,9 @@ Facts::Fact* Facts::Find(ValueId value, PlaceId place, int shift) {
   return found;
 }
 
-void Facts::Insert(const Fact& fact) {
+void Facts::Insert(Fact fact) {
   if ((fact.on | fact.off) == 0) return;
+  if (const ValueState& state = Touch(fact.value); fact.lanes == state.lanes) fact.off |= fact.on & state.off_dead;
   if (Fact* known = Find(fact.value, fact.place, fact.shift)) {
     if (fact.on != fact.off) Relane(*known, fact.lanes);
     known->on |= fact.on;
@@ -78,7 +79,8 @@ uint64_t Facts::Readable(const Fact& fact, int lanes) const {
 
 uint64_t Facts::Missing(const Step& read) {
   const Fact* fact = Find(read.value, read.place, read.shift);
-  return read.mask & values_[read.value].defined & ~(fact != nullptr ? Readable(*fact, read.lanes) : 0);
+  return read.mask & values_[read.value].defined &
+         ~(fact != nullptr ? Readable(*fact, read.for_all ? kNoLanes : read.lanes) : 0);
 }
 
 bool Facts::IsOver(ValueId value) const {
@@ -92,6 +94,20 @@ void Facts::NoteDamage(PlaceId place, uint64_t mask, int lanes) {
   const Damage::Row merged{row.mask | mask, row.lanes == lanes ? lanes : kNoLanes};
   damage_->grew |= merged.mask != row.mask || merged.lanes != row.lanes;
   row = merged;
+}
+
+// The loss of the watched unit matters most if the read looks for it here, or if there is no other copy.
+void Facts::NoteLoss(const Fact& fact) {
+  int copies = 0;
+  for (FactId id = values_[fact.value].first; id.valid(); id = facts_[id].next_of_value) {
+    copies += (facts_[id].off & watch_->mask) != 0 ? 1 : 0;
+  }
+  const bool decisive = copies == 1 || fact.place == watch_->place;
+  if (!decisive && watch_->decisive && watch_->destroyer.valid()) return;
+  watch_->decisive = decisive;
+  watch_->destroyer = inst_;
+  watch_->destroyed_place = fact.place;
+  watch_->destroyed_byte = std::countr_zero(watch_->mask) / (rows_.CountsBits(fact.value) ? 8 : 1) + fact.shift;
 }
 
 void Facts::Clobber(PlaceId place, uint64_t mask, int lanes) { Overwrite(place, mask, lanes, nullptr); }
@@ -108,12 +124,7 @@ void Facts::Overwrite(PlaceId place, uint64_t mask, int lanes, const Step* write
     const bool value_bits = rows_.CountsBits(fact.value);
     const uint64_t lost = Translate(mask, bits, -fact.shift, value_bits) & (fact.on | fact.off);
     if (lost == 0) return;
-    const bool watched = watch_ != nullptr && watch_->value == fact.value && (lost & watch_->mask) != 0;
-    if (watched && (place == watch_->place || watch_->destroyed_place != watch_->place)) {
-      watch_->destroyer = inst_;
-      watch_->destroyed_place = place;
-      watch_->destroyed_byte = std::countr_zero(watch_->mask) / (value_bits ? 8 : 1) + fact.shift;
-    }
+    if (watch_ != nullptr && watch_->value == fact.value && (lost & fact.off & watch_->mask) != 0) NoteLoss(fact);
     const int own_lanes = TranslateLanes(lanes, bits, -fact.shift, value_bits);
     if (own_lanes != kNoLanes) Relane(fact, own_lanes);
     fact.on &= ~lost;
@@ -175,11 +186,8 @@ void Facts::Define(const Step& write, uint64_t mask) {
   });
   state.defined |= mask;
   for (const Fact& arrival : arriving_) Insert(arrival);
-  if (watch_ != nullptr && watch_->value == write.value && (watch_->mask & mask) != 0 && !write.conditional &&
-      (!write.masked || (watch_->mask & values_[write.value].off_dead) != 0)) {
-    watch_->destroyer = InstId();
-    watch_->destroyed_place = PlaceId();
-  }
+  const bool watched = watch_ != nullptr && watch_->value == write.value;
+  if (watched && (watch_->mask & mask & fresh_on & fresh_off) != 0) watch_->destroyer = InstId();
 }
 
 void Facts::Write(const Step& write) {
@@ -234,18 +242,16 @@ void Facts::Recompute(const Step& step) {
 }
 
 void Facts::Collapse(ValueId value, uint64_t live, uint64_t parked, Snapshot& snapshot) {
-  const ValueState& state = values_[value];
   const bool symbol = rows_.IsSymbol(value);
-  const uint64_t needed = symbol ? kWholeRow : state.defined & (live | parked);
+  const uint64_t needed = symbol ? kWholeRow : values_[value].defined & (live | parked);
   if (needed == 0) return;
   if (!symbol) snapshot.push_back({value, PlaceId(), 0, needed});
   const int owners = symbol ? kNoLanes : needs_.TraitsOf(value).owners;
   const int first = Count(snapshot);
   ForEachOf(value, [&](const Fact& fact) {
-    const uint64_t off = fact.off | (fact.lanes == state.lanes ? state.off_dead & fact.on : 0);
     // A unit that only its owner reads may be wrong for an owner that does not need it.
     const bool owned = owners != kNoLanes && owners == fact.lanes;
-    const uint64_t right = needed & (owned ? (fact.on | ~live) & (off | ~parked) : fact.on & off);
+    const uint64_t right = needed & (owned ? (fact.on | ~live) & (fact.off | ~parked) : fact.on & fact.off);
     if (right != 0) snapshot.push_back({value, fact.place, fact.shift, right});
   });
   if (Count(snapshot) > first + 1) std::sort(snapshot.begin() + first, snapshot.end(), Precedes);

@@ -32,8 +32,9 @@ struct Watch {
   PlaceId place;
   int byte = 0;  // of the place
 
-  InstId last_writer;  // of that byte
-  InstId destroyer;    // of a copy of the unit: in `place` if possible
+  InstId last_writer;     // of that byte
+  InstId destroyer;       // of a copy of the unit
+  bool decisive = false;  // that copy was the one in `place`, or the last
   PlaceId destroyed_place;
   int destroyed_byte = 0;
 };
@@ -132,10 +133,11 @@ class Facts {
   ValueState& Touch(ValueId value);
   Fact* Find(ValueId value, PlaceId place, int shift);
   void Link(const Fact& fact);
-  void Insert(const Fact& fact);
+  void Insert(Fact fact);
   bool IsOver(ValueId value) const;
   void Overwrite(PlaceId place, uint64_t mask, int lanes, const Step* writer);
   void Define(const Step& write, uint64_t mask);
+  void NoteLoss(const Fact& fact);
   void NoteDamage(PlaceId place, uint64_t mask, int lanes);
   void Collapse(ValueId value, uint64_t live, uint64_t parked, Snapshot& snapshot);
 

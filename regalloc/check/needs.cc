@@ -192,13 +192,16 @@ void Needs::FindTraits(const Script& script) {
     if (step.action == Action::kAlias) traits_[step.source].last_step = id;
     if (step.action != Action::kRead && !step.masked) {
       traits.masked_write_kills &= step.by_callee;
-    } else {
+    } else if (!step.conditional) {
       traits.owners = traits.owners == kNotSeen || traits.owners == step.lanes ? step.lanes : kNoLanes;
     }
   }
   for (Traits& traits : traits_) {
     if (traits.owners == kNotSeen) traits.owners = kNoLanes;
     traits.masked_write_kills |= traits.owners != kNoLanes;
+  }
+  for (const Step& step : script.steps) {
+    if (step.for_all) traits_[step.value].owners = kNoLanes;
   }
 }
 

@@ -22,7 +22,7 @@ struct Need {
 
 // What holds for a value throughout the kernel.
 struct Traits {
-  // If not kNoLanes, each unit is read and masked-written by one channel only, according to this map.
+  // If not kNoLanes, each unit is read, and killed by a masked write, by one channel only, according to this map.
   int owners = kNoLanes;
   // Whether an unpredicated masked write ends the life of the old contents for the channels that run it.
   bool masked_write_kills = true;

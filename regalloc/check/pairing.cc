@@ -160,7 +160,7 @@ bool Pairing::SameOperands(const Instruction& original, const Instruction& inst)
     if (before.kind != after.kind) return false;
     if (before.kind == OperandKind::kSymbol) return input_.text[before.symbol()] == output_.text[after.symbol()];
     if (before.kind == OperandKind::kAddressOf) return after.located;
-    if (before.kind == OperandKind::kNull && IsSend(inst.opcode)) return true;
+    if (before.kind == OperandKind::kNull) return IsSend(inst.opcode) || before.type == after.type;
     return before.file == after.file && before.type == after.type && before.bits() == after.bits() &&
            SameElements(before.region, after.region, inst.exec_size);
   };

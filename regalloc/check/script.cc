@@ -169,6 +169,9 @@ class ScriptWriter {
       if (!IsPure(inst)) return NotProved(input_, inst, "is missing from the output");
       if (subject_.is_function && MasksSurface(inst) && inst.dst().is_variable()) surface_ = inst.dst().variable();
       if (IsParallelCopy(inst) && inst.src(0).file == inst.dst().file && AddVanishedCopy(inst)) continue;
+      for (const Port port : kPorts) {
+        if (Reads(inst, port)) steps_.Add(kReadStep, rows_.OfInput(inst, port));
+      }
       for (const Port port : {Port::kDst, Port::kFlag}) {
         if (Writes(inst, port)) steps_.Add(WriteStep(inst, port), rows_.OfInput(inst, port));
       }

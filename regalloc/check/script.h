@@ -31,6 +31,7 @@ struct Step {
   bool conditional : 1 = false;  // so may channels that are on
   bool executed : 1 = false;     // kWrite: a kExecute has already overwritten the place
   bool by_callee : 1 = false;    // kWrite: it is the result of a stack call
+  bool for_all : 1 = false;      // kRead: a remat reads each channel's units on its behalf, even if it is off
   int16_t shift = 0;             // byte b of `value` goes with byte b + shift of `place` or `source`
   ValueId value;
   PlaceId place;

@@ -18,7 +18,12 @@ bool DependsOnRounding(const Instruction& inst) {
 }  // namespace
 
 StepWriter::StepWriter(const Subject& subject, Script& script)
-    : subject_(subject), script_(script), history_(subject.rows.value_count()) {}
+    : subject_(subject), script_(script), history_(subject.rows.value_count()) {
+  for (const BlockId block : subject.graph.routines()[RoutineId(0)].blocks) {
+    first_subroutine_ = subject.input.blocks[block].instructions.last;
+    if (!first_call_.valid() && subject.graph[block].callee.valid()) first_call_ = first_subroutine_.previous();
+  }
+}
 
 void StepWriter::MoveTo(BlockId block, InstId input_inst, InstId output_inst) {
   block_ = block;
@@ -120,11 +125,10 @@ void StepWriter::Repeat(InstId definition, const Instruction& inst) {
 
 // Whether the sources keep their contents for good once the definition has run.
 bool StepWriter::HasStableSources(const Repetition& repetition) const {
-  const BlockId last_of_main = subject_.graph.routines()[RoutineId(0)].blocks.last.previous();
-  const bool in_subroutine = repetition.definition >= subject_.input.blocks[last_of_main].instructions.last;
+  // A subroutine is laid out last, but may run from the first call on.
+  const InstId first_run = repetition.definition < first_subroutine_ ? repetition.definition : first_call_;
   const auto is_stable = [&](const History& history) {
-    if (!history.last_change.valid()) return true;
-    return !in_subroutine && !history.changes_repeatedly && history.last_change < repetition.definition;
+    return !history.changes_repeatedly && history.last_change < first_run;
   };
   for (const StepId id : repetition.steps) {
     const Step& step = script_.steps[id];
@@ -141,7 +145,7 @@ void StepWriter::JudgeRepeats() {
       // A repeat for every channel reads the sources of the channels that are off as well.
       const bool every_channel =
           stable && subject_.output.instructions[step.inst].no_mask && !(repetition.nearby && repetition.once);
-      if (step.action == Action::kRead && every_channel) step.lanes = kNoLanes;
+      step.for_all = step.action == Action::kRead && every_channel;
       if (step.action != Action::kRecompute) continue;
       const uint64_t only_definition = stable ? step.mask & ~history_[step.value].rewritten : 0;
       if (every_channel && only_definition == step.mask) {

@@ -52,6 +52,8 @@ class StepWriter {
   IdVector<ValueId, History> history_;
   History rounding_mode_;
   std::vector<Repetition> repetitions_;
+  InstId first_call_;
+  InstId first_subroutine_;
   BlockId block_;
   InstId input_inst_;
   InstId output_inst_;

@@ -11,8 +11,8 @@
 //.declare B rf=a size=2 type=uw align=1 words
 //.declare END rf=r size=32 type=ud align=16 words
 
-(W)     add (1)         ONE(0,0)<1>:ub X(0,0)<0;1,0>:ub 0x1:w                  // $1:
-(W)     add (1)         THREE(0,2)<1>:ub X(0,0)<0;1,0>:ub 0x2:w                // $2:
+(W)     avg (1)         ONE(0,0)<1>:ub X(0,0)<0;1,0>:ub 0x1:w                  // $1:
+(W)     avg (1)         THREE(0,2)<1>:ub X(0,0)<0;1,0>:ub 0x2:w                // $2:
 (W)     mov (1)         A(0,0)<1>:uw &ONE+0
 (W)     mov (1)         B(0,0)<1>:uw &THREE+2
         add (8)         R(0,0)<1>:d X(0,0)<1;1,0>:d r[A(0,0),0]<0;1,0>:ub      // $3:
