@@ -93,9 +93,6 @@ class ScriptWriter {
     return std::nullopt;
   }
 
-  // WAFlag is an input and an output only so that the guards find its register free.
-  bool IsGuardSpace(VarId id) const { return subject_.guarded && input_.NameOf(id).starts_with("WAFlag"); }
-
   void AddArrivals() {
     steps_.Arrive(Grfs(0), Grfs(0));
     if (subject_.uses_stack) steps_.Arrive(FrontEndPointers(), FrontEndPointers());
@@ -108,7 +105,7 @@ class ScriptWriter {
       if (variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval) continue;
       if (variable.placed()) {
         if (variable.file == File::kGrf || variable.input) steps_.Arrive(rows_.OfVariable(id), rows_.OfVariable(id));
-      } else if (variable.input && !IsGuardSpace(id)) {
+      } else if (variable.input && !IsReservedSpace(input_, id)) {
         const int location = subject_.pairing.DeclaredPlaceOf(id);
         if (location != Variable::kUnplaced) steps_.Arrive(rows_.OfVariable(id), PlacesOf(id, location));
       }

@@ -77,9 +77,10 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
     for (const Constraint& rule : ConstraintsOf(id)) {
       if (rule.kind >= Constraint::Kind::kCopy) continue;
       const int offset = OffsetIn(node, id);
-      if (rule.kind == Constraint::Kind::kWithin) {
-        // What the hardware or the ABI places may lie outside the budget.
+      if (rule.kind <= Constraint::Kind::kWithinPool) {
         starts &= RegisterSet::Range(rule.low - offset, rule.high - offset + 1);
+        if (rule.kind == Constraint::Kind::kWithinPool) continue;
+        // What the hardware or the ABI places may lie outside the budget.
         usable |= in_.values.space().tracked & RegisterSet::Range(rule.low - offset, rule.high - offset + node.rows);
         continue;
       }
@@ -105,10 +106,7 @@ RegisterSet Board::Starts(const Node& node, bool respect_others) const {
   const spill::Values& values = in_.values;
   const visa::Root& root = values.RootOf(pieces_[node.pieces.front()].cell);
   RegisterSet starts = RegisterSet::Every(std::max(1, root.align_bytes / values.space().row_bytes), node.first_row);
-  RegisterSet usable = ApplyConstraints(node, starts);
-  // A value that cannot be spilled may need a callee-save register that the budget lacks.
-  if (root.pinned && (usable & in_.registers.kept_by_callees).None())
-    usable |= in_.registers.kept_by_callees & values.space().tracked;
+  const RegisterSet usable = ApplyConstraints(node, starts);
   CellId current;
   RegisterSet taken;
   const auto fit = [&] {
@@ -161,6 +159,13 @@ void Board::Place(const Node& node, int start) {
 void Board::Unplace(PieceId id) {
   spill::Piece& piece = pieces_[id];
   if (piece.reg >= 0) occupancy_.Release(piece.slots, std::exchange(piece.reg, spill::Piece::kUnplaced), RowsOf(id));
+}
+
+void Board::Lift(const Node& node) {
+  const int start = pieces_[node.pieces.front()].reg - OffsetIn(node, node.pieces.front());
+  ForEachRun(node, [&](CellId id, Segment slots) {
+    occupancy_.Release(slots, start + in_.values.cell(id).row - node.first_row, in_.values.cell(id).rows);
+  });
 }
 
 RegisterSet Board::CheapFor(PieceId piece) const {

@@ -57,6 +57,8 @@ class Board {
 
   void Place(const Node& node, int start);
   void Unplace(PieceId piece);
+  // Frees the node's registers, though its pieces still name them until it is placed again.
+  void Lift(const Node& node);
 
   // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's share.
   RegisterSet CheapFor(PieceId piece) const;

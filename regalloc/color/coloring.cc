@@ -86,6 +86,7 @@ void Webs::Find(const Board& board, Order order) {
       if (pieces[id].resident()) add(web_of[id.index()], id);
     }
   });
+  piece_count_ = pieces.pieces.size();
   order_.clear();
   order_.reserve(count);
   for (int web = 0; web < count; ++web) order_.push_back({KeyOf(board, board.NodeOf(members_[web]), order), web});

@@ -34,6 +34,8 @@ class Webs {
   void Find(const Board& board, Order order);
 
   int size() const { return Count(order_); }
+  // Pieces that repair cuts off later have higher ids, and are in no web.
+  int piece_count() const { return piece_count_; }
   std::span<const PieceId> operator[](int rank) const { return members_[order_[rank].web]; }
 
  private:
@@ -46,6 +48,7 @@ class Webs {
 
   Lists<int, PieceId> members_;
   std::vector<Ranked> order_;
+  int piece_count_ = 0;
 };
 
 // Sets Piece::reg. On failure, returns the step of an instruction whose operands found no place.

@@ -72,6 +72,10 @@ class ConstraintFinder {
   void Collect(AccessId id, const Access& access) {
     const PieceId piece = pieces_.piece_of[id];
     if (access.placement == visa::Placement::kFixed) Add(piece, Kind::kWithin, {}, access.row, access.row);
+    // An epilogue restores the callee-save registers, so a function cannot leave an output there.
+    if (access.placement == visa::Placement::kHome && !access.indirect && is_function_ && file_ == visa::File::kGrf) {
+      Add(piece, Kind::kWithinPool, {}, 0, visa::Abi(program_.kernel).first_callee_save - access.rows);
+    }
     if (!access.direct && !access.indirect) return;
     if (access.continues) {
       extents_.back().rows += access.rows;
@@ -169,6 +173,7 @@ class ConstraintFinder {
   const visa::IntelRules& rules_;
   visa::File file_;
   int row_bytes_;
+  bool is_function_ = program_.kernel.IsFunction();
   std::vector<Extent> extents_;  // of the current step
   std::vector<std::pair<PieceId, Constraint>> found_;
 };

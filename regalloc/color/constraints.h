@@ -15,6 +15,7 @@ using spill::PieceId;
 struct Constraint {
   enum class Kind : uint8_t {
     kWithin,        // the register is from `low` to `high`
+    kWithinPool,    // the same, and that is no leave to go beyond the budget
     kApart,         // the distance is not from `low` to `high`
     kApartOrSame,   // the same, but 0 is allowed
     kCopy,          // a distance of 0 makes a copy vanish

@@ -134,6 +134,10 @@ bool Repairer::PlaceAlone(Atom atom) {
     if (is_evictable(id)) Evict(id);
   }
   std::erase_if(atom, [this](PieceId id) { return !pieces_[id].resident(); });
+  // The operand of a call then need not survive that call.
+  Piece& first = pieces_[atom.front()];
+  if (atom.size() == 1 && first.is_use && first.tied && !first.writes)
+    first.slots.end = visa::WriteSlot(StepOfSlot(first.slots.begin));
   if (MakeRoom(board_.NodeOf(atom), kNever) || RedoInstruction(atom)) return true;
   const auto use =
       std::ranges::find_if(atom, [this](PieceId id) { return pieces_[id].is_use && pieces_[id].slots.begin > 1; });

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "regalloc/color/reassign.h"
 #include "regalloc/driver/log.h"
 #include "spill/code/polish.h"
 #include "spill/code/rewriter.h"
 #include "spill/code/slots.h"
 #include "spill/plan/planner.h"
+#include "spill/ranges/lane_sharing.h"
 #include "spill/ranges/packing.h"
 #include "visa/ir/validate.h"
 #include "visa/support/status.h"
@@ -118,7 +120,9 @@ class FilePass {
     for (spill::Piece& piece : pieces_.pieces) piece.reg = spill::Piece::kUnplaced;
     Board board(board_input(), work_.pressure, pieces_, work_.occupancy);
     work_.webs.Find(board, options.order);
-    return !ColorPieces(board, work_.webs, options).has_value();
+    if (ColorPieces(board, work_.webs, options)) return false;
+    if (general() && !linear_ && Knob("REASSIGN", 1)) ReassignGrfs(board, work_.webs);
+    return true;
   }
 
   // A constant that is used little is cheaper to repeat than to keep, but only a row of its own can be repeated.
@@ -136,6 +140,12 @@ class FilePass {
     const bool overfull = forces_ || work_.pressure.peak() > registers_.capacity().rows;
     values_.Unshare();
     remat_.emplace(program_, values_);
+    if (general() && !linear_ && Knob("SHARE", 1)) {
+      const int guests = spill::ShareLanes(
+          program_, work_.pressure.rows(), registers_.capacity().rows - Knob("SM", 4),
+          [this](CellId cell) { return IsForced(cell); }, values_);
+      Log(options_, "GRF: ", guests, " cells share rows with parked ones");
+    }
     if (general())
       spill::PackSmallVariables(
           program_, [&](CellId cell) { return IsForced(cell) || (overfull && IsRareConstant(cell)); }, values_);
@@ -171,6 +181,8 @@ class FilePass {
     spill::EvictionCosts costs(program_, values_, &*remat_, pieces_, work_.links);
     work_.pressure.Measure(program_, values_, pieces_, calls_);
     spill::Capacity capacity = registers_.capacity();
+    if (general() && getenv("PLAN"))
+      fprintf(stderr, "peak %s %d\n", program_.kernel.path.c_str(), std::ranges::max(work_.pressure.rows()));
     if (general()) capacity.rows -= Knob("MARGIN", 0);
     spill::PlanEvictions(program_, values_, calls_, work_.links, {capacity, !linear_}, costs, pieces_, work_.pressure);
     SPILLWAY_RETURN_IF_ERROR(CheckGiveUp());
@@ -182,6 +194,7 @@ class FilePass {
     Board board(board_input(), work_.pressure, pieces_, work_.occupancy);
     work_.webs.Find(board, options.order);
     if (const std::optional<int> step = ColorPieces(board, work_.webs, options)) return CannotFit(*step);
+    if (general() && !linear_ && Knob("REASSIGN", 1)) ReassignGrfs(board, work_.webs);
     if (general() && getenv("PLAN")) fprintf(stderr, "done %s %.0f\n", program_.kernel.path.c_str(), PlannedFillRows());
 
     transfers_ = spill::FindTransfers(program_, values_, &*remat_, pieces_);
@@ -263,16 +276,21 @@ class FilePass {
 
   void NoteHomes(visa::Kernel& kernel) const {
     const std::vector<int> homes = FindHomes();
+    std::vector<bool> shares_lanes(homes.size());
+    for (const CellId cell : values_.original_cells()) {
+      if (values_.SharesLanes(cell)) shares_lanes[values_.cell(cell).root.index()] = true;
+    }
     for (const CellId cell : values_.original_cells()) {
       const visa::VarId id = values_.RootOf(cell).variable;
       if (!id.valid() || values_.cell(cell).row != 0) continue;
       const int home = homes[values_.cell(values_.HostOf(cell)).root.index()];
       // Cells that are laid over others each have a place of their own.
-      const bool scattered = values_.RootOf(cell).rows != values_.cell(cell).rows && lanes_shared_;
+      const bool scattered =
+          values_.RootOf(cell).rows != values_.cell(cell).rows && shares_lanes[values_.cell(cell).root.index()];
       if (home >= 0 && !scattered) {
         kernel.variables[id].location = home + values_.OffsetInHost(cell);
       } else {
-        kernel.variables[id].spilled = home != visa::Variable::kUnplaced;
+        kernel.variables[id].spilled = scattered || home != visa::Variable::kUnplaced;
       }
     }
   }
@@ -307,7 +325,6 @@ class FilePass {
   bool linear_;
   Registers registers_;
   bool forces_ = false;
-  bool lanes_shared_ = false;
   std::vector<visa::VarId> forced_roots_;
   RegisterSet forced_rows_;
   std::optional<spill::Remat> remat_;

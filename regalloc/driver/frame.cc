@@ -31,8 +31,10 @@ class FrameBuilder {
         saved_(layout.is_function ? needs.used_grfs & abi_.CalleeSave() : RegisterSet()),
         save_area_(saved_.Any() ? RoundUp(needs.spill_end.count, Abi::kFrameAlignment) : needs.spill_end.count),
         size_(RoundUp(save_area_ + saved_.Count() * row_bytes_, Abi::kFrameAlignment)),
-        // A leaf keeps the linkage in the last caller-save register. Otherwise it is read back from the descriptor.
-        keeps_linkage_(!layout.has_stack_calls && !needs.used_grfs.Test(abi_.first_callee_save - 1)) {}
+        linkage_grf_(layout.reserved_space_grf >= 0 ? layout.reserved_space_grf
+                                                    : layout.SpareCallerSave(needs.used_grfs, abi_)),
+        // A leaf keeps the linkage in a register that it does not use. Otherwise it is read back from the descriptor.
+        keeps_linkage_(!layout.has_stack_calls && linkage_grf_ >= 0) {}
 
   Bytes Build() {
     const visa::InstId first = kernel_.blocks[BlockId(0)].instructions.first;
@@ -97,7 +99,7 @@ class FrameBuilder {
     }
   }
 
-  Operand LinkageCopy() const { return GrfAt(abi_.first_callee_save * row_bytes_ - Abi::kLinkageBytes); }
+  Operand LinkageCopy() const { return GrfAt((linkage_grf_ + 1) * row_bytes_ - Abi::kLinkageBytes); }
 
   void Prologue() {
     if (!keeps_linkage_ || !needs_.skip_leaf_descriptor) {
@@ -112,14 +114,14 @@ class FrameBuilder {
 
   // A caller-save register that holds nothing at a return.
   int SpareRegister() const {
-    RegisterSet spare = abi_.CallerSave() & layout_.tracked &
-                        ~RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.result_rows);
+    RegisterSet outputs;
     for (const visa::Variable& variable : kernel_.variables) {
       if (!variable.output || !variable.placed() || variable.file != visa::File::kGrf) continue;
-      spare &= ~RegisterSet::Range(variable.location / row_bytes_,
-                                   CeilDiv(variable.location + variable.size_bytes, row_bytes_));
+      outputs |= RegisterSet::Range(variable.location / row_bytes_,
+                                    CeilDiv(variable.location + variable.size_bytes, row_bytes_));
     }
-    return spare.Any() ? spare.Last() : abi_.first_callee_save - 1;
+    const int spare = layout_.SpareCallerSave(outputs, abi_);
+    return spare >= 0 ? spare : abi_.first_callee_save - 1;
   }
 
   void Epilogue() {
@@ -145,6 +147,7 @@ class FrameBuilder {
   RegisterSet saved_;
   int save_area_;
   int size_;
+  int linkage_grf_;
   bool keeps_linkage_;
   std::vector<Instruction> code_;
   visa::Edits edits_;

@@ -23,6 +23,9 @@ using visa::Operand;
 using visa::Type;
 using visa::VarId;
 
+// With fewer callee-save registers than this, NoSpill variables might not all find one.
+constexpr int kRefugeGrfs = 32;
+
 class Preparer {
  public:
   Preparer(const visa::FlowGraph& graph, const AllocOptions& options, Kernel& kernel)
@@ -35,8 +38,9 @@ class Preparer {
     SPILLWAY_RETURN_IF_ERROR(Survey());
     SPILLWAY_RETURN_IF_ERROR(SetRegistersAside());
     SPILLWAY_RETURN_IF_ERROR(PlanScratch());
-    if (layout_.has_stack()) PlaceSurfaceVariable();
     ReserveForGuards();
+    if (layout_.has_stack()) PlaceOutputsOfStackUnit();
+    if (layout_.has_stack_calls) AllowSavesAroundCalls();
     for (const BlockId block : graph_.ids()) CompleteTerminator(block);
     edits_.Apply(kernel_);
     return layout_;
@@ -164,26 +168,57 @@ class Preparer {
     return status.ok() ? status : BadInput(kernel_.path, ": ", status.message());
   }
 
-  // IGC's input works out the scratch surface into a variable that it means to be part of the spill header.
-  void PlaceSurfaceVariable() {
-    const Instruction& first = kernel_.instructions[InstId(0)];
-    const Operand& from = first.src(0);
-    if (first.opcode != Opcode::kAnd || first.exec_size != 1 || !first.no_mask || first.predicated() ||
-        !first.dst().is_variable())
-      return;
-    if (!from.is_variable() || from.negate || kernel_.variables[from.variable()].builtin != Builtin::kR0Copy ||
-        from.offset != Abi::kScratchPointerByte)
-      return;
-    visa::Variable& variable = kernel_.variables[first.dst().variable()];
-    const auto writes_it = [&](const Instruction& inst) {
-      return inst.dst().is_variable() && inst.dst().id == first.dst().id;
+  bool ComputesSurface(const Instruction& inst) const {
+    const Operand& from = inst.src(0);
+    return inst.opcode == Opcode::kAnd && inst.exec_size == 1 && inst.no_mask && !inst.predicated() && !inst.saturate &&
+           inst.dst().type == Type::kUD && from.is_variable() && !from.indirect && !from.negate &&
+           from.type == Type::kUD && kernel_.variables[from.variable()].builtin == Builtin::kR0Copy &&
+           from.offset == Abi::kScratchPointerByte && inst.src(1) == Operand::Immediate(Abi::kSurfaceMask, Type::kUD);
+  }
+
+  template <typename Predicate>
+  bool EveryUseIs(VarId id, Predicate accept) const {
+    const auto names_it = [id](const Operand& operand) {
+      return (operand.is_variable() || operand.kind == visa::OperandKind::kAddressOf) && operand.variable() == id;
     };
-    if (first.src(1) != Operand::Immediate(Abi::kSurfaceMask, Type::kUD) || !variable.output || variable.placed() ||
-        variable.size_bytes != 4 || !kernel_.target->Has(visa::Message::kLsc) ||
-        std::count_if(kernel_.instructions.begin(), kernel_.instructions.end(), writes_it) != 1) {
-      return;
+    return std::all_of(kernel_.instructions.begin(), kernel_.instructions.end(), [&](const Instruction& inst) {
+      return std::ranges::none_of(inst.operands, names_it) || accept(inst);
+    });
+  }
+
+  // IGC's input has two kinds of output that are not values. One is the scratch surface, which is part of the spill
+  // header. The other only reserves space for code that is added later, so a call may overwrite it.
+  void PlaceOutputsOfStackUnit() {
+    int spare_row = -1;
+    int spare_bytes = 0;
+    for (const VarId id : kernel_.variables.ids()) {
+      visa::Variable& variable = kernel_.variables[id];
+      if (!variable.output || variable.placed() || variable.file != File::kGrf || variable.alias.valid()) continue;
+      const auto computes_surface = [this](const Instruction& inst) { return ComputesSurface(inst); };
+      const int at = RoundUp(spare_bytes, std::max(4, 2 * variable.align_words));
+      if (!variable.input && variable.size_bytes == 4 && kernel_.target->Has(visa::Message::kLsc) &&
+          EveryUseIs(id, computes_surface)) {
+        variable.location = abi_.header * row_bytes_ + Abi::kSurfaceByte;
+      } else if (IsReservedSpace(kernel_, id) && at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes &&
+                 layout_.SpareCallerSave({}, abi_) >= 0) {
+        if (spare_row < 0) spare_row = layout_.SpareCallerSave({}, abi_);
+        variable.location = spare_row * row_bytes_ + at;
+        spare_bytes = at + variable.size_bytes;
+      }
     }
-    variable.location = abi_.header * row_bytes_ + Abi::kSurfaceByte;
+    layout_.tracked.Reset(spare_row);
+    layout_.grfs.pool.Reset(spare_row);
+    layout_.reserved_space_grf = spare_row;
+  }
+
+  // A NoSpill variable still has to be saved round a call if no callee-save register can hold it: the budget has
+  // none, or it is a function's output, which the epilogue would overwrite there.
+  void AllowSavesAroundCalls() {
+    for (visa::Variable& variable : kernel_.variables) {
+      const bool has_refuge =
+          variable.file == File::kGrf && (layout_.grfs.pool & abi_.CalleeSave()).Count() >= kRefugeGrfs;
+      if (!variable.placed() && (!has_refuge || (layout_.is_function && variable.output))) variable.no_spill = false;
+    }
   }
 
   // The fused-EU workaround borrows a flag, and needs somewhere to keep it.
@@ -192,8 +227,7 @@ class Preparer {
     if (!kernel_.target->intel().fused_eus || std::none_of(kernel_.blocks.begin(), kernel_.blocks.end(), is_tagged))
       return;
     for (const VarId id : kernel_.variables.ids()) {
-      const visa::Variable& variable = kernel_.variables[id];
-      if (variable.input && variable.output && variable.no_spill && variable.size_bytes >= 8 &&
+      if (IsReservedSpace(kernel_, id) && kernel_.variables[id].size_bytes >= 8 &&
           kernel_.NameOf(id).starts_with("WAFlag"))
         return;
     }
@@ -269,6 +303,11 @@ class Preparer {
 };
 
 }  // namespace
+
+int Layout::SpareCallerSave(const RegisterSet& taken, const Abi& abi) const {
+  const RegisterSet area = RegisterSet::Range(abi.first_argument, abi.first_argument + abi.argument_rows);
+  return (grfs.pool & abi.CallerSave() & ~area & ~pre_assigned & ~taken).Last();
+}
 
 bool Layout::ReserveHeader() {
   const int reg = (grfs.pool & ~pre_assigned).Last();

@@ -9,6 +9,7 @@
 #include "regalloc/driver/options.h"
 #include "spill/code/scratch.h"
 #include "visa/analysis/flow_graph.h"
+#include "visa/ir/abi.h"
 
 namespace spillway::regalloc {
 
@@ -22,9 +23,12 @@ struct Layout {
   Registers grfs;
   RegisterSet pre_assigned;
   RegisterSet pinned;
+  int reserved_space_grf = -1;  // with a stack; its last dwords are free
   spill::ScratchAccess scratch;
 
   bool has_stack() const { return is_function || has_stack_calls; }
+  // The highest caller-save GRF of the pool that no call passes anything in, or -1.
+  int SpareCallerSave(const RegisterSet& taken, const visa::Abi& abi) const;
   // Takes a GRF out of the pool for message headers. False if there is none.
   bool ReserveHeader();
 };

@@ -161,6 +161,11 @@ void Recorder::NoteLocations(const spill::RewriteInput& plan, std::span<const sp
     for (const Segment segment : segments) {
       for (int slot = segment.begin; slot < segment.end;) {
         const PieceId piece = plan.pieces.Covering(values.HostOf(cell), slot);
+        // Only the write slot of a call can be without a piece.
+        if (!piece.valid()) {
+          ++slot;
+          continue;
+        }
         const int end = std::min(segment.end, plan.pieces[piece].slots.end);
         const IdRange<InstId> range = InstructionsIn({std::exchange(slot, end), end});
         if (range.empty()) continue;

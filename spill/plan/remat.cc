@@ -96,7 +96,9 @@ bool Remat::IsPossibleAt(CellId cell, int step) const {
 }
 
 bool Remat::IsUnchanged(CellId source, int defined, int step, CellId cell) const {
-  if (settled_after_[source] < defined) return true;
+  // A subroutine comes late in the layout, but may run before any write of the kernel's own.
+  const bool in_subroutine = program_.RoutineAtSlot(visa::ReadSlot(defined)) != RoutineId(0);
+  if (settled_after_[source] < (in_subroutine ? 1 : defined)) return true;
   // Otherwise only just after the definition, and only if no channel keeps a value from an earlier pass.
   const BlockId block = program_.steps.BlockAt(step);
   if (block != program_.steps.BlockAt(defined) || step <= defined ||

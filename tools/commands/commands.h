@@ -12,6 +12,7 @@ std::unique_ptr<Command> MakeVerify();
 std::unique_ptr<Command> MakeExplain();
 std::unique_ptr<Command> MakeSweep();
 std::unique_ptr<Command> MakeDiff();
+std::unique_ptr<Command> MakeStats();
 std::unique_ptr<Command> MakeBanks();
 std::unique_ptr<Command> MakeTarget();
 std::unique_ptr<Command> MakeGen();

@@ -15,7 +15,8 @@ struct Touch {
   uint64_t kills = 0;
   bool is_read = false;
   bool is_written = false;
-  bool live_after = false;
+  bool replaces = false;  // it writes every byte for every channel
+  bool wanted_after = false;
 };
 
 // The state of a block for the cell that is being solved. It is stale if `cell` is another one.
@@ -126,6 +127,7 @@ class LivenessSolver {
         continue;
       const bool kills = access.effect == Effect::kWrite && (access.unmasked || implicit || masked_writes_kill);
       if (kills || access.effect == Effect::kKill) touch.kills |= access.mask;
+      touch.replaces |= kills && access.unmasked && access.mask == written;
     }
     GroupByBlock();
   }
@@ -268,15 +270,20 @@ class LivenessSolver {
     const BlockState& state = blocks_[block];
     const std::span<Touch> touches = TouchesOf(state);
     uint64_t live = state.live_out;
+    bool waited_for = parked;
     for (auto touch = touches.rbegin(); touch != touches.rend(); ++touch) {
-      touch->live_after = live != 0;
+      touch->wanted_after = live != 0 || waited_for;
       live = (live & ~touch->kills) | touch->reads;
+      waited_for &= !touch->replaces;
     }
     bool defined = state.defined_in;
-    int open = defined && (parked || live != 0) ? steps_.SlotsOf(block).begin : -1;
+    int open = defined && (waited_for || live != 0) ? steps_.SlotsOf(block).begin : -1;
+    // The thread may pass the head on its way to a later block, without running this one.
+    if (defined && parked && open < 0)
+      AddSegment({steps_.SlotsOf(block).begin, ReadSlot(steps_.HeadOf(block) + 1)}, block);
     for (const Touch& touch : touches) {
       defined = DefinedAfter(touch, state, defined);
-      const bool kept = defined && (parked || touch.live_after);
+      const bool kept = defined && touch.wanted_after;
       if (open < 0 && !touch.is_read && !touch.is_written && !kept) continue;
       if (open < 0) open = touch.is_read ? ReadSlot(touch.step) : WriteSlot(touch.step);
       if (!kept) AddSegment({std::exchange(open, -1), WriteSlot(touch.step) + (touch.is_written ? 1 : 0)}, block);

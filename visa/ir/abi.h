@@ -51,4 +51,11 @@ struct Abi {
   int stack_unit_bytes;  // what SP and FP count
 };
 
+// Whether a variable only keeps a place for the code of the fused-EU workaround, and so has no value to preserve.
+inline bool IsReservedSpace(const Kernel& kernel, VarId id) {
+  const Variable& variable = kernel.variables[id];
+  return variable.input && variable.output &&
+         (kernel.NameOf(id).starts_with("WAFlag") || kernel.NameOf(id).starts_with("WATemp"));
+}
+
 }  // namespace spillway::visa

@@ -1,0 +1,56 @@
+// Lowers read conflicts after colouring, by moving nodes to free registers in a better bank.
+//
+// It only renames: it adds no copy and no spill, and stays inside the registers that colouring could use. Each move
+// lowers the total, and the number of trials is bounded.
+#pragma once
+
+#include <vector>
+
+#include "regalloc/color/coloring.h"
+#include "visa/target/description.h"
+
+namespace spillway::regalloc {
+
+// Tries each node once, in the order of `nodes`, and returns the stalls that were saved. `problem` needs:
+//   int StartOf(Node);
+//   Set Lift(Node);                    takes the node up, and gives the starts that are free for it
+//   double Stalls(Node, int start);    of everything that reads it, if it were there
+//   void Drop(Node, int start);
+template <typename Problem, typename Nodes>
+double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGeometry& geometry) {
+  constexpr int kMostTrials = 8;
+  double saved = 0;
+  for (const auto& node : nodes) {
+    const int before = problem.StartOf(node);
+    const double stalls_before = problem.Stalls(node, before);
+    if (stalls_before == 0) continue;
+    const auto starts = problem.Lift(node);
+    int best = before;
+    double least = stalls_before;
+    int trials = 0;
+    // Two starts in each bank, in different bundles, are about as many as can differ.
+    std::vector<int> tried_bundle(geometry.banks, -1);
+    std::vector<int> tried_in_bank(geometry.banks);
+    for (int start = starts.First(); start >= 0 && least > 0 && trials < kMostTrials; start = starts.First(start + 1)) {
+      const int bank = start / geometry.bank_divisor % geometry.banks;
+      const int bundle = start / geometry.bundle_divisor % geometry.bundles;
+      if (start == before || tried_in_bank[bank] * geometry.banks >= kMostTrials ||
+          std::exchange(tried_bundle[bank], bundle) == bundle)
+        continue;
+      ++tried_in_bank[bank];
+      ++trials;
+      if (const double stalls = problem.Stalls(node, start); stalls < least) {
+        best = start;
+        least = stalls;
+      }
+    }
+    problem.Drop(node, best);
+    saved += stalls_before - least;
+  }
+  return saved;
+}
+
+// For the GRFs of a kernel. Instructions in deeper loops come first.
+void ReassignGrfs(Board& board, const Webs& webs);
+
+}  // namespace spillway::regalloc

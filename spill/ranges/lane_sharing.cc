@@ -1,0 +1,169 @@
+#include "spill/ranges/lane_sharing.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "visa/ir/footprint.h"
+
+namespace spillway::spill {
+namespace {
+
+// Bounds the work for each cell when thousands are parked at once.
+constexpr int kLayersSearched = 128;
+
+// Sorted and disjoint.
+class SlotSet {
+ public:
+  int OverlapWith(std::span<const Segment> segments) const {
+    int slots = 0;
+    for (const Segment segment : segments) {
+      for (auto own = FirstAfter(segment.begin); own != segments_.end() && own->begin < segment.end; ++own) {
+        slots += std::min(own->end, segment.end) - std::max(own->begin, segment.begin);
+      }
+    }
+    return slots;
+  }
+
+  bool Touches(std::span<const Segment> segments) const {
+    return std::ranges::any_of(segments, [this](Segment segment) {
+      const auto own = FirstAfter(segment.begin);
+      return own != segments_.end() && own->begin < segment.end;
+    });
+  }
+
+  void Add(std::span<const Segment> segments) {
+    for (Segment segment : segments) {
+      const auto first = FirstAfter(segment.begin - 1);
+      auto last = first;
+      for (; last != segments_.end() && last->begin <= segment.end; ++last)
+        segment = {std::min(segment.begin, last->begin), std::max(segment.end, last->end)};
+      segments_.insert(segments_.erase(first, last), segment);
+    }
+  }
+
+  int end() const { return segments_.back().end; }
+
+ private:
+  std::vector<Segment>::const_iterator FirstAfter(int slot) const {
+    return std::ranges::upper_bound(segments_, slot, {}, &Segment::end);
+  }
+
+  std::vector<Segment> segments_;
+};
+
+// Cells that will share their rows.
+struct Layer {
+  SlotSet live;
+  SlotSet occupied;
+  std::vector<Guest> guests;
+};
+
+class LaneSharer {
+ public:
+  LaneSharer(const Program& program, Values& values) : program_(program), values_(values) {}
+
+  // `cells` have one shape, and come in the order of their first slots.
+  int Share(std::span<const CellId> cells) {
+    std::vector<Layer> layers;
+    std::vector<int> open;
+    for (const CellId cell : cells) {
+      const Segment hull = values_.HullOf(cell);
+      std::erase_if(open, [&](int layer) { return layers[layer].occupied.end() <= hull.begin; });
+      FindLive(cell);
+      int best = BestLayer(cell, layers, std::span(open).last(std::min(Count(open), kLayersSearched)));
+      if (best < 0) {
+        if (program_.BlockAtSlot(hull.begin) == program_.BlockAtSlot(hull.end - 1)) continue;
+        open.push_back(best = Count(layers));
+        layers.emplace_back();
+      }
+      layers[best].live.Add(live_);
+      layers[best].occupied.Add(values_.liveness().SegmentsOf(cell));
+      layers[best].guests.push_back({cell, 0, true});
+    }
+    int shared = 0;
+    for (const Layer& layer : layers) {
+      if (layer.guests.size() < 2) continue;
+      values_.Share(layer.guests);
+      shared += Count(layer.guests);
+    }
+    return shared;
+  }
+
+ private:
+  // Only plain arithmetic may have its result in the very registers of a source.
+  void FindLive(CellId cell) {
+    const std::span<const Segment> segments = values_.liveness().LiveSegmentsOf(cell);
+    live_.assign(segments.begin(), segments.end());
+    for (Segment& segment : live_) {
+      if (segment.begin % 2 == 0) continue;
+      const visa::Instruction& inst = program_.InstAt(visa::StepOfSlot(segment.begin));
+      if (inst.opcode == visa::Opcode::kMadw || inst.opcode >= visa::Opcode::kDpas) --segment.begin;
+    }
+  }
+
+  // The layer that saves the most slots.
+  int BestLayer(CellId cell, const std::vector<Layer>& layers, std::span<const int> open) const {
+    int best = -1;
+    int best_saving = 0;
+    for (const int index : open) {
+      const Layer& layer = layers[index];
+      if (layer.live.Touches(live_)) continue;
+      const int saving = layer.occupied.OverlapWith(values_.liveness().SegmentsOf(cell));
+      if (saving <= best_saving) continue;
+      best = index;
+      best_saving = saving;
+      if (saving == values_.HullOf(cell).length()) break;
+    }
+    return best;
+  }
+
+  const Program& program_;
+  Values& values_;
+  std::vector<Segment> live_;
+};
+
+bool CanShare(const Program& program, const Values& values, CellId id) {
+  const visa::Root& root = values.RootOf(id);
+  if (values.liveness().cells[id].lanes == visa::kNoLanes || !root.variable.valid() || root.pinned || root.homed)
+    return false;
+  if (program.kernel.variables[root.variable].size_bytes < values.space().row_bytes ||
+      root.align_bytes > values.space().row_bytes)
+    return false;
+  const Segment hull = values.HullOf(id);
+  if (program.RoutineAtSlot(hull.begin) != program.RoutineAtSlot(hull.end - 1)) return false;
+  return std::ranges::all_of(values.table().AccessesOf(id), [&](AccessId access) {
+    return values.access(access).effect == visa::Effect::kKill ||
+           values.table().IsWholeOperand(access, values.cell(id));
+  });
+}
+
+}  // namespace
+
+int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
+               absl::FunctionRef<bool(CellId)> keep_apart, Values& values) {
+  // The slots before each one at which sharing can help.
+  std::vector<int> wanted(pressure.size() + 1);
+  for (int slot = 0; slot < Count(pressure); ++slot) {
+    wanted[slot + 1] =
+        wanted[slot] + (pressure[slot] > limit && program.graph[program.BlockAtSlot(slot)].divergent ? 1 : 0);
+  }
+  if (wanted.back() == 0) return 0;
+  std::vector<CellId> cells;
+  for (const CellId id : values.original_cells()) {
+    if (values.liveness().SegmentsOf(id).empty() || wanted[values.HullOf(id).end] == wanted[values.HullOf(id).begin])
+      continue;
+    if (CanShare(program, values, id) && !keep_apart(id)) cells.push_back(id);
+  }
+  const auto shape_of = [&](CellId id) { return std::pair(values.liveness().cells[id].lanes, values.cell(id).rows); };
+  std::ranges::sort(cells, {},
+                    [&](CellId id) { return std::tuple(shape_of(id), values.HullOf(id).begin, id.index()); });
+  int shared = 0;
+  LaneSharer sharer(program, values);
+  for (auto first = cells.begin(); first != cells.end();) {
+    const auto last = std::find_if(first, cells.end(), [&](CellId id) { return shape_of(id) != shape_of(*first); });
+    shared += sharer.Share({std::exchange(first, last), last});
+  }
+  return shared;
+}
+
+}  // namespace spillway::spill

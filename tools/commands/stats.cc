@@ -1,0 +1,94 @@
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_format.h"
+#include "regalloc/stats/bound.h"
+#include "regalloc/stats/traffic.h"
+#include "tools/cli/files.h"
+#include "tools/cli/inputs.h"
+#include "tools/commands/commands.h"
+#include "visa/analysis/bank_conflicts.h"
+#include "visa/support/status.h"
+
+namespace spillway::tools {
+namespace {
+
+class StatsCommand : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments.Required("FILE", files_, "Allocated G4 dumps, from any allocator");
+    machine_.Declare(arguments);
+    arguments.Text("--input", "FILE", input_,
+                   "The kernel before allocation: also compare one simulated run with its lower bound");
+    arguments.Text("--json", "FILE|-", json_, "Write the figures, one JSON object to a line");
+  }
+
+  Exit Run() override {
+    const absl::StatusOr<visa::ReadOptions> options = machine_.Resolve();
+    if (!options.ok()) return Report(options.status());
+    if (!input_.empty() && files_.size() > 1) return Report(BadInput("--input goes with one allocated file"));
+    Exit exit = Exit::kSuccess;
+    for (const std::string& file : files_) exit = std::max(exit, Report(Measure(file, *options)));
+    if (json_ != "-") exit = std::max(exit, Report(WriteFile("-", text_)));
+    if (!json_.empty() && !lines_.empty()) exit = std::max(exit, Report(WriteFile(json_, lines_)));
+    return exit;
+  }
+
+ private:
+  absl::Status Measure(const std::string& file, visa::ReadOptions options) {
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel kernel, LoadKernel(file, options));
+    const auto names_variables = [](const visa::Instruction& inst) {
+      return std::ranges::any_of(inst.operands, &visa::Operand::is_variable);
+    };
+    if (std::any_of(kernel.instructions.begin(), kernel.instructions.end(), names_variables)) {
+      return BadInput(kernel.path, ": this kernel is not allocated; run `spillsim alloc` on it first");
+    }
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::FlowGraph::Build(kernel));
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::LoopForest::Build(kernel, graph));
+    const regalloc::Traffic traffic = regalloc::CountTraffic(kernel, loops);
+    const int conflicts = BankConflicts(kernel);
+    const double weighted_conflicts = WeightedBankConflicts(kernel, loops);
+    nlohmann::ordered_json json = {{"name", StemOf(file)},
+                                   {"kernel", kernel.name},
+                                   {"platform", kernel.target->name()},
+                                   {"output_instructions", kernel.instructions.size()},
+                                   {"spill_messages", traffic.spills},
+                                   {"fill_messages", traffic.fills},
+                                   {"weighted_traffic_rows", traffic.weighted_rows},
+                                   {"weighted_traffic_messages", traffic.weighted_messages},
+                                   {"highest_spill_end_bytes", traffic.scratch_end_bytes},
+                                   {"bank_conflicts", conflicts},
+                                   {"weighted_bank_conflicts", weighted_conflicts}};
+    std::string text = absl::StrFormat(
+        "%s\n  instructions    %d\n  spills, fills   %d, %d\n  traffic         %.0f rows in %.0f messages, weighted by "
+        "loop depth\n"
+        "  bank conflicts  %d, weighted %.0f\n",
+        StemOf(file), kernel.instructions.size(), traffic.spills, traffic.fills, traffic.weighted_rows,
+        traffic.weighted_messages, conflicts, weighted_conflicts);
+    if (!input_.empty()) {
+      options.target = kernel.target;
+      options.grf_count = kernel.grf_count;
+      SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel input, LoadKernel(input_, options));
+      SPILLWAY_ASSIGN_OR_RETURN(const regalloc::RunTraffic run, regalloc::MeasureRun(input, kernel, /*seed=*/1));
+      json["run_traffic_rows"] = run.moved_rows;
+      json["run_bound_rows"] = run.bound_rows;
+      absl::StrAppendFormat(&text, "  one run         %.0f rows, against a lower bound of %.1f\n", run.moved_rows,
+                            run.bound_rows);
+    }
+    text_ += text;
+    Append(lines_, json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace), "\n");
+    return absl::OkStatus();
+  }
+
+  std::vector<std::string> files_;
+  std::string input_;
+  std::string json_;
+  MachineFlags machine_;
+  std::string text_;
+  std::string lines_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeStats() { return std::make_unique<StatsCommand>(); }
+
+}  // namespace spillway::tools
