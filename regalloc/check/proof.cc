@@ -1,64 +1,16 @@
 #include "regalloc/check/proof.h"
 
+#include <algorithm>
 #include <bit>
-#include <functional>
-#include <queue>
-#include <tuple>
 #include <utility>
 
 #include "regalloc/check/inserted_code.h"
 #include "regalloc/check/linkage.h"
 #include "regalloc/check/scratch.h"
+#include "regalloc/check/worklist.h"
 
 namespace spillway::regalloc::check {
 namespace {
-
-// Hands out the blocks of callees before those of their callers, and those of one routine in sweeps over its layout.
-class Worklist {
- public:
-  struct Task {
-    BlockId block;
-    bool after_call = false;  // the block's callee has returned
-  };
-
-  explicit Worklist(const FlowGraph& graph)
-      : graph_(graph), routines_(graph.routines().size()), queued_(2 * static_cast<size_t>(graph.size())) {
-    int rank = 0;
-    for (const RoutineId routine : graph.callees_first()) routines_[routine].rank = rank++;
-  }
-
-  bool empty() const { return queue_.empty(); }
-
-  void Push(Task task) {
-    const int position = 2 * task.block.index() + (task.after_call ? 1 : 0);
-    if (queued_[position]) return;
-    queued_[position] = true;
-    const Progress& progress = routines_[graph_[task.block].routine];
-    queue_.emplace(progress.rank, progress.sweep + (position <= progress.position ? 1 : 0), position);
-  }
-
-  Task Pop() {
-    const auto [rank, sweep, position] = queue_.top();
-    queue_.pop();
-    queued_[position] = false;
-    const Task task{BlockId(position / 2), position % 2 != 0};
-    routines_[graph_[task.block].routine] = {rank, sweep, position};
-    return task;
-  }
-
- private:
-  struct Progress {
-    int rank = 0;
-    int sweep = 0;
-    int position = -1;
-  };
-  using Key = std::tuple<int, int, int>;
-
-  const FlowGraph& graph_;
-  IdVector<RoutineId, Progress> routines_;
-  std::vector<bool> queued_;
-  std::priority_queue<Key, std::vector<Key>, std::greater<>> queue_;
-};
 
 class Prover {
  public:
@@ -241,6 +193,10 @@ class Prover {
       if (!holding.place.valid()) used = needs_.UseBy(callee, holding.value) != CalleeUse::kNone;
       if (used || rows_.IsSymbol(holding.value)) passed.push_back(holding);
     }
+    for (const PlaceId place : rows_.flags_and_address()) {
+      const Holding contents = symbols_.CallersContents(callee, place);
+      passed.insert(std::ranges::upper_bound(passed, contents, Precedes), contents);
+    }
     Flow(passed, graph_.routines()[callee].blocks.first);
     if (!blocks_[site].at_call) callees_[callee].reached_sites.push_back(site);
     if (MeetInto(blocks_[site].at_call, facts)) worklist_.Push({site, true});
@@ -248,6 +204,16 @@ class Prover {
 
   void ResumeCallers(const Callee& callee) {
     for (const BlockId site : callee.reached_sites) worklist_.Push({site, true});
+  }
+
+  // Inserted code borrows flags and a0.2, and puts back whatever they held.
+  uint64_t RestoredBy(RoutineId subroutine, PlaceId place) {
+    if (!rows_.flags_and_address().contains(place)) return 0;
+    const Holding contents = symbols_.CallersContents(subroutine, place);
+    const Snapshot& exit = *callees_[subroutine].exit;
+    const auto found = std::ranges::lower_bound(exit, contents, Precedes);
+    if (found == exit.end() || Precedes(contents, *found)) return 0;
+    return Translate(found->mask, false, 0, rows_.CountsBits(place));
   }
 
   // A value that the callee does not change is still wherever the callee does not write. Any value is also
@@ -262,8 +228,10 @@ class Prover {
     for (const Holding& holding : *blocks_[site].at_call) {
       if (!changed(holding.value)) facts_.Load(holding);
     }
-    for (const auto& [place, row] : callee.damage.rows) facts_.Clobber(place, row.mask, row.lanes);
+    for (const auto& [place, row] : callee.damage.rows)
+      facts_.Clobber(place, row.mask & ~RestoredBy(id, place), row.lanes);
     for (const Holding& holding : *callee.exit) {
+      if (symbols_.IsCallersContents(holding.value, id)) continue;
       if (holding.place.valid()) {
         facts_.Hold(holding, kNoLanes);
       } else if (changed(holding.value)) {

@@ -97,6 +97,7 @@ class RowTable {
 
   int grf_bytes() const { return grf_bytes_; }
   int register_count() const { return first_scratch_; }
+  IdRange<PlaceId> flags_and_address() const { return {PlaceId(first_flag_), PlaceId(first_scratch_)}; }
   int value_count() const { return owners_.size(); }
   // Values from value_count() on are the symbols of symbols.h.
   bool IsSymbol(ValueId value) const { return value.index() >= value_count(); }

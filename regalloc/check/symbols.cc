@@ -17,6 +17,18 @@ ValueId Symbols::Intern(Symbol symbol) {
   return entry->second;
 }
 
+Holding Symbols::CallersContents(RoutineId subroutine, PlaceId place) {
+  const auto number = static_cast<uint32_t>(subroutine.index() * rows_.register_count() + place.index());
+  return {Intern({Symbol::Kind::kCallers, number}), place, 0, kWholeRow};
+}
+
+bool Symbols::IsCallersContents(ValueId value, RoutineId subroutine) const {
+  if (!rows_.IsSymbol(value)) return false;
+  const Symbol symbol = symbols_[value.index() - rows_.value_count()];
+  return symbol.kind == Symbol::Kind::kCallers &&
+         static_cast<int>(symbol.number) / rows_.register_count() == subroutine.index();
+}
+
 void Symbols::Put(Symbol symbol, const Extent& places, int skipped) {
   places.ForEachRow([&](const Piece& piece) {
     const int shift = ShiftOf(places, piece, skipped);

@@ -22,6 +22,7 @@ struct Symbol {
     kSurface,         // the bits of that dword that locate the scratch surface
     kDescriptor,      // the surface as an extended descriptor
     kEntry,           // what GRF `number` held when the function was entered
+    kCallers,         // what a flag or address register held when a subroutine was called; `number` names both
     kChannels,        // a flag that has the bit of every channel that is on
   };
 
@@ -46,6 +47,9 @@ class Symbols {
   bool OutlivesBlock(ValueId symbol) const {
     return symbols_[symbol.index() - rows_.value_count()].kind != Symbol::Kind::kChannels;
   }
+  // The fact that is true of a flag or address register when the subroutine is called.
+  Holding CallersContents(RoutineId subroutine, PlaceId place);
+  bool IsCallersContents(ValueId value, RoutineId subroutine) const;
 
  private:
   ValueId Intern(Symbol symbol);

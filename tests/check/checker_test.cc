@@ -245,6 +245,24 @@ TEST(Checker, KeepsEachCallSitesValuesApart) {
   EXPECT_THAT(listing.With("C=r12", "C=r5").Judge(), IsNotProved("of the return address"));
 }
 
+TEST(Checker, SeesThatASubroutinePutsABorrowedFlagBack) {
+  const Listing listing(R"(
+    cmp (8) (lt)P=f0.0 null<1>:d IN=r2<1;1,0>:d 0x9:w
+    - call (8) helper
+    + call (2) r5.0<1>:ud helper // &1:
+    (P=f0.0) mov (8) A=r10<1>:d 0x1:w
+    EXIT
+  helper:
+    + (W) mov (1) r9.0<1>:ud f0.0<0;1,0>:ud
+    + (W) mov (1) f0.0<1>:ud 0x0:ud
+    + (W) mov (1) f0.0<1>:ud r9.0<0;1,0>:ud
+    - return (8)
+    + return (2) null<1>:ud r5.0<0;2,1>:ud // &5:
+  )");
+  EXPECT_EQ(listing.Judge(), "proved");
+  EXPECT_THAT(listing.With("r9.0<0;1,0>", "r9.1<0;1,0>").Judge(), IsNotProved("bit 0 of P"));
+}
+
 TEST(Checker, HoldsAFunctionToTheAbi) {
   const Listing listing(R"(
     + (W) mov (4) r59.4<1>:ud r127.0<1;1,0>:ud

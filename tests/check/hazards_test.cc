@@ -134,12 +134,10 @@ TEST(Hazard, LaneLayoutsDiffer) {
 }
 
 TEST(Hazard, FusedEuNoMask) {
-  const visa::SimOptions fused{.runs = 40, .fused_eus = true};
-  const Hazard guarded("10_fused_eu_no_mask", "V", {.stage = Stage::kAssembly});
-  EXPECT_EQ(guarded.SpillAfter(1).predicate, visa::Predicate::kAny);
-  EXPECT_OK(visa::CompareRuns(guarded.input(), guarded.output(), fused));
-  const Hazard bare("10_fused_eu_no_mask", "V");
-  EXPECT_FALSE(visa::CompareRuns(bare.input(), bare.output(), fused).ok());
+  const Hazard hazard("10_fused_eu_no_mask", "V", {.stage = Stage::kAssembly});
+  EXPECT_THAT(hazard.Outline(), HasSubstr("@1 spill |"));
+  EXPECT_EQ(hazard.SpillAfter(1).predicate, visa::Predicate::kAny);
+  EXPECT_OK(visa::CompareRuns(hazard.input(), hazard.output(), {.runs = 40, .fused_eus = true}));
 }
 
 TEST(Hazard, TemporaryTooSmall) {

@@ -1,5 +1,5 @@
-// A fused EU may run the inner block with no channel on. The write to V is then skipped, but an unguarded store of
-// V would still run and put garbage in the slot.
+// A fused EU may run the inner block with no channel on. The write to V is then skipped, but the NoMask spill code
+// around it still runs unless it is guarded. The slot must survive.
 //.platform TGLLP
 //.full_options "-noMaskWA"
 .kernel fused_eu_no_mask
