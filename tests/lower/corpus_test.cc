@@ -43,7 +43,6 @@ TEST(VisaCorpusTest, PeakPressureAgreesWithIgcsOwnLowering) {
                  ++kernels;
                  close += std::abs(Must(allocator.EstimatePressure(entry.lowered)) - theirs) <= 0.15 * theirs ? 1 : 0;
                });
-  std::cout << close << " of " << kernels << " kernels are within 15%\n";
   EXPECT_GT(close, 0.8 * kernels);
 }
 

@@ -220,6 +220,7 @@ TEST(PageTest, ChoosingAVariableShowsItInAllThreeViews) {
   const json seen = InBrowser(PageOf(LoopKernel(), 20), R"(
       const pictures = () => ['pressure', 'map'].map((id) => byId(id).toDataURL());
       const chosenRows = () => [...document.querySelectorAll('#listing .chosen .role')].map((cell) => cell.textContent);
+      goTo(0);
       const [before, rowsBefore] = [pictures(), chosenRows()];
       byId('filter').value = 'OUTER';
       byId('filter').dispatchEvent(new Event('input'));
