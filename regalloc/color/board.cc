@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "visa/ir/abi.h"
+
 namespace spillway::regalloc {
 namespace {
 
@@ -12,8 +14,8 @@ using spill::Segment;
 // Room in a subroutine for the rules between operands, which its pressure does not show.
 constexpr int kSubroutineMargin = 2;
 
-RegisterSet TopOf(RegisterSet rows, int count) {
-  while (rows.Count() > count) rows.Reset(rows.First());
+RegisterSet EndOf(RegisterSet rows, int count, bool top) {
+  for (int excess = rows.Count() - count; excess > 0; --excess) rows.Reset(top ? rows.First() : rows.Last());
   return rows;
 }
 
@@ -33,10 +35,16 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
   kept_across_.Assign(graph.routines().size());
   const int spare = in_.registers.pool.Count() - pressure.peak();
   const int margin = in_.values.space().file == visa::File::kGrf ? std::clamp(spare, 0, kSubroutineMargin) : 0;
-  for (const RoutineId routine : graph.routines().ids()) {
-    if (routine != RoutineId(0))
-      Spread(written_by_, routine, TopOf(in_.registers.pool, pressure.PeakOf(routine) + margin),
-             &visa::Routine::callers);
+  // Inputs are at the bottom of the file, but with stack calls it is the top that values need to survive in.
+  const bool top = in_.registers.kept_by_callees.None();
+  // Spill code in a subroutine may take a0.2 without saving it.
+  const bool takes_descriptor =
+      in_.values.space().file == visa::File::kAddress && in_.program.kernel.target->Has(visa::Message::kLsc);
+  constexpr int kDescriptorWord = visa::Abi::kExtendedDescriptorByte / 2;
+  for (const RoutineId routine : IdRange<RoutineId>{RoutineId(1), graph.routines().next_id()}) {
+    RegisterSet rows = EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top);
+    if (takes_descriptor) rows |= RegisterSet::Range(kDescriptorWord, kDescriptorWord + 2);
+    Spread(written_by_, routine, rows, &visa::Routine::callers);
   }
   for (const spill::CallSites::Site& site : in_.calls.all()) {
     if (!site.callee.valid())

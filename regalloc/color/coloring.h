@@ -15,8 +15,8 @@ namespace spillway::regalloc {
 
 enum class Order : uint8_t {
   kWidestFirst,
-  // Only nodes that need more than two rows come before the rest.
-  kLongestFirst,
+  // Every node that crosses blocks comes before the local ones, which are easier to cut.
+  kGlobalsFirst,
   // A linear scan.
   kByStart,
 };

@@ -9,7 +9,6 @@ namespace spillway::regalloc {
 namespace {
 
 constexpr int kWide = 3;
-constexpr int kChunksLookedAhead = 12;
 
 }  // namespace
 
@@ -49,8 +48,18 @@ Direction Preferences::Narrow(const Node& node, RegisterSet& starts) {
     return {.from_top = node.rows >= kWide, .from = cursor_};
   }
   if (natural > 2) starts.Prefer(RegisterSet::Every(natural));
-  if (style_ == Style::kTight) PreferTightest(node, starts);
-  return {.from_top = node.rows >= kWide};
+  if (node.rows == 1) PreferHoles(node, starts);
+  return {.from_top = FromTop(node)};
+}
+
+// Subroutines have the top of the file, so their callers fill it from the bottom.
+bool Preferences::FromTop(const Node& node) const {
+  const spill::Program& program = board_.input().program;
+  if (program.graph.routines().size() == 1) return node.rows >= kWide;
+  const int first = board_.pieces()[node.pieces.front()].slots.begin;
+  const spill::Segment last = board_.pieces()[node.pieces.back()].slots;
+  return program.RoutineAtSlot(last.begin) != spill::RoutineId(0) ||
+         program.BlockAtSlot(first) == program.BlockAtSlot(last.end - 1);
 }
 
 bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
@@ -87,25 +96,12 @@ void Preferences::AvoidBankConflicts(const Node& node, RegisterSet& starts) cons
   }
 }
 
-void Preferences::PreferTightest(const Node& node, RegisterSet& starts) const {
-  const spill::Occupancy& occupancy = board_.occupancy();
-  const spill::Segment last = board_.pieces()[node.pieces.back()].slots;
-  if (node.rows == 1) {
-    // A single row goes beside another, if there is one, rather than break up a pair.
-    const RegisterSet closed = occupancy.TakenIn({last.end - 1, last.end}) | ~board_.input().registers.pool;
-    const RegisterSet even = RegisterSet::Every(2);
-    starts.Prefer((closed.ShiftedDown(1) & even) | (closed.ShiftedDown(-1) & ~even));
-  }
-  // The register that is taken again soonest is of least use to anything else.
-  const int first_chunk = last.end / spill::Occupancy::kChunk;
-  for (int chunk = first_chunk; chunk < first_chunk + kChunksLookedAhead; ++chunk) {
-    const int end = std::min((chunk + 1) * spill::Occupancy::kChunk, board_.input().program.steps.slot_count());
-    const RegisterSet taken = chunk == first_chunk ? occupancy.TakenIn({last.end, end}) : occupancy.TakenInChunk(chunk);
-    const RegisterSet closing = starts & ~(~taken).RunStarts(node.rows);
-    if (closing.None()) continue;
-    starts = closing;
-    return;
-  }
+// A single row goes beside another, if there is one, rather than break up a pair.
+void Preferences::PreferHoles(const Node& node, RegisterSet& starts) const {
+  const int end = board_.pieces()[node.pieces.back()].slots.end;
+  const RegisterSet closed = board_.occupancy().TakenIn({end - 1, end}) | ~board_.input().registers.pool;
+  const RegisterSet even = RegisterSet::Every(2);
+  starts.Prefer((closed.ShiftedDown(1) & even) | (closed.ShiftedDown(-1) & ~even));
 }
 
 }  // namespace spillway::regalloc

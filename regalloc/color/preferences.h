@@ -10,9 +10,8 @@ namespace spillway::regalloc {
 enum class Style : uint8_t {
   // For a file with room to spare: avoid bank conflicts, and go round the registers to avoid false dependences.
   kSpread,
-  // Take the hole that fits best, to leave the largest ones for later.
+  // First fit, on natural boundaries.
   kTight,
-  kFirstFit,
 };
 
 // The registers that would conflict with a read of each register.
@@ -41,9 +40,10 @@ class Preferences {
   void NotePlaced(const Node& node, int start) { cursor_ = start + node.rows; }
 
  private:
+  bool FromTop(const Node& node) const;
   bool PreferCopies(const Node& node, RegisterSet& starts) const;
   void AvoidBankConflicts(const Node& node, RegisterSet& starts) const;
-  void PreferTightest(const Node& node, RegisterSet& starts) const;
+  void PreferHoles(const Node& node, RegisterSet& starts) const;
 
   const Board& board_;
   Style style_;

@@ -1,30 +1,21 @@
 #include "regalloc/driver/file_pass.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "regalloc/color/reassign.h"
 #include "regalloc/driver/log.h"
+#include "regalloc/driver/spiller.h"
 #include "spill/code/polish.h"
 #include "spill/code/rewriter.h"
 #include "spill/code/slots.h"
-#include "spill/plan/planner.h"
-#include "spill/ranges/lane_sharing.h"
 #include "spill/ranges/packing.h"
-#include "visa/ir/validate.h"
 #include "visa/support/status.h"
-#include "visa/text/printer.h"
 
 namespace spillway::regalloc {
 namespace {
 
 using spill::CellId;
 using visa::File;
-
-int Knob(const char* name, int value) {
-  const char* text = getenv(name);
-  return text ? atoi(text) : value;
-}
 
 // Spreading values over the file fragments it, so that is tried only while pressure is below this share of it.
 constexpr double kRoomyShare = 0.8;
@@ -50,7 +41,7 @@ class FilePass {
     registers_ = general() ? layout_.grfs : Registers{space.tracked, {}, {}};
     if (general())
       spill::PackSmallVariables(
-          program_, [](CellId) { return false; }, values_);
+          program_, [](CellId) { return false; }, /*join_inputs=*/false, values_);
     spill::MakeWholePieces(values_, pieces_);
     // For the figure that users see, every register counts as surviving a stack call.
     Measure({registers_.capacity().rows, registers_.capacity().rows});
@@ -73,7 +64,6 @@ class FilePass {
 
  private:
   bool general() const { return file_ == File::kGrf; }
-  BoardInput board_input() const { return {program_, values_, calls_, registers_, work_.constraints}; }
 
   void Measure(spill::Capacity capacity) {
     work_.pressure.Measure(program_, values_, pieces_, calls_);
@@ -109,54 +99,40 @@ class FilePass {
     const int capacity = registers_.capacity().rows;
     forces_ = FindForced();
     if (forces_ || work_.pressure.peak() > capacity) return false;
-    const bool roomy = general() && !linear_ && work_.pressure.peak() <= kRoomyShare * capacity;
+    const bool pays = registers_.cost_a_save.Any();
+    const bool roomy = general() && !linear_ && !pays && work_.pressure.peak() <= kRoomyShare * capacity;
     FindConstraints(program_, values_, pieces_, roomy, work_.constraints);
-    if (roomy && TryWhole({Order::kWidestFirst, Style::kSpread})) return true;
-    if (linear_) return TryWhole({Order::kByStart, Style::kFirstFit});
-    return TryWhole({Order::kWidestFirst, Style::kTight});
+    if (roomy && TryWhole({Order::kWidestFirst, Style::kSpread}, registers_)) return true;
+    // A function that needs callee-save registers has to weigh them against spills.
+    Registers free = registers_;
+    free.pool &= ~free.cost_a_save;
+    return TryWhole({linear_ ? Order::kByStart : Order::kWidestFirst, Style::kTight}, free);
   }
 
-  bool TryWhole(const ColoringOptions& options) {
+  bool TryWhole(const ColoringOptions& options, const Registers& registers) {
     for (spill::Piece& piece : pieces_.pieces) piece.reg = spill::Piece::kUnplaced;
-    Board board(board_input(), work_.pressure, pieces_, work_.occupancy);
+    Board board({program_, values_, calls_, registers, work_.constraints}, work_.pressure, pieces_, work_.occupancy);
     work_.webs.Find(board, options.order);
     if (ColorPieces(board, work_.webs, options)) return false;
-    if (general() && !linear_ && Knob("REASSIGN", 1)) ReassignGrfs(board, work_.webs);
+    if (general() && !linear_ && options.style != Style::kSpread) ReassignGrfs(board, work_.webs);
     return true;
-  }
-
-  // A constant that is used little is cheaper to repeat than to keep, but only a row of its own can be repeated.
-  bool IsRareConstant(CellId cell) const {
-    const spill::AccessId definition = remat_->DefinitionOf(cell);
-    if (!definition.valid() || !remat_->SourcesOf(cell).empty()) return false;
-    double uses = 0;
-    for (const spill::AccessId id : values_.table().AccessesOf(cell))
-      uses += id == definition ? 0 : program_.WeightAt(values_.access(id).step);
-    return uses <= Knob("RARE", 1) * program_.WeightAt(values_.access(definition).step) &&
-           values_.HullOf(cell).length() > Knob("RAREL", 40);
   }
 
   absl::Status ColorWithSpills() {
     const bool overfull = forces_ || work_.pressure.peak() > registers_.capacity().rows;
-    values_.Unshare();
-    remat_.emplace(program_, values_);
-    if (general() && !linear_ && Knob("SHARE", 1)) {
-      const int guests = spill::ShareLanes(
-          program_, work_.pressure.rows(), registers_.capacity().rows - Knob("SM", 4),
-          [this](CellId cell) { return IsForced(cell); }, values_);
-      Log(options_, "GRF: ", guests, " cells share rows with parked ones");
-    }
-    if (general())
-      spill::PackSmallVariables(
-          program_, [&](CellId cell) { return IsForced(cell) || (overfull && IsRareConstant(cell)); }, values_);
+    spiller_.emplace(SpillerInput{options_, program_, calls_, [this](CellId cell) { return forces_ && IsForced(cell); },
+                                  in_.context.input},
+                     work_);
     const auto lacks_header = [this](Bytes end) {
       return general() && !layout_.scratch.header && layout_.scratch.NeedsHeader(end);
     };
-    if (overfull && lacks_header(layout_.scratch.base + Bytes{1})) SPILLWAY_RETURN_IF_ERROR(ReserveHeader());
-    SPILLWAY_RETURN_IF_ERROR(PlanAndColor());
+    spiller_->Share(registers_);
+    if (overfull && spiller_->must_evict() && lacks_header(layout_.scratch.base + Bytes{1}))
+      SPILLWAY_RETURN_IF_ERROR(ReserveHeader());
+    SPILLWAY_RETURN_IF_ERROR(Solve());
     if (!transfers_.stays.empty() && lacks_header(result_.spill_end)) {
       SPILLWAY_RETURN_IF_ERROR(ReserveHeader());
-      SPILLWAY_RETURN_IF_ERROR(PlanAndColor());
+      SPILLWAY_RETURN_IF_ERROR(Solve());
     }
     if (general()) Polish();
     return absl::OkStatus();
@@ -171,84 +147,20 @@ class FilePass {
     return absl::OkStatus();
   }
 
-  absl::Status PlanAndColor() {
-    const bool may_spill = program_.kernel.target->StorageOf(file_).route != visa::Storage::Route::kNever;
-    spill::MakePieces(program_, values_, may_spill, pieces_);
-    for (const CellId cell : forces_ ? values_.cells() : IdRange<CellId>()) {
-      if (IsForced(cell) && may_spill) spill::EvictEverywhere(cell, pieces_);
-    }
-    work_.links.Build(pieces_);
-    spill::EvictionCosts costs(program_, values_, &*remat_, pieces_, work_.links);
-    work_.pressure.Measure(program_, values_, pieces_, calls_);
-    spill::Capacity capacity = registers_.capacity();
-    if (general() && getenv("PLAN"))
-      fprintf(stderr, "peak %s %d\n", program_.kernel.path.c_str(), std::ranges::max(work_.pressure.rows()));
-    if (general()) capacity.rows -= Knob("MARGIN", 0);
-    spill::PlanEvictions(program_, values_, calls_, work_.links, {capacity, !linear_}, costs, pieces_, work_.pressure);
-    SPILLWAY_RETURN_IF_ERROR(CheckGiveUp());
-    if (general() && getenv("PLAN")) fprintf(stderr, "plan %s %.0f\n", program_.kernel.path.c_str(), PlannedFillRows());
-
-    FindConstraints(program_, values_, pieces_, false, work_.constraints);
-    const ColoringOptions options{linear_ ? Order::kByStart : static_cast<Order>(Knob("ORDER", 0)),
-                                  linear_ ? Style::kFirstFit : static_cast<Style>(Knob("STYLE", 1)), &costs};
-    Board board(board_input(), work_.pressure, pieces_, work_.occupancy);
-    work_.webs.Find(board, options.order);
-    if (const std::optional<int> step = ColorPieces(board, work_.webs, options)) return CannotFit(*step);
-    if (general() && !linear_ && Knob("REASSIGN", 1)) ReassignGrfs(board, work_.webs);
-    if (general() && getenv("PLAN")) fprintf(stderr, "done %s %.0f\n", program_.kernel.path.c_str(), PlannedFillRows());
-
-    transfers_ = spill::FindTransfers(program_, values_, &*remat_, pieces_);
-    if (!may_spill && !transfers_.stays.empty())
-      return CannotFit(visa::StepOfSlot(transfers_.stays.front().slots.begin));
+  absl::Status Solve() {
+    SPILLWAY_ASSIGN_OR_RETURN(transfers_, spiller_->Solve(registers_));
     Log(options_, NameOf(file_), ": ", pieces_.pieces.size(), " pieces, ", transfers_.list.size(), " transfers");
-    if (!general()) return absl::OkStatus();
-    result_.spill_end = layout_.scratch.base +
-                        ToBytes(spill::AssignSlots(program_, values_, pieces_, transfers_), values_.space().row_bytes);
+    if (general())
+      result_.spill_end = layout_.scratch.base + ToBytes(spill::AssignSlots(program_, values_, pieces_, transfers_),
+                                                         values_.space().row_bytes);
     return absl::OkStatus();
   }
 
-  double PlannedFillRows() const {
-    double rows = 0;
-    for (const spill::Link& link : pieces_.links) {
-      const CellId cell = pieces_[link.to].cell;
-      if (pieces_.Reloads(link) && !remat_->IsPossibleAt(cell, link.step))
-        rows += values_.cell(cell).rows * program_.WeightAt(link.step);
-    }
-    return rows;
-  }
-
-  absl::Status CheckGiveUp() const {
-    // A masked store may yet replace a fill, but it moves as many rows.
-    if (!general() || !options_.give_up_above_rows || PlannedFillRows() <= *options_.give_up_above_rows)
-      return absl::OkStatus();
-    return absl::AbortedError(
-        Concat(program_.kernel.path, ": gave up, with spill traffic of at least ", PlannedFillRows(), " rows"));
-  }
-
-  absl::Status CannotFit(int step) const {
-    int operands = 0;
-    int pinned = 0;
-    for (const spill::Piece& piece : pieces_.pieces) {
-      if (!piece.slots.Overlaps({visa::ReadSlot(step), visa::ReadSlot(step + 1)})) continue;
-      if (piece.is_use || piece.pinned) (piece.is_use ? operands : pinned) += values_.cell(piece.cell).rows;
-    }
-    const visa::Instruction& near =
-        program_.kernel
-            .instructions[std::min(program_.steps.InstAt(step), program_.kernel.instructions.next_id().previous())];
-    const visa::Instruction& inst = in_.context.input.instructions[near.origin];
-    const std::string_view unit = general() ? "GRFs" : file_ == File::kFlag ? "flags" : "address words";
-    return DoesNotFit(Where(program_.kernel, inst), ": cannot fit `", PrintInstruction(in_.context.input, inst),
-                      "`: its operands and indirect targets need ", operands, " ", unit,
-                      pinned == 0 ? "" : Concat(", beside ", pinned, " that cannot be spilled"), ", and ",
-                      registers_.capacity().rows, " are available");
-  }
-
   void Polish() {
-    const spill::Slack slack{work_.occupancy, registers_.pool};
+    const spill::Slack slack{work_.occupancy, registers_.pool & ~registers_.cost_a_save};
     spill::UseMaskedStores(program_, values_, pieces_, layout_.scratch, result_.spill_end, &slack, transfers_);
     if (in_.recorder != nullptr) in_.recorder->NoteEvents(program_, values_, pieces_, transfers_);
     if (!linear_) spill::HoistFills(program_, pieces_, work_.occupancy, transfers_);
-    // Fills that now go together may want other slots, which take no more room than stays that overlap.
     spill::MergeNeighbours(pieces_, transfers_);
   }
 
@@ -303,7 +215,7 @@ class FilePass {
     }
     const std::vector<spill::SpillVariable> homes = spill::AddSpillVariables(values_, transfers_, kernel);
     if (!homes.empty()) layout_.uses_file[static_cast<int>(kernel.variables[homes.front().variable].file)] = true;
-    const spill::RewriteInput rewrite{program_, values_,    remat_ ? &*remat_ : nullptr,
+    const spill::RewriteInput rewrite{program_, values_,    spiller_ ? &spiller_->remat() : nullptr,
                                       pieces_,  transfers_, layout_.scratch};
     if (in_.recorder != nullptr) in_.recorder->NoteLocations(rewrite, homes);
     spill::Rewrite(
@@ -327,7 +239,7 @@ class FilePass {
   bool forces_ = false;
   std::vector<visa::VarId> forced_roots_;
   RegisterSet forced_rows_;
-  std::optional<spill::Remat> remat_;
+  std::optional<Spiller> spiller_;
   spill::Transfers transfers_;
   FileResult result_;
 };

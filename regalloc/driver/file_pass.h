@@ -2,24 +2,12 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "regalloc/color/coloring.h"
 #include "regalloc/driver/allocate.h"
 #include "regalloc/driver/prepare.h"
 #include "regalloc/driver/recorder.h"
+#include "regalloc/driver/workspace.h"
 
 namespace spillway::regalloc {
-
-// The large buffers, which outlive a pass so that the next one need not grow them again.
-struct Workspace {
-  visa::Steps steps;
-  spill::Values values;
-  spill::Pieces pieces;
-  spill::LinkIndex links;
-  spill::Pressure pressure;
-  spill::Occupancy occupancy;
-  Constraints constraints;
-  Webs webs;
-};
 
 struct FilePassInput {
   const AllocOptions& options;

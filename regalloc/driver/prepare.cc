@@ -200,8 +200,8 @@ class Preparer {
           EveryUseIs(id, computes_surface)) {
         variable.location = abi_.header * row_bytes_ + Abi::kSurfaceByte;
       } else if (IsReservedSpace(kernel_, id) && at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes &&
-                 layout_.SpareCallerSave({}, abi_) >= 0) {
-        if (spare_row < 0) spare_row = layout_.SpareCallerSave({}, abi_);
+                 layout_.SpareCallerSave({}, abi_, /*during_calls=*/true) >= 0) {
+        if (spare_row < 0) spare_row = layout_.SpareCallerSave({}, abi_, /*during_calls=*/true);
         variable.location = spare_row * row_bytes_ + at;
         spare_bytes = at + variable.size_bytes;
       }
@@ -304,8 +304,9 @@ class Preparer {
 
 }  // namespace
 
-int Layout::SpareCallerSave(const RegisterSet& taken, const Abi& abi) const {
-  const RegisterSet area = RegisterSet::Range(abi.first_argument, abi.first_argument + abi.argument_rows);
+int Layout::SpareCallerSave(const RegisterSet& taken, const Abi& abi, bool during_calls) const {
+  const RegisterSet area =
+      RegisterSet::Range(abi.first_argument, abi.first_argument + (during_calls ? abi.argument_rows : abi.result_rows));
   return (grfs.pool & abi.CallerSave() & ~area & ~pre_assigned & ~taken).Last();
 }
 

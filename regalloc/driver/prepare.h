@@ -27,8 +27,8 @@ struct Layout {
   spill::ScratchAccess scratch;
 
   bool has_stack() const { return is_function || has_stack_calls; }
-  // The highest caller-save GRF of the pool that no call passes anything in, or -1.
-  int SpareCallerSave(const RegisterSet& taken, const visa::Abi& abi) const;
+  // The highest caller-save GRF of the pool that holds no result, and if asked no argument either; or -1.
+  int SpareCallerSave(const RegisterSet& taken, const visa::Abi& abi, bool during_calls = false) const;
   // Takes a GRF out of the pool for message headers. False if there is none.
   bool ReserveHeader();
 };

@@ -79,6 +79,13 @@ std::vector<Recorder::Part> Recorder::PartsOf(const spill::Program& program, con
     if (variable.placed() && !variable.alias.valid() && variable.file == values.space().file)
       add(each, variable.location);
   }
+  if (!values.IsGuest(id)) return parts;
+  // The bytes that nothing reads have been given to other variables.
+  uint64_t read = 0;
+  for (const spill::AccessId each : values.table().AccessesOf(id).subspan(1)) read |= values.access(each).mask;
+  std::erase_if(parts, [read](const Part& part) {
+    return (BitRange(part.offset_in_cell, part.offset_in_cell + part.size_bytes) & ~read) != 0;
+  });
   return parts;
 }
 

@@ -34,35 +34,24 @@ bool TouchesExtendedDescriptor(const Instruction& inst, int grf_bytes) {
   });
 }
 
-// Where the program's own value in a0.2 is needed.
+// Where the program's own value in a0.2 is needed. Colouring keeps none there across a call.
 class DescriptorLiveness {
  public:
-  DescriptorLiveness(const visa::Kernel& kernel, const visa::FlowGraph& graph)
-      : graph_(graph), kept_by_caller_(graph.routines().size()) {
+  DescriptorLiveness(const visa::Kernel& kernel, const visa::FlowGraph& graph) {
     steps_.Number(kernel);
     FindCells({kernel, kernel, graph, steps_, nullptr, nullptr}, visa::RowSpace::Of(kernel, visa::File::kAddress),
               table_);
     FindLiveness(graph, steps_, table_, liveness_);
-    for (auto id = graph.callees_first().rbegin(); id != graph.callees_first().rend(); ++id) {
-      for (const BlockId site : graph.routines()[*id].call_sites) {
-        if (kept_by_caller_[graph[site].routine.index()] || IsOccupied(visa::WriteSlot(steps_.TailOf(site))))
-          kept_by_caller_[id->index()] = true;
-      }
-    }
   }
 
   bool IsLiveBefore(BlockId block, InstId inst) const {
-    return kept_by_caller_[graph_[block].routine.index()] || IsOccupied(visa::ReadSlot(steps_.StepOf(block, inst)));
-  }
-
- private:
-  bool IsOccupied(int slot) const {
-    const auto occupied = [&](int word) { return liveness_.Occupies(table_.CellAt(visa::RootId(0), word), slot); };
+    const auto occupied = [&](int word) {
+      return liveness_.Occupies(table_.CellAt(visa::RootId(0), word), visa::ReadSlot(steps_.StepOf(block, inst)));
+    };
     return occupied(Abi::kExtendedDescriptorByte / 2) || occupied(Abi::kExtendedDescriptorByte / 2 + 1);
   }
 
-  const visa::FlowGraph& graph_;
-  std::vector<bool> kept_by_caller_;  // for each subroutine
+ private:
   visa::Steps steps_;
   visa::CellTable table_;
   visa::Liveness liveness_;

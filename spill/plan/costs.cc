@@ -5,20 +5,22 @@
 namespace spillway::spill {
 namespace {
 
-// Repeating a definition against a load. With sources it is dearer, since they may turn out not to be resident.
+// Repeating a definition against a load. With sources it is dearer, since those then have to stay resident.
 constexpr double kImmediateShare = 0.125;
-constexpr double kChainShare = 0.4;
+constexpr double kChainShare = 0.2;
 
 }  // namespace
 
 EvictionCosts::EvictionCosts(const Program& program, const Values& values, const Remat* remat, const Pieces& pieces,
                              const LinkIndex& index)
     : program_(program),
+      values_(values),
       remat_(remat),
       pieces_(pieces),
       index_(index),
       storage_(program.kernel.target->StorageOf(values.space().file)),
-      version_of_(pieces.pieces.size()) {
+      version_of_(pieces.pieces.size()),
+      support_(pieces.pieces.size()) {
   for (const CellId cell : values.cells()) FindVersions(cell);
 }
 
@@ -46,10 +48,24 @@ void EvictionCosts::FindVersions(CellId cell) {
   }
 }
 
+PieceId EvictionCosts::SourceAt(AccessId read, int step) const {
+  const PieceId piece =
+      pieces_.Covering(values_.HostOf(values_.table().FirstCellOf(values_.access(read))), visa::ReadSlot(step));
+  return piece.valid() && pieces_[piece].resident() ? piece : PieceId();
+}
+
+bool EvictionCosts::CanRepeat(CellId cell, int step) const {
+  if (remat_ == nullptr || !remat_->IsPossibleAt(cell, step)) return false;
+  for (const AccessId read : remat_->SourcesOf(cell)) {
+    if (!SourceAt(read, step).valid()) return false;
+  }
+  return true;
+}
+
 double EvictionCosts::ReloadCostAt(const Link& link) const {
   const double load = storage_.load_cost * program_.WeightAt(link.step);
   const CellId cell = pieces_[link.to].cell;
-  if (remat_ == nullptr || !remat_->IsPossibleAt(cell, link.step)) return load;
+  if (!CanRepeat(cell, link.step)) return load;
   return load * (remat_->SourcesOf(cell).empty() ? kImmediateShare : kChainShare);
 }
 
@@ -75,8 +91,7 @@ double EvictionCosts::EntryWeight(PieceId group) const {
 bool EvictionCosts::NeedsMemory(PieceId group) const {
   const CellId cell = pieces_[group].cell;
   if (remat_ == nullptr || !remat_->DefinitionOf(cell).valid()) return true;
-  return !std::ranges::all_of(index_.out[group],
-                              [&](LinkId id) { return remat_->IsPossibleAt(cell, pieces_.links[id].step); });
+  return !std::ranges::all_of(index_.out[group], [&](LinkId id) { return CanRepeat(cell, pieces_.links[id].step); });
 }
 
 double EvictionCosts::StoreCost(PieceId group) const {
@@ -90,7 +105,17 @@ double EvictionCosts::StoreCost(PieceId group) const {
   return storage_.store_cost * std::min<double>(version.weight, std::max(0.0, EntryWeight(group) - moved));
 }
 
-void EvictionCosts::NoteStored(PieceId group) {
+void EvictionCosts::NoteEvicted(PieceId group) {
+  const CellId cell = pieces_[group].cell;
+  for (const LinkId id : index_.out[group]) {
+    const Link& link = pieces_.links[id];
+    if (!pieces_[link.to].is_use || !CanRepeat(cell, link.step)) continue;
+    for (const AccessId read : remat_->SourcesOf(cell)) {
+      const Piece& source = pieces_[SourceAt(read, link.step)];
+      const double lost = storage_.load_cost * program_.WeightAt(link.step) * values_.cell(cell).rows;
+      support_[source.group] += static_cast<float>(lost / values_.cell(source.cell).rows);
+    }
+  }
   Version& version = versions_[version_of_[group]];
   if (!version.stored && NeedsMemory(group)) version.stored = version.weight <= EntryWeight(group);
 }

@@ -19,11 +19,14 @@ class EvictionCosts {
   double ReloadCost(PieceId group) const;
   // An estimate: a value is stored once, after its definitions or on the way into the gap, whichever is colder.
   double StoreCost(PieceId group) const;
-  double Cost(PieceId group) const { return ReloadCost(group) + StoreCost(group); }
-  // Notes that the group has been evicted, after which other gaps of the same value may need no store.
-  void NoteStored(PieceId group);
+  double Cost(PieceId group) const { return ReloadCost(group) + StoreCost(group) + support_[group]; }
+  // Notes that the group is about to be evicted. Other gaps of the same value may then need no store, and the gaps
+  // that it will be recomputed from become dearer to evict.
+  void NoteEvicted(PieceId group);
 
   double ReloadCostAt(const Link& link) const;
+  // Whether the cell can be recomputed before the step from what is resident now.
+  bool CanRepeat(CellId cell, int step) const;
 
  private:
   // The definitions that reach a gap: the write before it in its block, or else all that leave their blocks.
@@ -35,14 +38,18 @@ class EvictionCosts {
   void FindVersions(CellId cell);
   double EntryWeight(PieceId group) const;
   bool NeedsMemory(PieceId group) const;
+  // The piece that holds a source of a rematerialisation, if it is resident.
+  PieceId SourceAt(AccessId read, int step) const;
 
   const Program& program_;
+  const Values& values_;
   const Remat* remat_;
   const Pieces& pieces_;
   const LinkIndex& index_;
   const visa::Storage& storage_;
   IdVector<PieceId, int> version_of_;
   std::vector<Version> versions_;
+  IdVector<PieceId, float> support_;
 };
 
 }  // namespace spillway::spill

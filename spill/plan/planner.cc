@@ -137,7 +137,7 @@ class Planner {
 
   // False if nothing can be evicted here. Colouring then reports the instruction, if it really cannot fit.
   bool EvictBest() {
-    const Candidate* best = nullptr;
+    Candidate* best = nullptr;
     double best_score = 0;
     std::erase_if(active_,
                   [this](const Candidate& each) { return each.end <= now_ || !pieces_[each.piece].resident(); });
@@ -155,6 +155,9 @@ class Planner {
       }
     }
     if (best == nullptr) return false;
+    // A cost also depends on other values, which may have been evicted since.
+    const auto cost = static_cast<float>(std::max(kLeastCost, costs_.Cost(pieces_[best->piece].group)));
+    if (std::exchange(best->cost, cost) < cost) return true;
     const bool at_call =
         now_ % 2 == 1 && std::ranges::binary_search(calls_.all(), visa::StepOfSlot(now_), {}, &CallSites::Site::step);
     Evict(pieces_[best->piece].group, at_call ? EvictionCause::kCall : EvictionCause::kPressure);
@@ -169,7 +172,7 @@ class Planner {
       const PieceId group = pending_.back();
       pending_.pop_back();
       if (!pieces_[group].evictable() || (group != first && costs_.Cost(group) > 0)) continue;
-      costs_.NoteStored(group);
+      costs_.NoteEvicted(group);
       pieces_.SetEvicted(group, cause);
       evicted_.push_back(group);
       pieces_.ForEachInGroup(group, [this](PieceId id) { Free(pieces_[id], RowsOf(id)); });

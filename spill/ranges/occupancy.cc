@@ -68,10 +68,4 @@ RegisterSet Occupancy::TakenIn(visa::Segment slots) const {
   return taken;
 }
 
-RegisterSet Occupancy::TakenInChunk(int chunk) const {
-  RegisterSet taken;
-  for (int word = 0; word < words_ && chunk < chunks_; ++word) taken.word(word) = any_[word * chunks_ + chunk];
-  return taken;
-}
-
 }  // namespace spillway::spill

@@ -15,18 +15,16 @@ namespace spillway::spill {
 
 class Occupancy {
  public:
-  static constexpr int kChunk = 32;
-
   void Reset(int slots, int registers);
 
   void Take(visa::Segment slots, int first, int count);
   void Release(visa::Segment slots, int first, int count);
   // The registers that are taken in any of the slots.
   RegisterSet TakenIn(visa::Segment slots) const;
-  // The same for the chunk of kChunk slots with that index; empty past the end.
-  RegisterSet TakenInChunk(int chunk) const;
 
  private:
+  static constexpr int kChunk = 32;
+
   // Each 64 registers have a plane with a word for every slot, so that taking a register is one vectorised loop.
   uint64_t* Plane(int word) { return &slots_[static_cast<size_t>(word) * chunks_ * kChunk]; }
   const uint64_t* Plane(int word) const { return &slots_[static_cast<size_t>(word) * chunks_ * kChunk]; }

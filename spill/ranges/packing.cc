@@ -1,6 +1,7 @@
 #include "spill/ranges/packing.h"
 
 #include <algorithm>
+#include <bit>
 #include <queue>
 
 namespace spillway::spill {
@@ -14,6 +15,7 @@ struct Small {
   Segment hull;
   int words = 0;
   int align_words = 0;
+  uint64_t input_words = 0;  // for a row of inputs: the words that it needs
 };
 
 class Packer {
@@ -25,10 +27,10 @@ class Packer {
   void Pack(std::span<const Small> smalls) {
     for (const Small& small : smalls) {
       Expire(small.hull.begin);
-      Place place = PlaceOfCopySource(small);
+      Place place = small.input_words != 0 ? NewRow() : PlaceOfCopySource(small);
       if (place.row < 0) place = FindRoom(small);
       Row& row = rows_[place.row];
-      const uint64_t words = BitRange(place.word, place.word + small.words);
+      const uint64_t words = small.input_words | BitRange(place.word, place.word + small.words);
       row.taken |= words;
       row.end = std::max(row.end, small.hull.end);
       places_[small.cell] = place;
@@ -76,6 +78,7 @@ class Packer {
     if (!write.direct || !write.writes() || first == AccessId(0) || !program_.InstAt(write.step).is_copy()) return {};
     const visa::Access& read = values_.access(first.previous());
     if (read.step != write.step || small.hull.begin != visa::WriteSlot(write.step)) return {};
+    if (read.root == RootId(0)) return {};
     const Place place = places_[values_.table().FirstCellOf(read)];
     if (place.row < 0 || place.word % small.align_words != 0 || place.word + small.words > row_words_) return {};
     if ((rows_[place.row].taken & BitRange(place.word, place.word + small.words)) != 0) return {};
@@ -99,7 +102,10 @@ class Packer {
         break;
       }
     }
-    if (best.row >= 0) return best;
+    return best.row >= 0 ? best : NewRow();
+  }
+
+  Place NewRow() {
     open_.push_back(Count(rows_));
     rows_.emplace_back();
     return {open_.back(), 0};
@@ -127,18 +133,38 @@ bool CanBePacked(const Program& program, const Values& values, CellId id) {
   return program.RoutineAtSlot(hull.begin) == program.RoutineAtSlot(hull.end - 1);
 }
 
+// For a row of inputs that instructions only read, and only in part: the words that they read. Otherwise 0.
+uint64_t InputWordsOf(const Program& program, const Values& values, CellId id) {
+  const std::span<const AccessId> accesses = values.table().AccessesOf(id);
+  if (values.cell(id).root != RootId(0) || accesses.size() < 2 || values.access(accesses.front()).step != 0 ||
+      !values.access(accesses.front()).unmasked)
+    return 0;
+  uint64_t words = 0;
+  for (const AccessId each : accesses.subspan(1)) {
+    if (values.access(each).writes() || !values.table().IsWholeOperand(each, values.cell(id))) return 0;
+    for (uint64_t bytes = values.access(each).mask; bytes != 0; bytes &= bytes - 1)
+      words |= uint64_t{1} << (std::countr_zero(bytes) / 2);
+  }
+  const Segment hull = values.HullOf(id);
+  return 2 * std::popcount(words) < values.space().row_bytes && program.RoutineAtSlot(hull.end - 1) == RoutineId(0)
+             ? words
+             : 0;
+}
+
 }  // namespace
 
-void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> keep_apart, Values& values) {
+void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> keep_apart, bool join_inputs,
+                        Values& values) {
   std::vector<Small> smalls;
   for (const CellId id : values.original_cells()) {
-    if (values.IsGuest(id) || !CanBePacked(program, values, id) || keep_apart(id)) continue;
+    const uint64_t input_words = join_inputs ? InputWordsOf(program, values, id) : 0;
+    if (values.IsGuest(id) || (input_words == 0 && !CanBePacked(program, values, id)) || keep_apart(id)) continue;
     const visa::Root& root = values.RootOf(id);
     Segment hull = values.HullOf(id);
     // An instruction with many channels may write part of its result before it has read all of its sources.
     if (hull.end % 2 == 1 && program.InstAt(visa::StepOfSlot(hull.end)).exec_size > 1) ++hull.end;
-    smalls.push_back(
-        {id, hull, CeilDiv(program.kernel.variables[root.variable].size_bytes, 2), CeilDiv(root.align_bytes, 2)});
+    const int words = input_words != 0 ? 0 : CeilDiv(program.kernel.variables[root.variable].size_bytes, 2);
+    smalls.push_back({id, hull, words, CeilDiv(root.align_bytes, 2), input_words});
   }
   std::ranges::sort(smalls, {}, [](const Small& small) { return std::pair(small.hull.begin, small.cell.index()); });
   Packer(program, values).Pack(smalls);

@@ -7,7 +7,9 @@
 
 namespace spillway::spill {
 
-// A variable for which `keep_apart` is true gets a row of its own.
-void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> keep_apart, Values& values);
+// A variable for which `keep_apart` is true gets a row of its own. With `join_inputs`, the words of a row of inputs
+// that nothing reads are used too; that saves rows, but makes those inputs dearer to evict.
+void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> keep_apart, bool join_inputs,
+                        Values& values);
 
 }  // namespace spillway::spill

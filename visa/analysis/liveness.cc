@@ -1,7 +1,6 @@
 #include "visa/analysis/liveness.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "visa/ir/footprint.h"
 
@@ -103,6 +102,7 @@ class LivenessSolver {
       const Access& access = table_.accesses[id];
       if (access.effect == Effect::kKill) continue;
       if (access.writes()) written |= access.mask;
+      if (access.indirect) lanes = kNoLanes;
       if (access.writes() && access.unmasked) {
         unmasked = true;
       } else if (lanes != kNoLanes) {
@@ -112,7 +112,6 @@ class LivenessSolver {
     }
     life.lanes = unmasked || lanes < 0 ? kNoLanes : lanes;
     const bool masked_writes_kill = !unmasked || lanes != kNoLanes;
-    static const bool strict = getenv("STRICT") != nullptr;
     touches_.clear();
     for (const AccessId id : table_.AccessesOf(cell_)) {
       const Access& access = table_.accesses[id];
@@ -122,9 +121,6 @@ class LivenessSolver {
       touch.is_written |= access.writes();
       if (access.effect == Effect::kRead) touch.reads |= access.mask & written;
       const bool implicit = !access.direct && !access.indirect;
-      if (strict && access.effect == Effect::kWrite && !access.unmasked && !implicit && lanes == kNoLanes &&
-          access.root != RootId(0) && graph_[steps_.BlockAt(access.step)].divergent)
-        continue;
       const bool kills = access.effect == Effect::kWrite && (access.unmasked || implicit || masked_writes_kill);
       if (kills || access.effect == Effect::kKill) touch.kills |= access.mask;
       touch.replaces |= kills && access.unmasked && access.mask == written;

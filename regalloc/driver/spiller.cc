@@ -1,0 +1,212 @@
+#include "regalloc/driver/spiller.h"
+
+#include <algorithm>
+
+#include "regalloc/color/reassign.h"
+#include "regalloc/driver/log.h"
+#include "spill/plan/planner.h"
+#include "spill/ranges/lane_sharing.h"
+#include "spill/ranges/packing.h"
+#include "visa/ir/validate.h"
+#include "visa/support/status.h"
+#include "visa/text/printer.h"
+
+namespace spillway::regalloc {
+namespace {
+
+using spill::CellId;
+
+// Rows are shared from this far below the capacity, since colouring needs a little room.
+constexpr int kSharingMargin = 4;
+// A constant that lives for fewer slots than this is not worth a row of its own.
+constexpr int kLongConstantSlots = 40;
+// Packing scalars among the inputs saves a row or two, which only matters this close to fitting.
+constexpr int kNearlyFits = 4;
+// Another colouring order is tried if fragmentation added more than this share to the planned fills.
+constexpr double kToleratedFragmentation = 0.25;
+
+}  // namespace
+
+Spiller::Spiller(SpillerInput input, Workspace& workspace)
+    : in_(std::move(input)),
+      work_(workspace),
+      remat_(in_.program, work_.values),
+      linear_(in_.options.tier == Tier::kLinear) {}
+
+// A constant can only be repeated if it has a row of its own. That pays if it is used once, or crosses a stack call.
+bool Spiller::IsCheapConstant(CellId cell) const {
+  const spill::Values& values = work_.values;
+  const spill::AccessId definition = remat_.DefinitionOf(cell);
+  if (!definition.valid() || !remat_.SourcesOf(cell).empty()) return false;
+  bool crosses = false;
+  in_.calls.ForEachCrossed(values, cell, values.HullOf(cell),
+                           [&](const spill::CallSites::Site& site) { crosses |= !site.callee.valid(); });
+  double uses = 0;
+  for (const spill::AccessId id : values.table().AccessesOf(cell))
+    uses += id == definition ? 0 : in_.program.WeightAt(values.access(id).step);
+  const double defined = in_.program.WeightAt(values.access(definition).step);
+  return crosses ? uses <= 2 * defined : uses <= defined && values.HullOf(cell).length() > kLongConstantSlots;
+}
+
+int Spiller::PeakOfWholePieces(spill::Capacity capacity) {
+  spill::MakeWholePieces(work_.values, work_.pieces);
+  work_.pressure.Measure(in_.program, work_.values, work_.pieces, in_.calls);
+  work_.pressure.FollowCalls(in_.program, in_.calls, capacity);
+  return work_.pressure.peak();
+}
+
+void Spiller::Share(const Registers& registers) {
+  if (!general()) return;
+  spill::Values& values = work_.values;
+  const spill::Capacity capacity = registers.capacity();
+  const std::vector<int> pressure = work_.pressure.rows();
+  peak_ = work_.pressure.peak();
+  const auto share = [&](bool repeat_constants, bool join_inputs) {
+    values.Unshare();
+    const int guests =
+        linear_ ? 0 : spill::ShareLanes(in_.program, pressure, capacity.rows - kSharingMargin, in_.is_forced, values);
+    spill::PackSmallVariables(
+        in_.program, [&](CellId cell) { return in_.is_forced(cell) || (repeat_constants && IsCheapConstant(cell)); },
+        join_inputs, values);
+    return guests;
+  };
+  const int guests = share(peak_ > capacity.rows || registers.cost_a_save.Any(), false);
+  Log(in_.options, "GRF: ", guests, " cells share rows with parked ones");
+  if (linear_ || in_.options.force_spill_all || !in_.options.force_spill.empty() || registers.cost_a_save.Any()) return;
+  if (guests != 0) peak_ = PeakOfWholePieces(capacity);
+  // An input's register may be beyond a budget, or one that calls overwrite.
+  const bool inputs_may_host = in_.options.budget == 0 && in_.calls.all().empty();
+  if (inputs_may_host && peak_ > capacity.rows && peak_ <= capacity.rows + kNearlyFits) {
+    share(false, true);
+    const int packed_peak = PeakOfWholePieces(capacity);
+    if (packed_peak >= peak_) share(true, false);
+    peak_ = std::min(peak_, packed_peak);
+  }
+  must_evict_ = peak_ > capacity.rows;
+}
+
+std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, const Outcome& outcome) const {
+  std::vector<Attempt> attempts;
+  if (linear_ || !general()) return attempts;
+  if (outcome.filled_rows > (1 + kToleratedFragmentation) * outcome.planned_rows)
+    attempts.push_back({first.registers, Order::kGlobalsFirst});
+  // With fewer callee-save registers, moves and rematerialisation may do what saves did.
+  const RegisterSet costly = first.registers.pool & first.registers.cost_a_save;
+  if (costly.None()) return attempts;
+  const auto keep = [&](int count) {
+    attempts.push_back(first);
+    attempts.back().registers.pool &= ~(costly & RegisterSet::Range(costly.First() + count, RegisterSet::kSize));
+  };
+  const int needed = peak_ - (first.registers.pool & ~costly).Count();
+  keep(0);
+  for (const int count : {needed / 2, needed - kSharingMargin, needed}) {
+    if (count > 0 && count < costly.Count()) keep(count);
+  }
+  return attempts;
+}
+
+absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
+  Attempt best{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
+  SPILLWAY_ASSIGN_OR_RETURN(Outcome outcome, Try(best));
+  bool is_current = true;
+  for (const Attempt& attempt : AlternativesTo(best, outcome)) {
+    absl::StatusOr<Outcome> other = Try(attempt);
+    is_current = other.ok() && other->rows < outcome.rows;
+    if (!is_current) continue;
+    best = attempt;
+    outcome = *std::move(other);
+  }
+  if (!is_current) {
+    SPILLWAY_ASSIGN_OR_RETURN(outcome, Try(best));
+  }
+  return std::move(outcome.transfers);
+}
+
+absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
+  const spill::Program& program = in_.program;
+  const spill::Values& values = work_.values;
+  spill::Pieces& pieces = work_.pieces;
+  const bool may_spill = program.kernel.target->StorageOf(values.space().file).route != visa::Storage::Route::kNever;
+  spill::MakePieces(program, values, may_spill, pieces);
+  for (const CellId cell : values.original_cells()) {
+    if (may_spill && in_.is_forced(cell)) spill::EvictEverywhere(cell, pieces);
+  }
+  work_.links.Build(pieces);
+  spill::EvictionCosts costs(program, values, &remat_, pieces, work_.links);
+  work_.pressure.Measure(program, values, pieces, in_.calls);
+  const spill::Capacity capacity = attempt.registers.capacity();
+  spill::PlanEvictions(program, values, in_.calls, work_.links, {capacity, !linear_}, costs, pieces, work_.pressure);
+  Outcome outcome{.planned_rows = PlannedFillRows(costs)};
+  // A masked store may yet replace a fill, but it moves as many rows.
+  if (general() && outcome.planned_rows > in_.options.give_up_above_rows.value_or(outcome.planned_rows)) {
+    return absl::AbortedError(
+        Concat(program.kernel.path, ": gave up, with spill traffic of at least ", outcome.planned_rows, " rows"));
+  }
+
+  FindConstraints(program, values, pieces, /*with_banks=*/false, work_.constraints);
+  Board board({program, values, in_.calls, attempt.registers, work_.constraints}, work_.pressure, pieces,
+              work_.occupancy);
+  work_.webs.Find(board, attempt.order);
+  if (const std::optional<int> step = ColorPieces(board, work_.webs, {attempt.order, Style::kTight, &costs}))
+    return CannotFit(*step, capacity.rows);
+  if (general() && !linear_) ReassignGrfs(board, work_.webs);
+
+  outcome.transfers = spill::FindTransfers(program, values, &remat_, pieces);
+  if (!may_spill && !outcome.transfers.stays.empty())
+    return CannotFit(visa::StepOfSlot(outcome.transfers.stays.front().slots.begin), capacity.rows);
+  Weigh(attempt, outcome);
+  return outcome;
+}
+
+double Spiller::PlannedFillRows(const spill::EvictionCosts& costs) const {
+  double rows = 0;
+  for (const spill::Link& link : work_.pieces.links) {
+    const CellId cell = work_.pieces[link.to].cell;
+    if (work_.pieces.Reloads(link) && !costs.CanRepeat(cell, link.step))
+      rows += work_.values.cell(cell).rows * in_.program.WeightAt(link.step);
+  }
+  return rows;
+}
+
+void Spiller::Weigh(const Attempt& attempt, Outcome& outcome) const {
+  for (const spill::Transfer& transfer : outcome.transfers.list) {
+    const double rows = transfer.rows * in_.program.WeightAt(transfer.step);
+    if (transfer.kind == spill::TransferKind::kFill) outcome.filled_rows += rows;
+    if (transfer.kind == spill::TransferKind::kStore) outcome.rows += rows;
+  }
+  outcome.rows += outcome.filled_rows;
+  if (attempt.registers.cost_a_save.None()) return;
+  RegisterSet used;
+  for (const spill::Piece& piece : work_.pieces.pieces) {
+    if (piece.resident()) used |= RegisterSet::Range(piece.reg, piece.reg + work_.values.cell(piece.cell).rows);
+  }
+  outcome.rows += 2 * (used & attempt.registers.cost_a_save).Count() * in_.program.WeightAt(0);
+}
+
+absl::Status Spiller::CannotFit(int step, int available) const {
+  // Operands are counted where they are read or where they are written, whichever needs more.
+  std::array<int, 2> operands{};
+  int pinned = 0;
+  for (const spill::Piece& piece : work_.pieces.pieces) {
+    const int rows = work_.values.cell(piece.cell).rows;
+    if (piece.slots.Covers(visa::ReadSlot(step)) && !piece.is_use && piece.pinned) pinned += rows;
+    for (int half = 0; half < 2; ++half)
+      operands[half] += piece.is_use && piece.slots.Covers(visa::ReadSlot(step) + half) ? rows : 0;
+  }
+  const visa::Kernel& kernel = in_.program.kernel;
+  const visa::Instruction& near =
+      kernel.instructions[std::min(in_.program.steps.InstAt(step), kernel.instructions.next_id().previous())];
+  const visa::Instruction& inst = in_.source.instructions[near.origin];
+  const int total = operands[0] + operands[1];
+  const std::string_view unit = general()                                        ? "GRFs"
+                                : work_.values.space().file == visa::File::kFlag ? "flags"
+                                                                                 : "address words";
+  return DoesNotFit(
+      Where(kernel, inst), ": cannot fit `", PrintInstruction(in_.source, inst),
+      "`: its operands and indirect targets need ",
+      std::ranges::max(operands) + pinned > available ? Concat(std::ranges::max(operands)) : Concat("up to ", total),
+      " ", unit, pinned == 0 ? "" : Concat(", beside ", pinned, " that cannot be spilled"), ", and ", available,
+      " are available");
+}
+
+}  // namespace spillway::regalloc

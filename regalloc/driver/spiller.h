@@ -1,0 +1,68 @@
+// The slow path of a register file: plan evictions, colour what is resident, and derive the code.
+//
+// One attempt is the rule. A few more are made where the first shows that something is to be gained: another
+// colouring order if fragmentation cost traffic, and in a function another number of callee-save registers.
+#pragma once
+
+#include <functional>
+
+#include "absl/status/statusor.h"
+#include "regalloc/driver/options.h"
+#include "regalloc/driver/workspace.h"
+#include "spill/code/transfers.h"
+
+namespace spillway::regalloc {
+
+struct SpillerInput {
+  const AllocOptions& options;
+  const spill::Program& program;
+  const spill::CallSites& calls;
+  std::function<bool(spill::CellId)> is_forced;
+  const visa::Kernel& source;  // what errors quote
+};
+
+class Spiller {
+ public:
+  // The workspace holds the file's values, and their pressure as whole pieces.
+  Spiller(SpillerInput input, Workspace& workspace);
+
+  // Decides anew which cells share rows, now that room is short.
+  void Share(const Registers& registers);
+  // Whether the pressure is still too high after that, or some variable is forced to spill.
+  bool must_evict() const { return must_evict_; }
+
+  // Leaves the placed pieces and their occupancy in the workspace.
+  absl::StatusOr<spill::Transfers> Solve(const Registers& registers);
+
+  const spill::Remat& remat() const { return remat_; }
+
+ private:
+  struct Attempt {
+    Registers registers;
+    Order order = Order::kWidestFirst;
+  };
+  struct Outcome {
+    spill::Transfers transfers;
+    double planned_rows = 0;  // of fills, before colouring
+    double filled_rows = 0;
+    double rows = 0;  // with stores and callee-saves
+  };
+
+  bool general() const { return work_.values.space().file == visa::File::kGrf; }
+  bool IsCheapConstant(spill::CellId cell) const;
+  int PeakOfWholePieces(spill::Capacity capacity);
+  std::vector<Attempt> AlternativesTo(const Attempt& first, const Outcome& outcome) const;
+  absl::StatusOr<Outcome> Try(const Attempt& attempt);
+  double PlannedFillRows(const spill::EvictionCosts& costs) const;
+  void Weigh(const Attempt& attempt, Outcome& outcome) const;
+  absl::Status CannotFit(int step, int available) const;
+
+  SpillerInput in_;
+  Workspace& work_;
+  spill::Remat remat_;
+  bool linear_;
+  bool must_evict_ = true;
+  int peak_ = 0;
+};
+
+}  // namespace spillway::regalloc
