@@ -123,12 +123,12 @@ Finding Scratch::Run(const Instruction& inst) {
   }
   const ScratchMessage message = DecodeScratch(inst).value_or(ScratchMessage());
   if (Finding finding = CheckHeader(inst, message)) return finding;
-  bool masked = !inst.no_mask;
-  if (masked && !message.scattered) {
-    if (message.form != Message::kHword || !message.write || inst.mask_offset != 0) {
-      return NotProved(output_, inst, "is masked, but this message has no mask for each channel");
-    }
-    masked = output_.target->intel().hword_write_obeys_mask;
+  // Even a message that ignores the mask is not sent at all if its channels are off.
+  const bool masked = !inst.no_mask;
+  const bool masks_dwords = message.form == Message::kHword && message.write && inst.mask_offset == 0 &&
+                            output_.target->intel().hword_write_obeys_mask;
+  if (masked && !message.scattered && !masks_dwords) {
+    return NotProved(output_, inst, "is masked, but this message has no mask for each channel");
   }
   return Transfer(inst, message.write ? Port::kSrc1 : Port::kDst, AddressOfSend(inst, message), masked);
 }
