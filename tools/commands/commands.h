@@ -15,6 +15,8 @@ std::unique_ptr<Command> MakeDiff();
 std::unique_ptr<Command> MakeStats();
 std::unique_ptr<Command> MakeBanks();
 std::unique_ptr<Command> MakeTarget();
+std::unique_ptr<Command> MakeColor();
+std::unique_ptr<Command> MakeGraph();
 std::unique_ptr<Command> MakeGen();
 std::unique_ptr<Command> MakeReduce();
 

@@ -1,0 +1,65 @@
+// What the public classes hold, and the way between their vocabulary and the IR's.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "regalloc/driver/insight.h"
+#include "spillway/allocator.h"
+#include "visa/ir/kernel.h"
+
+namespace spillway {
+
+struct Target::Impl {
+  std::shared_ptr<const visa::Target> target;
+};
+
+struct Kernel::Impl {
+  visa::Kernel kernel;
+};
+
+struct Result::Impl {
+  Kernel input;
+  Kernel output;
+  Stage stage;
+  Statistics statistics;
+  int scratch_bytes;
+  int frame_bytes;
+  // Sorted by variable, with the instruction ranges of the input.
+  std::vector<regalloc::Location> locations;
+};
+
+namespace api {
+
+struct Access {
+  template <typename Public, typename... Parts>
+  static Public Make(Parts&&... parts) {
+    using Impl = typename Public::Impl;
+    return Public(std::make_shared<const Impl>(Impl{std::forward<Parts>(parts)...}));
+  }
+
+  static const std::shared_ptr<const visa::Target>& Of(const Target& target) { return target.impl_->target; }
+  static const visa::Kernel& Of(const Kernel& kernel) { return kernel.impl_->kernel; }
+};
+
+inline bool Has(const visa::Kernel& kernel, Variable variable) {
+  return kernel.variables.ids().contains(visa::VarId(variable.id));
+}
+
+// Each public enumeration has the values of its twin, so a cast converts. The public values must never change.
+template <typename A, typename B>
+constexpr bool Twins(A a, B b) {
+  return static_cast<int>(a) == static_cast<int>(b);
+}
+static_assert(Twins(Type::kVF, visa::Type::kVF) && Twins(File::kSpecial, visa::File::kSpecial));
+static_assert(Twins(Special::kS0, visa::Special::kS0) && Twins(Condition::kUn, visa::Condition::kUn));
+static_assert(Twins(Predicate::kAll, visa::Predicate::kAll) && Twins(Role::kGuard, visa::Role::kGuard));
+static_assert(Twins(SharedFunction::kRta, visa::SharedFunction::kRta));
+static_assert(Twins(MathFunction::kRsqrtm, visa::MathFunction::kRsqrtm));
+static_assert(Twins(Opcode::kMath, visa::Opcode::kMath) && Twins(Opcode::kFill, visa::Opcode::kFill));
+static_assert(Twins(Region::kPerAddress, visa::Region::kPerAddress));
+static_assert(Twins(SpillMessage::kLsc, visa::Message::kLsc));
+static_assert(Twins(Location::Kind::kRecomputed, regalloc::Location::Kind::kRecomputed));
+
+}  // namespace api
+}  // namespace spillway

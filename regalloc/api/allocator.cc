@@ -1,0 +1,205 @@
+#include "spillway/allocator.h"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/base_sink.h>
+
+#include <algorithm>
+
+#include "regalloc/api/access.h"
+#include "regalloc/check/checker.h"
+#include "regalloc/driver/grf_modes.h"
+#include "regalloc/driver/verify.h"
+#include "visa/ir/abi.h"
+#include "visa/ir/validate.h"
+#include "visa/legalize/legalize.h"
+#include "visa/support/status.h"
+
+namespace spillway {
+namespace {
+
+static_assert(api::Twins(Tier::kLinear, regalloc::Tier::kLinear));
+static_assert(api::Twins(Stage::kAssembly, regalloc::Stage::kAssembly));
+
+class CallbackSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ public:
+  explicit CallbackSink(std::function<void(std::string_view)> callback) : callback_(std::move(callback)) {}
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& line) override {
+    callback_({line.payload.data(), line.payload.size()});
+  }
+  void flush_() override {}
+
+  std::function<void(std::string_view)> callback_;
+};
+
+absl::Status CheckPublicOptions(const visa::Kernel& kernel, const Options& options) {
+  if (options.tier > Tier::kLinear || options.stage > Stage::kAssembly || options.message > SpillMessage::kLsc)
+    return BadInput(kernel.path, ": the options name a tier, stage or message that does not exist");
+  for (const std::optional<double>& rows : {options.auto_grf_threshold, options.give_up_above_rows}) {
+    if (rows && !(*rows >= 0)) return BadInput(kernel.path, ": a threshold must be 0 rows or more");
+  }
+  const auto known = [&](Variable variable) { return api::Has(kernel, variable); };
+  if (!std::ranges::all_of(options.force_spill, known) || !std::ranges::all_of(options.forbid_spill, known) ||
+      !std::ranges::all_of(options.pins, known, &Pin::variable)) {
+    return BadInput(kernel.path, ": the options name a variable that the kernel does not have");
+  }
+  return absl::OkStatus();
+}
+
+regalloc::AllocOptions ToDriverOptions(const Options& options) {
+  regalloc::AllocOptions driver;
+  driver.tier = static_cast<regalloc::Tier>(options.tier);
+  driver.stage = static_cast<regalloc::Stage>(options.stage);
+  driver.budget = options.budget;
+  driver.reserved_grfs = options.reserved_grfs;
+  driver.force_spill_all = options.force_spill_all;
+  for (const Variable variable : options.force_spill) driver.force_spill.emplace_back(variable.id);
+  if (options.message) driver.message = static_cast<visa::Message>(*options.message);
+  driver.spill_offset_bytes = options.spill_offset_bytes;
+  driver.give_up_above_rows = options.give_up_above_rows;
+  driver.want_insight = options.record_locations;
+  return driver;
+}
+
+bool IsNamedByCode(const visa::Kernel& kernel, visa::VarId id) {
+  const auto names = [id](const visa::Operand& operand) { return operand.is_variable() && operand.variable() == id; };
+  return std::ranges::any_of(kernel.instructions,
+                             [&](const visa::Instruction& inst) { return std::ranges::any_of(inst.operands, names); });
+}
+
+// Pre-assigned variables share the real registers, so a pin on top of another would change what the kernel does.
+std::optional<visa::VarId> OccupantOf(const visa::Kernel& kernel, int begin, int end) {
+  for (const visa::VarId id : kernel.variables.ids()) {
+    const visa::Variable& other = kernel.variables[id];
+    if (other.file != visa::File::kGrf || !other.placed() || other.alias.valid()) continue;
+    if (other.location >= end || begin >= other.location + other.size_bytes) continue;
+    // Every dump declares the argument area, whether it makes calls or not.
+    if (other.builtin == visa::Builtin::kNone || IsNamedByCode(kernel, id)) return id;
+  }
+  return std::nullopt;
+}
+
+absl::Status ApplyPin(const Pin& pin, visa::Kernel& kernel) {
+  const visa::VarId id(pin.variable.id);
+  visa::Variable& variable = kernel.variables[id];
+  const auto refuse = [&](std::string_view cause) {
+    return BadInput(kernel.path, ": '", kernel.NameOf(id), "' cannot be pinned to r", pin.grf, ": ", cause);
+  };
+  if (variable.file != visa::File::kGrf || variable.alias.valid() || variable.builtin != visa::Builtin::kNone)
+    return refuse("only a declared GRF variable can be, and no alias");
+  if (pin.grf < 1 || pin.grf >= kernel.grf_count || pin.byte < 0 || pin.byte >= kernel.grf_bytes())
+    return refuse("that place is r0 or outside the file");
+  const int location = pin.grf * kernel.grf_bytes() + pin.byte;
+  variable.no_spill = true;
+  if (variable.placed()) return variable.location == location ? absl::OkStatus() : refuse("it has another place");
+  if (location % (2 * variable.align_words) != 0) return refuse("that breaks its alignment");
+  const bool has_stack = kernel.IsFunction() || kernel.HasStackCalls();
+  if (has_stack && location + variable.size_bytes > visa::Abi(kernel).first_reserved * kernel.grf_bytes())
+    return refuse("the stack-call ABI keeps the last GRFs");
+  if (const std::optional<visa::VarId> other = OccupantOf(kernel, location, location + variable.size_bytes))
+    return refuse(Concat("'", kernel.NameOf(*other), "' is there"));
+  variable.location = location;
+  return absl::OkStatus();
+}
+
+// Copies the kernel only if the options change it.
+absl::StatusOr<Kernel> ApplyOptions(const Kernel& original, const Options& options) {
+  if (options.pins.empty() && options.forbid_spill.empty() && !options.legalize) return original;
+  visa::Kernel kernel = api::Access::Of(original);
+  if (kernel.allocated) return original;
+  for (const Variable variable : options.forbid_spill)
+    kernel.variables[kernel.RootOf(visa::VarId(variable.id))].no_spill = true;
+  for (const Pin& pin : options.pins) SPILLWAY_RETURN_IF_ERROR(ApplyPin(pin, kernel));
+  if (!options.pins.empty()) SPILLWAY_RETURN_IF_ERROR(visa::Validate(kernel));
+  if (options.legalize) {
+    SPILLWAY_ASSIGN_OR_RETURN(kernel, visa::Legalize(kernel));
+  }
+  return api::Access::Make<Kernel>(std::move(kernel));
+}
+
+// `input` changes to the register mode that is chosen.
+absl::StatusOr<regalloc::Allocation> AllocateInSomeMode(regalloc::Allocator& allocator, Kernel& input,
+                                                        const regalloc::AllocOptions& options,
+                                                        std::optional<double> threshold_rows) {
+  if (!threshold_rows) return allocator.Allocate(api::Access::Of(input), options);
+  visa::Kernel kernel = api::Access::Of(input);
+  absl::StatusOr<regalloc::Allocation> allocation = AllocateInSmallestMode(allocator, kernel, options, *threshold_rows);
+  input = api::Access::Make<Kernel>(std::move(kernel));
+  return allocation;
+}
+
+Statistics ToStatistics(const regalloc::AllocStats& stats) {
+  return {.peak_pressure_grfs = stats.peak_pressure_grfs,
+          .available_grfs = stats.available_grfs,
+          .used_grfs = stats.used_grfs,
+          .spills = stats.traffic.spills,
+          .fills = stats.traffic.fills,
+          .weighted_rows = stats.traffic.weighted_rows,
+          .weighted_messages = stats.traffic.weighted_messages,
+          .moves = stats.moves,
+          .rematerializations = stats.rematerializations,
+          .flag_and_address_spills = stats.flag_and_address_spills,
+          .removed_instructions = stats.removed_instructions};
+}
+
+}  // namespace
+
+struct Allocator::Impl {
+  regalloc::Allocator allocator;
+};
+
+Allocator::Allocator() = default;
+Allocator::~Allocator() = default;
+Allocator::Allocator(Allocator&&) noexcept = default;
+Allocator& Allocator::operator=(Allocator&&) noexcept = default;
+
+// Made on first use, so that an allocator that was moved from works like a new one.
+Allocator::Impl& Allocator::impl() {
+  if (!impl_) impl_ = std::make_unique<Impl>();
+  return *impl_;
+}
+
+absl::StatusOr<Result> Allocator::Allocate(const Kernel& kernel, const Options& options) {
+  SPILLWAY_RETURN_IF_ERROR(CheckPublicOptions(api::Access::Of(kernel), options));
+  SPILLWAY_ASSIGN_OR_RETURN(Kernel input, ApplyOptions(kernel, options));
+  regalloc::AllocOptions driver = ToDriverOptions(options);
+  std::optional<spdlog::logger> logger;
+  if (options.logger) driver.logger = &logger.emplace("spillway", std::make_shared<CallbackSink>(options.logger));
+
+  SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation,
+                            AllocateInSomeMode(impl().allocator, input, driver, options.auto_grf_threshold));
+  if (options.verify) SPILLWAY_RETURN_IF_ERROR(Verify(api::Access::Of(input), allocation, driver));
+
+  std::vector<regalloc::Location>& locations = allocation.insight.locations;
+  std::ranges::stable_sort(locations, {}, [](const regalloc::Location& each) { return each.span.variable; });
+  const regalloc::AllocStats& stats = allocation.stats;
+  return api::Access::Make<Result>(input, api::Access::Make<Kernel>(std::move(allocation.kernel)), options.stage,
+                                   ToStatistics(stats), stats.scratch_bytes, stats.frame_bytes, std::move(locations));
+}
+
+absl::StatusOr<int> Allocator::EstimatePressure(const Kernel& kernel) {
+  return impl().allocator.EstimatePressure(api::Access::Of(kernel));
+}
+
+absl::StatusOr<Result> Allocate(const Kernel& kernel, const Options& options) {
+  return Allocator().Allocate(kernel, options);
+}
+
+absl::Status CheckAllocation(const Kernel& input, const Kernel& output, const CheckLimits& limits) {
+  const visa::Kernel& before = api::Access::Of(input);
+  const visa::Kernel& after = api::Access::Of(output);
+  if (before.allocated || !after.allocated)
+    return BadInput(before.path, ": the check takes a kernel from before allocation, then one from after it");
+  if (before.target->name() != after.target->name() || before.grf_count != after.grf_count)
+    return BadInput(before.path, ": the two kernels are for different machines or register modes");
+  if (limits.budget < 0 || limits.spill_offset_bytes < 0 || limits.scratch_bytes.value_or(0) < 0)
+    return BadInput(before.path, ": a limit cannot be negative");
+  const int base = std::max({limits.spill_offset_bytes, before.private_bytes, after.private_bytes});
+  const int area_bytes = limits.scratch_bytes ? std::max(0, *limits.scratch_bytes - base) : -1;
+  const regalloc::CheckResult result = regalloc::Check(before, after, {limits.budget, base, area_bytes});
+  if (result.verdict == regalloc::Verdict::kProved) return absl::OkStatus();
+  return result.verdict == regalloc::Verdict::kWrong ? WrongResult(result.reason) : absl::UnknownError(result.reason);
+}
+
+}  // namespace spillway

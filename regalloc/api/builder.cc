@@ -1,0 +1,309 @@
+#include "spillway/builder.h"
+
+#include <array>
+#include <bit>
+#include <limits>
+
+#include "regalloc/api/access.h"
+#include "regalloc/api/operand_lowering.h"
+#include "visa/ir/message.h"
+#include "visa/support/status.h"
+#include "visa/support/units.h"
+
+namespace spillway {
+namespace {
+
+constexpr int kWidestFlagBits = 32;
+constexpr int kLongestMessageRows = 32;
+constexpr int kLargestDpas = 8;
+constexpr double kMostRuns = 1e15;
+
+void AttachFlag(KernelDraft& draft, Variable flag, visa::Instruction& inst) {
+  const visa::Operand lowered = OperandLowering(draft).Source(Operand(flag).As(Type::kUW), 1);
+  draft.Require(!inst.flag().present() || inst.flag() == lowered,
+                "the predicate and the condition modifier must name the same flag");
+  inst.flag() = lowered;
+}
+
+MessageLengths LengthsInDescriptors(KernelDraft& draft, const visa::Instruction& send) {
+  const bool has_data = IsSplitSend(send.opcode) && send.src(1).is_storage();
+  draft.Require(send.descriptor().is_immediate() && (!has_data || send.src(2).is_immediate()),
+                "a send needs its lengths, unless its descriptors are immediates");
+  const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());
+  return {visa::ResponseRows(descriptor), visa::PayloadRows(descriptor),
+          has_data ? visa::SecondPayloadRows(static_cast<uint32_t>(send.src(2).bits())) : 0};
+}
+
+uint8_t NarrowCount(KernelDraft& draft, std::string_view what, int value, int least, int most) {
+  draft.RequireRange(what, value, least, most);
+  return static_cast<uint8_t>(value);
+}
+
+}  // namespace
+
+InstructionBuilder& InstructionBuilder::NoMask() {
+  draft_->Amend(index_).no_mask = true;
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::MaskOffset(int first_channel) {
+  visa::Instruction& inst = draft_->Amend(index_);
+  inst.mask_offset = NarrowCount(*draft_, "the mask offset", first_channel, 0, kWidestFlagBits - 1);
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::Saturate() {
+  draft_->Amend(index_).saturate = true;
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::WriteAccumulator() {
+  draft_->Amend(index_).writes_accumulator = true;
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::EndOfThread() {
+  draft_->Amend(index_).end_of_thread = true;
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::TruthTable(uint8_t table) {
+  visa::Instruction& inst = draft_->Amend(index_);
+  if (draft_->Require(inst.opcode == visa::Opcode::kBfn, "only bfn has a truth table")) inst.function = table;
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::If(Variable flag, Predicate predicate, int group) {
+  visa::Instruction& inst = draft_->Amend(index_);
+  const bool grouped = predicate == Predicate::kAny || predicate == Predicate::kAll;
+  const bool is_group = group >= 2 && group <= kWidestFlagBits && std::has_single_bit(static_cast<unsigned>(group));
+  draft_->Require(grouped ? is_group : predicate == Predicate::kPerChannel && group == 0,
+                  "a predicate is per channel, or any or all of 2, 4, 8, 16 or 32 channels");
+  inst.predicate = static_cast<visa::Predicate>(predicate);
+  inst.predicate_group = static_cast<uint8_t>(group);
+  inst.predicate_inverted = false;
+  AttachFlag(*draft_, flag, inst);
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::Unless(Variable flag, Predicate predicate, int group) {
+  If(flag, predicate, group);
+  draft_->Amend(index_).predicate_inverted = true;
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::Compare(Condition condition, Variable flag) {
+  visa::Instruction& inst = draft_->Amend(index_);
+  draft_->Require(condition != Condition::kNone && condition <= Condition::kUn, "that is no condition");
+  inst.condition = static_cast<visa::Condition>(condition);
+  if (inst.writes_flag()) AttachFlag(*draft_, flag, inst);
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::Tag(int tag) {
+  draft_->Amend(index_).source_id = tag;
+  draft_->RequireRange("a tag", tag, 0, std::numeric_limits<int>::max());
+  return *this;
+}
+
+KernelBuilder::KernelBuilder(const Target& target, const KernelSettings& settings)
+    : draft_(std::make_unique<KernelDraft>(target, settings)) {}
+KernelBuilder::~KernelBuilder() = default;
+
+Variable KernelBuilder::Declare(std::string_view name, Type type, int elements, int alignment_bytes) {
+  return draft_->AddVariable(name, visa::File::kGrf, type, elements, alignment_bytes);
+}
+
+Variable KernelBuilder::DeclareFlag(std::string_view name, int bits) {
+  const Variable flag = draft_->AddVariable(name, visa::File::kFlag, Type::kUW, bits > 16 ? 2 : 1, 0);
+  return draft_->RequireRange("the bits of a flag", bits, 1, kWidestFlagBits) ? flag : Variable();
+}
+
+Variable KernelBuilder::DeclareAddress(std::string_view name, int words) {
+  return draft_->AddVariable(name, visa::File::kAddress, Type::kUW, words, 0);
+}
+
+Variable KernelBuilder::Alias(std::string_view name, Variable base, Type type, int elements, int byte_offset) {
+  const Variable handle = Declare(name, type, elements);
+  if (!draft_->RequireVariable(handle) || !draft_->RequireVariable(base)) return {};
+  visa::Kernel& kernel = draft_->kernel();
+  visa::Variable& alias = kernel.variables[visa::VarId(handle.id)];
+  const visa::Variable& parent = kernel.variables[visa::VarId(base.id)];
+  if (!draft_->Require(base != handle && byte_offset >= 0 && byte_offset <= parent.size_bytes - alias.size_bytes,
+                       Concat("alias '", name, "' does not lie inside its base"))) {
+    return {};
+  }
+  alias.file = parent.file;
+  alias.flag_bits = parent.flag_bits;
+  alias.alias = kernel.RootOf(visa::VarId(base.id));
+  alias.alias_offset = parent.alias_offset + byte_offset;
+  return handle;
+}
+
+Variable KernelBuilder::Input(std::string_view name, Type type, int elements, int grf, int byte) {
+  const Variable handle = Declare(name, type, elements, /*alignment_bytes=*/1);
+  visa::Kernel& kernel = draft_->kernel();
+  if (!draft_->RequireVariable(handle) || !draft_->RequireRange("an input's GRF", grf, 0, kernel.grf_count - 1) ||
+      !draft_->RequireRange("an input's byte", byte, 0, kernel.grf_bytes() - 1)) {
+    return {};
+  }
+  visa::Variable& input = kernel.variables[visa::VarId(handle.id)];
+  draft_->Require(byte % SizeOf(input.type) == 0, "an input must be aligned to its type");
+  input.input = true;
+  input.location = grf * kernel.grf_bytes() + byte;
+  return handle;
+}
+
+Variable KernelBuilder::Use(Builtin builtin) {
+  constexpr std::array kBuiltins = {visa::Builtin::kR0Copy, visa::Builtin::kArg, visa::Builtin::kRetval,
+                                    visa::Builtin::kFp, visa::Builtin::kSp};
+  if (!draft_->Require(builtin <= Builtin::kStackPointer, "that is no built-in variable")) return {};
+  return {draft_->kernel().RequireBuiltin(kBuiltins[static_cast<int>(builtin)]).index()};
+}
+
+void KernelBuilder::MarkOutput(Variable variable) {
+  visa::Kernel& kernel = draft_->kernel();
+  if (draft_->RequireVariable(variable)) kernel.variables[kernel.RootOf(visa::VarId(variable.id))].output = true;
+}
+
+Label KernelBuilder::NewLabel(std::string_view name) { return draft_->NewLabel(name); }
+void KernelBuilder::Place(Label label) { draft_->Place(label); }
+void KernelBuilder::RequireNoMaskGuard() { draft_->OpenBlock().Tag(visa::BlockTag::kNoMaskWa); }
+
+void KernelBuilder::SetFrequency(double runs) {
+  visa::Block& block = draft_->OpenBlock();
+  if (!draft_->Require(runs >= 0 && runs <= kMostRuns, "a frequency must be from 0 to 1e15")) return;
+  // In the IR, 0 stands for unknown.
+  block.frequency = std::max(static_cast<float>(runs), std::numeric_limits<float>::epsilon());
+}
+
+InstructionBuilder KernelBuilder::Emit(Opcode opcode, int exec_size, const Operand& dst,
+                                       std::initializer_list<Operand> sources) {
+  visa::Instruction& inst = draft_->Start(opcode, exec_size);
+  const bool plain = opcode < Opcode::kMath || (opcode >= Opcode::kWait && opcode <= Opcode::kSyncNop);
+  if (draft_->Require(plain, "Emit does not take this opcode: use the builder's method for it") &&
+      draft_->RequireRange("the number of sources", Count(sources), InfoOf(inst.opcode).min_sources,
+                           InfoOf(inst.opcode).max_sources)) {
+    OperandLowering lower(*draft_);
+    inst.dst() = lower.Destination(dst);
+    for (int i = 0; i < Count(sources); ++i) inst.src(i) = lower.Source(sources.begin()[i], exec_size);
+  }
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::Math(MathFunction function, int exec_size, const Operand& dst, const Operand& src0,
+                                       const Operand& src1) {
+  visa::Instruction& inst = draft_->Start(Opcode::kMath, exec_size);
+  OperandLowering lower(*draft_);
+  draft_->Require(function <= MathFunction::kRsqrtm, "that is no math function");
+  inst.function = static_cast<uint8_t>(function);
+  inst.dst() = lower.Destination(dst);
+  inst.src(0) = lower.Source(src0, exec_size);
+  inst.src(1) = lower.Source(src1, exec_size);
+  const bool binary = function >= MathFunction::kFdiv && function <= MathFunction::kInvm;
+  draft_->Require(binary == inst.src(1).present(),
+                  binary ? "this function takes two sources" : "this function takes one source");
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::Dpas(int exec_size, const DpasOperands& operands) {
+  visa::Instruction& inst = draft_->Start(Opcode::kDpas, exec_size);
+  OperandLowering lower(*draft_);
+  inst.function = NarrowCount(*draft_, "the systolic depth", operands.systolic_depth, 1, kLargestDpas);
+  inst.repeat_count = NarrowCount(*draft_, "the repeat count", operands.repeat_count, 1, kLargestDpas);
+  const std::vector<std::string_view> precisions = Split(operands.precisions, ".");
+  draft_->Require(precisions.size() == 2 && IsIdentifier(precisions[0]) && IsIdentifier(precisions[1]),
+                  "dpas precisions are SRC1.SRC2, such as bf.bf");
+  inst.note = draft_->kernel().text.Add(operands.precisions);
+  inst.dst() = lower.Payload(operands.result);
+  inst.src(0) = lower.Payload(operands.accumulator);
+  if (!inst.src(0).present()) inst.src(0) = visa::Operand::Null(inst.dst().type);
+  inst.src(1) = lower.Payload(operands.b);
+  inst.src(2) = lower.Payload(operands.a);
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::Send(SharedFunction function, int exec_size, const SendOperands& operands) {
+  visa::Instruction& inst = draft_->Start(Opcode::kSend, exec_size);
+  OperandLowering lower(*draft_);
+  draft_->Require(function <= SharedFunction::kRta, "that is no shared function");
+  inst.function = static_cast<uint8_t>(function);
+  inst.dst() = lower.Payload(operands.response);
+  inst.src(0) = lower.Payload(operands.payload);
+  inst.src(1) = lower.Source(operands.descriptor, 1);
+  const visa::Operand data = lower.Payload(operands.data);
+  const visa::Operand extended = lower.Source(operands.extended_descriptor, 1);
+  if (data.present() || extended.present()) {
+    inst.opcode = visa::Opcode::kSends;
+    inst.src(3) = inst.src(1);
+    inst.src(1) = data.present() ? data : visa::Operand::Null(visa::Type::kNone);
+    inst.src(2) = extended.present() ? extended : visa::Operand::Immediate(0, visa::Type::kUD);
+  }
+  const MessageLengths lengths = operands.lengths ? *operands.lengths : LengthsInDescriptors(*draft_, inst);
+  inst.dst_rows = NarrowCount(*draft_, "the response length", lengths.response, 0, kLongestMessageRows);
+  inst.src0_rows = NarrowCount(*draft_, "the payload length", lengths.payload, 1, kLongestMessageRows);
+  inst.src1_rows =
+      NarrowCount(*draft_, "the data length", lengths.data, data.is_storage() ? 1 : 0, kLongestMessageRows);
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::Kill(Variable variable) {
+  visa::Instruction& inst = draft_->Start(Opcode::kPseudoKill, 1);
+  inst.dst() = OperandLowering(*draft_).Destination(variable);
+  draft_->Require(inst.dst().id == variable.id, "only a whole variable can be killed, not an alias");
+  return draft_->Last().NoMask();
+}
+
+InstructionBuilder KernelBuilder::Jump(Label target) {
+  visa::Instruction& inst = draft_->Start(Opcode::kJmpi, 1);
+  inst.src(0) = draft_->UseLabel(target);
+  return draft_->Last().NoMask();
+}
+
+InstructionBuilder KernelBuilder::Branch(Opcode opcode, std::initializer_list<Label> targets) {
+  visa::Instruction& inst = draft_->Start(opcode, draft_->kernel().simd_size);
+  if (draft_->Require(IsJoin(inst.opcode) || IsSimdBranch(inst.opcode), "Branch does not take this opcode") &&
+      draft_->RequireRange("the number of labels", Count(targets), InfoOf(inst.opcode).min_sources,
+                           InfoOf(inst.opcode).max_sources)) {
+    for (int i = 0; i < Count(targets); ++i) inst.src(i) = draft_->UseLabel(targets.begin()[i]);
+  }
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::Call(Label subroutine) {
+  visa::Instruction& inst = draft_->Start(Opcode::kCall, draft_->kernel().simd_size);
+  inst.src(0) = draft_->UseLabel(subroutine);
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::Return() {
+  draft_->Start(Opcode::kReturn, draft_->kernel().simd_size);
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::StackCall(std::string_view function) {
+  visa::Instruction& inst = draft_->Start(Opcode::kStackCall, draft_->kernel().simd_size);
+  draft_->Require(IsIdentifier(function), "a function's name has only letters, digits and _");
+  inst.src(0).kind = visa::OperandKind::kSymbol;
+  inst.src(0).id = draft_->kernel().text.Add(function).index();
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::IndirectStackCall(const Operand& address) {
+  visa::Instruction& inst = draft_->Start(Opcode::kStackCall, draft_->kernel().simd_size);
+  inst.src(0) = OperandLowering(*draft_).Source(address, 1);
+  draft_->Require(inst.src(0).is_direct(visa::File::kGrf), "the address of a function must be in a GRF");
+  return draft_->Last();
+}
+
+InstructionBuilder KernelBuilder::StackReturn() {
+  draft_->Start(Opcode::kStackReturn, draft_->kernel().simd_size);
+  return draft_->Last();
+}
+
+absl::StatusOr<Kernel> KernelBuilder::Build() const {
+  SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel kernel, draft_->Finish());
+  return api::Access::Make<Kernel>(std::move(kernel));
+}
+
+}  // namespace spillway

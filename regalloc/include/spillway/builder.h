@@ -1,0 +1,152 @@
+// Makes a kernel, one instruction after another.
+//
+// No call fails by itself. The first mistake is kept, and Build returns it. Messages call the Nth instruction `name:N`.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "spillway/kernel.h"
+#include "spillway/operand.h"
+
+namespace spillway {
+
+class KernelDraft;
+
+// Names a block of one builder. Branches may use it before it is placed.
+struct Label {
+  int id = -1;
+};
+
+struct KernelSettings {
+  std::string name = "kernel";
+  int simd_size = 16;
+  int grf_count = 0;                   // the register mode; 0 for the target's default
+  int private_bytes = 0;               // scratch that the kernel itself uses, below the spills
+  std::string finalizer_options = {};  // as IGC spells them, such as -enablePreemption
+};
+
+// Variables that exist without a declare.
+enum class Builtin : uint8_t {
+  kR0,            // a copy of the thread's r0, for message headers and the end of the thread
+  kArguments,     // of a stack call
+  kResults,       // of a stack call
+  kFramePointer,  // of the front end's own stack
+  kStackPointer,
+};
+
+// In GRFs.
+struct MessageLengths {
+  int response = 0;
+  int payload = 0;
+  int data = 0;
+};
+
+struct SendOperands {
+  Operand response = Operand::Null();
+  Operand payload = {};
+  Operand data = {};  // the second payload of a split send
+  Operand descriptor = {};
+  Operand extended_descriptor = {};
+  // Read from the descriptors if they are immediates.
+  std::optional<MessageLengths> lengths = {};
+};
+
+// result = accumulator + a * b
+struct DpasOperands {
+  Operand result = {};
+  Operand accumulator = {};  // absent for zero
+  Operand b = {};            // src1
+  Operand a = {};            // src2
+  int repeat_count = 8;
+  int systolic_depth = 8;
+  std::string precisions = "bf.bf";  // of src1 and src2: u2, s2, u4, s4, u8, s8, bf, hf or tf32
+};
+
+// Adds to an instruction that has been emitted. Valid as long as its builder.
+class InstructionBuilder {
+ public:
+  InstructionBuilder& NoMask();
+  InstructionBuilder& MaskOffset(int first_channel);
+  InstructionBuilder& Saturate();
+  InstructionBuilder& WriteAccumulator();
+  InstructionBuilder& EndOfThread();
+  InstructionBuilder& TruthTable(uint8_t table);  // of bfn
+  // `group` is the number of channels for Predicate::kAny and kAll.
+  InstructionBuilder& If(Variable flag, Predicate predicate = Predicate::kPerChannel, int group = 0);
+  InstructionBuilder& Unless(Variable flag, Predicate predicate = Predicate::kPerChannel, int group = 0);
+  // The condition modifier. sel and csel need no flag.
+  InstructionBuilder& Compare(Condition condition, Variable flag = {});
+  // A number of your own, from 0 up. The result has it on this instruction and on the code that serves it.
+  InstructionBuilder& Tag(int tag);
+
+ private:
+  friend class KernelDraft;
+  InstructionBuilder(KernelDraft& draft, int index) : draft_(&draft), index_(index) {}
+
+  KernelDraft* draft_;
+  int index_;
+};
+
+class KernelBuilder {
+ public:
+  explicit KernelBuilder(const Target& target, const KernelSettings& settings = {});
+  ~KernelBuilder();
+  KernelBuilder(const KernelBuilder&) = delete;
+  KernelBuilder& operator=(const KernelBuilder&) = delete;
+
+  // A name has letters, digits and `_`. One that is empty or taken gets a suffix.
+  // The alignment defaults to the size, rounded up to a power of two, and at most a GRF.
+  Variable Declare(std::string_view name, Type type, int elements, int alignment_bytes = 0);
+  Variable DeclareFlag(std::string_view name, int bits);
+  Variable DeclareAddress(std::string_view name, int words);
+  // Another view of some bytes of `base`.
+  Variable Alias(std::string_view name, Variable base, Type type, int elements, int byte_offset = 0);
+  // Holds a value at entry, at that byte of that GRF.
+  Variable Input(std::string_view name, Type type, int elements, int grf, int byte = 0);
+  Variable Use(Builtin builtin);
+  // Keeps the variable's value in a register at every exit.
+  void MarkOutput(Variable variable);
+
+  Label NewLabel(std::string_view name = {});
+  // Starts the label's block. A block also starts after each branch.
+  void Place(Label label);
+  // How often the block of the next instruction runs. Without it, each loop counts four times.
+  void SetFrequency(double runs);
+  // Says that a fused EU may run that block with no channel on, so that inserted NoMask code is guarded.
+  void RequireNoMaskGuard();
+
+  // Arithmetic other than math and dpas, and wait, nop and sync_nop.
+  InstructionBuilder Emit(Opcode opcode, int exec_size, const Operand& dst, std::initializer_list<Operand> sources);
+  InstructionBuilder Math(MathFunction function, int exec_size, const Operand& dst, const Operand& src0,
+                          const Operand& src1 = {});
+  InstructionBuilder Dpas(int exec_size, const DpasOperands& operands);
+  InstructionBuilder Send(SharedFunction function, int exec_size, const SendOperands& operands);
+  // Says that nothing in the variable is needed any more. Use it in a loop, before writes that are predicated.
+  InstructionBuilder Kill(Variable variable);
+
+  // jmpi: all channels go together.
+  InstructionBuilder Jump(Label target);
+  // goto, if, else, while, break, cont, join or endif, with its JIP and then its UIP.
+  InstructionBuilder Branch(Opcode opcode, std::initializer_list<Label> targets = {});
+  // A subroutine is a run of blocks after the end of the thread, and shares the kernel's variables.
+  InstructionBuilder Call(Label subroutine);
+  InstructionBuilder Return();
+  // A function is built and allocated by itself. Values pass through Builtin::kArguments and kResults.
+  InstructionBuilder StackCall(std::string_view function);
+  InstructionBuilder IndirectStackCall(const Operand& address);
+  InstructionBuilder StackReturn();
+
+  // The kernel so far, checked.
+  absl::StatusOr<Kernel> Build() const;
+
+ private:
+  std::unique_ptr<KernelDraft> draft_;
+};
+
+}  // namespace spillway

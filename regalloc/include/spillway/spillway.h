@@ -1,0 +1,10 @@
+// Everything that a JIT needs. docs/embedding.md is the guide.
+//
+// Failures are values: kInvalidArgument for a wrong kernel or option, kResourceExhausted if the machine is too small,
+// kAborted for giving up, and kDataLoss for an allocation that fails a check. Nothing throws, prints or aborts.
+#pragma once
+
+#include "spillway/allocator.h"
+#include "spillway/builder.h"
+#include "spillway/kernel.h"
+#include "spillway/result.h"

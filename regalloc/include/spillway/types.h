@@ -1,0 +1,71 @@
+// The vocabulary that kernels and results share. The names follow Intel's instruction set.
+#pragma once
+
+#include <cstdint>
+
+namespace spillway {
+
+namespace api {
+struct Access;  // the library's key to the classes of these headers
+}
+
+// kV, kUV and kVF are packed vector immediates.
+enum class Type : uint8_t { kNone, kUB, kB, kUW, kW, kUD, kD, kUQ, kQ, kHF, kBF, kF, kDF, kV, kUV, kVF };
+
+enum class File : uint8_t { kGrf, kFlag, kAddress, kAccumulator, kSpecial };
+
+// The registers of File::kSpecial.
+enum class Special : uint8_t { kCr0, kSr0, kCe0, kIp, kN0, kTm0, kDbg0, kTdr0, kMsg0, kS0 };
+
+enum class Condition : uint8_t { kNone, kZ, kEq, kNz, kNe, kGt, kGe, kLt, kLe, kOv, kUn };
+
+// How a predicate combines flag bits: not at all, or over groups of channels.
+enum class Predicate : uint8_t { kNone, kPerChannel, kAny, kAll };
+
+// clang-format off
+enum class SharedFunction : uint8_t {
+  kDc0, kDc1, kDc2, kDcro, kUgm, kUgml, kSlm, kTgm, kSmpl, kGtwy, kTs, kRc, kBtd, kRta,
+};
+
+enum class MathFunction : uint8_t {
+  kInv, kLog, kExp, kSqrt, kRsq, kSin, kCos, kFdiv, kPow, kQuot, kRem, kInvm, kRsqrtm,
+};
+
+enum class Opcode : uint8_t {
+  kMov, kSel, kCsel, kSmov, kMovi, kNot, kAnd, kOr, kXor, kShr, kShl, kAsr, kRol, kRor, kCmp, kCmpn,
+  kAdd, kAdd3, kAddc, kSubb, kAvg, kMul, kMulh, kMac, kMach, kMacl, kMad, kMadm, kMadw, kLrp, kDp4a,
+  kFrc, kRndu, kRndd, kRnde, kRndz, kLzd, kFbh, kFbl, kCbit, kBfrev, kBfe, kBfi1, kBfi2, kBfn, kSrnd, kFcvt,
+  kMath, kDpas, kDpasw,
+  kSend, kSends, kSendc, kSendsc, kWait, kNop, kSyncNop,
+  kJoin, kEndif,
+  kJmpi, kGoto, kIf, kElse, kWhile, kBreak, kCont, kCall, kReturn, kStackCall, kStackReturn,
+  // Markers, which emit no code.
+  kPseudoKill, kLifetimeEnd, kUse, kFlagSpill,
+  // The intrinsics of Stage::kIntrinsics.
+  kSpill, kFill,
+};
+// clang-format on
+
+// Channel i reads element (i / width) * vertical + (i % width) * horizontal. A destination has a width of 1, so
+// `vertical` is its stride.
+struct Region {
+  // As `vertical` of an indirect source: every `width` channels take the next word of the address register.
+  static constexpr int kPerAddress = 255;
+
+  int vertical = 0;
+  int width = 1;
+  int horizontal = 0;
+
+  friend bool operator==(const Region&, const Region&) = default;
+};
+
+// Names a variable of one kernel, from KernelBuilder or Kernel::FindVariable.
+struct Variable {
+  int id = -1;
+
+  friend bool operator==(const Variable&, const Variable&) = default;
+};
+
+inline constexpr int kNoTag = -1;
+
+}  // namespace spillway

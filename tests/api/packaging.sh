@@ -1,0 +1,83 @@
+#!/bin/bash
+# Uses Spillway as a client does, outside the checkout: from an installed prefix, through pkg-config, from the .deb,
+# and through FetchContent. The last builds the commit at HEAD, without uncommitted changes.
+#
+# usage: tests/api/packaging.sh BUILD_DIR [installed|deb|fetched]...
+# BUILD_DIR has the library and spillsim built, without sanitizers.
+set -euo pipefail
+
+build=$(realpath "${1:?usage: $0 BUILD_DIR [installed|deb|fetched]...}")
+shift
+source=$(realpath "$(dirname "$0")/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r "$source/docs/examples" "$work/examples"
+cd "$work"
+
+fail() {
+  echo "packaging: $*" >&2
+  exit 1
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+  "$@" > "$work/log" 2>&1 || { cat "$work/log" >&2; fail "failed: $*"; }
+}
+
+# Runs a program that prints assembly for PVC, and assembles that.
+assemble() {
+  rm -f out.krn
+  "$@" > out.asm 2> err.txt || { cat err.txt >&2; fail "failed: $*"; }
+  quietly iga64 -a -Xauto-deps -p 12p72 out.asm -o out.krn
+  [ -s out.krn ] || fail "$1 printed no code"
+}
+
+run_gemm() {
+  for grfs in 128 256; do
+    assemble "$1" $grfs
+    grep -q dpas out.asm || fail "$1 printed no dpas"
+  done
+}
+
+check_installed() {
+  quietly cmake --install "$build" --prefix "$work/prefix"
+  for example in gemm_jit guide; do
+    quietly cmake -S examples/$example -B $example -GNinja -DCMAKE_PREFIX_PATH="$work/prefix"
+    quietly cmake --build $example
+  done
+  run_gemm gemm_jit/gemm_jit
+  assemble guide/guide
+
+  PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name spillway.pc)")
+  export PKG_CONFIG_PATH
+  # shellcheck disable=SC2046 # the flags are separate words
+  quietly "${CXX:-g++}" -std=c++20 -fno-exceptions examples/guide/guide.cc -o guide_pc \
+    $(pkg-config --cflags --libs spillway) -Wl,-rpath,"$(pkg-config --variable=libdir spillway)"
+  assemble ./guide_pc
+}
+
+check_deb() {
+  quietly cpack --config "$build/CPackConfig.cmake" -B "$work/deb"
+  [[ $(dpkg-deb --field deb/spillway_*.deb Depends) == *libstdc++* ]] || fail "the .deb lacks its dependencies"
+  dpkg-deb --extract deb/spillway_*.deb root
+  quietly root/usr/bin/spillsim alloc "$source/tests/kernels/own/own-topk-dg2-simd16.g4" --verify -o topk.g4
+  [ -s topk.g4 ] || fail "spillsim from the .deb wrote no kernel"
+}
+
+check_fetched() {
+  quietly cmake -S examples/gemm_jit -B fetched -GNinja -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-O0 \
+    -DBUILD_SHARED_LIBS=ON -DCMAKE_UNITY_BUILD=ON \
+    -DSPILLWAY_GIT_URL="file://$source" -DSPILLWAY_GIT_TAG="$(git -C "$source" rev-parse HEAD)"
+  ninja -C fetched -t targets all > targets.txt
+  if grep -E 'spillsim|_tests' targets.txt; then fail "FetchContent builds the tools or the tests"; fi
+  quietly cmake --install fetched --prefix "$work/unwanted"
+  [ ! -e unwanted ] || fail "FetchContent adds install rules"
+  quietly cmake --build fetched
+  run_gemm fetched/gemm_jit
+}
+
+[ $# -gt 0 ] || set -- installed deb fetched
+for part in "$@"; do
+  "check_$part"
+  echo "packaging: $part works"
+done
