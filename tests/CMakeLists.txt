@@ -22,3 +22,12 @@ foreach(folder IN LISTS folders)
   add_dependencies(${folder}_tests spillsim)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
 endforeach()
+target_compile_definitions(cli_tests PRIVATE SPILLSIM_PATH="$<TARGET_FILE:spillsim>")
+
+find_package(benchmark CONFIG REQUIRED)
+add_executable(spillway_bench bench/phases_bench.cc)
+spillway_configure(spillway_bench)
+set_target_properties(spillway_bench PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+target_link_libraries(spillway_bench PRIVATE spillway_test_support benchmark::benchmark_main)
+
+add_subdirectory(fuzz)

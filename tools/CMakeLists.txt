@@ -6,7 +6,7 @@ spillway_configure(spillway_tools)
 find_package(CLI11 CONFIG REQUIRED)
 target_link_libraries(spillway_tools PUBLIC spillway_internal Threads::Threads PRIVATE CLI11::CLI11)
 include(report/embed_page.cmake)
-set_source_files_properties(cli/arguments.cc PROPERTIES COMPILE_DEFINITIONS SPILLWAY_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(spillway_tools PRIVATE SPILLWAY_VERSION="${PROJECT_VERSION}")
 
 add_executable(spillsim main.cc)
 spillway_configure(spillsim)

@@ -176,6 +176,12 @@ void Board::Lift(const Node& node) {
   });
 }
 
+RegisterSet Board::OverwrittenByCalls() const {
+  RegisterSet rows = in_.registers.kept_by_callees.Any() ? ~in_.registers.kept_by_callees : RegisterSet();
+  for (const RoutineId callee : in_.program.graph.routines()[RoutineId(0)].callees) rows |= written_by_[callee];
+  return rows;
+}
+
 RegisterSet Board::CheapFor(PieceId piece) const {
   const RegisterSet cheap = ~in_.registers.cost_a_save | paid_for_;
   const RoutineId routine = has_subroutines_ ? in_.program.RoutineAtSlot(pieces_[piece].slots.begin) : RoutineId(0);

@@ -63,6 +63,9 @@ class Board {
   // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's share.
   RegisterSet CheapFor(PieceId piece) const;
 
+  // The registers that some call of the kernel's own code may overwrite.
+  RegisterSet OverwrittenByCalls() const;
+
   const BoardInput& input() const { return in_; }
   spill::Pieces& pieces() const { return pieces_; }
   const spill::Occupancy& occupancy() const { return occupancy_; }

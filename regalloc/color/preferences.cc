@@ -41,8 +41,8 @@ Direction Preferences::Narrow(const Node& node, RegisterSet& starts) {
   if (style_ != Style::kSpread && natural > 1) starts.Prefer(RegisterSet::Every(2));
   if (pays) return {};
   if (PreferCopies(node, starts)) return {};
-  // Values that survive calls need the callee-save registers.
-  if (!in.calls.all().empty()) starts.Prefer((~in.registers.kept_by_callees).RunStarts(node.rows));
+  // The registers that survive calls are left for the values that have to.
+  if (!in.calls.all().empty()) starts.Prefer(board_.OverwrittenByCalls().RunStarts(node.rows));
   if (style_ == Style::kSpread) {
     AvoidBankConflicts(node, starts);
     return {.from_top = node.rows >= kWide, .from = cursor_};

@@ -155,8 +155,8 @@ class SlotAssigner {
   std::vector<Chain> FormChains() {
     next_.assign(stays_.size(), -1);
     std::vector<bool> follows(stays_.size());
-    std::vector<int> rows;
-    for (int stay = 0; stay < Count(stays_); ++stay) rows.push_back(RowsOf(stay));
+    std::vector<int> rows(stays_.size());
+    for (int stay = 0; stay < Count(stays_); ++stay) rows[stay] = RowsOf(stay);
     DisjointSets sets;
     sets.Reset(Count(stays_));
     for (const Wish& wish : FindWishes()) {

@@ -95,15 +95,18 @@ class Packer {
       const int waste =
           row.end >= small.hull.end ? row.end - small.hull.end : program_.steps.slot_count() + small.hull.end - row.end;
       if (row.taken == 0 || (best.row >= 0 && waste >= best_waste)) continue;
-      for (int word = 0; word + small.words <= row_words_; word += small.align_words) {
+      for (int word = LastWordFor(small); word >= 0; word -= small.align_words) {
         if ((row.taken & BitRange(word, word + small.words)) != 0) continue;
         best = {open_[i], word};
         best_waste = waste;
         break;
       }
     }
-    return best.row >= 0 ? best : NewRow();
+    return best.row >= 0 ? best : Place{NewRow().row, LastWordFor(small)};
   }
+
+  // Rows fill from their ends, which leaves the start for a variable that needs it.
+  int LastWordFor(const Small& small) const { return (row_words_ - small.words) / small.align_words * small.align_words; }
 
   Place NewRow() {
     open_.push_back(Count(rows_));
@@ -123,13 +126,15 @@ class Packer {
 bool CanBePacked(const Program& program, const Values& values, CellId id) {
   const visa::Root& root = values.RootOf(id);
   const int row_bytes = values.space().row_bytes;
-  if (!root.variable.valid() || root.rows != 1 || root.whole_rows || root.align_bytes >= row_bytes) return false;
+  if (!root.variable.valid() || root.rows != 1 || root.whole_rows || root.align_bytes > row_bytes) return false;
   if (program.kernel.variables[root.variable].size_bytes >= row_bytes || values.liveness().SegmentsOf(id).empty())
     return false;
   const auto is_indirect = [&](AccessId access) { return values.access(access).indirect; };
   if (root.homed && (!root.pinned || std::ranges::any_of(values.table().AccessesOf(id), is_indirect))) return false;
-  // A hull says nothing about what a call does meanwhile, so a shared row stays inside one routine.
   const Segment hull = values.HullOf(id);
+  // One that must start a row takes a row anyway, and is only worth joining if it lasts.
+  if (root.align_bytes == row_bytes && program.BlockAtSlot(hull.begin) == program.BlockAtSlot(hull.end - 1)) return false;
+  // A hull says nothing about what a call does meanwhile, so a shared row stays inside one routine.
   return program.RoutineAtSlot(hull.begin) == program.RoutineAtSlot(hull.end - 1);
 }
 

@@ -41,12 +41,12 @@ Kernel Program(std::string_view code) {
 (W) mov (1) P(0,0)<1>:uw IN(3,3)<0;1,0>:uw
 mov (16) E(0,0)<1>:ud LANE(0,0)<1;1,0>:uw
 )";
-  constexpr std::string_view kEnd = R"(
+  constexpr std::string_view kEpilogue = R"(
 (W) send.gtwy (1) null:ud OUT(0,0) 0x8000004:ud
 (W) mov (8) END(0,0)<1>:ud R0_Copy0(0,0)<1;1,0>:ud
 (W) send.gtwy (1) null:ud END(0,0) 0x2000010:ud {EOT}
 )";
-  return testing::Parse(Concat(kStart, code, kEnd));
+  return testing::Parse(Concat(kStart, code, kEpilogue));
 }
 
 constexpr SimOptions kExact = {.exact = true};

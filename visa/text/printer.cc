@@ -211,11 +211,15 @@ class InstructionPrinter {
   }
 
   void MessageNote(const Instruction& inst) {
-    const std::optional<ScratchMessage> message = inst.inserted() ? DecodeScratch(inst) : std::nullopt;
-    message ? out_(DescribeScratchMessage(inst, *message)) : out_(kernel_.text[inst.note]);
+    bool hword = false;
+    if (const std::optional<ScratchMessage> message = DecodeScratch(inst); message && inst.inserted()) {
+      out_(DescribeScratchMessage(inst, *message));
+      hword = message->form == Message::kHword;
+    } else {
+      out_(kernel_.text[inst.note]);
+    }
     out_("; dstLen=", int{inst.dst_rows}, ", src0Len=", int{inst.src0_rows}, ", src1Len=", int{inst.src1_rows});
     if (!inst.inserted()) return;
-    const bool hword = message && message->form == Message::kHword;
     const int unit = hword ? kHwordBytes : row_;
     out_(inst.dst_rows == 0 ? "; spill to " : "; fill from ", inst.frame_relative ? "FP[" : "offset[",
          inst.scratch_offset / unit, '*', unit, ']');

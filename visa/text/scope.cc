@@ -7,7 +7,8 @@ namespace spillway::visa {
 
 bool Scope::Fail(std::string_view where, std::string_view cause) {
   if (!error.ok()) return false;
-  const bool cut_short = lines.at_last_line() && !kernel.instructions.empty() && !Contains(lines.line(), "EOT");
+  const bool begun = !kernel.instructions.empty() || !kernel.variables.empty();
+  const bool cut_short = lines.at_last_line() && begun && !Contains(lines.line(), "EOT");
   error = lines.Error(where, Concat(cause, cut_short ? " (the file ends here: is it truncated?)" : ""));
   return false;
 }

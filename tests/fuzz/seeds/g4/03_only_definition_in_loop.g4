@@ -1,0 +1,1 @@
+../../../kernels/hazards/03_only_definition_in_loop.g4

@@ -1,0 +1,1 @@
+../../../kernels/hazards/16_address_vector.g4

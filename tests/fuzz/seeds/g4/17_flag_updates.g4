@@ -1,0 +1,1 @@
+../../../kernels/hazards/17_flag_updates.g4

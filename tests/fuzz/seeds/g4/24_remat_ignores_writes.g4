@@ -1,0 +1,1 @@
+../../../kernels/hazards/24_remat_ignores_writes.g4

@@ -1,0 +1,60 @@
+#include "tests/fuzz/targets.h"
+
+#include <cstdlib>
+#include <iostream>
+
+#include "regalloc/driver/stress.h"
+#include "regalloc/graph/dimacs.h"
+#include "visa/lower/visa_reader.h"
+#include "visa/support/random.h"
+#include "visa/target/bank_report.h"
+#include "visa/target/target_json.h"
+#include "visa/text/printer.h"
+#include "visa/text/reader.h"
+
+namespace spillway::fuzz {
+namespace {
+
+void Require(const absl::Status& status) {
+  if (status.ok()) return;
+  std::cerr << status << "\n";
+  std::abort();
+}
+
+void AllocateAndPrint(const absl::StatusOr<visa::Kernel>& kernel) {
+  if (!kernel.ok()) return;
+  for (const int budget : {0, 12}) {
+    const absl::StatusOr<regalloc::Allocation> result = regalloc::Allocator().Allocate(*kernel, {.budget = budget, .want_insight = true});
+    if (result.ok() && PrintKernel(result->kernel).empty()) std::abort();
+  }
+}
+
+}  // namespace
+
+void G4(std::string_view bytes) { AllocateAndPrint(visa::ReadKernel(bytes, {})); }
+
+void Visa(std::string_view bytes) { AllocateAndPrint(visa::ReadVisa(bytes, {})); }
+
+void Target(std::string_view bytes) {
+  const absl::StatusOr<visa::TargetDescription> description = visa::ReadTarget(bytes, "fuzz");
+  if (!description.ok()) return;
+  Require(visa::ReadTarget(PrintTarget(*description), "printed").status());
+  const auto target = visa::Target::Create(*description);
+  Require(target.status());
+  ReportBanks(**target);
+}
+
+void Dimacs(std::string_view bytes) { regalloc::ReadDimacs(bytes, "fuzz").status().IgnoreError(); }
+
+void Generated(std::string_view bytes) {
+  uint64_t seed = 0;
+  for (const char byte : bytes) seed = Mix(seed, static_cast<uint8_t>(byte));
+  // Small enough for `spillsim gen --seed N --check 1` to repeat it.
+  seed >>= 35;
+  regalloc::Allocator allocator;
+  const absl::Status status = regalloc::StressOnce({.seed = seed}, allocator).status;
+  if (!status.ok()) std::cerr << "seed " << seed << ": ";
+  Require(status);
+}
+
+}  // namespace spillway::fuzz

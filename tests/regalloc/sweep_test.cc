@@ -1,0 +1,95 @@
+// Whole collections of kernels, in every mode, with every result verified.
+#include <cstdlib>
+#include <fstream>
+
+#include "regalloc/driver/stress.h"
+#include "regalloc/driver/verify.h"
+#include "tests/support/kernels.h"
+#include "visa/support/strings.h"
+#include "visa/text/printer.h"
+
+namespace spillway::testing {
+namespace {
+
+struct SweepMode {
+  std::string name;
+  regalloc::AllocOptions options;
+};
+
+std::ostream& operator<<(std::ostream& out, const SweepMode& mode) { return out << mode.name; }
+
+std::vector<SweepMode> SweepModes() {
+  return {{"Default", {}},
+          {"Linear", {.tier = regalloc::Tier::kLinear}},
+          {"Assembly", {.stage = regalloc::Stage::kAssembly}},
+          {"Budget64", {.budget = 64}},
+          {"ForcedSpills", {.force_spill_all = true}},
+          {"LargeOffset", {.spill_offset_bytes = 131'072}},
+          {"Oword", {.message = visa::Message::kOword}},
+          {"Lsc", {.message = visa::Message::kLsc}}};
+}
+
+void VerifyFolder(const std::filesystem::path& folder, const regalloc::AllocOptions& options) {
+  regalloc::Allocator allocator;
+  int verified = 0;
+  for (const auto& path : FilesIn(folder, ".g4")) {
+    const visa::Kernel kernel = Load(path);
+    if (options.message && !kernel.target->Has(*options.message)) continue;
+    const absl::StatusOr<regalloc::Allocation> result = allocator.Allocate(kernel, options);
+    // A small budget may be too small for the indirect targets of one instruction.
+    if (options.budget != 0 && Contains(ErrorOf(result), "r[")) continue;
+    EXPECT_OK(result.ok() ? Verify(kernel, *result, options) : result.status());
+    ++verified;
+  }
+  EXPECT_GT(verified, 10);
+}
+
+class Sweep : public ::testing::TestWithParam<SweepMode> {};
+
+TEST_P(Sweep, OwnKernels) { VerifyFolder(SourcePath("tests/kernels/own"), GetParam().options); }
+
+TEST_P(Sweep, Corpus) {
+  REQUIRE_SHARED();
+  VerifyFolder(SharedPath("corpus/kernels"), GetParam().options);
+}
+
+INSTANTIATE_TEST_SUITE_P(Modes, Sweep, ::testing::ValuesIn(SweepModes()), [](const auto& each) { return each.param.name; });
+
+void ExpectSeedsVerify(int first, int count) {
+  regalloc::Allocator allocator;
+  int spilled = 0;
+  for (int seed = first; seed < first + count; ++seed) {
+    const regalloc::StressResult result = regalloc::StressOnce({.seed = static_cast<uint64_t>(seed)}, allocator);
+    EXPECT_OK(result.status) << "seed " << seed << " with " << result.flags;
+    spilled += result.spilled ? 1 : 0;
+  }
+  EXPECT_GT(2 * spilled, count);
+}
+
+TEST(Generated, AFewKernelsVerify) { ExpectSeedsVerify(1, 20); }
+TEST(GeneratedSweep, ManyKernelsVerify) { ExpectSeedsVerify(21, 1000); }
+
+TEST(Determinism, AnAllocatorRepeatsItself) {
+  regalloc::Allocator allocator;
+  const visa::Kernel kernel = OwnKernel("interp-pvc-simd32");
+  const std::string first = PrintKernel(Must(allocator.Allocate(kernel, {})).kernel);
+  ASSERT_OK(allocator.Allocate(OwnKernel("topk-dg2-simd16"), {.budget = 80}));
+  EXPECT_EQ(PrintKernel(Must(allocator.Allocate(kernel, {})).kernel), first);
+}
+
+// A change to the heuristics shows as a change to the table. SPILLWAY_REPIN=1 rewrites it.
+TEST(PinnedSweep, TrafficOfOwnKernels) {
+  std::string table = "name\trows\tmessages\tscratch_bytes\tinstructions\n";
+  regalloc::Allocator allocator;
+  for (const auto& path : FilesIn(SourcePath("tests/kernels/own"), ".g4")) {
+    const regalloc::Allocation result = Must(allocator.Allocate(Load(path), {}));
+    Append(table, path.stem().string(), "\t", result.stats.traffic.weighted_rows, "\t", result.stats.traffic.weighted_messages, "\t",
+           result.stats.scratch_bytes, "\t", result.kernel.instructions.size(), "\n");
+  }
+  const std::filesystem::path pinned = SourcePath("tests/kernels/own/traffic.tsv");
+  if (std::getenv("SPILLWAY_REPIN") != nullptr) std::ofstream(pinned) << table;
+  EXPECT_EQ(table, Slurp(pinned));
+}
+
+}  // namespace
+}  // namespace spillway::testing
