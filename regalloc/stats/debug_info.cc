@@ -36,7 +36,8 @@ void AddAroundLoans(Location rest, std::span<const FlagLoan> loans, std::vector<
     range.first = part.span.instructions.last;
     locations.push_back(part);
   };
-  auto loan = std::ranges::upper_bound(loans, range.first, {}, [](const FlagLoan& each) { return each.instructions.last; });
+  auto loan =
+      std::ranges::upper_bound(loans, range.first, {}, [](const FlagLoan& each) { return each.instructions.last; });
   for (; loan != loans.end() && loan->instructions.first < range.last; ++loan) {
     const int offset = rest.byte - loan->flag_byte;
     if (offset < 0 || offset >= loan->size_bytes) continue;

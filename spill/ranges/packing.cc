@@ -106,7 +106,9 @@ class Packer {
   }
 
   // Rows fill from their ends, which leaves the start for a variable that needs it.
-  int LastWordFor(const Small& small) const { return (row_words_ - small.words) / small.align_words * small.align_words; }
+  int LastWordFor(const Small& small) const {
+    return (row_words_ - small.words) / small.align_words * small.align_words;
+  }
 
   Place NewRow() {
     open_.push_back(Count(rows_));
@@ -133,7 +135,8 @@ bool CanBePacked(const Program& program, const Values& values, CellId id) {
   if (root.homed && (!root.pinned || std::ranges::any_of(values.table().AccessesOf(id), is_indirect))) return false;
   const Segment hull = values.HullOf(id);
   // One that must start a row takes a row anyway, and is only worth joining if it lasts.
-  if (root.align_bytes == row_bytes && program.BlockAtSlot(hull.begin) == program.BlockAtSlot(hull.end - 1)) return false;
+  if (root.align_bytes == row_bytes && program.BlockAtSlot(hull.begin) == program.BlockAtSlot(hull.end - 1))
+    return false;
   // A hull says nothing about what a call does meanwhile, so a shared row stays inside one routine.
   return program.RoutineAtSlot(hull.begin) == program.RoutineAtSlot(hull.end - 1);
 }

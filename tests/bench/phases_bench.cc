@@ -56,7 +56,8 @@ void Simulate(benchmark::State& state) {
 }
 
 void Scaling(benchmark::State& state, Shape shape) {
-  Allocate(state, Must(visa::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})), regalloc::Tier::kColor);
+  Allocate(state, Must(visa::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})),
+           regalloc::Tier::kColor);
 }
 
 BENCHMARK(Read);

@@ -22,7 +22,8 @@ class Cli : public ::testing::Test {
 
   // Returns the exit code. `spillsim` in the line is the program under test.
   int Shell(std::string_view line) {
-    const std::string script = Concat("cd '", dir_.path().string(), "' && spillsim() { '", SPILLSIM_PATH, "' \"$@\"; } && { ", line, "; } >stdout 2>stderr");
+    const std::string script = Concat("cd '", dir_.path().string(), "' && spillsim() { '", SPILLSIM_PATH,
+                                      "' \"$@\"; } && { ", line, "; } >stdout 2>stderr");
     const int status = std::system(script.c_str());
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
@@ -35,7 +36,8 @@ class Cli : public ::testing::Test {
 
 TEST_F(Cli, AllocatesPrintsATableAndVerifiesItsOwnText) {
   ASSERT_EQ(Shell("spillsim alloc a.g4 -o out.g4 --verify"), 0) << File("stderr");
-  EXPECT_THAT(File("stdout"), ::testing::ContainsRegex("peak/GRFs +spills +fills +traffic rows +scratch bytes +time\na .* verified"));
+  EXPECT_THAT(File("stdout"),
+              ::testing::ContainsRegex("peak/GRFs +spills +fills +traffic rows +scratch bytes +time\na .* verified"));
   ASSERT_EQ(Shell("spillsim verify a.g4 out.g4"), 0) << File("stderr");
   EXPECT_THAT(File("stdout"), ::testing::StartsWith("proved"));
   EXPECT_EQ(Shell("grep -v 'fill from' out.g4 >broken.g4; spillsim verify a.g4 broken.g4"), 1);
@@ -65,7 +67,9 @@ TEST_F(Cli, OneBadFileDoesNotStopTheRest) {
 }
 
 TEST_F(Cli, ThreadCountAndStandardInputChangeNothing) {
-  ASSERT_EQ(Shell("spillsim alloc a.g4 b.g4 --out-dir one && spillsim alloc a.g4 b.g4 --out-dir two -j 2 && spillsim alloc - -o piped.g4 <a.g4"), 0);
+  ASSERT_EQ(Shell("spillsim alloc a.g4 b.g4 --out-dir one && spillsim alloc a.g4 b.g4 --out-dir two -j 2 && spillsim "
+                  "alloc - -o piped.g4 <a.g4"),
+            0);
   EXPECT_EQ(File("one/a.g4"), File("two/a.g4"));
   EXPECT_EQ(File("one/a.g4"), File("piped.g4"));
 }
@@ -73,8 +77,9 @@ TEST_F(Cli, ThreadCountAndStandardInputChangeNothing) {
 TEST_F(Cli, ExitCodesTellFailureFromBadInput) {
   EXPECT_EQ(Shell("spillsim alloc a.g4 --budget 6"), 1);
   EXPECT_EQ(Shell("spillsim alloc a.g4 --max-traffic 1"), 1);
-  for (const std::string_view usage : {"", "alloc", "alloc missing.g4", "alloc b.g4 --budget x", "alloc b.g4 --grf 100", "alloc b.g4 --force-spill Q",
-                                       "alloc b.g4 -o b.g4", "alloc a.g4 b.g4 -o x.g4", "alloc b.g4 --message oword", "stats b.g4"}) {
+  for (const std::string_view usage :
+       {"", "alloc", "alloc missing.g4", "alloc b.g4 --budget x", "alloc b.g4 --grf 100", "alloc b.g4 --force-spill Q",
+        "alloc b.g4 -o b.g4", "alloc a.g4 b.g4 -o x.g4", "alloc b.g4 --message oword", "stats b.g4"}) {
     EXPECT_EQ(Shell(Concat("spillsim ", usage)), 2) << usage;
   }
   EXPECT_EQ(Shell("spillsim alloc b.g4 -o done.g4 && spillsim alloc done.g4"), 2);
@@ -82,9 +87,14 @@ TEST_F(Cli, ExitCodesTellFailureFromBadInput) {
 }
 
 TEST_F(Cli, FlagsStandInForTheFirstLines) {
-  EXPECT_EQ(Shell("grep -v '^//.platform' b.g4 >bare.g4; spillsim alloc bare.g4 --platform dg2 --grf 256 --options=-enablePreemption -o -"), 0);
-  EXPECT_THAT(File("stdout"), ::testing::StartsWith("//.platform DG2\n//.thread_config numGRF=256\n//.full_options \"-enablePreemption\""));
-  EXPECT_EQ(Shell("spillsim target dg2 -o t.json && spillsim alloc bare.g4 --target t.json --verify"), 0) << File("stderr");
+  EXPECT_EQ(Shell("grep -v '^//.platform' b.g4 >bare.g4; spillsim alloc bare.g4 --platform dg2 --grf 256 "
+                  "--options=-enablePreemption -o -"),
+            0);
+  EXPECT_THAT(
+      File("stdout"),
+      ::testing::StartsWith("//.platform DG2\n//.thread_config numGRF=256\n//.full_options \"-enablePreemption\""));
+  EXPECT_EQ(Shell("spillsim target dg2 -o t.json && spillsim alloc bare.g4 --target t.json --verify"), 0)
+      << File("stderr");
 }
 
 TEST_F(Cli, AFailedWriteLeavesTheOldFile) {
@@ -103,13 +113,17 @@ TEST_F(Cli, DebugInfoListsVariablesAndInsertedCode) {
 }
 
 TEST_F(Cli, ReduceShrinksAGeneratedFailure) {
-  ASSERT_EQ(Shell("spillsim gen --seed 5 --platform dg2 --instructions 40 --shape one-block -o g.g4 && spillsim reduce g.g4 --budget 3 -o small.g4"), 0) << File("stderr");
+  ASSERT_EQ(Shell("spillsim gen --seed 5 --platform dg2 --instructions 40 --shape one-block -o g.g4 && spillsim reduce "
+                  "g.g4 --budget 3 -o small.g4"),
+            0)
+      << File("stderr");
   EXPECT_LT(4 * File("small.g4").size(), File("g.g4").size());
   EXPECT_EQ(Shell("spillsim alloc small.g4 --budget 3"), 1);
 }
 
 TEST_F(Cli, EveryCommandsHelpHasAnExample) {
-  for (const std::string_view command : {"alloc", "verify", "explain", "sweep", "diff", "stats", "banks", "target", "gen", "reduce", "color", "graph"}) {
+  for (const std::string_view command :
+       {"alloc", "verify", "explain", "sweep", "diff", "stats", "banks", "target", "gen", "reduce", "color", "graph"}) {
     ASSERT_EQ(Shell(Concat("spillsim ", command, " --help")), 0);
     EXPECT_THAT(File("stdout"), HasSubstr(Concat("Example:\n  spillsim ", command)));
   }

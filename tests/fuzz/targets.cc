@@ -24,7 +24,8 @@ void Require(const absl::Status& status) {
 void AllocateAndPrint(const absl::StatusOr<visa::Kernel>& kernel) {
   if (!kernel.ok()) return;
   for (const int budget : {0, 12}) {
-    const absl::StatusOr<regalloc::Allocation> result = regalloc::Allocator().Allocate(*kernel, {.budget = budget, .want_insight = true});
+    const absl::StatusOr<regalloc::Allocation> result =
+        regalloc::Allocator().Allocate(*kernel, {.budget = budget, .want_insight = true});
     if (result.ok() && PrintKernel(result->kernel).empty()) std::abort();
   }
 }

@@ -2,8 +2,8 @@
 #include "regalloc/stats/bound.h"
 #include "regalloc/stats/debug_info.h"
 #include "tests/support/kernels.h"
-#include "visa/ir/message.h"
 #include "visa/ir/footprint.h"
+#include "visa/ir/message.h"
 #include "visa/sim/run.h"
 #include "visa/support/strings.h"
 #include "visa/target/builtin.h"
@@ -18,7 +18,9 @@ using regalloc::AllocOptions;
 using ::testing::HasSubstr;
 using visa::Message;
 
-std::string Refusal(const visa::Kernel& kernel, const AllocOptions& options) { return ErrorOf(regalloc::Allocator().Allocate(kernel, options)); }
+std::string Refusal(const visa::Kernel& kernel, const AllocOptions& options) {
+  return ErrorOf(regalloc::Allocator().Allocate(kernel, options));
+}
 
 // `count` lines, with each `#` replaced by the line's number.
 std::string Each(int count, std::string_view line, std::string_view separator = "\n") {
@@ -30,12 +32,15 @@ std::string Each(int count, std::string_view line, std::string_view separator = 
   return text;
 }
 
-std::string Define(int count, std::string_view stem) { return Each(count, Concat("mul (8) ", stem, "#(0,0)<1>:f X(0,0)<1;1,0>:f #.5:f")); }
+std::string Define(int count, std::string_view stem) {
+  return Each(count, Concat("mul (8) ", stem, "#(0,0)<1>:f X(0,0)<1;1,0>:f #.5:f"));
+}
 
 constexpr std::string_view kTest = "cmp (8) (gt)P.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w\n";
 
 TEST(Allocate, KeepsSpillCodeOutOfALoopThatDoesNotUseTheValue) {
-  const std::string body = Concat(Define(6, "A"), "loop:\n", Define(6, "B"), Each(6, "out B#"), kTest, "(W&P.0) jmpi (1) loop\n", Each(6, "out A#"), "end");
+  const std::string body = Concat(Define(6, "A"), "loop:\n", Define(6, "B"), Each(6, "out B#"), kTest,
+                                  "(W&P.0) jmpi (1) loop\n", Each(6, "out A#"), "end");
   // r1 to r11 hold the inputs, six values of the loop, and three of the others.
   const Allocation result = AllocateVerified(SmallKernel(Each(6, "A# B#", " "), body), {.budget = 12});
   EXPECT_EQ(result.stats.peak_pressure_grfs, 14);
@@ -43,8 +48,9 @@ TEST(Allocate, KeepsSpillCodeOutOfALoopThatDoesNotUseTheValue) {
 }
 
 TEST(Allocate, TheTwoSidesOfABranchShareRegisters) {
-  const std::string body = Concat(Define(6, "A"), kTest, "(P.0) goto (8) other other\n", Define(6, "B"), Each(6, "out B#"),
-                                  "goto (8) other done\nother:\njoin (8) done\n", Each(6, "out A#"), "done:\njoin (8)\nend");
+  const std::string body =
+      Concat(Define(6, "A"), kTest, "(P.0) goto (8) other other\n", Define(6, "B"), Each(6, "out B#"),
+             "goto (8) other done\nother:\njoin (8) done\n", Each(6, "out A#"), "done:\njoin (8)\nend");
   const Allocation result = AllocateVerified(SmallKernel(Each(6, "A# B#", " "), body), {.budget = 10});
   EXPECT_GT(result.stats.peak_pressure_grfs, result.stats.available_grfs);
   EXPECT_EQ(result.stats.traffic.weighted_rows, 0);
@@ -58,7 +64,9 @@ TEST(Allocate, RecomputesRatherThanSpills) {
 }
 
 TEST(Allocate, RemovesACopyButNotOneOntoItself) {
-  const visa::Kernel kernel = SmallKernel("U V", "not (8) U(0,0)<1>:d X(0,0)<1;1,0>:d\nmov (8) V(0,0)<1>:d U(0,0)<1;1,0>:d\nmov (8) V(0,0)<1>:d V(0,0)<1;1,0>:d\nout V\nend");
+  const visa::Kernel kernel = SmallKernel("U V",
+                                          "not (8) U(0,0)<1>:d X(0,0)<1;1,0>:d\nmov (8) V(0,0)<1>:d "
+                                          "U(0,0)<1;1,0>:d\nmov (8) V(0,0)<1>:d V(0,0)<1;1,0>:d\nout V\nend");
   EXPECT_EQ(AllocateVerified(kernel).stats.removed_instructions, 1);
 }
 
@@ -77,8 +85,10 @@ TEST(Allocate, ASubroutineDoesNotRecomputeFromWhatTheKernelRewrites) {
 }
 
 TEST(Allocate, NamesTheInstructionThatCannotFit) {
-  const visa::Kernel kernel = SmallKernel("W:256", "sends.ugm (8) W(0,0):d OUT(0,0) null 0x0:ud 0x2805500:ud\nout W(7,0)\nend");
-  EXPECT_THAT(Refusal(kernel, {.budget = 8}), ::testing::AllOf(HasSubstr("test.g4:8: cannot fit `sends.ugm (8) W(0,0)"), HasSubstr("need 9 GRFs, and 7 are")));
+  const visa::Kernel kernel =
+      SmallKernel("W:256", "sends.ugm (8) W(0,0):d OUT(0,0) null 0x0:ud 0x2805500:ud\nout W(7,0)\nend");
+  EXPECT_THAT(Refusal(kernel, {.budget = 8}), ::testing::AllOf(HasSubstr("test.g4:8: cannot fit `sends.ugm (8) W(0,0)"),
+                                                               HasSubstr("need 9 GRFs, and 7 are")));
   EXPECT_EQ(Refusal(kernel, {.budget = 10}), "");
 }
 
@@ -105,20 +115,27 @@ TEST(Messages, SwitchFormWhereAnOffsetOutgrowsOne) {
   using ::testing::UnorderedElementsAre;
   const AllocOptions straddling{.spill_offset_bytes = 128 * 1024 - 256};
   EXPECT_THAT(FormsOf(AllocateVerified(OwnKernel("attention-tgllp-simd16"))), UnorderedElementsAre(Message::kHword));
-  EXPECT_THAT(FormsOf(AllocateVerified(OwnKernel("attention-tgllp-simd16"), straddling)), UnorderedElementsAre(Message::kHword, Message::kOword));
-  EXPECT_THAT(FormsOf(AllocateVerified(OwnKernel("dpas_gemm_4x5-pvc-simd16"), straddling)), UnorderedElementsAre(Message::kHword, Message::kLsc));
+  EXPECT_THAT(FormsOf(AllocateVerified(OwnKernel("attention-tgllp-simd16"), straddling)),
+              UnorderedElementsAre(Message::kHword, Message::kOword));
+  EXPECT_THAT(FormsOf(AllocateVerified(OwnKernel("dpas_gemm_4x5-pvc-simd16"), straddling)),
+              UnorderedElementsAre(Message::kHword, Message::kLsc));
   EXPECT_THAT(FormsOf(AllocateVerified(OwnKernel("dpas_gemm_4x5-xe3-simd16"))), UnorderedElementsAre(Message::kLsc));
 }
 
 TEST(Messages, RefusalsStateTheCause) {
   EXPECT_THAT(Refusal(OwnKernel("attention-tgllp-simd16"), {.message = Message::kLsc}), HasSubstr("TGLLP has no lsc"));
   EXPECT_THAT(Refusal(OwnKernel("treewalk-pvc-simd32"), {.message = Message::kHword}), HasSubstr("stack"));
-  EXPECT_THAT(Refusal(OwnKernel("dpas_gemm_4x5-pvc-simd16"), {.spill_offset_bytes = 262'080}), HasSubstr("bytes of scratch for each thread, and PVCXT allows 262144"));
+  EXPECT_THAT(Refusal(OwnKernel("dpas_gemm_4x5-pvc-simd16"), {.spill_offset_bytes = 262'080}),
+              HasSubstr("bytes of scratch for each thread, and PVCXT allows 262144"));
 }
 
 TEST(Messages, AScatteredStoreReplacesAMergeInALoop) {
-  const visa::Kernel kernel = SmallKernel("V", Concat("nop\nloop:\n", kTest, "mul (8) V(0,0)<1>:f X(0,0)<1;1,0>:f 2.0:f\n(P.0) goto (8) after loop\nafter:\njoin (8)\nout V\nend"));
-  const Allocation result = AllocateVerified(kernel, {.force_spill = {*kernel.FindVariable("V")}, .message = Message::kLsc});
+  const visa::Kernel kernel = SmallKernel(
+      "V",
+      Concat("nop\nloop:\n", kTest,
+             "mul (8) V(0,0)<1>:f X(0,0)<1;1,0>:f 2.0:f\n(P.0) goto (8) after loop\nafter:\njoin (8)\nout V\nend"));
+  const Allocation result =
+      AllocateVerified(kernel, {.force_spill = {*kernel.FindVariable("V")}, .message = Message::kLsc});
   EXPECT_THAT(PrintKernel(result.kernel), HasSubstr("store.ugm.d32.a32 ss"));
   EXPECT_EQ(result.stats.traffic.fills, 1);
 }
@@ -131,7 +148,9 @@ TEST(Frames, ALeafStoresOnlyItsDescriptorAndMayOptOut) {
 }
 
 TEST(Frames, AKernelKeepsValuesInCalleeSaveRegisters) {
-  const std::string body = Concat(Define(4, "A"), "mov (8) %arg(0,0)<1>:d X(0,0)<1;1,0>:d\npseudo_fcall (8) f\nout %retval\n", Each(4, "out A#"), "end");
+  const std::string body =
+      Concat(Define(4, "A"), "mov (8) %arg(0,0)<1>:d X(0,0)<1;1,0>:d\npseudo_fcall (8) f\nout %retval\n",
+             Each(4, "out A#"), "end");
   const visa::Kernel kernel = SmallKernel(Each(4, "A#", " "), body);
   EXPECT_EQ(AllocateVerified(kernel).stats.traffic.weighted_rows, 0);
   EXPECT_EQ(AllocateVerified(kernel, {.budget = 60}).stats.traffic.weighted_rows, 10);
@@ -148,7 +167,8 @@ TEST(Modes, AutoPicksTheSmallestModeThatDoesNotSpill) {
 }
 
 TEST(Targets, EditingTheDescriptionChangesTheAllocationAndTheSpillRoute) {
-  std::string body = Each(6, ".declare F# rf=f16 size=2 type=uw") + Each(6, "cmp (8) (gt)F#.0 null<1>:d X(0,0)<1;1,0>:d #:w");
+  std::string body =
+      Each(6, ".declare F# rf=f16 size=2 type=uw") + Each(6, "cmp (8) (gt)F#.0 null<1>:d X(0,0)<1;1,0>:d #:w");
   Append(body, Each(6, "(F#.0) sel (8) V(0,0)<1>:d X(0,0)<1;1,0>:d #:w\nout V"), "end");
   const auto allocate = [&](const auto& edit) {
     visa::TargetDescription description = Must(visa::BuiltinDescription("DG2"));
@@ -157,7 +177,10 @@ TEST(Targets, EditingTheDescriptionChangesTheAllocationAndTheSpillRoute) {
     return PrintKernel(AllocateVerified(Must(visa::ReadKernel(SmallKernelText("V", body), options))).kernel);
   };
   EXPECT_THAT(allocate([](visa::TargetDescription&) {}), ::testing::ContainsRegex("r[0-9.]+<1>:uw +f[01].*spill"));
-  EXPECT_THAT(allocate([](visa::TargetDescription& target) { target.files[1].registers = {8, 8}; }), ::testing::Not(HasSubstr("spill")));
+  EXPECT_THAT(allocate([](visa::TargetDescription& target) {
+                target.files[1].registers = {8, 8};
+              }),
+              ::testing::Not(HasSubstr("spill")));
   const auto through_addresses = [](visa::TargetDescription& target) {
     target.banks[1].spills_to = "ADDRESS";
     target.transfers.push_back({"FLAG", "ADDRESS", visa::TransferMethod::kMove, 1});
@@ -168,7 +191,9 @@ TEST(Targets, EditingTheDescriptionChangesTheAllocationAndTheSpillRoute) {
 
 TEST(Bound, IsMetWhereTheBestPlanIsPlain) {
   // 136 values and an address, of which 127 fit beside r0.
-  const visa::Kernel kernel = SmallKernel(Each(136, "A#", " "), Concat(Each(136, "sends.ugm (8) A#(0,0):d OUT(0,0) null 0x0:ud 0x2100500:ud"), Each(136, "out A#"), "end"));
+  const visa::Kernel kernel = SmallKernel(
+      Each(136, "A#", " "),
+      Concat(Each(136, "sends.ugm (8) A#(0,0):d OUT(0,0) null 0x0:ud 0x2100500:ud"), Each(136, "out A#"), "end"));
   const regalloc::RunTraffic run = Must(regalloc::MeasureRun(kernel, AllocateVerified(kernel).kernel, 1));
   EXPECT_EQ(run.bound_rows, 2 * (136 - 128));
   EXPECT_EQ(run.moved_rows, 2 * (137 - 127));
@@ -178,7 +203,10 @@ TEST(Bound, IsMetWhereTheBestPlanIsPlain) {
 class DebugInfoFollower {
  public:
   DebugInfoFollower(const visa::Kernel& input, const Allocation& result)
-      : input_(input), output_(result.kernel), locations_(LocationsInOutput(result.insight, output_)), index_of_(input.instructions.size()) {
+      : input_(input),
+        output_(result.kernel),
+        locations_(LocationsInOutput(result.insight, output_)),
+        index_of_(input.instructions.size()) {
     for (const visa::InstId id : output_.instructions.ids()) {
       if (!output_.instructions[id].inserted()) index_of_[output_.instructions[id].origin] = id;
     }
@@ -231,11 +259,13 @@ class DebugInfoFollower {
     ForEachByte(id, [&](const regalloc::Location& location, int byte) {
       using Kind = regalloc::Location::Kind;
       const int at = location.byte + byte + (location.kind == Kind::kFrame ? thread.FramePointer().value_or(0) : 0);
-      const visa::SimByte actual = location.kind == Kind::kRegister ? thread.RegisterByte(location.file, at) : thread.ScratchByte(at);
+      const visa::SimByte actual =
+          location.kind == Kind::kRegister ? thread.RegisterByte(location.file, at) : thread.ScratchByte(at);
       const visa::SimByte expected = expected_.at(next_++);
       found_[static_cast<int>(location.kind)] += expected.defined != 0 ? 1 : 0;
       if (actual.Matches(expected)) return;
-      if (IsWrittenNext(location.span.variable, location.span.byte_offset + byte, output_.instructions[id].origin)) return;
+      if (IsWrittenNext(location.span.variable, location.span.byte_offset + byte, output_.instructions[id].origin))
+        return;
       if (++wrong_ < 4) ADD_FAILURE() << input_.NameOf(location.span.variable) << " before instruction " << id.index();
     });
   }
@@ -256,7 +286,8 @@ TEST(DebugInfo, LeadsToEachValueThroughASimulatedRun) {
   std::array<int, 3> found{};
   for (const std::string_view name : {"dpas_gemm_4x4-dg2-simd8", "flags-tgllp-simd16", "treewalk-xe2-simd32_f0"}) {
     const visa::Kernel kernel = OwnKernel(name);
-    const Allocation result = AllocateVerified(kernel, {.stage = regalloc::Stage::kAssembly, .budget = 64, .want_insight = true});
+    const Allocation result =
+        AllocateVerified(kernel, {.stage = regalloc::Stage::kAssembly, .budget = 64, .want_insight = true});
     const std::array<int, 3> here = DebugInfoFollower(kernel, result).Follow();
     for (int kind = 0; kind < 3; ++kind) found[kind] += here[kind];
   }

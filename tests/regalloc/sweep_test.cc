@@ -53,7 +53,8 @@ TEST_P(Sweep, Corpus) {
   VerifyFolder(SharedPath("corpus/kernels"), GetParam().options);
 }
 
-INSTANTIATE_TEST_SUITE_P(Modes, Sweep, ::testing::ValuesIn(SweepModes()), [](const auto& each) { return each.param.name; });
+INSTANTIATE_TEST_SUITE_P(Modes, Sweep, ::testing::ValuesIn(SweepModes()),
+                         [](const auto& each) { return each.param.name; });
 
 void ExpectSeedsVerify(int first, int count) {
   regalloc::Allocator allocator;
@@ -83,8 +84,9 @@ TEST(PinnedSweep, TrafficOfOwnKernels) {
   regalloc::Allocator allocator;
   for (const auto& path : FilesIn(SourcePath("tests/kernels/own"), ".g4")) {
     const regalloc::Allocation result = Must(allocator.Allocate(Load(path), {}));
-    Append(table, path.stem().string(), "\t", result.stats.traffic.weighted_rows, "\t", result.stats.traffic.weighted_messages, "\t",
-           result.stats.scratch_bytes, "\t", result.kernel.instructions.size(), "\n");
+    Append(table, path.stem().string(), "\t", result.stats.traffic.weighted_rows, "\t",
+           result.stats.traffic.weighted_messages, "\t", result.stats.scratch_bytes, "\t",
+           result.kernel.instructions.size(), "\n");
   }
   const std::filesystem::path pinned = SourcePath("tests/kernels/own/traffic.tsv");
   if (std::getenv("SPILLWAY_REPIN") != nullptr) std::ofstream(pinned) << table;

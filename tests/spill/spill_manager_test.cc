@@ -40,16 +40,19 @@ visa::Kernel OverwrittenInABranch(std::string_view region_and_type) {
 }
 
 TEST(SpillManager, AFirstMaskedWriteNeedsNoFill) {
-  EXPECT_EQ(SpillCodeOf(SmallKernel("V", "not (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nout V\nend"), "V"), "store1 fill1 fill1");
+  EXPECT_EQ(SpillCodeOf(SmallKernel("V", "not (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nout V\nend"), "V"),
+            "store1 fill1 fill1");
 }
 
 TEST(SpillManager, MovesOnlyTheRowsThatAnOperandTouches) {
-  const visa::Kernel kernel = SmallKernel("W:128", "sends.ugm (8) W(0,0):d OUT(0,0) null 0x0:ud 0x2403500:ud\nout W(2,0)\nend");
+  const visa::Kernel kernel =
+      SmallKernel("W:128", "sends.ugm (8) W(0,0):d OUT(0,0) null 0x0:ud 0x2403500:ud\nout W(2,0)\nend");
   EXPECT_EQ(SpillCodeOf(kernel, "W"), "store1 fill1");
 }
 
 TEST(SpillManager, APartialOrPredicatedWriteMergesWithTheOldBytes) {
-  for (const std::string_view write : {"mov (4) V(0,4)<1>:d 0x1:d", "mov (8) V(0,0)<2>:w 0x1:w", "(P.0) mov (8) V(0,0)<1>:d 0x1:d"}) {
+  for (const std::string_view write :
+       {"mov (4) V(0,4)<1>:d 0x1:d", "mov (8) V(0,0)<2>:w 0x1:w", "(P.0) mov (8) V(0,0)<1>:d 0x1:d"}) {
     const std::string body = Concat("cmp (8) (gt)P.0 V(0,0)<1>:d X(0,0)<1;1,0>:d 0x0:w\n", write, "\nout V\nend");
     EXPECT_EQ(SpillCodeOf(SmallKernel("V", body), "V"), "store1 fill1 store1 fill1") << write;
   }
@@ -61,13 +64,17 @@ TEST(SpillManager, ParkedChannelsNeedAMaskedStoreOrAMerge) {
 }
 
 TEST(SpillManager, RepeatsAScalarImmediate) {
-  const visa::Kernel kernel = SmallKernel("S:4 V", "(W) mov (1) S(0,0)<1>:d 0x7:d\nadd (8) V(0,0)<1>:d X(0,0)<1;1,0>:d S(0,0)<0;1,0>:d\nout V\nend");
+  const visa::Kernel kernel = SmallKernel(
+      "S:4 V", "(W) mov (1) S(0,0)<1>:d 0x7:d\nadd (8) V(0,0)<1>:d X(0,0)<1;1,0>:d S(0,0)<0;1,0>:d\nout V\nend");
   EXPECT_EQ(SpillCodeOf(kernel, "S"), "remat");
 }
 
 TEST(SpillManager, ValuesThatNeverMeetShareASlot) {
-  const visa::Kernel kernel = SmallKernel("U V", "cbit (8) U(0,0)<1>:d X(0,0)<1;1,0>:d\nout U\nlzd (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend");
-  EXPECT_EQ(Must(spill::SpillVariables(kernel, std::array{*kernel.FindVariable("U"), *kernel.FindVariable("V")})).scratch_end, Bytes{32});
+  const visa::Kernel kernel = SmallKernel(
+      "U V", "cbit (8) U(0,0)<1>:d X(0,0)<1;1,0>:d\nout U\nlzd (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend");
+  EXPECT_EQ(
+      Must(spill::SpillVariables(kernel, std::array{*kernel.FindVariable("U"), *kernel.FindVariable("V")})).scratch_end,
+      Bytes{32});
 }
 
 TEST(SpillManager, SpillsEveryVariableOfARealKernel) {
@@ -75,7 +82,8 @@ TEST(SpillManager, SpillsEveryVariableOfARealKernel) {
   std::vector<visa::VarId> all;
   for (const visa::VarId id : kernel.variables.ids()) {
     const visa::Variable& variable = kernel.variables[id];
-    const bool is_free = !variable.alias.valid() && !variable.placed() && !variable.no_spill && variable.builtin == visa::Builtin::kNone;
+    const bool is_free =
+        !variable.alias.valid() && !variable.placed() && !variable.no_spill && variable.builtin == visa::Builtin::kNone;
     if (is_free && variable.file < visa::File::kAccumulator) all.push_back(id);
   }
   const visa::Kernel spilled = Must(spill::SpillVariables(kernel, all)).kernel;
@@ -85,7 +93,8 @@ TEST(SpillManager, SpillsEveryVariableOfARealKernel) {
 
 TEST(SpillManager, RefusesAnInput) {
   const visa::Kernel kernel = SmallKernel("", "end");
-  EXPECT_THAT(ErrorOf(spill::SpillVariables(kernel, std::array{*kernel.FindVariable("X")})), ::testing::HasSubstr("pre-assigned"));
+  EXPECT_THAT(ErrorOf(spill::SpillVariables(kernel, std::array{*kernel.FindVariable("X")})),
+              ::testing::HasSubstr("pre-assigned"));
 }
 
 TEST(Containers, AgreeWithPlainArrays) {

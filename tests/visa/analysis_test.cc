@@ -12,7 +12,8 @@ using ::testing::ElementsAre;
 using visa::BlockId;
 
 struct Analyzed {
-  explicit Analyzed(visa::Kernel source) : kernel(std::move(source)), graph(Must(visa::FlowGraph::Build(kernel))), points_to(kernel) {
+  explicit Analyzed(visa::Kernel source)
+      : kernel(std::move(source)), graph(Must(visa::FlowGraph::Build(kernel))), points_to(kernel) {
     steps.Number(kernel);
     FindCells({kernel, kernel, graph, steps, &points_to, nullptr}, visa::RowSpace::Of(kernel, visa::File::kGrf), cells);
     FindLiveness(graph, steps, cells, liveness);
@@ -66,7 +67,8 @@ TEST(Liveness, AValueOfTheOtherSideIsParked) {
 }
 
 TEST(Liveness, RowsLiveAndDieByThemselves) {
-  const Analyzed code(SmallKernel("W:96", "mov (16) W(0,0)<1>:d 0x1:d\nout W(0,0)\nnext:\nmov (8) W(2,0)<1>:d 0x2:d\nout W(1,0)\nout W(2,0)\nend"));
+  const Analyzed code(SmallKernel(
+      "W:96", "mov (16) W(0,0)<1>:d 0x1:d\nout W(0,0)\nnext:\nmov (8) W(2,0)<1>:d 0x2:d\nout W(1,0)\nout W(2,0)\nend"));
   EXPECT_EQ(code.StateOf("W", 0, 1), "free");
   EXPECT_EQ(code.StateOf("W", 1, 1), "live");
   EXPECT_EQ(code.StateOf("W", 2, 1), "free");
@@ -100,13 +102,16 @@ TEST(Loops, RefusesNestingBeyondTheLimit) {
   std::string body = "nop\n";
   for (int i = 0; i <= visa::kMaxLoopDepth; ++i) Append(body, "L", i, ":\nnop\n");
   for (int i = visa::kMaxLoopDepth; i >= 0; --i) Append(body, "(W&P.0) jmpi (1) L", i, "\n");
-  EXPECT_THAT(ErrorOf(regalloc::Allocator().Allocate(SmallKernel("", body + "end"), {})), ::testing::HasSubstr("nest more than 200 deep"));
+  EXPECT_THAT(ErrorOf(regalloc::Allocator().Allocate(SmallKernel("", body + "end"), {})),
+              ::testing::HasSubstr("nest more than 200 deep"));
 }
 
 TEST(Flow, RefusesRecursionAndStrandedChannels) {
-  EXPECT_THAT(ErrorOf(visa::FlowGraph::Build(SmallKernel("", "call (8) f\nend\nf:\ncall (8) f\nreturn (8)"))), ::testing::HasSubstr("recursive"));
-  EXPECT_THAT(ErrorOf(visa::FlowGraph::Build(SmallKernel("", "(P.0) goto (8) a a\n(W) jmpi (1) b\na:\njoin (8)\nb:\nend"))),
-              ::testing::HasSubstr("strand the channels that wait at a"));
+  EXPECT_THAT(ErrorOf(visa::FlowGraph::Build(SmallKernel("", "call (8) f\nend\nf:\ncall (8) f\nreturn (8)"))),
+              ::testing::HasSubstr("recursive"));
+  EXPECT_THAT(
+      ErrorOf(visa::FlowGraph::Build(SmallKernel("", "(P.0) goto (8) a a\n(W) jmpi (1) b\na:\njoin (8)\nb:\nend"))),
+      ::testing::HasSubstr("strand the channels that wait at a"));
 }
 
 TEST(PointsTo, FollowsCopiesOfAddresses) {
@@ -118,7 +123,8 @@ TEST(PointsTo, FollowsCopiesOfAddresses) {
       (W) add (1) W(0,0)<1>:uw X(0,0)<0;1,0>:uw &V+0
       mov (8) W(0,0)<1>:d r[B(0,0), 0]<0;1,0>:d
       end)"));
-  EXPECT_THAT(code.points_to.TargetsOf(code.kernel.instructions[visa::InstId(3)].src(0)), ElementsAre(*code.kernel.FindVariable("U")));
+  EXPECT_THAT(code.points_to.TargetsOf(code.kernel.instructions[visa::InstId(3)].src(0)),
+              ElementsAre(*code.kernel.FindVariable("U")));
   EXPECT_EQ(code.points_to.address_taken().size(), 2U);
 }
 

@@ -43,15 +43,17 @@ TEST(Text, ReadsFilesAsPeopleSaveThem) {
   const std::string expected = PrintKernel(Parse(clean));
   const std::string windows = absl::StrReplaceAll(clean, {{"\n", "\r\n"}});
   for (const std::string& variant :
-       {windows, "\xEF\xBB\xBF" + clean, Utf16(windows, true), Utf16(clean, false), absl::StrReplaceAll(clean, {{"\n", "\r"}}),
-        absl::StrReplaceAll(clean, {{"  ", "\t"}}), absl::StrReplaceAll(clean, {{"\n", " \t\n\n"}}), std::string(Trim(clean)),
+       {windows, "\xEF\xBB\xBF" + clean, Utf16(windows, true), Utf16(clean, false),
+        absl::StrReplaceAll(clean, {{"\n", "\r"}}), absl::StrReplaceAll(clean, {{"  ", "\t"}}),
+        absl::StrReplaceAll(clean, {{"\n", " \t\n\n"}}), std::string(Trim(clean)),
         "// größer als 128 — 寄存器\n" + clean, absl::StrReplaceAll(clean, {{"TGLLP", "TglLp"}})}) {
     EXPECT_EQ(PrintKernel(Parse(variant)), expected);
   }
 }
 
 TEST(Text, ResolvesAliasesToTheirRoots) {
-  const visa::Kernel kernel = SmallKernel("W:128", ".declare A size=64 type=d alias=W+32\nmov (8) A(1,0)<1>:d W_4(0,1)<0;1,0>:d\nend");
+  const visa::Kernel kernel =
+      SmallKernel("W:128", ".declare A size=64 type=d alias=W+32\nmov (8) A(1,0)<1>:d W_4(0,1)<0;1,0>:d\nend");
   EXPECT_EQ(PrintInstruction(kernel, kernel.instructions[visa::InstId(0)]), "mov (8) W(2,0)<1>:d W(0,2)<0;1,0>:d");
 }
 
@@ -61,14 +63,16 @@ TEST(Text, ErrorsGiveThePlaceTheLineAndTheCause) {
   EXPECT_THAT(BodyError("mov (8) (0,0)<1>:d 0x0:d"), HasSubstr("unnamed temporaries"));
   EXPECT_THAT(BodyError("frob (8) V(0,0)<1>:d 0x0:d"), HasSubstr("unknown instruction 'frob'"));
   EXPECT_THAT(BodyError("add (8) V(0,0)<1>:d 0x0:d"), HasSubstr("takes a destination and 2 sources"));
-  EXPECT_THAT(BodyError("mov (16) V(0,0)<1>:d 0x0:d"), HasSubstr("k.g4:9:1: the operand runs past the 32 bytes of 'V'"));
+  EXPECT_THAT(BodyError("mov (16) V(0,0)<1>:d 0x0:d"),
+              HasSubstr("k.g4:9:1: the operand runs past the 32 bytes of 'V'"));
   EXPECT_THAT(BodyError("mov (32) W(0,0)<1>:d 0x0:d"), HasSubstr("at most two GRFs"));
   EXPECT_THAT(BodyError("mov (8) V(0,0)<1>:d 0x10000:w"), HasSubstr("does not fit in :w"));
   EXPECT_THAT(BodyError("(W) jmpi (1) nowhere"), HasSubstr("label 'nowhere' is not defined"));
 }
 
 TEST(Text, NamesAFileOfTheWrongKind) {
-  EXPECT_THAT(ReadError("//.kernel k\n//.platform DG2\n(W) mov (8|M0) r2.0<1>:ud r0.0<1;1,0>:ud {A@1}\n"), HasSubstr("assembly listing"));
+  EXPECT_THAT(ReadError("//.kernel k\n//.platform DG2\n(W) mov (8|M0) r2.0<1>:ud r0.0<1;1,0>:ud {A@1}\n"),
+              HasSubstr("assembly listing"));
   EXPECT_THAT(ReadError("{\"name\": 1}"), HasSubstr("JSON"));
   EXPECT_THAT(ReadError(std::string("\177ELF\0\0", 6)), HasSubstr("not a text file"));
   EXPECT_THAT(ReadError("mov (8) V(0,0)<1>:d 0x0:d\n"), HasSubstr("--platform"));
