@@ -12,3 +12,12 @@ add_executable(spillsim main.cc)
 spillway_configure(spillsim)
 set_target_properties(spillsim PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_link_libraries(spillsim PRIVATE spillway_tools)
+
+# Loading Abseil's thirty shared libraries takes longer than allocating most kernels, so use its archives if it has any.
+get_target_property(absl_library absl::strings LOCATION)
+cmake_path(GET absl_library PARENT_PATH absl_folder)
+file(GLOB absl_archives ${absl_folder}/libabsl_*.a)
+if(absl_archives AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT BUILD_SHARED_LIBS)
+  target_link_libraries(spillsim PRIVATE spillway "$<LINK_GROUP:RESCAN,${absl_archives}>")
+  target_link_options(spillsim PRIVATE LINKER:--as-needed)
+endif()

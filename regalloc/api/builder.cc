@@ -178,7 +178,7 @@ void KernelBuilder::SetFrequency(double runs) {
 }
 
 InstructionBuilder KernelBuilder::Emit(Opcode opcode, int exec_size, const Operand& dst,
-                                       std::initializer_list<Operand> sources) {
+                                       const std::vector<Operand>& sources) {
   visa::Instruction& inst = draft_->Start(opcode, exec_size);
   const bool plain = opcode < Opcode::kMath || (opcode >= Opcode::kWait && opcode <= Opcode::kSyncNop);
   if (draft_->Require(plain, "Emit does not take this opcode: use the builder's method for it") &&
@@ -186,7 +186,7 @@ InstructionBuilder KernelBuilder::Emit(Opcode opcode, int exec_size, const Opera
                            InfoOf(inst.opcode).max_sources)) {
     OperandLowering lower(*draft_);
     inst.dst() = lower.Destination(dst);
-    for (int i = 0; i < Count(sources); ++i) inst.src(i) = lower.Source(sources.begin()[i], exec_size);
+    for (int i = 0; i < Count(sources); ++i) inst.src(i) = lower.Source(sources[i], exec_size);
   }
   return draft_->Last();
 }
@@ -260,12 +260,12 @@ InstructionBuilder KernelBuilder::Jump(Label target) {
   return draft_->Last().NoMask();
 }
 
-InstructionBuilder KernelBuilder::Branch(Opcode opcode, std::initializer_list<Label> targets) {
+InstructionBuilder KernelBuilder::Branch(Opcode opcode, const std::vector<Label>& targets) {
   visa::Instruction& inst = draft_->Start(opcode, draft_->kernel().simd_size);
   if (draft_->Require(IsJoin(inst.opcode) || IsSimdBranch(inst.opcode), "Branch does not take this opcode") &&
       draft_->RequireRange("the number of labels", Count(targets), InfoOf(inst.opcode).min_sources,
                            InfoOf(inst.opcode).max_sources)) {
-    for (int i = 0; i < Count(targets); ++i) inst.src(i) = draft_->UseLabel(targets.begin()[i]);
+    for (int i = 0; i < Count(targets); ++i) inst.src(i) = draft_->UseLabel(targets[i]);
   }
   return draft_->Last();
 }

@@ -273,7 +273,8 @@ TEST(Builder, TheFirstMistakeIsReportedByBuild) {
   EXPECT_THAT(error([](Jit& b, Variable) { b.Declare("a b", Type::kF, 1); }), HasSubstr("is no name"));
   EXPECT_THAT(error([](Jit& b, Variable) { b.Jump(b.NewLabel("lost")); }), HasSubstr("'lost' is never placed"));
   EXPECT_THAT(error([](Jit& b, Variable) { b.Place(Label()); }), HasSubstr("label is not"));
-  EXPECT_THAT(error([](Jit& b, Variable) { b.Dpas(16, {}); }), HasSubstr("dpas takes"));
+  EXPECT_THAT(error([](Jit& b, Variable) { b.Dpas(16, {.precisions = "bf.bf"}); }), HasSubstr("dpas takes"));
+  EXPECT_THAT(error([](Jit& b, Variable x) { b.Dpas(16, {.result = x, .b = x, .a = x}); }), HasSubstr("precisions"));
   EXPECT_THAT(error([](Jit& b, Variable) { b.Send(SharedFunction::kUgm, 1, {}); }), HasSubstr("lengths"));
   EXPECT_THAT(error([](Jit& b, Variable) { b.SetFrequency(-1); }), HasSubstr("frequency"));
   EXPECT_THAT(ErrorOf(KernelBuilder(Pvc(), {.grf_count = 7}).Build()), HasSubstr("no mode with 7"));

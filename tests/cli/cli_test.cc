@@ -44,6 +44,16 @@ TEST_F(Cli, AllocatesPrintsATableAndVerifiesItsOwnText) {
   EXPECT_THAT(File("stderr"), ::testing::StartsWith("wrong: "));
 }
 
+TEST_F(Cli, NamesAMistakeInTheCommandLine) {
+  EXPECT_EQ(Shell("spillsim aloc a.g4"), 2);
+  EXPECT_THAT(File("stderr"), HasSubstr("no command 'aloc'"));
+  EXPECT_EQ(Shell("spillsim alloc a.g4 --grf 100"), 2);
+  EXPECT_THAT(File("stderr"), HasSubstr("a.g4: TGLLP has no mode with 100 GRFs"));
+  EXPECT_EQ(Shell("spillsim alloc a.g4 -o same --json same"), 2);
+  EXPECT_EQ(Shell("spillsim alloc a.g4 --debug-info same --json same"), 2);
+  EXPECT_FALSE(Exists("same"));
+}
+
 TEST_F(Cli, JsonOnStandardOutputIsAlone) {
   ASSERT_EQ(Shell("spillsim alloc a.g4 b.g4 --json - -v"), 0);
   const std::string output = File("stdout");

@@ -66,7 +66,7 @@ TEST(Generator, FollowsTheSizeAndTheShape) {
   for (const GenOptions::Shape shape : {GenOptions::kMixed, GenOptions::kOneBlock, GenOptions::kManyBlocks,
                                         GenOptions::kDeepLoops, GenOptions::kHighPressure}) {
     const Kernel kernel = Generated(1, kSize, shape);
-    EXPECT_NEAR(kernel.instructions.size(), kSize, kSize / 20);
+    EXPECT_NEAR(kernel.instructions.size(), kSize, kSize / 20.0);
     EXPECT_OK(FlowGraph::Build(kernel));
   }
   EXPECT_EQ(Generated(1, kSize, GenOptions::kOneBlock).blocks.size(), 1);

@@ -99,6 +99,11 @@ Exit Dispatch(std::span<const CommandInfo> commands, int argc, const char* const
     made.push_back(info.make());
     made.back()->Declare(arguments);
   }
+  if (argc > 1 && argv[1][0] != '-' &&
+      std::ranges::count(commands, std::string_view(argv[1]), &CommandInfo::name) == 0) {
+    PrintError(Concat("there is no command '", argv[1], "': `spillsim --help` lists them\n"));
+    return Exit::kBadInput;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

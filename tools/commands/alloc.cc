@@ -71,7 +71,9 @@ class AllocCommand : public Command {
     if (!output_.empty() && files_.size() > 1) return BadInput("-o takes one input; use --out-dir for several");
     if (std::ranges::count(std::array{output_, json_, debug_info_}, "-") > 1)
       return BadInput("only one output can go to standard output");
-    absl::flat_hash_map<std::string, std::string> written;
+    absl::flat_hash_map<std::string, std::string> written = {{json_, "--json"}};
+    if (!debug_info_.empty() && !written.try_emplace(debug_info_, "--debug-info").second)
+      return BadInput("--json and --debug-info would both be written to ", json_);
     for (const std::string& file : files_) {
       const std::string path = OutputPathOf(file);
       for (const std::string& target : {path, json_, debug_info_}) {

@@ -142,6 +142,8 @@ absl::StatusOr<std::vector<CompiledCode>> CompileOpenCl(const std::string& path,
     return BadInput("OpenCL C needs Intel's compiler, ocloc, which is not on the PATH: install intel-opencl-icd");
   }
   SPILLWAY_RETURN_IF_ERROR(run.status());
+  if (!run->succeeded && Contains(run->output, "Cannot get HW Info"))
+    return BadInput(path, ": this ocloc is too old for that platform: install a newer one, or pass a .visaasm dump");
   if (!run->succeeded) return BadInput(path, ": ocloc failed:\n", Trim(run->output));
   SPILLWAY_ASSIGN_OR_RETURN(std::vector<CompiledCode> compiled, CollectDumps(folder.path()));
   if (compiled.empty()) return BadInput(path, ": ocloc compiled no kernel");

@@ -30,7 +30,7 @@ std::string_view OtherKindOfFile(std::string_view text) {
       Contains(start, "// Assembly by Spillway")) {
     return "an assembly listing, made after register allocation";
   }
-  if (Contains(start, "kernel void")) return "OpenCL C source, whose name must end in .cl";
+  if (Contains(start, "kernel void")) return "OpenCL C source, which explain, sweep and diff read from a .cl file";
   return {};
 }
 
@@ -125,6 +125,9 @@ class KernelReader {
   bool RequireMachine(std::string_view where) {
     if (kernel_.target) return true;
     const absl::Status status = ChooseMachine(options_, platform_, grf_count_, finalizer_options_, kernel_);
+    // No line of the file is to blame for what the caller chose.
+    const bool chosen = options_.target || !options_.platform.empty() || options_.grf_count != 0;
+    if (!status.ok() && chosen) scope_.error = BadInput(options_.path, ": ", ToStd(status.message()));
     return status.ok() || scope_.Fail(where, ToStd(status.message()));
   }
 

@@ -109,6 +109,13 @@ std::optional<int64_t> Cursor::TakeInteger() {
 }
 
 std::optional<int> Cursor::TakeInteger(int least, int most) {
+  // Nearly every number in a dump is one digit in a region.
+  if (rest_.size() > 1 && rest_[0] >= '0' && rest_[0] <= '9' && !absl::ascii_isalnum(rest_[1])) {
+    const int digit = rest_[0] - '0';
+    if (digit < least || digit > most) return std::nullopt;
+    rest_.remove_prefix(1);
+    return digit;
+  }
   Cursor ahead = *this;
   const std::optional<int64_t> value = ahead.TakeInteger();
   if (!value || *value < least || *value > most) return std::nullopt;

@@ -103,7 +103,8 @@ class GemmWriter {
       const Variable b_block = LoadNext(b, kBBlockGrfs);
       for (int row = 0; row < tile_.rows; ++row) {
         const Variable sum = sums_[row * tile_.columns + column];
-        b_.Dpas(kSimd, {.result = sum, .accumulator = sum, .b = b_block, .a = a_blocks[row]}).NoMask();
+        b_.Dpas(kSimd, {.result = sum, .accumulator = sum, .b = b_block, .a = a_blocks[row], .precisions = "bf.bf"})
+            .NoMask();
       }
     }
   }

@@ -4,11 +4,11 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "spillway/kernel.h"
@@ -65,7 +65,8 @@ struct DpasOperands {
   Operand a = {};            // src2
   int repeat_count = 8;
   int systolic_depth = 8;
-  std::string precisions = "bf.bf";  // of src1 and src2: u2, s2, u4, s4, u8, s8, bf, hf or tf32
+  // Required: those of src1 and src2, as in "bf.bf". Each is u2, s2, u4, s4, u8, s8, bf, hf or tf32.
+  std::string precisions = {};
 };
 
 // Adds to an instruction that has been emitted. Valid as long as its builder.
@@ -122,7 +123,7 @@ class KernelBuilder {
   void RequireNoMaskGuard();
 
   // Arithmetic other than math and dpas, and wait, nop and sync_nop.
-  InstructionBuilder Emit(Opcode opcode, int exec_size, const Operand& dst, std::initializer_list<Operand> sources);
+  InstructionBuilder Emit(Opcode opcode, int exec_size, const Operand& dst, const std::vector<Operand>& sources);
   InstructionBuilder Math(MathFunction function, int exec_size, const Operand& dst, const Operand& src0,
                           const Operand& src1 = {});
   InstructionBuilder Dpas(int exec_size, const DpasOperands& operands);
@@ -133,7 +134,7 @@ class KernelBuilder {
   // jmpi: all channels go together.
   InstructionBuilder Jump(Label target);
   // goto, if, else, while, break, cont, join or endif, with its JIP and then its UIP.
-  InstructionBuilder Branch(Opcode opcode, std::initializer_list<Label> targets = {});
+  InstructionBuilder Branch(Opcode opcode, const std::vector<Label>& targets = {});
   // A subroutine is a run of blocks after the end of the thread, and shares the kernel's variables.
   InstructionBuilder Call(Label subroutine);
   InstructionBuilder Return();

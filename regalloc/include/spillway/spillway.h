@@ -1,7 +1,8 @@
 // Everything that a JIT needs. docs/embedding.md is the guide.
 //
 // Failures are values: kInvalidArgument for a wrong kernel or option, kResourceExhausted if the machine is too small,
-// kAborted for giving up, and kDataLoss for an allocation that fails a check. Nothing throws, prints or aborts.
+// kAborted for giving up, kDataLoss for an allocation that fails a check, and kUnknown for one that the checker can
+// neither prove nor convict. Nothing throws, prints or aborts.
 #pragma once
 
 #include "spillway/allocator.h"

@@ -1,4 +1,5 @@
 // The vocabulary that kernels and results share. The names follow Intel's instruction set.
+// A later release may add values at the end of any enum, and never renumbers one.
 #pragma once
 
 #include <cstdint>
