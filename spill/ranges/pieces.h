@@ -96,6 +96,8 @@ struct LinkIndex {
 // One group of uses for each value, with a piece for each segment: enough for a kernel that needs no spill code.
 void MakeWholePieces(const Values& values, Pieces& pieces);
 
-void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces);
+// A value that lives inside one block for at most `whole_slots` is a single use. That leaves far fewer pieces to plan
+// and colour, but they may not fit where finer ones would.
+void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces, int whole_slots = 0);
 
 }  // namespace spillway::spill
