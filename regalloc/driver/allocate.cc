@@ -7,6 +7,7 @@
 #include "regalloc/driver/log.h"
 #include "spill/code/expand.h"
 #include "visa/asm/assembly.h"
+#include "visa/asm/guard_no_mask.h"
 #include "visa/ir/edits.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
@@ -94,7 +95,13 @@ class Run {
 
  private:
   visa::AccessContext context() const {
-    return {kernel_, input_, graph_, work_.steps, points_to_ ? &*points_to_ : nullptr, calls_ ? &*calls_ : nullptr};
+    return {kernel_,
+            input_,
+            graph_,
+            work_.steps,
+            points_to_ ? &*points_to_ : nullptr,
+            calls_ ? &*calls_ : nullptr,
+            options_.stage == Stage::kAssembly && visa::CallsWhileEmpty(input_)};
   }
   spill::Program program() const { return {kernel_, graph_, loops_, work_.steps}; }
 

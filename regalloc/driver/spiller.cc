@@ -24,8 +24,6 @@ constexpr int kLongConstantSlots = 40;
 constexpr int kNearlyFits = 4;
 // Another colouring order is tried if fragmentation added more than this share to the planned fills.
 constexpr double kToleratedFragmentation = 0.25;
-// The linear tier first tries not to cut lives of up to this many slots.
-constexpr int kLinearWholeSlots = 48;
 
 }  // namespace
 
@@ -109,10 +107,6 @@ std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, cons
 
 absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
   Attempt best{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
-  if (linear_ && general() && !in_.options.force_spill_all && in_.options.force_spill.empty()) {
-    absl::StatusOr<Outcome> coarse = Try({registers, best.order, kLinearWholeSlots});
-    if (coarse.ok()) return std::move(coarse->transfers);
-  }
   SPILLWAY_ASSIGN_OR_RETURN(Outcome outcome, Try(best));
   bool is_current = true;
   for (const Attempt& attempt : AlternativesTo(best, outcome)) {
@@ -133,7 +127,7 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
   const spill::Values& values = work_.values;
   spill::Pieces& pieces = work_.pieces;
   const bool may_spill = program.kernel.target->StorageOf(values.space().file).route != visa::Storage::Route::kNever;
-  spill::MakePieces(program, values, may_spill, pieces, attempt.whole_slots);
+  spill::MakePieces(program, values, may_spill, pieces);
   for (const CellId cell : values.original_cells()) {
     if (may_spill && in_.is_forced(cell)) spill::EvictEverywhere(cell, pieces);
   }

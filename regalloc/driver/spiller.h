@@ -40,7 +40,6 @@ class Spiller {
   struct Attempt {
     Registers registers;
     Order order = Order::kWidestFirst;
-    int whole_slots = 0;
   };
   struct Outcome {
     spill::Transfers transfers;

@@ -91,7 +91,7 @@ class PieceCutter {
     pieces.links.Reserve(3 * values.table().accesses.size());
   }
 
-  void Cut(CellId cell, int whole_slots) {
+  void Cut(CellId cell) {
     cell_ = cell;
     first_ = pieces_.pieces.next_id();
     pinned_ = values_.RootOf(cell).pinned;
@@ -104,13 +104,7 @@ class PieceCutter {
     cuts_.clear();
     if (crosses_blocks) FindCuts();
     next_cut_ = 0;
-    for (const Segment segment : segments) {
-      if (!crosses_blocks && segment.length() <= whole_slots) {
-        AddWhole(segment);
-      } else {
-        CutSegment(segment);
-      }
-    }
+    for (const Segment segment : segments) CutSegment(segment);
     pieces_.of_cell[cell] = {first_, pieces_.pieces.next_id()};
     if (crosses_blocks) JoinAcrossEdges();
     if (!pinned_) return;
@@ -162,12 +156,6 @@ class PieceCutter {
       previous = id;
       slot = pieces_[id].slots.end;
     }
-  }
-
-  void AddWhole(Segment segment) {
-    const PieceId id = pieces_.pieces.next_id();
-    pieces_.pieces.Add({.cell = cell_, .slots = segment, .group = id, .is_use = true, .pinned = pinned_});
-    for (; ReadSlot(NextUseStep()) < segment.end; accesses_ = accesses_.subspan(1)) binder_.Bind(accesses_.front(), id);
   }
 
   PieceId AddUse(int slot, int limit) {
@@ -333,10 +321,10 @@ void MakeWholePieces(const Values& values, Pieces& pieces) {
   }
 }
 
-void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces, int whole_slots) {
+void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces) {
   PieceCutter cutter(program, values, may_spill, pieces);
   for (const CellId cell : values.cells()) {
-    if (!values.IsGuest(cell)) cutter.Cut(cell, whole_slots);
+    if (!values.IsGuest(cell)) cutter.Cut(cell);
   }
 }
 

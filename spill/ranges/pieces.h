@@ -96,8 +96,6 @@ struct LinkIndex {
 // One group of uses for each value, with a piece for each segment: enough for a kernel that needs no spill code.
 void MakeWholePieces(const Values& values, Pieces& pieces);
 
-// A value that lives inside one block for at most `whole_slots` is a single use. That leaves far fewer pieces to plan
-// and colour, but they may not fit where finer ones would.
-void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces, int whole_slots = 0);
+void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces);
 
 }  // namespace spillway::spill

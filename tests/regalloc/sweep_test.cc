@@ -68,6 +68,8 @@ void ExpectSeedsVerify(int first, int count) {
 }
 
 TEST(Generated, AFewKernelsVerify) { ExpectSeedsVerify(1, 20); }
+// A thread with no channel on makes an indirect call, and stores a row that was filled in an earlier block.
+TEST(Generated, SavesForAFusedCallRunWithTheirFills) { ExpectSeedsVerify(2955, 1); }
 TEST(GeneratedSweep, ManyKernelsVerify) { ExpectSeedsVerify(21, 1000); }
 
 TEST(Determinism, AnAllocatorRepeatsItself) {

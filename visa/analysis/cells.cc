@@ -17,6 +17,25 @@ bool ReadsAccumulator(const Instruction& inst) {
                              [](const Operand& source) { return source.is_direct(File::kAccumulator); });
 }
 
+// For each variable, the one block that writes it and then reads it, or no block if it may cross a border.
+IdVector<VarId, BlockId> FindLocalVariables(const Kernel& kernel) {
+  IdVector<VarId, BlockId> home(kernel.variables.size());
+  std::vector<bool> seen(kernel.variables.size());
+  for (const BlockId block : kernel.blocks.ids()) {
+    for (const InstId id : kernel.blocks[block].instructions) {
+      const Instruction& inst = kernel.instructions[id];
+      for (const Port port : kPorts) {
+        if (!inst[port].is_variable()) continue;
+        const VarId variable = inst[port].variable();
+        const bool starts = !seen[variable.index()] && Writes(inst, port) && !kernel.variables[variable].output;
+        home[variable] = starts || home[variable] == block ? block : BlockId();
+        seen[variable.index()] = true;
+      }
+    }
+  }
+  return home;
+}
+
 class CellFinder {
  public:
   CellFinder(const AccessContext& context, const RowSpace& space, CellTable& table)
@@ -36,6 +55,7 @@ class CellFinder {
 
   void Run() {
     FindInputsAndOutputs();
+    if (context_.runs_unguarded) local_to_ = FindLocalVariables(kernel_);
     for (const BlockId block : kernel_.blocks.ids()) {
       for (const InstId id : kernel_.blocks[block].instructions)
         AddInstruction(kernel_.instructions[id], context_.steps.StepOf(block, id));
@@ -110,8 +130,15 @@ class CellFinder {
     if (Reads(inst, port) || unused_response) AddRows(footprint, access);
     if (!Writes(inst, port) || unused_response) return;
     const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
-    access.effect = conditional ? Effect::kMayWrite : Effect::kWrite;
+    access.effect = conditional || MayBeSkipped(inst, operand, step) ? Effect::kMayWrite : Effect::kWrite;
     AddRows(footprint, access);
+  }
+
+  // The store that follows a skipped write still runs, so the register has to hold the old value.
+  bool MayBeSkipped(const Instruction& inst, const Operand& written, int step) const {
+    if (!context_.runs_unguarded || !inst.no_mask || inst.inserted() || !written.is_variable()) return false;
+    const BlockId block = context_.steps.BlockAt(step);
+    return kernel_.blocks[block].Has(BlockTag::kNoMaskWa) && local_to_[written.variable()] != block;
   }
 
   // The alignment that an operand needs, beyond what its declare says.
@@ -287,6 +314,7 @@ class CellFinder {
   std::vector<VarId> inputs_;  // those without a register
   std::vector<VarId> outputs_;
   RegisterSet declared_rows_;
+  IdVector<VarId, BlockId> local_to_;  // only if inserted code runs unguarded
 };
 
 }  // namespace

@@ -112,6 +112,8 @@ struct AccessContext {
   const Steps& steps;
   const PointsTo* points_to;  // may be null for the flag and address files
   const CallShapes* calls;    // null without stack calls
+  // Inserted code runs in blocks that no channel enters, where the input's own NoMask instructions do not.
+  bool runs_unguarded = false;
 };
 
 void FindCells(const AccessContext& context, const RowSpace& space, CellTable& table);

@@ -15,28 +15,23 @@ constexpr int kGuardGroup = 32;
 constexpr int kUpperChannels = 16;
 
 bool CallsIndirectly(const Kernel& kernel, BlockId block) {
-  const Instruction* last = block.valid() ? kernel.TerminatorOf(block) : nullptr;
+  const Instruction* last = kernel.TerminatorOf(block);
   return last != nullptr && last->opcode == Opcode::kStackCall && last->src(0).is_storage();
-}
-
-// Under the fused-call workaround, a thread with no channel on still makes an indirect call for its partner.
-bool SavesOrRestores(const Kernel& kernel, BlockId block) {
-  return kernel.options.fused_call_wa && (CallsIndirectly(kernel, block) || CallsIndirectly(kernel, block.previous()));
 }
 
 bool IsGuardedBlock(const Kernel& kernel, BlockId block) {
   const Instruction* last = kernel.TerminatorOf(block);
   const bool returns = last != nullptr && last->opcode == Opcode::kStackReturn;
-  return kernel.blocks[block].Has(BlockTag::kNoMaskWa) && block != BlockId(0) && !returns &&
-         !SavesOrRestores(kernel, block);
+  return kernel.blocks[block].Has(BlockTag::kNoMaskWa) && block != BlockId(0) && !returns;
 }
 
 bool NeedsGuard(const Instruction& inst) { return inst.inserted() && inst.no_mask; }
 
-// M16 marks the code that has to run for such a call. A save must not run without the code that leads up to it.
-void MarkSavesAndRestores(Kernel& kernel) {
+// M16 marks the code that has to run for such a call. That is all of it: what saves a value may be a store in any
+// earlier block, and a store must not run without the fill that leads up to it.
+void MarkToRunAlways(Kernel& kernel) {
   for (const BlockId block : kernel.blocks.ids()) {
-    if (!kernel.blocks[block].Has(BlockTag::kNoMaskWa) || !SavesOrRestores(kernel, block)) continue;
+    if (!kernel.blocks[block].Has(BlockTag::kNoMaskWa)) continue;
     for (const InstId id : kernel.blocks[block].instructions) {
       Instruction& inst = kernel.instructions[id];
       if (NeedsGuard(inst) && inst.exec_size <= kUpperChannels) inst.mask_offset = kUpperChannels;
@@ -158,9 +153,20 @@ absl::StatusOr<int> CountGuarded(const Kernel& kernel) {
 
 }  // namespace
 
+bool CallsWhileEmpty(const Kernel& kernel) {
+  if (!kernel.target->intel().fused_eus || !kernel.options.fused_call_wa) return false;
+  for (const BlockId block : kernel.blocks.ids()) {
+    if (kernel.blocks[block].Has(BlockTag::kNoMaskWa) && CallsIndirectly(kernel, block)) return true;
+  }
+  return false;
+}
+
 absl::StatusOr<Kernel> GuardNoMask(Kernel kernel) {
   if (!kernel.target->intel().fused_eus) return kernel;
-  MarkSavesAndRestores(kernel);
+  if (CallsWhileEmpty(kernel)) {
+    MarkToRunAlways(kernel);
+    return kernel;
+  }
   SPILLWAY_ASSIGN_OR_RETURN(const int guarded, CountGuarded(kernel));
   if (guarded == 0) return kernel;
   const std::optional<int> save_byte = FindSaveByte(kernel);

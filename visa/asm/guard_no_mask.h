@@ -11,14 +11,17 @@
 //   (W)             mov (1)  f0.0:ud WAFlag
 //
 // The entry block and a function's return blocks are left alone. Channels are on there whenever they are on
-// anywhere in the function, and the prologue and epilogue must run as a pair. So are, with `-fusedCallWA 1`, the
-// blocks on either side of an indirect call.
+// anywhere in the function, and the prologue and epilogue must run as a pair.
 #pragma once
 
 #include "absl/status/statusor.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::visa {
+
+// With `-fusedCallWA 1`, a thread with no channel on still makes an indirect call for its partner. Its saves and
+// restores have to run, so nothing in such a kernel is guarded.
+bool CallsWhileEmpty(const Kernel& kernel);
 
 absl::StatusOr<Kernel> GuardNoMask(Kernel kernel);
 
