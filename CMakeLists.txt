@@ -24,7 +24,8 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 set(SPILLWAY_PUBLIC_ABSL absl::status absl::statusor)
-set(SPILLWAY_PRIVATE_ABSL absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set absl::btree)
+set(SPILLWAY_PRIVATE_ABSL absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set absl::btree
+    absl::inlined_vector)
 
 # The language level, warnings and sanitizers of every target of ours.
 function(spillway_configure target)
@@ -70,6 +71,10 @@ function(spillway_layer name)
   spillway_configure(${name})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
+  if(NOT SPILLWAY_SANITIZE)
+    # The loops over register sets are only unrolled and vectorised at this level.
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3>)
+  endif()
   target_link_libraries(${name} PUBLIC ${SPILLWAY_PUBLIC_ABSL} ${SPILLWAY_PRIVATE_ABSL}
                         Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog)
 endfunction()

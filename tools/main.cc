@@ -1,6 +1,7 @@
 #include <array>
 #include <csignal>
 
+#include "tools/cli/heap.h"
 #include "tools/commands/commands.h"
 
 namespace spillway::tools {
@@ -35,6 +36,7 @@ constexpr std::array kCommands = {
 }  // namespace spillway::tools
 
 int main(int argc, char** argv) {
+  spillway::tools::TuneHeap();
   // A file that outgrows its limit is an error to report, with the old file intact, and no reason to die.
   std::signal(SIGXFSZ, SIG_IGN);
   return static_cast<int>(spillway::tools::Dispatch(spillway::tools::kCommands, argc, argv));

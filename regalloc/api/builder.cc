@@ -1,7 +1,6 @@
 #include "spillway/builder.h"
 
 #include <array>
-#include <bit>
 #include <limits>
 
 #include "regalloc/api/access.h"
@@ -76,7 +75,7 @@ InstructionBuilder& InstructionBuilder::TruthTable(uint8_t table) {
 InstructionBuilder& InstructionBuilder::If(Variable flag, Predicate predicate, int group) {
   visa::Instruction& inst = draft_->Amend(index_);
   const bool grouped = predicate == Predicate::kAny || predicate == Predicate::kAll;
-  const bool is_group = group >= 2 && group <= kWidestFlagBits && std::has_single_bit(static_cast<unsigned>(group));
+  const bool is_group = group >= 2 && group <= kWidestFlagBits && IsPowerOfTwo(group);
   draft_->Require(grouped ? is_group : predicate == Predicate::kPerChannel && group == 0,
                   "a predicate is per channel, or any or all of 2, 4, 8, 16 or 32 channels");
   inst.predicate = static_cast<visa::Predicate>(predicate);

@@ -7,6 +7,7 @@
 #include "visa/ir/finish.h"
 #include "visa/ir/limits.h"
 #include "visa/support/status.h"
+#include "visa/support/units.h"
 #include "visa/text/reader.h"
 
 namespace spillway {
@@ -33,7 +34,7 @@ KernelDraft::KernelDraft(const Target& machine, const KernelSettings& settings) 
   Require(IsIdentifier(settings.name), "a kernel's name has only letters, digits and _");
   Require(settings.finalizer_options.find_first_of("\r\n") == std::string::npos, "finalizer options are one line");
   RequireRange("the SIMD size", settings.simd_size, 1, kMostChannels);
-  Require(std::has_single_bit(static_cast<unsigned>(settings.simd_size)), "the SIMD size must be a power of two");
+  Require(IsPowerOfTwo(settings.simd_size), "the SIMD size must be a power of two");
   RequireRange("private_bytes", settings.private_bytes, 0, kMostPrivateBytes);
   kernel_.simd_size = settings.simd_size;
   kernel_.private_bytes = settings.private_bytes;
@@ -80,8 +81,7 @@ Variable KernelDraft::AddVariable(std::string_view name, visa::File file, Type t
   const int bytes = elements * SizeOf(element_type);
   if (alignment_bytes == 0)
     alignment_bytes = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(bytes))), kernel_.grf_bytes());
-  const bool sound = alignment_bytes > 0 && alignment_bytes <= kMostAlignmentBytes &&
-                     std::has_single_bit(static_cast<unsigned>(alignment_bytes));
+  const bool sound = alignment_bytes > 0 && alignment_bytes <= kMostAlignmentBytes && IsPowerOfTwo(alignment_bytes);
   if (!Require(sound, "an alignment is a power of two, up to 128 bytes")) return {};
   const int align_words = std::max({alignment_bytes, SizeOf(element_type), 2}) / 2;
   return {kernel_.AddVariable(unique, file, element_type, bytes, align_words).index()};

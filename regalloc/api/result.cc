@@ -6,7 +6,6 @@
 #include "regalloc/stats/debug_info.h"
 #include "regalloc/stats/traffic.h"
 #include "visa/asm/assembly.h"
-#include "visa/asm/guard_no_mask.h"
 #include "visa/support/status.h"
 
 namespace spillway {
@@ -146,9 +145,6 @@ absl::StatusOr<Result> Result::LowerForAssembly() const {
   const visa::Kernel& kernel = api::Access::Of(output());
   if (impl_->stage == Stage::kIntrinsics)
     return BadInput(kernel.path, ": intrinsics have no assembly; allocate with Stage::kG4 or Stage::kAssembly");
-  if (visa::CallsWhileEmpty(kernel)) {
-    return BadInput(kernel.path, ": with -fusedCallWA 1 and an indirect call, allocate for Stage::kAssembly instead");
-  }
   SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel lowered, visa::LowerForAssembly(kernel));
   Impl changed = *impl_;
   changed.output = api::Access::Make<Kernel>(std::move(lowered));

@@ -27,7 +27,8 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
       pieces_(pieces),
       occupancy_(occupancy),
       constrained_(pieces.pieces.size()),
-      has_subroutines_(input.program.graph.routines().size() > 1) {
+      has_subroutines_(input.program.graph.routines().size() > 1),
+      pays_for_saves_(input.registers.cost_a_save.Any()) {
   occupancy.Reset(in_.program.steps.slot_count(), in_.values.space().rows);
   if (!has_subroutines_) return;
   const visa::FlowGraph& graph = in_.program.graph;
@@ -56,12 +57,14 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
 Node Board::NodeOf(std::span<const PieceId> pieces) const {
   int first = RegisterSet::kSize * 4;
   int last = 0;
+  ConstraintKinds kinds = 0;
   for (const PieceId id : pieces) {
     const visa::Cell& cell = in_.values.cell(pieces_[id].cell);
     first = std::min(first, cell.row);
     last = std::max(last, cell.row + cell.rows);
+    if (id.index() < constrained_) kinds |= in_.constraints.kinds[id];
   }
-  return {pieces, first, last - first};
+  return {pieces, first, last - first, kinds};
 }
 
 template <typename Visit>
@@ -81,6 +84,7 @@ void Board::ForEachRun(const Node& node, Visit visit) const {
 
 RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const {
   RegisterSet usable = in_.registers.pool;
+  if ((node.kinds & (BitOf(Constraint::Kind::kCopy) - 1)) == 0) return usable;
   for (const PieceId id : node.pieces) {
     for (const Constraint& rule : ConstraintsOf(id)) {
       if (rule.kind >= Constraint::Kind::kCopy) continue;
@@ -113,7 +117,8 @@ RegisterSet Board::BarredByCalls(CellId cell, Segment slots) const {
 RegisterSet Board::Starts(const Node& node, bool respect_others) const {
   const spill::Values& values = in_.values;
   const visa::Root& root = values.RootOf(pieces_[node.pieces.front()].cell);
-  RegisterSet starts = RegisterSet::Every(std::max(1, root.align_bytes / values.space().row_bytes), node.first_row);
+  RegisterSet starts = RegisterSet::Every(
+      root.align_bytes > values.space().row_bytes ? root.align_bytes / values.space().row_bytes : 1, node.first_row);
   const RegisterSet usable = ApplyConstraints(node, starts);
   CellId current;
   RegisterSet taken;
@@ -161,7 +166,7 @@ void Board::Place(const Node& node, int start) {
     occupancy_.Take(slots, first, cell.rows);
     if (has_subroutines_) NoteForCalls(id, slots, RegisterSet::Range(first, first + cell.rows));
   });
-  if (in_.registers.cost_a_save.Any()) paid_for_ |= RegisterSet::Range(start, start + node.rows);
+  if (pays_for_saves_) paid_for_ |= RegisterSet::Range(start, start + node.rows);
 }
 
 void Board::Unplace(PieceId id) {
@@ -170,7 +175,7 @@ void Board::Unplace(PieceId id) {
 }
 
 void Board::Lift(const Node& node) {
-  const int start = pieces_[node.pieces.front()].reg - OffsetIn(node, node.pieces.front());
+  const int start = StartOf(node);
   ForEachRun(node, [&](CellId id, Segment slots) {
     occupancy_.Release(slots, start + in_.values.cell(id).row - node.first_row, in_.values.cell(id).rows);
   });

@@ -26,13 +26,16 @@ struct Node {
   std::span<const PieceId> pieces;
   int first_row = 0;
   int rows = 0;
+  ConstraintKinds kinds = 0;  // of all its pieces
+
+  bool Has(Constraint::Kind kind) const { return (kinds & BitOf(kind)) != 0; }
 };
 
 struct BoardInput {
   const spill::Program& program;
   const spill::Values& values;
   const spill::CallSites& calls;
-  const Registers& registers;
+  Registers registers;
   const Constraints& constraints;
 };
 
@@ -46,8 +49,10 @@ class Board {
   int OffsetIn(const Node& node, PieceId piece) const {
     return in_.values.cell(pieces_[piece].cell).row - node.first_row;
   }
+  // Of a node that is placed.
+  int StartOf(const Node& node) const { return pieces_[node.pieces.front()].reg - OffsetIn(node, node.pieces.front()); }
   std::span<const Constraint> ConstraintsOf(PieceId piece) const {
-    return piece.index() < constrained_ ? in_.constraints[piece] : std::span<const Constraint>();
+    return piece.index() < constrained_ ? in_.constraints.of_piece[piece] : std::span<const Constraint>();
   }
 
   // Where the node may start, given everything that is placed.
@@ -66,6 +71,7 @@ class Board {
   // The registers that some call of the kernel's own code may overwrite.
   RegisterSet OverwrittenByCalls() const;
 
+  bool pays_for_saves() const { return pays_for_saves_; }
   const BoardInput& input() const { return in_; }
   spill::Pieces& pieces() const { return pieces_; }
   const spill::Occupancy& occupancy() const { return occupancy_; }
@@ -89,6 +95,7 @@ class Board {
   spill::Occupancy& occupancy_;
   int constrained_;  // pieces that are cut later have no constraints
   bool has_subroutines_;
+  bool pays_for_saves_;
   // A value that is kept across a call has no slots inside the subroutine, so these two sets keep them apart: what
   // each subroutine or its callees may write, and what has to survive it. Neither ever shrinks.
   IdVector<spill::RoutineId, RegisterSet> written_by_;

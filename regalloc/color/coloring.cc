@@ -12,9 +12,7 @@ class KernelProblem {
   KernelProblem(Board& board, const Webs& webs, const ColoringOptions& options)
       : board_(board), webs_(webs), options_(options), preferences_(board, options.style) {}
 
-  std::optional<Node> Next() {
-    return next_ < webs_.size() ? std::optional(board_.NodeOf(webs_[next_++])) : std::nullopt;
-  }
+  const Node* Next() { return next_ < webs_.size() ? &webs_[webs_.AtRank(next_++)] : nullptr; }
   RegisterSet Starts(const Node& node) const { return board_.Starts(node); }
   Direction Narrow(const Node& node, RegisterSet& starts) { return preferences_.Narrow(node, starts); }
 
@@ -51,6 +49,7 @@ uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
   for (const PieceId id : node.pieces) {
     hull = {std::min(hull.begin, pieces[id].slots.begin), std::max(hull.end, pieces[id].slots.end)};
     pinned |= pieces[id].pinned;
+    if (!node.Has(Constraint::Kind::kWithin)) continue;
     for (const Constraint& rule : board.ConstraintsOf(id))
       placed_by_rule |= rule.kind == Constraint::Kind::kWithin && rule.low == rule.high;
   }
@@ -66,8 +65,7 @@ uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
   return key(tier, width, local ? 1 : 0, local ? hull.begin : INT32_MAX - hull.length());
 }
 
-void Webs::Find(const Board& board, Order order) {
-  const spill::Pieces& pieces = board.pieces();
+void Webs::Connect(const spill::Pieces& pieces) {
   DisjointSets sets;
   UniteInseparable(pieces, sets);
   for (const spill::Link& link : pieces.links) {
@@ -75,21 +73,27 @@ void Webs::Find(const Board& board, Order order) {
       sets.Unite(link.from.index(), link.to.index());
   }
   // Each set is named by its first piece, which comes before the rest.
-  std::vector<int> web_of(pieces.pieces.size());
+  web_of_.Resize(pieces.pieces.size());
   int count = 0;
   for (const PieceId id : pieces.pieces.ids()) {
-    const int first = sets.Find(id.index());
-    if (pieces[id].resident()) web_of[id.index()] = first == id.index() ? count++ : web_of[first];
+    const PieceId first(sets.Find(id.index()));
+    web_of_[id] = !pieces[id].resident() ? -1 : first == id ? count++ : web_of_[first];
   }
-  members_.Build(count, [&](auto add) {
-    for (const PieceId id : pieces.pieces.ids()) {
-      if (pieces[id].resident()) add(web_of[id.index()], id);
+  members_.Build(count, [this](auto add) {
+    for (const PieceId id : web_of_.ids()) {
+      if (web_of_[id] >= 0) add(web_of_[id], id);
     }
   });
-  piece_count_ = pieces.pieces.size();
-  order_.clear();
-  order_.reserve(count);
-  for (int web = 0; web < count; ++web) order_.push_back({KeyOf(board, board.NodeOf(members_[web]), order), web});
+  nodes_.resize(count);
+}
+
+void Webs::Find(const Board& board, Order order) {
+  Connect(board.pieces());
+  order_.resize(nodes_.size());
+  for (int web = 0; web < size(); ++web) {
+    nodes_[web] = board.NodeOf(members_[web]);
+    order_[web] = {KeyOf(board, nodes_[web], order), web};
+  }
   std::ranges::stable_sort(order_, {}, &Ranked::key);
 }
 

@@ -28,15 +28,18 @@ struct ColoringOptions {
   const spill::EvictionCosts* repair_costs = nullptr;
 };
 
-// The webs in colouring order.
+// The webs, and their colouring order.
 class Webs {
  public:
   void Find(const Board& board, Order order);
 
-  int size() const { return Count(order_); }
+  int size() const { return Count(nodes_); }
   // Pieces that repair cuts off later have higher ids, and are in no web.
-  int piece_count() const { return piece_count_; }
-  std::span<const PieceId> operator[](int rank) const { return members_[order_[rank].web]; }
+  int piece_count() const { return web_of_.size(); }
+  const Node& operator[](int web) const { return nodes_[web]; }
+  int WebOf(PieceId piece) const { return web_of_[piece]; }
+  // The web that is coloured after `rank` others.
+  int AtRank(int rank) const { return order_[rank].web; }
 
  private:
   struct Ranked {
@@ -46,9 +49,12 @@ class Webs {
 
   static uint64_t KeyOf(const Board& board, const Node& node, Order order);
 
+  void Connect(const spill::Pieces& pieces);
+
   Lists<int, PieceId> members_;
+  IdVector<PieceId, int> web_of_;
+  std::vector<Node> nodes_;
   std::vector<Ranked> order_;
-  int piece_count_ = 0;
 };
 
 // Sets Piece::reg. On failure, returns the step of an instruction whose operands found no place.

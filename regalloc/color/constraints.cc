@@ -1,7 +1,7 @@
 #include "regalloc/color/constraints.h"
 
 #include <algorithm>
-#include <bit>
+#include <span>
 #include <vector>
 
 #include "visa/ir/abi.h"
@@ -22,17 +22,15 @@ using Kind = Constraint::Kind;
 struct Extent {
   PieceId piece;
   int rows = 0;
-  int byte_offset = 0;  // in its first row
+  AccessId access;  // of its first row
   Port port = Port::kDst;
   bool direct = false;
 };
 
 // The bytes from one channel to the next, or -1 if that varies.
 int PitchOf(const Operand& operand, int channels) {
-  const visa::Region region = operand.region;
-  const bool regular =
-      region.width == 1 || region.width >= channels || region.vertical == region.width * region.horizontal;
-  return regular ? region.ElementOf(1) * SizeOf(operand.type) : -1;
+  const int stride = operand.region.UniformStride(channels);
+  return stride < 0 ? -1 : stride * SizeOf(operand.type);
 }
 
 class ConstraintFinder {
@@ -49,11 +47,12 @@ class ConstraintFinder {
 
   std::vector<std::pair<PieceId, Constraint>> Find() {
     const IdVector<AccessId, Access>& accesses = values_.table().accesses;
+    const AccessId end = accesses.next_id();
     found_.reserve(2 * static_cast<size_t>(accesses.size()));
     for (const AccessId id : accesses.ids()) {
       const Access& access = accesses[id];
       if (access.effect != visa::Effect::kKill) Collect(id, access);
-      if (extents_.empty() || (id.next() < accesses.next_id() && accesses[id.next()].step == access.step)) continue;
+      if (extents_.empty() || (id.next() < end && accesses[id.next()].step == access.step)) continue;
       Constrain(program_.InstAt(access.step), access.step);
       extents_.clear();
     }
@@ -62,7 +61,9 @@ class ConstraintFinder {
 
  private:
   void Add(PieceId piece, Kind kind, PieceId other, int low, int high) {
-    found_.emplace_back(piece, Constraint{other, static_cast<int16_t>(low), static_cast<int16_t>(high), kind});
+    auto& [key, rule] = found_.emplace_back();
+    key = piece;
+    rule = {other, static_cast<int16_t>(low), static_cast<int16_t>(high), kind};
   }
   void Relate(PieceId a, Kind kind, PieceId b, int low = 0, int high = 0) {
     Add(a, kind, b, low, high);
@@ -81,28 +82,47 @@ class ConstraintFinder {
       extents_.back().rows += access.rows;
       return;
     }
-    const Operand& operand = program_.InstAt(access.step)[access.port];
-    const int placed = access.root == spill::RootId(0) && operand.is_variable()
-                           ? program_.kernel.variables[operand.variable()].location
-                           : 0;
-    const int byte = placed + operand.offset + values_.OffsetInHost(values_.table().FirstCellOf(access));
-    extents_.push_back({piece, access.rows, byte & (row_bytes_ - 1), access.port, access.direct});
+    extents_.emplace_back() = {piece, access.rows, id, access.port, access.direct};
+  }
+
+  // Where the operand starts in its first row.
+  int ByteOf(const Instruction& inst, const Extent& extent) const {
+    const Access& access = values_.access(extent.access);
+    const Operand& operand = inst[extent.port];
+    const bool placed = access.root == spill::RootId(0) && operand.is_variable();
+    const int base = placed ? program_.kernel.variables[operand.variable()].location : 0;
+    return (base + operand.offset + values_.OffsetInHost(access.cell)) & (row_bytes_ - 1);
+  }
+
+  // Pieces that are both occupied in one slot are kept apart anyway.
+  bool SpansStep(const Extent& extent, int step) const {
+    const spill::Piece& piece = pieces_[extent.piece];
+    return piece.slots.begin <= visa::ReadSlot(step) && piece.slots.end > visa::WriteSlot(step) &&
+           values_.cell(piece.cell).rows == extent.rows;
   }
 
   void Constrain(const Instruction& inst, int step) {
     if (IsSend(inst.opcode)) {
       for (const Extent& extent : extents_) ConstrainMessageOperand(inst, extent);
     }
-    const bool halves = file_ == visa::File::kGrf && RunsInHalves(inst);
-    for (const Extent& source : extents_) {
-      if (source.port >= Port::kDst) continue;
-      for (const Extent& other : extents_) {
-        if (other.piece == source.piece) continue;
-        if (other.port == Port::kDst) ConstrainResult(inst, step, halves, other, source);
-        const bool read_together = with_banks_ && other.port < source.port && other.direct && source.direct;
-        if (read_together && inst.opcode != visa::Opcode::kMath && !IsSend(inst.opcode))
-          Relate(source.piece, Kind::kReadTogether, other.piece, inst.src(2).present() ? 1 : 0,
-                 inst.src(2).present() ? 1 : 0);
+    // Extents come in the order of their ports.
+    const auto results = std::ranges::find_if(extents_, [](const Extent& each) { return each.port >= Port::kDst; });
+    const std::span<const Extent> sources(extents_.begin(), results);
+    for (auto dst = results; dst != extents_.end() && dst->port == Port::kDst; ++dst) {
+      if (SpansStep(*dst, step)) continue;
+      for (const Extent& source : sources) {
+        if (source.piece != dst->piece && !SpansStep(source, step)) ConstrainResult(inst, *dst, source);
+      }
+    }
+    if (with_banks_ && inst.opcode != visa::Opcode::kMath && !IsSend(inst.opcode)) RelateReads(inst, sources);
+  }
+
+  void RelateReads(const Instruction& inst, std::span<const Extent> sources) {
+    const int three = inst.src(2).present() ? 1 : 0;
+    for (size_t later = 1; later < sources.size(); ++later) {
+      for (const Extent& earlier : sources.first(sources[later].direct ? later : 0)) {
+        if (earlier.direct && earlier.piece != sources[later].piece)
+          Relate(sources[later].piece, Kind::kReadTogether, earlier.piece, three, three);
       }
     }
   }
@@ -132,33 +152,26 @@ class ConstraintFinder {
   // Whether each half of the instruction keeps to one of the operand's two rows.
   bool SplitsEvenly(const Instruction& inst, const Extent& extent) const {
     const int pitch = PitchOf(inst[extent.port], inst.exec_size);
-    return extent.rows == 1 || (pitch > 0 && extent.byte_offset < pitch && pitch * inst.exec_size == 2 * row_bytes_);
+    return extent.rows == 1 || (pitch > 0 && ByteOf(inst, extent) < pitch && pitch * inst.exec_size == 2 * row_bytes_);
   }
 
   bool HaveSameBytes(const Instruction& inst, const Extent& dst, const Extent& source) const {
     const Operand& from = inst[source.port];
-    return dst.direct && source.direct && dst.rows == source.rows && dst.byte_offset == source.byte_offset &&
+    return dst.direct && source.direct && dst.rows == source.rows && ByteOf(inst, dst) == ByteOf(inst, source) &&
            SizeOf(from.type) == SizeOf(inst.dst().type) &&
            (inst.exec_size == 1 || PitchOf(from, inst.exec_size) == PitchOf(inst.dst(), inst.exec_size));
   }
 
-  void ConstrainResult(const Instruction& inst, int step, bool halves, const Extent& dst, const Extent& source) {
-    // Pieces that are both occupied in one slot are kept apart anyway.
-    const auto spans_step = [&](const Extent& extent) {
-      const spill::Piece& piece = pieces_[extent.piece];
-      return values_.cell(piece.cell).rows == extent.rows && piece.slots.Covers(visa::ReadSlot(step)) &&
-             piece.slots.Covers(visa::WriteSlot(step));
-    };
-    if (spans_step(source) || spans_step(dst)) return;
-    const bool same_bytes = HaveSameBytes(inst, dst, source);
-    if (inst.is_copy() && same_bytes) Relate(dst.piece, Kind::kCopy, source.piece);
+  void ConstrainResult(const Instruction& inst, const Extent& dst, const Extent& source) {
+    if (inst.opcode == visa::Opcode::kMov && inst.is_copy() && HaveSameBytes(inst, dst, source))
+      Relate(dst.piece, Kind::kCopy, source.piece);
     if (file_ != visa::File::kGrf) return;
     Overlap rule = OverlapRule(inst, source.port, rules_);
     if (rule == Overlap::kTwoHalves) {
-      if (!halves || (same_bytes && dst.rows == 1)) return;
+      if (!RunsInHalves(inst) || (dst.rows == 1 && HaveSameBytes(inst, dst, source))) return;
       if (SplitsEvenly(inst, dst) && SplitsEvenly(inst, source))
         return Relate(dst.piece, Kind::kApart, source.piece, source.rows - 1, source.rows - 1);
-      rule = same_bytes ? Overlap::kSameOrApart : Overlap::kApart;
+      rule = HaveSameBytes(inst, dst, source) ? Overlap::kSameOrApart : Overlap::kApart;
     }
     if (rule == Overlap::kAny) return;
     const bool may_coincide = rule == Overlap::kSameOrApart && dst.rows == source.rows;
@@ -182,7 +195,11 @@ class ConstraintFinder {
 
 void FindConstraints(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
                      bool with_banks, Constraints& constraints) {
-  constraints.Build(pieces.pieces.size(), ConstraintFinder(program, values, pieces, with_banks).Find());
+  const std::vector<std::pair<PieceId, Constraint>> found =
+      ConstraintFinder(program, values, pieces, with_banks).Find();
+  constraints.of_piece.Build(pieces.pieces.size(), found);
+  constraints.kinds.Assign(pieces.pieces.size());
+  for (const auto& [piece, rule] : found) constraints.kinds[piece] |= BitOf(rule.kind);
 }
 
 }  // namespace spillway::regalloc

@@ -28,7 +28,16 @@ struct Constraint {
   Kind kind = Kind::kWithin;
 };
 
-using Constraints = Lists<PieceId, Constraint>;
+// A set of kinds.
+using ConstraintKinds = uint8_t;
+constexpr ConstraintKinds BitOf(Constraint::Kind kind) {
+  return static_cast<ConstraintKinds>(1 << static_cast<int>(kind));
+}
+
+struct Constraints {
+  Lists<PieceId, Constraint> of_piece;
+  IdVector<PieceId, ConstraintKinds> kinds;  // lets colouring skip lists that have nothing for it
+};
 
 void FindConstraints(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
                      bool with_banks, Constraints& constraints);

@@ -29,7 +29,7 @@ int PickStart(const Set& starts, Direction direction) {
 }
 
 // Colours every node, or stops at the first that `problem` cannot repair. It needs:
-//   std::optional<Node> Next();             the next node to colour
+//   std::optional<Node> Next();             the next node to colour; a pointer will do
 //   Set Starts(Node);                       where it may start, given its coloured neighbours
 //   Direction Narrow(Node, Set& starts);    applies preferences, and leaves at least one start
 //   void Assign(Node, int start);

@@ -13,38 +13,36 @@ constexpr int kWide = 3;
 }  // namespace
 
 BankMasks::BankMasks(const visa::ReadGeometry& geometry, int registers)
-    : geometry_(geometry), banks_(geometry.banks), bundles_(geometry.bundles) {
+    : banks_(geometry.banks), bundles_(geometry.bundles), places_(registers) {
   for (int reg = 0; reg < registers; ++reg) {
-    banks_[BankOf(reg)].Set(reg);
-    bundles_[BundleOf(reg)].Set(reg);
+    places_[reg] = {BankOf(geometry, reg), BundleOf(geometry, reg)};
+    banks_[places_[reg].bank].Set(reg);
+    bundles_[places_[reg].bundle].Set(reg);
   }
 }
-
-int BankMasks::BankOf(int reg) const { return visa::BankOf(geometry_, reg); }
-int BankMasks::BundleOf(int reg) const { return visa::BundleOf(geometry_, reg); }
 
 Preferences::Preferences(const Board& board, Style style)
     : board_(board),
       style_(style),
       banks_(board.input().program.kernel.target->FileOf(board.input().values.space().file).reads,
-             board.input().values.space().rows) {}
+             style == Style::kSpread ? board.input().values.space().rows : 0) {}
 
 Direction Preferences::Narrow(const Node& node, RegisterSet& starts) {
   const BoardInput& in = board_.input();
-  const bool has_costs = in.registers.cost_a_save.Any() || !in.calls.all().empty();
+  const bool has_costs = board_.pays_for_saves() || !in.calls.all().empty();
   if (has_costs) starts.Prefer(board_.CheapFor(node.pieces.back()).RunStarts(node.rows));
   // Once a function has to pay for a register, it takes the lowest, so that the saves are few and adjoin.
   const bool pays =
-      in.registers.cost_a_save.Any() && (starts & board_.CheapFor(node.pieces.back()).RunStarts(node.rows)).None();
+      board_.pays_for_saves() && (starts & board_.CheapFor(node.pieces.back()).RunStarts(node.rows)).None();
   // Nodes that sit on their natural boundaries leave holes that others can use.
   const int natural = std::min(4, static_cast<int>(std::bit_floor(static_cast<unsigned>(node.rows))));
   if (style_ != Style::kSpread && natural > 1) starts.Prefer(RegisterSet::Every(2));
   if (pays) return {};
-  if (PreferCopies(node, starts)) return {};
+  if (node.Has(Constraint::Kind::kCopy) && PreferCopies(node, starts)) return {};
   // The registers that survive calls are left for the values that have to.
   if (!in.calls.all().empty()) starts.Prefer(board_.OverwrittenByCalls().RunStarts(node.rows));
   if (style_ == Style::kSpread) {
-    AvoidBankConflicts(node, starts);
+    if (node.Has(Constraint::Kind::kReadTogether)) AvoidBankConflicts(node, starts);
     return {.from_top = node.rows >= kWide, .from = cursor_};
   }
   if (natural > 2) starts.Prefer(RegisterSet::Every(natural));

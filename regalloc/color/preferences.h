@@ -19,16 +19,18 @@ class BankMasks {
  public:
   BankMasks(const visa::ReadGeometry& geometry, int registers);
 
-  const RegisterSet& SameBankAs(int reg) const { return banks_[BankOf(reg)]; }
-  RegisterSet SameBundleAs(int reg) const { return SameBankAs(reg) & bundles_[BundleOf(reg)]; }
+  const RegisterSet& SameBankAs(int reg) const { return banks_[places_[reg].bank]; }
+  RegisterSet SameBundleAs(int reg) const { return SameBankAs(reg) & bundles_[places_[reg].bundle]; }
 
  private:
-  int BankOf(int reg) const;
-  int BundleOf(int reg) const;
+  struct Place {
+    int bank = 0;
+    int bundle = 0;
+  };
 
-  visa::ReadGeometry geometry_;
   std::vector<RegisterSet> banks_;
   std::vector<RegisterSet> bundles_;
+  std::vector<Place> places_;
 };
 
 class Preferences {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "regalloc/color/coloring.h"
-#include "visa/target/description.h"
+#include "visa/target/stalls.h"
 
 namespace spillway::regalloc {
 
@@ -20,6 +20,8 @@ template <typename Problem, typename Nodes>
 double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGeometry& geometry) {
   constexpr int kMostTrials = 8;
   double saved = 0;
+  std::vector<int> tried_bundle;
+  std::vector<int> tried_in_bank;
   for (const auto& node : nodes) {
     const int before = problem.StartOf(node);
     const double stalls_before = problem.Stalls(node, before);
@@ -29,11 +31,11 @@ double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGe
     double least = stalls_before;
     int trials = 0;
     // Two starts in each bank, in different bundles, are about as many as can differ.
-    std::vector<int> tried_bundle(geometry.banks, -1);
-    std::vector<int> tried_in_bank(geometry.banks);
+    tried_bundle.assign(geometry.banks, -1);
+    tried_in_bank.assign(geometry.banks, 0);
     for (int start = starts.First(); start >= 0 && least > 0 && trials < kMostTrials; start = starts.First(start + 1)) {
-      const int bank = start / geometry.bank_divisor % geometry.banks;
-      const int bundle = start / geometry.bundle_divisor % geometry.bundles;
+      const int bank = BankOf(geometry, start);
+      const int bundle = BundleOf(geometry, start);
       if (start == before || tried_in_bank[bank] * geometry.banks >= kMostTrials ||
           std::exchange(tried_bundle[bank], bundle) == bundle)
         continue;

@@ -134,10 +134,25 @@ bool Repairer::PlaceAlone(Atom atom) {
     if (is_evictable(id)) Evict(id);
   }
   std::erase_if(atom, [this](PieceId id) { return !pieces_[id].resident(); });
-  // The operand of a call then need not survive that call.
-  Piece& first = pieces_[atom.front()];
-  if (atom.size() == 1 && first.is_use && first.tied && !first.writes)
-    first.slots.end = visa::WriteSlot(StepOfSlot(first.slots.begin));
+  const auto stands_alone = [this](PieceId id) {
+    return pieces_[id].is_use && !pieces_[id].pinned && !board_.input().values.RootOf(pieces_[id].cell).homed;
+  };
+  if (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone)) return PlaceOperand(atom);
+  // Nothing then holds the operands of different branches together, and that of a call need not survive the call.
+  const auto step_of = [this](PieceId id) { return StepOfSlot(pieces_[id].slots.begin); };
+  std::ranges::stable_sort(atom, {}, step_of);
+  Atom operand;
+  for (size_t i = 0; i < atom.size(); ++i) {
+    Piece& use = pieces_[atom[i]];
+    if (use.is_use && use.tied && !use.writes) use.slots.end = visa::WriteSlot(step_of(atom[i]));
+    operand.push_back(atom[i]);
+    const bool is_complete = i + 1 == atom.size() || step_of(atom[i + 1]) != step_of(atom[i]);
+    if (is_complete && !PlaceOperand(std::exchange(operand, {}))) return false;
+  }
+  return true;
+}
+
+bool Repairer::PlaceOperand(const Atom& atom) {
   if (MakeRoom(board_.NodeOf(atom), kNever) || RedoInstruction(atom)) return true;
   const auto use =
       std::ranges::find_if(atom, [this](PieceId id) { return pieces_[id].is_use && pieces_[id].slots.begin > 1; });

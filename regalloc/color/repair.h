@@ -41,6 +41,7 @@ class Repairer {
   std::vector<Atom> AtomsOf(const Node& node);
   void PlaceAt(const Node& node, RegisterSet starts, int wanted);
   bool PlaceAlone(Atom atom);
+  bool PlaceOperand(const Atom& atom);
   bool PlaceInParts(PieceId gap, int wanted_reg);
   bool MakeRoom(const Node& node, double limit);
   Push CheapestPush(const Node& node) const;

@@ -9,6 +9,7 @@
 #include "visa/asm/assembly.h"
 #include "visa/asm/guard_no_mask.h"
 #include "visa/ir/edits.h"
+#include "visa/ir/port_set.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
 
@@ -33,11 +34,13 @@ Kernel WorkingCopy(const Kernel& input) {
 void ResolveLeftovers(Kernel& kernel) {
   visa::Edits edits;
   for (const visa::InstId id : kernel.instructions.ids()) {
-    for (Operand& operand : kernel.instructions[id].operands) {
-      const bool takes_address = operand.kind == visa::OperandKind::kAddressOf;
-      if (!operand.is_variable() && !takes_address) continue;
+    const auto names_variable = [](const Operand& each) {
+      return each.is_variable() || each.kind == visa::OperandKind::kAddressOf;
+    };
+    for (const visa::Port port : PortsWhere(kernel.instructions[id], names_variable)) {
+      Operand& operand = kernel.instructions[id][port];
       const visa::Variable& variable = kernel.variables[operand.variable()];
-      if (takes_address) {
+      if (!operand.is_variable()) {
         // A variable has no home if nothing is ever read or written through its address.
         if (!variable.placed()) kernel.variables[operand.variable()].location = 0;
         operand.offset = variable.location;
@@ -95,13 +98,9 @@ class Run {
 
  private:
   visa::AccessContext context() const {
-    return {kernel_,
-            input_,
-            graph_,
-            work_.steps,
-            points_to_ ? &*points_to_ : nullptr,
-            calls_ ? &*calls_ : nullptr,
-            options_.stage == Stage::kAssembly && visa::CallsWhileEmpty(input_)};
+    return {
+        kernel_,        input_, graph_, work_.steps, points_to_ ? &*points_to_ : nullptr, calls_ ? &*calls_ : nullptr,
+        runs_unguarded_};
   }
   spill::Program program() const { return {kernel_, graph_, loops_, work_.steps}; }
 
@@ -176,6 +175,7 @@ class Run {
   std::optional<visa::PointsTo> points_to_;
   std::optional<visa::CallShapes> calls_;
   std::optional<Recorder> recorder_;
+  bool runs_unguarded_ = visa::CallsWhileEmpty(input_);
   FileResult grfs_;  // of the last file, which is the GRFs
 };
 

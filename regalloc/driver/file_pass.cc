@@ -30,7 +30,7 @@ class FilePass {
         layout_(layout),
         work_(workspace),
         values_(workspace.values),
-        pieces_(workspace.pieces),
+        pieces_(workspace.current.pieces),
         calls_(input.program),
         linear_(options_.tier == Tier::kLinear) {}
 
@@ -42,7 +42,6 @@ class FilePass {
     if (general())
       spill::PackSmallVariables(
           program_, [](CellId) { return false; }, /*join_inputs=*/false, values_);
-    spill::MakeWholePieces(values_, pieces_);
     // For the figure that users see, every register counts as surviving a stack call.
     Measure({registers_.capacity().rows, registers_.capacity().rows});
     result_.peak_pressure = work_.pressure.peak();
@@ -66,7 +65,7 @@ class FilePass {
   bool general() const { return file_ == File::kGrf; }
 
   void Measure(spill::Capacity capacity) {
-    work_.pressure.Measure(program_, values_, pieces_, calls_);
+    work_.pressure.Measure(program_, values_, calls_);
     work_.pressure.FollowCalls(program_, calls_, capacity);
   }
 
@@ -101,7 +100,8 @@ class FilePass {
     if (forces_ || work_.pressure.peak() > capacity) return false;
     const bool pays = registers_.cost_a_save.Any();
     const bool roomy = general() && !linear_ && !pays && work_.pressure.peak() <= kRoomyShare * capacity;
-    FindConstraints(program_, values_, pieces_, roomy, work_.constraints);
+    spill::MakeWholePieces(values_, pieces_);
+    FindConstraints(program_, values_, pieces_, roomy, work_.current.constraints);
     if (roomy && TryWhole({Order::kWidestFirst, Style::kSpread}, registers_)) return true;
     // A function that needs callee-save registers has to weigh them against spills.
     Registers free = registers_;
@@ -111,10 +111,11 @@ class FilePass {
 
   bool TryWhole(const ColoringOptions& options, const Registers& registers) {
     for (spill::Piece& piece : pieces_.pieces) piece.reg = spill::Piece::kUnplaced;
-    Board board({program_, values_, calls_, registers, work_.constraints}, work_.pressure, pieces_, work_.occupancy);
-    work_.webs.Find(board, options.order);
-    if (ColorPieces(board, work_.webs, options)) return false;
-    if (general() && !linear_ && options.style != Style::kSpread) ReassignGrfs(board, work_.webs);
+    Board board({program_, values_, calls_, registers, work_.current.constraints}, work_.pressure, pieces_,
+                work_.current.occupancy);
+    work_.current.webs.Find(board, options.order);
+    if (ColorPieces(board, work_.current.webs, options)) return false;
+    if (general() && !linear_ && options.style != Style::kSpread) ReassignGrfs(board, work_.current.webs);
     return true;
   }
 
@@ -157,11 +158,21 @@ class FilePass {
   }
 
   void Polish() {
-    const spill::Slack slack{work_.occupancy, registers_.pool & ~registers_.cost_a_save};
+    const spill::Slack slack{work_.current.occupancy, registers_.pool & ~registers_.cost_a_save};
     spill::UseMaskedStores(program_, values_, pieces_, layout_.scratch, result_.spill_end, &slack, transfers_);
     if (in_.recorder != nullptr) in_.recorder->NoteEvents(program_, values_, pieces_, transfers_);
-    if (!linear_) spill::HoistFills(program_, pieces_, work_.occupancy, transfers_);
+    if (!linear_) spill::HoistFills(program_, pieces_, work_.current.occupancy, transfers_);
     spill::MergeNeighbours(pieces_, transfers_);
+  }
+
+  // Calls `visit(piece)` for every piece that is not of the same cell, and in the same place, as the one before.
+  template <typename Visit>
+  void ForEachPlace(Visit visit) const {
+    const spill::Piece* previous = nullptr;
+    for (const spill::Piece& piece : pieces_.pieces) {
+      if (previous == nullptr || previous->cell != piece.cell || previous->reg != piece.reg) visit(piece);
+      previous = &piece;
+    }
   }
 
   // A declare gets the register in which the variable is addressed or output, or else its only one.
@@ -170,14 +181,16 @@ class FilePass {
     const int row_bytes = values_.space().row_bytes;
     const auto base_of = [&](const spill::Piece& piece) { return piece.reg - values_.cell(piece.cell).row; };
     std::vector<int> homes(values_.table().roots.size(), visa::Variable::kUnplaced);
-    for (const spill::Piece& piece : pieces_.pieces) {
+    ForEachPlace([&](const spill::Piece& piece) {
       int& home = homes[values_.cell(piece.cell).root.index()];
       const bool fits = piece.resident() && base_of(piece) >= 0 &&
                         base_of(piece) + values_.RootOf(piece.cell).rows <= values_.space().rows;
       home = fits && (home == visa::Variable::kUnplaced || home == base_of(piece) * row_bytes)
                  ? base_of(piece) * row_bytes
                  : kSeveral;
-    }
+    });
+    const auto is_homed = [](const visa::Root& root) { return root.homed; };
+    if (std::ranges::none_of(values_.table().roots, is_homed)) return homes;
     for (const spill::AccessId id : values_.table().accesses.ids()) {
       if (values_.access(id).placement != visa::Placement::kHome) continue;
       const spill::Piece& piece = pieces_[pieces_.piece_of[id]];
@@ -209,10 +222,10 @@ class FilePass {
 
   void Commit(visa::Kernel& kernel) {
     const int row_bytes = values_.space().row_bytes;
-    for (const spill::Piece& piece : pieces_.pieces) {
-      if (!piece.resident()) continue;
-      for (int row = 0; row < values_.cell(piece.cell).rows; ++row) result_.used.Set(piece.reg + row);
-    }
+    ForEachPlace([&](const spill::Piece& piece) {
+      for (int row = 0; piece.resident() && row < values_.cell(piece.cell).rows; ++row)
+        result_.used.Set(piece.reg + row);
+    });
     const std::vector<spill::SpillVariable> homes = spill::AddSpillVariables(values_, transfers_, kernel);
     if (!homes.empty()) layout_.uses_file[static_cast<int>(kernel.variables[homes.front().variable].file)] = true;
     const spill::RewriteInput rewrite{program_, values_,    spiller_ ? &spiller_->remat() : nullptr,

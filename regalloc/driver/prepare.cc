@@ -5,6 +5,7 @@
 #include "visa/ir/abi.h"
 #include "visa/ir/edits.h"
 #include "visa/ir/footprint.h"
+#include "visa/ir/port_set.h"
 #include "visa/ir/validate.h"
 #include "visa/support/status.h"
 
@@ -72,7 +73,11 @@ class Preparer {
                         ": this is code that an allocator adds, so the kernel is allocated already");
       }
       inst.origin = id;
-      for (const visa::Port port : visa::kPorts) {
+      // Nearly all operands are direct GRF variables, which tell nothing.
+      const auto is_of_note = [](const Operand& each) {
+        return each.kind == visa::OperandKind::kRegister || each.file != File::kGrf;
+      };
+      for (const visa::Port port : PortsWhere(inst, is_of_note)) {
         const Operand& operand = inst[port];
         if (!operand.is_storage() || operand.file >= File::kAccumulator) continue;
         layout_.uses_file[static_cast<int>(operand.file)] = true;

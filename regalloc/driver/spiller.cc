@@ -48,9 +48,8 @@ bool Spiller::IsCheapConstant(CellId cell) const {
   return crosses ? uses <= 2 * defined : uses <= defined && values.HullOf(cell).length() > kLongConstantSlots;
 }
 
-int Spiller::PeakOfWholePieces(spill::Capacity capacity) {
-  spill::MakeWholePieces(work_.values, work_.pieces);
-  work_.pressure.Measure(in_.program, work_.values, work_.pieces, in_.calls);
+int Spiller::MeasurePeak(spill::Capacity capacity) {
+  work_.pressure.Measure(in_.program, work_.values, in_.calls);
   work_.pressure.FollowCalls(in_.program, in_.calls, capacity);
   return work_.pressure.peak();
 }
@@ -72,13 +71,13 @@ void Spiller::Share(const Registers& registers) {
   };
   const int guests = share(peak_ > capacity.rows || registers.cost_a_save.Any(), false);
   Log(in_.options, "GRF: ", guests, " cells share rows with parked ones");
-  if (linear_ || in_.options.force_spill_all || !in_.options.force_spill.empty() || registers.cost_a_save.Any()) return;
-  if (guests != 0) peak_ = PeakOfWholePieces(capacity);
+  if (linear_ || forces() || registers.cost_a_save.Any()) return;
+  if (guests != 0) peak_ = MeasurePeak(capacity);
   // An input's register may be beyond a budget, or one that calls overwrite.
   const bool inputs_may_host = in_.options.budget == 0 && in_.calls.all().empty();
   if (inputs_may_host && peak_ > capacity.rows && peak_ <= capacity.rows + kNearlyFits) {
     share(false, true);
-    const int packed_peak = PeakOfWholePieces(capacity);
+    const int packed_peak = MeasurePeak(capacity);
     if (packed_peak >= peak_) share(true, false);
     peak_ = std::min(peak_, packed_peak);
   }
@@ -106,34 +105,37 @@ std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, cons
 }
 
 absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
-  Attempt best{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
-  SPILLWAY_ASSIGN_OR_RETURN(Outcome outcome, Try(best));
-  bool is_current = true;
-  for (const Attempt& attempt : AlternativesTo(best, outcome)) {
-    absl::StatusOr<Outcome> other = Try(attempt);
-    is_current = other.ok() && other->rows < outcome.rows;
-    if (!is_current) continue;
-    best = attempt;
-    outcome = *std::move(other);
+  const Attempt first{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
+  SPILLWAY_ASSIGN_OR_RETURN(Outcome best, Try(first));
+  for (const Attempt& attempt : AlternativesTo(first, best)) {
+    std::swap(work_.current, work_.best);
+    if (absl::StatusOr<Outcome> other = Try(attempt); other.ok() && other->rows < best.rows) {
+      best = *std::move(other);
+    } else {
+      std::swap(work_.current, work_.best);
+    }
   }
-  if (!is_current) {
-    SPILLWAY_ASSIGN_OR_RETURN(outcome, Try(best));
-  }
-  return std::move(outcome.transfers);
+  // This only renames whole webs, which changes no transfer.
+  if (general() && !linear_) ReassignGrfs(*best.board, work_.current.webs);
+  return std::move(best.transfers);
 }
 
 absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
   const spill::Program& program = in_.program;
   const spill::Values& values = work_.values;
-  spill::Pieces& pieces = work_.pieces;
+  spill::Pieces& pieces = work_.current.pieces;
   const bool may_spill = program.kernel.target->StorageOf(values.space().file).route != visa::Storage::Route::kNever;
   spill::MakePieces(program, values, may_spill, pieces);
-  for (const CellId cell : values.original_cells()) {
-    if (may_spill && in_.is_forced(cell)) spill::EvictEverywhere(cell, pieces);
+  if (may_spill && forces()) {
+    for (const CellId cell : values.original_cells()) {
+      if (in_.is_forced(cell)) spill::EvictEverywhere(cell, pieces);
+    }
+    work_.pressure.MeasureResident(program, values, pieces, in_.calls);
+  } else {
+    work_.pressure.Measure(program, values, in_.calls);
   }
   work_.links.Build(pieces);
   spill::EvictionCosts costs(program, values, &remat_, pieces, work_.links);
-  work_.pressure.Measure(program, values, pieces, in_.calls);
   const spill::Capacity capacity = attempt.registers.capacity();
   spill::PlanEvictions(program, values, in_.calls, work_.links, {capacity, !linear_}, costs, pieces, work_.pressure);
   Outcome outcome{.planned_rows = PlannedFillRows(costs)};
@@ -143,13 +145,14 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
         Concat(program.kernel.path, ": gave up, with spill traffic of at least ", outcome.planned_rows, " rows"));
   }
 
-  FindConstraints(program, values, pieces, /*with_banks=*/false, work_.constraints);
-  Board board({program, values, in_.calls, attempt.registers, work_.constraints}, work_.pressure, pieces,
-              work_.occupancy);
-  work_.webs.Find(board, attempt.order);
-  if (const std::optional<int> step = ColorPieces(board, work_.webs, {attempt.order, Style::kTight, &costs}))
+  FindConstraints(program, values, pieces, /*with_banks=*/false, work_.current.constraints);
+  outcome.board =
+      std::make_unique<Board>(BoardInput{program, values, in_.calls, attempt.registers, work_.current.constraints},
+                              work_.pressure, pieces, work_.current.occupancy);
+  Board& board = *outcome.board;
+  work_.current.webs.Find(board, attempt.order);
+  if (const std::optional<int> step = ColorPieces(board, work_.current.webs, {attempt.order, Style::kTight, &costs}))
     return CannotFit(*step, capacity.rows);
-  if (general() && !linear_) ReassignGrfs(board, work_.webs);
 
   outcome.transfers = spill::FindTransfers(program, values, &remat_, pieces);
   if (!may_spill && !outcome.transfers.stays.empty())
@@ -160,9 +163,9 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
 
 double Spiller::PlannedFillRows(const spill::EvictionCosts& costs) const {
   double rows = 0;
-  for (const spill::Link& link : work_.pieces.links) {
-    const CellId cell = work_.pieces[link.to].cell;
-    if (work_.pieces.Reloads(link) && !costs.CanRepeat(cell, link.step))
+  for (const spill::Link& link : work_.current.pieces.links) {
+    const CellId cell = work_.current.pieces[link.to].cell;
+    if (work_.current.pieces.Reloads(link) && !costs.CanRepeat(cell, link.step))
       rows += work_.values.cell(cell).rows * in_.program.WeightAt(link.step);
   }
   return rows;
@@ -177,7 +180,7 @@ void Spiller::Weigh(const Attempt& attempt, Outcome& outcome) const {
   outcome.rows += outcome.filled_rows;
   if (attempt.registers.cost_a_save.None()) return;
   RegisterSet used;
-  for (const spill::Piece& piece : work_.pieces.pieces) {
+  for (const spill::Piece& piece : work_.current.pieces.pieces) {
     if (piece.resident()) used |= RegisterSet::Range(piece.reg, piece.reg + work_.values.cell(piece.cell).rows);
   }
   outcome.rows += 2 * (used & attempt.registers.cost_a_save).Count() * in_.program.WeightAt(0);
@@ -187,7 +190,7 @@ absl::Status Spiller::CannotFit(int step, int available) const {
   // Operands are counted where they are read or where they are written, whichever needs more.
   std::array<int, 2> operands{};
   int pinned = 0;
-  for (const spill::Piece& piece : work_.pieces.pieces) {
+  for (const spill::Piece& piece : work_.current.pieces.pieces) {
     const int rows = work_.values.cell(piece.cell).rows;
     if (piece.slots.Covers(visa::ReadSlot(step)) && !piece.is_use && piece.pinned) pinned += rows;
     for (int half = 0; half < 2; ++half)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "absl/status/statusor.h"
 #include "regalloc/driver/options.h"
@@ -23,7 +24,7 @@ struct SpillerInput {
 
 class Spiller {
  public:
-  // The workspace holds the file's values, and their pressure as whole pieces.
+  // The workspace holds the file's values, and their pressure.
   Spiller(SpillerInput input, Workspace& workspace);
 
   // Decides anew which cells share rows, now that room is short.
@@ -42,6 +43,7 @@ class Spiller {
     Order order = Order::kWidestFirst;
   };
   struct Outcome {
+    std::unique_ptr<Board> board;
     spill::Transfers transfers;
     double planned_rows = 0;  // of fills, before colouring
     double filled_rows = 0;
@@ -49,8 +51,9 @@ class Spiller {
   };
 
   bool general() const { return work_.values.space().file == visa::File::kGrf; }
+  bool forces() const { return in_.options.force_spill_all || !in_.options.force_spill.empty(); }
   bool IsCheapConstant(spill::CellId cell) const;
-  int PeakOfWholePieces(spill::Capacity capacity);
+  int MeasurePeak(spill::Capacity capacity);
   std::vector<Attempt> AlternativesTo(const Attempt& first, const Outcome& outcome) const;
   absl::StatusOr<Outcome> Try(const Attempt& attempt);
   double PlannedFillRows(const spill::EvictionCosts& costs) const;

@@ -5,15 +5,21 @@
 
 namespace spillway::regalloc {
 
-struct Workspace {
-  visa::Steps steps;
-  spill::Values values;
+// What a Board refers to.
+struct Coloring {
   spill::Pieces pieces;
-  spill::LinkIndex links;
-  spill::Pressure pressure;
   spill::Occupancy occupancy;
   Constraints constraints;
   Webs webs;
+};
+
+struct Workspace {
+  visa::Steps steps;
+  spill::Values values;
+  spill::LinkIndex links;
+  spill::Pressure pressure;
+  Coloring current;
+  Coloring best;  // set aside while another is tried
 };
 
 }  // namespace spillway::regalloc

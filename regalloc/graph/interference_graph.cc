@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "spillway/graph.h"
 #include "visa/support/id.h"
 #include "visa/support/status.h"
+#include "visa/support/units.h"
 
 namespace spillway {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 // What is wrong, or nothing.
 std::string_view FaultOfNode(const GraphNode& node) {
   if (node.size < 1 || node.size > kMaxColors) return "its size is out of range";
-  if (node.alignment < 1 || node.alignment > kMaxColors || !std::has_single_bit(static_cast<unsigned>(node.alignment)))
+  if (node.alignment < 1 || node.alignment > kMaxColors || !IsPowerOfTwo(node.alignment))
     return "its alignment is out of range, or no power of two";
   if (!(node.spill_cost >= 0)) return "its spill cost must be 0 or more";
   const int first = node.precolor.value_or(0);

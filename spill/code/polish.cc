@@ -95,6 +95,8 @@ void UseMaskedStores(const Program& program, const Values& values, const Pieces&
     const Link& onward = pieces.links[use.out];
     if (pieces[onward.to].resident() && !onward.via_memory) continue;
     for (size_t j = i + 1; j < list.size() && list[j].step <= onward.step; ++j) {
+      // A rematerialisation before the write may read what the fill brings.
+      if (list[j].kind == TransferKind::kRemat && list[j].step == list[i].step) break;
       if (list[j].kind == TransferKind::kStore && list[j].link == use.out && masker.TryToMask(use, list[j]))
         list[i].rows = 0;
     }

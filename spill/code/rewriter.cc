@@ -54,15 +54,15 @@ class Rewriter {
     if (!base.present()) return;
     const int preassigned =
         operand.is_variable() && access.root == RootId(0) ? kernel_.variables[operand.variable()].location : 0;
-    operand.offset +=
-        preassigned + base.offset + values_.OffsetInHost(values_.table().FirstCellOf(access)) - access.row * row_bytes_;
+    operand.offset += preassigned + base.offset + values_.OffsetInHost(access.cell) - access.row * row_bytes_;
     operand.kind = base.kind;
     operand.id = base.id;
   }
 
   void PlaceOperands() {
     const IdVector<AccessId, visa::Access>& accesses = values_.table().accesses;
-    for (AccessId id(0); id < accesses.next_id();) {
+    const AccessId end = accesses.next_id();
+    for (AccessId id(0); id < end;) {
       const int step = accesses[id].step;
       if (!accesses[id].direct) {
         id = id.next();
@@ -71,7 +71,7 @@ class Rewriter {
       Instruction& inst = kernel_.instructions[steps_.InstAt(step)];
       // A copy onto itself in the input is there for a reason of its own, such as a hardware workaround.
       const bool may_vanish = inst.opcode == Opcode::kMov && !inst.inserted() && !IsIdentityCopy(inst);
-      for (unsigned done = 0; id < accesses.next_id() && accesses[id].step == step; id = id.next()) {
+      for (unsigned done = 0; id < end && accesses[id].step == step; id = id.next()) {
         const unsigned port = 1U << static_cast<int>(accesses[id].port);
         if (accesses[id].direct && (done & port) == 0)
           Place(accesses[id], in_.pieces.piece_of[id], inst[accesses[id].port]);
@@ -153,7 +153,7 @@ class Rewriter {
     Place(write, piece, inst.dst());
     for (const AccessId id : in_.remat->SourcesOf(cell)) {
       const visa::Access& read = values_.access(id);
-      const CellId source = values_.HostOf(values_.table().FirstCellOf(read));
+      const CellId source = values_.HostOf(read.cell);
       Place(read, in_.pieces.Covering(source, visa::ReadSlot(transfer.step)), inst[read.port]);
     }
     Insert(transfer, inst);

@@ -63,7 +63,7 @@ class StorePlanner {
     const Piece& to = pieces_[To(id)];
     if (!to.resident() || pieces_.links[id].via_memory) return true;
     return to.is_use && to.tied &&
-           std::ranges::any_of(index_.out[To(id)], [this](LinkId next) { return !pieces_[To(next)].resident(); });
+           index_.out.AnyOf(To(id), [this](LinkId next) { return !pieces_[To(next)].resident(); });
   }
 
   // The writes whose values meet before they have to be stored, and the weights of the links on the way.

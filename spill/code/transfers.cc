@@ -83,7 +83,7 @@ class TransferFinder {
   bool CanRepeat(CellId cell, int step) const {
     if (remat_ == nullptr || !remat_->IsPossibleAt(cell, step)) return false;
     for (const AccessId id : remat_->SourcesOf(cell)) {
-      const CellId source = values_.HostOf(values_.table().FirstCellOf(values_.access(id)));
+      const CellId source = values_.HostOf(values_.access(id).cell);
       const PieceId piece = pieces_.Covering(source, visa::ReadSlot(step));
       if (!piece.valid() || !pieces_[piece].resident()) return false;
     }

@@ -21,6 +21,7 @@ EvictionCosts::EvictionCosts(const Program& program, const Values& values, const
       storage_(program.kernel.target->StorageOf(values.space().file)),
       version_of_(pieces.pieces.size()),
       support_(pieces.pieces.size()) {
+  versions_.reserve(pieces.pieces.size());
   for (const CellId cell : values.cells()) FindVersions(cell);
 }
 
@@ -41,7 +42,7 @@ void EvictionCosts::FindVersions(CellId cell) {
     if (piece.writes) {
       written = id;
       current = Count(versions_);
-      versions_.push_back({static_cast<float>(program_.WeightAt(visa::StepOfSlot(piece.slots.begin)))});
+      versions_.emplace_back().weight = static_cast<float>(program_.WeightAt(visa::StepOfSlot(piece.slots.begin)));
     }
     version_of_[id] = current;
     if (!piece.out.valid() && !piece.tied) current = shared;
@@ -49,8 +50,7 @@ void EvictionCosts::FindVersions(CellId cell) {
 }
 
 PieceId EvictionCosts::SourceAt(AccessId read, int step) const {
-  const PieceId piece =
-      pieces_.Covering(values_.HostOf(values_.table().FirstCellOf(values_.access(read))), visa::ReadSlot(step));
+  const PieceId piece = pieces_.Covering(values_.HostOf(values_.access(read).cell), visa::ReadSlot(step));
   return piece.valid() && pieces_[piece].resident() ? piece : PieceId();
 }
 
@@ -91,7 +91,7 @@ double EvictionCosts::EntryWeight(PieceId group) const {
 bool EvictionCosts::NeedsMemory(PieceId group) const {
   const CellId cell = pieces_[group].cell;
   if (remat_ == nullptr || !remat_->DefinitionOf(cell).valid()) return true;
-  return !std::ranges::all_of(index_.out[group], [&](LinkId id) { return CanRepeat(cell, pieces_.links[id].step); });
+  return index_.out.AnyOf(group, [&](LinkId id) { return !CanRepeat(cell, pieces_.links[id].step); });
 }
 
 double EvictionCosts::StoreCost(PieceId group) const {

@@ -10,6 +10,8 @@ namespace {
 // Keeps a free eviction from having an infinite score, so that distance still orders those.
 constexpr double kLeastCost = 1e-3;
 
+using StepId = Id<struct StepTag>;
+
 class Planner {
  public:
   Planner(const Program& program, const Values& values, const CallSites& calls, const LinkIndex& index,
@@ -27,11 +29,7 @@ class Planner {
     freed_.assign(rows_.size() + 1, 0);
     worth_.assign(rows_.size() + 1, 0);
     FindLimits(options.capacity);
-    gaps_.Build(program_.graph.routines().size(), [this](auto add) {
-      for (const PieceId id : pieces_.pieces.ids()) {
-        if (pieces_[id].evictable()) add(program_.RoutineAtSlot(pieces_[id].slots.begin), id);
-      }
-    });
+    ListGaps();
     for (const RoutineId routine : program_.graph.callees_first()) {
       pressure_.AddCalls(program_, calls_, routine, options.capacity);
       Sweep(routine);
@@ -44,9 +42,9 @@ class Planner {
  private:
   struct Candidate {
     PieceId piece;
+    CellId cell;
     int end = 0;
     int relief_end = 0;  // the next use, which may be past the end of the piece
-    int rows = 0;
     float cost = 0;
     int costed_at = -1;
   };
@@ -88,31 +86,31 @@ class Planner {
       freed_[piece.slots.end] -= rows;
   }
 
-  // Orders the routine's gaps by their first slot, leaving out those that cover no overfull one.
-  void ListCandidates(RoutineId routine) {
-    const int limit = limits_[routine];
-    for (int slot = swept_.begin; slot < swept_.end; ++slot) {
-      worth_[slot + 1] = worth_[slot] + (rows_[slot] > limit ? program_.WeightAt(visa::StepOfSlot(slot)) : 0);
+  void ListGaps() {
+    starting_.Reset(program_.steps.count(), pieces_.pieces.size());
+    for (PieceId id = pieces_.pieces.next_id().previous(); id.valid(); id = id.previous()) {
+      if (pieces_[id].evictable()) starting_.Prepend(StepId(visa::StepOfSlot(pieces_[id].slots.begin)), id);
     }
-    starting_.Build(swept_.length() / 2, [&](auto add) {
-      for (const PieceId id : gaps_[routine]) {
-        const Segment slots = pieces_[id].slots;
-        if (worth_[slots.end] > worth_[slots.begin]) add((slots.begin - swept_.begin) / 2, id);
-      }
-    });
+  }
+
+  void FindWorth(int limit) {
+    double worth = worth_[swept_.begin] = 0;
+    for (int slot = swept_.begin; slot < swept_.end; ++slot) {
+      if (rows_[slot] > limit) worth += program_.WeightAt(visa::StepOfSlot(slot));
+      worth_[slot + 1] = worth;
+    }
   }
 
   void Sweep(RoutineId routine) {
     swept_ = SlotsOf(program_, routine);
     Settle(swept_);
-    worth_[swept_.begin] = 0;
-    ListCandidates(routine);
+    FindWorth(limits_[routine]);
     active_.clear();
     freed_now_ = 0;
     for (now_ = swept_.begin; now_ < swept_.end; ++now_) {
       freed_now_ += freed_[now_];
       if (now_ % 2 == 0) {
-        for (const PieceId id : starting_[(now_ - swept_.begin) / 2]) Activate(id);
+        for (const PieceId id : starting_[StepId(now_ / 2)]) Activate(id);
       }
       while (rows_[now_] - freed_now_ > limits_[routine] && EvictBest()) {
       }
@@ -122,6 +120,7 @@ class Planner {
   }
 
   void Activate(PieceId id) {
+    if (worth_[pieces_[id].slots.end] <= worth_[now_]) return;
     // The relief goes on through the cuts that follow, if the next use is no hotter than here.
     const CellId cell = pieces_[id].cell;
     const double weight = program_.WeightAt(visa::StepOfSlot(pieces_[id].slots.end - 1));
@@ -132,28 +131,34 @@ class Planner {
       if (program_.WeightAt(visa::StepOfSlot(next.slots.end - 1)) > weight) break;
       last = last.next();
     }
-    active_.push_back({id, pieces_[id].slots.end, pieces_[last].slots.end, RowsOf(id)});
+    active_.emplace_back() = {id, pieces_[id].cell, pieces_[id].slots.end, pieces_[last].slots.end};
+  }
+
+  // False if the candidate has been evicted.
+  bool Refresh(Candidate& candidate) const {
+    if (candidate.costed_at == changes_[candidate.cell]) return true;
+    const Piece& piece = pieces_[candidate.piece];
+    if (!piece.resident()) return false;
+    candidate.cost = static_cast<float>(std::max(kLeastCost, costs_.Cost(piece.group)));
+    candidate.costed_at = changes_[candidate.cell];
+    return true;
   }
 
   // False if nothing can be evicted here. Colouring then reports the instruction, if it really cannot fit.
   bool EvictBest() {
     Candidate* best = nullptr;
     double best_score = 0;
-    std::erase_if(active_,
-                  [this](const Candidate& each) { return each.end <= now_ || !pieces_[each.piece].resident(); });
+    Candidate* kept = active_.data();
     for (Candidate& candidate : active_) {
-      const Piece& piece = pieces_[candidate.piece];
-      if (piece.slots.begin > now_) continue;
-      if (candidate.costed_at != changes_[piece.cell]) {
-        candidate.cost = static_cast<float>(std::max(kLeastCost, costs_.Cost(piece.group)));
-        candidate.costed_at = changes_[piece.cell];
-      }
+      if (candidate.end <= now_ || !Refresh(candidate)) continue;
       const double score = (worth_[candidate.relief_end] - worth_[now_]) / candidate.cost;
       if (best == nullptr || score > best_score) {
-        best = &candidate;
+        best = kept;
         best_score = score;
       }
+      *kept++ = candidate;
     }
+    active_.resize(kept - active_.data());
     if (best == nullptr) return false;
     // A cost also depends on other values, which may have been evicted since.
     const auto cost = static_cast<float>(std::max(kLeastCost, costs_.Cost(pieces_[best->piece].group)));
@@ -257,10 +262,9 @@ class Planner {
   std::vector<int>& rows_;
 
   IdVector<RoutineId, int> limits_;
-  Lists<RoutineId, PieceId> gaps_;
-  Lists<int, PieceId> starting_;  // by step of the routine
-  std::vector<double> worth_;     // the weight of the overfull slots before each slot
-  std::vector<int> freed_;        // differences of the rows that evictions free
+  Chains<StepId, PieceId> starting_;  // the gaps, by their first step
+  std::vector<double> worth_;         // the weight of the overfull slots before each slot
+  std::vector<int> freed_;            // differences of the rows that evictions free
   IdVector<CellId, int> changes_{values_.cells().size()};
   std::vector<Candidate> active_;
   std::vector<PieceId> pending_;

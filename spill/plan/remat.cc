@@ -32,6 +32,8 @@ bool NamesR0(const visa::Kernel& kernel, const Operand& operand) {
 Remat::Remat(const Program& program, const Values& values) : program_(program), values_(values) {
   r0_is_written_ = std::any_of(program.kernel.instructions.begin(), program.kernel.instructions.end(),
                                [&](const Instruction& inst) { return NamesR0(program.kernel, inst.dst()); });
+  settled_after_.Reserve(values.original_cells().size());
+  definitions_.Reserve(values.original_cells().size());
   for (const CellId cell : values.original_cells()) {
     int settled = 0;
     for (const AccessId id : values.table().AccessesOf(cell)) {
@@ -67,7 +69,7 @@ AccessId Remat::FindDefinition(CellId cell) const {
   // Each source must be one cell, other than this one.
   for (AccessId id(definition.index() - reads); id < definition; id = id.next()) {
     if (!id.valid() || values_.access(id).step != write.step) return {};
-    const CellId source = values_.table().FirstCellOf(values_.access(id));
+    const CellId source = values_.access(id).cell;
     if (source == cell || !values_.table().IsWholeOperand(id, values_.cell(source))) return {};
   }
   const AccessId before(definition.index() - reads - 1);
@@ -82,10 +84,9 @@ IdRange<AccessId> Remat::SourcesOf(CellId cell) const {
   return {first, definition};
 }
 
-bool Remat::IsPossibleAt(CellId cell, int step) const {
-  if (!DefinitionOf(cell).valid()) return false;
+bool Remat::HasSourcesAt(CellId cell, int step) const {
   for (const AccessId id : SourcesOf(cell)) {
-    const CellId source = values_.table().FirstCellOf(values_.access(id));
+    const CellId source = values_.access(id).cell;
     // Being live proves that the source has been kept all the way here, but only if some channel is active.
     const visa::FlowBlock& block = program_.graph[program_.steps.BlockAt(step)];
     if (values_.SharesLanes(source) || (block.skips_to.valid() && !block.waits_from.valid())) return false;

@@ -20,10 +20,11 @@ class Remat {
   // The reads of the definition, which come just before its write.
   IdRange<AccessId> SourcesOf(CellId cell) const;
   // Whether the sources are alive and unchanged before the step. They need not be in registers.
-  bool IsPossibleAt(CellId cell, int step) const;
+  bool IsPossibleAt(CellId cell, int step) const { return DefinitionOf(cell).valid() && HasSourcesAt(cell, step); }
 
  private:
   AccessId FindDefinition(CellId cell) const;
+  bool HasSourcesAt(CellId cell, int step) const;
   bool IsUnchanged(CellId source, int defined, int step, CellId cell) const;
 
   const Program& program_;

@@ -1,11 +1,11 @@
 // Which registers are taken in each slot.
 //
 // This is the interference graph of a kernel in its compact form: two pieces interfere if their slots overlap, so
-// the registers of all of a piece's neighbours are one OR over its slots. Summaries of runs of slots make that
+// the registers of all of a piece's neighbours are one OR over its slots. A shallow tree over the slots makes that
 // quick for long pieces.
 #pragma once
 
-#include <cstdint>
+#include <array>
 #include <vector>
 
 #include "visa/analysis/steps.h"
@@ -23,19 +23,30 @@ class Occupancy {
   RegisterSet TakenIn(visa::Segment slots) const;
 
  private:
-  static constexpr int kChunk = 32;
+  // Each 128 registers have a tree of their own, so that a node is one vector in most modes.
+  using Bits = BitSet<128>;
+  static constexpr int kFanOutLog2 = 4;
+  static constexpr int kFanOut = 1 << kFanOutLog2;
 
-  // Each 64 registers have a plane with a word for every slot, so that taking a register is one vectorised loop.
-  uint64_t* Plane(int word) { return &slots_[static_cast<size_t>(word) * chunks_ * kChunk]; }
-  const uint64_t* Plane(int word) const { return &slots_[static_cast<size_t>(word) * chunks_ * kChunk]; }
+  struct Tree {
+    // Registers that are taken somewhere under each node, unless the `all` of an ancestor says so.
+    std::vector<Bits> any;
+    // Registers that are taken in all the slots of each node. Leaves have no entry.
+    std::vector<Bits> all;
+  };
 
-  int chunks_ = 0;
-  int words_ = 0;
-  std::vector<uint64_t> slots_;
-  // Registers that are taken in some slot of each chunk, and those that are taken by a piece that covers all of it
-  // and are therefore not noted in `slots_`.
-  std::vector<uint64_t> any_;
-  std::vector<uint64_t> all_;
+  // Calls `inside(first, last)` for the runs of nodes that make up the slots, and `above(first, last)` for the
+  // two ancestors of the end slots on each level.
+  template <typename Inside, typename Above>
+  void ForEachNode(visa::Segment slots, Inside inside, Above above) const;
+  template <typename Visit>
+  void ForEachTree(int first, int count, Visit visit);
+  void Clear(Tree& tree, int level, int position, visa::Segment slots, const Bits& bits);
+
+  // The first node of each level, from the leaves up. The leaves are stored last.
+  std::vector<int> levels_;
+  std::array<Tree, RegisterSet::kSize / Bits::kSize> trees_;
+  int tree_count_ = 0;
 };
 
 }  // namespace spillway::spill

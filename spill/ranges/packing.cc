@@ -79,7 +79,7 @@ class Packer {
     const visa::Access& read = values_.access(first.previous());
     if (read.step != write.step || small.hull.begin != visa::WriteSlot(write.step)) return {};
     if (read.root == RootId(0)) return {};
-    const Place place = places_[values_.table().FirstCellOf(read)];
+    const Place place = places_[read.cell];
     if (place.row < 0 || place.word % small.align_words != 0 || place.word + small.words > row_words_) return {};
     if ((rows_[place.row].taken & BitRange(place.word, place.word + small.words)) != 0) return {};
     if (!std::exchange(rows_[place.row].open, true)) open_.push_back(place.row);

@@ -104,6 +104,8 @@ class PieceCutter {
     cuts_.clear();
     if (crosses_blocks) FindCuts();
     next_cut_ = 0;
+    outer_.clear();
+    SkipKills();
     for (const Segment segment : segments) CutSegment(segment);
     pieces_.of_cell[cell] = {first_, pieces_.pieces.next_id()};
     if (crosses_blocks) JoinAcrossEdges();
@@ -141,44 +143,50 @@ class PieceCutter {
     }
   }
 
-  int NextUseStep() {
+  void SkipKills() {
     while (!accesses_.empty() && values_.access(accesses_.front()).effect == Effect::kKill)
       accesses_ = accesses_.subspan(1);
-    return accesses_.empty() ? steps_.count() : values_.access(accesses_.front()).step;
+    next_use_ = accesses_.empty() ? steps_.count() : values_.access(accesses_.front()).step;
   }
 
   void CutSegment(Segment segment) {
-    PieceId previous;
-    for (int slot = segment.begin; slot < segment.end;) {
+    PieceId id = pieces_.pieces.next_id();
+    for (int slot = segment.begin; slot < segment.end; id = id.next()) {
       const int step = StepOfSlot(slot);
-      const PieceId id = NextUseStep() == step ? AddUse(slot, segment.end) : AddGap(slot, segment.end);
-      if (previous.valid() && !IsHead(step)) pieces_[previous].out = pieces_.links.Add({previous, id, step});
-      previous = id;
-      slot = pieces_[id].slots.end;
+      const bool at_head = !cuts_.empty() && IsHead(step);
+      if (slot != segment.begin && !at_head) {
+        pieces_[id.previous()].out = pieces_.links.next_id();
+        pieces_.links.AddDefault() = {id.previous(), id, step};
+      }
+      Piece& piece = pieces_.pieces.AddDefault();
+      piece.cell = cell_;
+      piece.group = id;
+      piece.slots = {slot, segment.end};
+      next_use_ == step ? MakeUse(piece) : MakeGap(piece);
+      if (piece.on_edge || at_head || (piece.is_use && !cuts_.empty() && IsTail(step))) outer_.push_back(id);
+      slot = piece.slots.end;
     }
   }
 
-  PieceId AddUse(int slot, int limit) {
-    const int step = StepOfSlot(slot);
-    const PieceId id = pieces_.pieces.next_id();
-    pieces_.pieces.Add({.cell = cell_,
-                        .slots = {slot, std::min(limit, ReadSlot(step + 1))},
-                        .group = id,
-                        .is_use = true,
-                        .pinned = pinned_});
-    for (; NextUseStep() == step; accesses_ = accesses_.subspan(1)) binder_.Bind(accesses_.front(), id);
-    return id;
+  void MakeUse(Piece& piece) {
+    const int step = next_use_;
+    piece.slots.end = std::min(piece.slots.end, ReadSlot(step + 1));
+    piece.is_use = true;
+    piece.pinned = pinned_;
+    while (next_use_ == step) {
+      binder_.Bind(accesses_.front(), piece.group);
+      accesses_ = accesses_.subspan(1);
+      SkipKills();
+    }
   }
 
-  PieceId AddGap(int slot, int limit) {
-    while (next_cut_ < Count(cuts_) && cuts_[next_cut_] <= slot) ++next_cut_;
-    const int end = std::min({limit, ReadSlot(NextUseStep()), next_cut_ < Count(cuts_) ? cuts_[next_cut_] : limit});
-    const PieceId id = pieces_.pieces.next_id();
+  void MakeGap(Piece& piece) {
+    while (next_cut_ < Count(cuts_) && cuts_[next_cut_] <= piece.slots.begin) ++next_cut_;
+    piece.slots.end = std::min(piece.slots.end, ReadSlot(next_use_));
+    if (next_cut_ < Count(cuts_)) piece.slots.end = std::min(piece.slots.end, cuts_[next_cut_]);
+    piece.pinned = !may_spill_ || pinned_;
     // Cuts come in pairs, and the inside of a block is between the two of a pair.
-    const bool on_edge = !cuts_.empty() && next_cut_ % 2 == 0;
-    pieces_.pieces.Add(
-        {.cell = cell_, .slots = {slot, end}, .group = id, .pinned = !may_spill_ || pinned_, .on_edge = on_edge});
-    return id;
+    piece.on_edge = !cuts_.empty() && next_cut_ % 2 == 0;
   }
 
   template <typename Visit>
@@ -195,7 +203,7 @@ class PieceCutter {
   // Calls `visit(block, piece)` for each block whose head, or whose last slot, a piece covers.
   template <typename Visit>
   void ForEachBlockEnd(bool heads, Visit visit) const {
-    for (const PieceId id : pieces_.of_cell[cell_]) {
+    for (const PieceId id : outer_) {
       const Segment slots = pieces_[id].slots;
       const BlockId last = program_.BlockAtSlot(slots.end - 1);
       for (BlockId block = program_.BlockAtSlot(slots.begin); block <= last; block = block.next()) {
@@ -223,8 +231,8 @@ class PieceCutter {
   }
 
   void FormGroups() {
-    const IdRange<PieceId> all = pieces_.of_cell[cell_];
-    for (PieceId id = all.last.previous(); id >= all.first; id = id.previous()) {
+    for (auto each = outer_.rbegin(); each != outer_.rend(); ++each) {
+      const PieceId id = *each;
       const PieceId group(first_.index() + sets_.Find(id.index() - first_.index()));
       if (group == id) continue;
       pieces_[id].group = group;
@@ -232,7 +240,7 @@ class PieceCutter {
       pieces_[group].pinned |= pieces_[id].pinned;
       pieces_[group].tied |= pieces_[id].tied;
     }
-    for (const PieceId id : all) {
+    for (const PieceId id : outer_) {
       pieces_[id].pinned = pieces_[pieces_[id].group].pinned;
       pieces_[id].tied = pieces_[pieces_[id].group].tied;
     }
@@ -253,6 +261,8 @@ class PieceCutter {
   PieceId first_;
   bool pinned_ = false;
   std::span<const AccessId> accesses_;  // those not yet bound
+  int next_use_ = 0;                    // the step of the first of them
+  std::vector<PieceId> outer_;          // the pieces that cover a head or a tail
   std::vector<BlockId> blocks_;
   std::vector<int> cuts_;
   int next_cut_ = 0;
@@ -285,12 +295,12 @@ PieceId Pieces::Covering(CellId cell, int slot) const {
 }
 
 void LinkIndex::Build(const Pieces& pieces) {
-  in.Build(pieces.pieces.size(), [&](auto add) {
-    for (const LinkId id : pieces.links.ids()) add(pieces[pieces.links[id].to].group, id);
-  });
-  out.Build(pieces.pieces.size(), [&](auto add) {
-    for (const LinkId id : pieces.links.ids()) add(pieces[pieces.links[id].from].group, id);
-  });
+  in.Reset(pieces.pieces.size(), pieces.links.size());
+  out.Reset(pieces.pieces.size(), pieces.links.size());
+  for (LinkId id = pieces.links.next_id().previous(); id.valid(); id = id.previous()) {
+    in.Prepend(pieces[pieces.links[id].to].group, id);
+    out.Prepend(pieces[pieces.links[id].from].group, id);
+  }
 }
 
 void MakeWholePieces(const Values& values, Pieces& pieces) {
@@ -302,12 +312,9 @@ void MakeWholePieces(const Values& values, Pieces& pieces) {
     const PieceId first = pieces.pieces.next_id();
     const bool pinned = values.RootOf(cell).pinned;
     for (const Segment segment : segments) {
-      pieces.pieces.Add({.cell = cell,
-                         .slots = segment,
-                         .group = first,
-                         .next = pieces.pieces.next_id().next(),
-                         .is_use = true,
-                         .pinned = pinned});
+      const PieceId next = pieces.pieces.next_id().next();
+      pieces.pieces.AddDefault() = {
+          .cell = cell, .slots = segment, .group = first, .next = next, .is_use = true, .pinned = pinned};
     }
     pieces.pieces.back().next = PieceId();
     pieces.of_cell[cell] = {first, pieces.pieces.next_id()};

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "spill/ranges/values.h"
+#include "visa/support/chains.h"
 #include "visa/support/lists.h"
 
 namespace spillway::spill {
@@ -87,8 +88,8 @@ struct Pieces {
 
 // The links into and out of each group, keyed by its first piece.
 struct LinkIndex {
-  Lists<PieceId, LinkId> in;
-  Lists<PieceId, LinkId> out;
+  Chains<PieceId, LinkId> in;
+  Chains<PieceId, LinkId> out;
 
   void Build(const Pieces& pieces);
 };

@@ -19,19 +19,19 @@ Segment SlotsOf(const Program& program, RoutineId routine) {
   return {program.steps.SlotsOf(blocks.first).begin, program.steps.SlotsOf(blocks.last.previous()).end};
 }
 
-void Pressure::Measure(const Program& program, const Values& values, const Pieces& pieces, const CallSites& calls) {
+template <typename ForEachResident>
+void Pressure::Sum(const Program& program, const Values& values, const CallSites& calls, ForEachResident for_each) {
   rows_.assign(program.steps.slot_count() + 1, 0);
   peaks_.Assign(program.graph.routines().size());
   const bool general = values.space().file == visa::File::kGrf;
-  for (const Piece& piece : pieces.pieces) {
-    if (!piece.resident()) continue;
-    int begin = piece.slots.begin;
+  for_each([&](CellId cell, Segment slots) {
+    int begin = slots.begin;
     if (general && begin % 2 == 1 && begin > 1 &&
         WritesEarly(program.InstAt(visa::StepOfSlot(begin)), program.kernel.target->intel()))
       --begin;
-    rows_[begin] += values.cell(piece.cell).rows;
-    rows_[piece.slots.end] -= values.cell(piece.cell).rows;
-  }
+    rows_[begin] += values.cell(cell).rows;
+    rows_[slots.end] -= values.cell(cell).rows;
+  });
   std::partial_sum(rows_.begin(), rows_.end(), rows_.begin());
   rows_.pop_back();
   // At a stack call, only what survives it counts: the rest is in registers that the callee takes anyway.
@@ -40,12 +40,29 @@ void Pressure::Measure(const Program& program, const Values& values, const Piece
   for (const CallSites::Site& site : calls.all()) {
     if (is_stack_call(site)) rows_[visa::WriteSlot(site.step)] = 0;
   }
-  for (const Piece& piece : pieces.pieces) {
-    if (!piece.resident()) continue;
-    calls.ForEachCrossed(values, piece.cell, piece.slots, [&](const CallSites::Site& site) {
-      if (is_stack_call(site)) rows_[visa::WriteSlot(site.step)] += values.cell(piece.cell).rows;
+  for_each([&](CellId cell, Segment slots) {
+    calls.ForEachCrossed(values, cell, slots, [&](const CallSites::Site& site) {
+      if (is_stack_call(site)) rows_[visa::WriteSlot(site.step)] += values.cell(cell).rows;
     });
-  }
+  });
+}
+
+void Pressure::Measure(const Program& program, const Values& values, const CallSites& calls) {
+  Sum(program, values, calls, [&](auto visit) {
+    for (const CellId cell : values.cells()) {
+      if (values.IsGuest(cell)) continue;
+      for (const Segment segment : values.liveness().SegmentsOf(cell)) visit(cell, segment);
+    }
+  });
+}
+
+void Pressure::MeasureResident(const Program& program, const Values& values, const Pieces& pieces,
+                               const CallSites& calls) {
+  Sum(program, values, calls, [&](auto visit) {
+    for (const Piece& piece : pieces.pieces) {
+      if (piece.resident()) visit(piece.cell, piece.slots);
+    }
+  });
 }
 
 void Pressure::AddCalls(const Program& program, const CallSites& calls, RoutineId routine, Capacity capacity) {
@@ -64,7 +81,8 @@ void Pressure::AddCalls(const Program& program, const CallSites& calls, RoutineI
 
 void Pressure::SetPeak(const Program& program, RoutineId routine) {
   const Segment slots = SlotsOf(program, routine);
-  peaks_[routine] = *std::max_element(rows_.begin() + slots.begin, rows_.begin() + slots.end);
+  peaks_[routine] = std::reduce(rows_.begin() + slots.begin, rows_.begin() + slots.end, 0,
+                                [](int a, int b) { return std::max(a, b); });
 }
 
 void Pressure::FollowCalls(const Program& program, const CallSites& calls, Capacity capacity) {

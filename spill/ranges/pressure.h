@@ -16,8 +16,9 @@ struct Capacity {
 
 class Pressure {
  public:
-  // Counts the resident pieces.
-  void Measure(const Program& program, const Values& values, const Pieces& pieces, const CallSites& calls);
+  // Counts every value for its whole life.
+  void Measure(const Program& program, const Values& values, const CallSites& calls);
+  void MeasureResident(const Program& program, const Values& values, const Pieces& pieces, const CallSites& calls);
   // Adds what each call of the routine needs on top of what is live across it. Its callees must have been
   // passed to SetPeak.
   void AddCalls(const Program& program, const CallSites& calls, RoutineId routine, Capacity capacity);
@@ -32,6 +33,10 @@ class Pressure {
   int peak() const { return *std::max_element(peaks_.begin(), peaks_.end()); }
 
  private:
+  // `for_each(visit)` calls `visit(cell, slots)` for all that is to be counted.
+  template <typename ForEachResident>
+  void Sum(const Program& program, const Values& values, const CallSites& calls, ForEachResident for_each);
+
   std::vector<int> rows_;
   IdVector<RoutineId, int> peaks_;
 };

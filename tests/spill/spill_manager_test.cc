@@ -98,18 +98,18 @@ TEST(SpillManager, RefusesAnInput) {
 }
 
 TEST(Containers, AgreeWithPlainArrays) {
-  constexpr int kSlots = 200;
+  constexpr int kSlots = 600;
   Random random(1);
   std::vector<int> values(kSlots);
   std::vector<RegisterSet> taken(kSlots);
   spill::RangeMax maxima;
   spill::Occupancy occupancy;
   maxima.Reset(values);
-  occupancy.Reset(kSlots, 128);
-  for (int round = 0; round < 500; ++round) {
+  occupancy.Reset(kSlots, 192);
+  for (int round = 0; round < 2000; ++round) {
     const int begin = random.Below(kSlots);
-    const int end = random.Between(begin + 1, kSlots);
-    const int reg = random.Between(56, 66);
+    const int end = random.Between(begin + 1, std::min(kSlots, begin + random.OneOf({4, 40, kSlots})));
+    const int reg = random.Between(120, 130);
     const RegisterSet rows = RegisterSet::Range(reg, reg + 3);
     const bool take = random.Percent(50);
     RegisterSet expected;

@@ -94,9 +94,11 @@ Exit Dispatch(std::span<const CommandInfo> commands, int argc, const char* const
   std::vector<std::unique_ptr<Command>> made;
   for (const CommandInfo& info : commands) {
     CLI::App* const subcommand = app.add_subcommand(std::string(info.name), std::string(info.summary));
+    made.push_back(info.make());
+    // Declaring the options of all the commands takes longer than allocating a small kernel.
+    if (std::find(argv + 1, argv + argc, info.name) == argv + argc) continue;
     subcommand->footer(Concat("Example:\n  ", info.example));
     Arguments arguments(*subcommand);
-    made.push_back(info.make());
     made.back()->Declare(arguments);
   }
   if (argc > 1 && argv[1][0] != '-' &&

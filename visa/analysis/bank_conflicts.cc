@@ -13,7 +13,7 @@ bool ResetsReadSlots(Opcode op) {
 
 template <typename WeightOf>
 double SumConflicts(const Kernel& kernel, WeightOf weight_of) {
-  ConflictCounter counter(kernel.target->FileOf(File::kGrf).reads);
+  ConflictCounter counter(kernel.target->FileOf(File::kGrf).reads, kernel.grf_count);
   double total = 0;
   for (const BlockId block : kernel.blocks.ids()) {
     int conflicts = 0;
@@ -28,19 +28,22 @@ double SumConflicts(const Kernel& kernel, WeightOf weight_of) {
 
 }  // namespace
 
+InstructionReads ReadsWithoutRegisters(const Instruction& inst) {
+  return {.src1_is_float = inst.src(1).type == Type::kF || inst.src(1).type == Type::kDF,
+          .resets = ResetsReadSlots(inst.opcode)};
+}
+
 InstructionReads ReadsOf(const Instruction& inst, int grf_bytes) {
-  InstructionReads reads;
-  reads.resets = ResetsReadSlots(inst.opcode);
+  InstructionReads reads = ReadsWithoutRegisters(inst);
   if (reads.resets) return reads;
-  const auto locate = [&](Port port, int16_t& first, bool& wide) {
+  const auto locate = [&](Port port, int& first, bool& wide) {
     if (inst[port].kind != OperandKind::kRegister || !inst[port].is_direct(File::kGrf)) return;
     const Footprint footprint = FootprintOf(inst, port, grf_bytes);
-    first = static_cast<int16_t>(inst[port].offset / grf_bytes);
+    first = inst[port].offset / grf_bytes;
     wide = footprint.end - footprint.begin > grf_bytes;
   };
   locate(Port::kDst, reads.dst_first, reads.dst_wide);
   for (int slot = 0; slot < Count(reads.first); ++slot) locate(SourcePort(slot), reads.first[slot], reads.wide[slot]);
-  reads.src1_is_float = inst.src(1).type == Type::kF || inst.src(1).type == Type::kDF;
   return reads;
 }
 

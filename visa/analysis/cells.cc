@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "visa/ir/abi.h"
-#include "visa/ir/footprint.h"
+#include "visa/ir/port_set.h"
 
 namespace spillway::visa {
 namespace {
@@ -47,6 +47,7 @@ class CellFinder {
         row_shift_(std::countr_zero(static_cast<unsigned>(row_units_))) {
     table_.space = space;
     table_.roots.Clear();
+    table_.roots.Reserve(kernel_.variables.size() + 1);
     table_.root_of.Assign(kernel_.variables.size());
     table_.accesses.Clear();
     table_.accesses.Reserve(file_ == File::kGrf ? 4 * kernel_.instructions.size() : 0);
@@ -85,30 +86,36 @@ class CellFinder {
 
   RootId RootFor(VarId id) {
     RootId& known = table_.root_of[id];
-    if (known.valid()) return known;
+    return known.valid() ? known : known = AddRoot(id);
+  }
+
+  RootId AddRoot(VarId id) {
     const Variable& variable = kernel_.variables[id];
-    if (variable.placed()) return known = kFileRoot;
-    Root root{id, CeilDiv(variable.size_bytes, table_.space.row_bytes),
+    if (variable.placed()) return kFileRoot;
+    Root root{id, (UnitsPerByte(file_) * variable.size_bytes + row_units_ - 1) >> row_shift_,
               std::max(2 * variable.align_words, SizeOf(variable.type))};
     // Anything of two words or more starts on a dword, which for a flag is a whole register.
     if (variable.size_bytes >= 4 && file_ != File::kAddress) root.align_bytes = std::max(root.align_bytes, 4);
     root.pinned = variable.no_spill;
-    return known = table_.roots.Add(root);
+    return table_.roots.Add(root);
   }
 
   int UnitsBefore(VarId id) const { return UnitsPerByte(file_) * std::max(0, kernel_.variables[id].location); }
 
   void AddInstruction(const Instruction& inst, int step) {
-    for (const Port port : kPorts) {
-      const Operand& operand = inst[port];
-      if (!operand.is_storage()) continue;
-      if (operand.file == file_) AddOperand(inst, port, step);
-      if (!operand.indirect || file_ != File::kGrf) continue;
-      Access access{.step = step, .effect = port == Port::kDst ? Effect::kMayWrite : Effect::kRead, .port = port};
-      access.indirect = access.unmasked = true;
-      const Instruction& original = &context_.input == &kernel_ ? inst : context_.input.instructions[inst.origin];
-      for (const VarId target : context_.points_to->TargetsOf(original[port])) AddWholeVariable(target, access);
+    const bool follows_addresses = file_ == File::kGrf && context_.points_to != nullptr;
+    const auto is_storage = [](const Operand& operand) { return operand.is_storage(); };
+    for (const Port port : follows_addresses ? PortsWhere(inst, is_storage) : PortsIn(inst, file_)) {
+      if (inst[port].file == file_) AddOperand(inst, port, step);
+      if (follows_addresses && inst[port].indirect) AddTargets(inst, port, step);
     }
+  }
+
+  void AddTargets(const Instruction& inst, Port port, int step) {
+    Access access{.step = step, .effect = port == Port::kDst ? Effect::kMayWrite : Effect::kRead, .port = port};
+    access.indirect = access.unmasked = true;
+    const Instruction& original = &context_.input == &kernel_ ? inst : context_.input.instructions[inst.origin];
+    for (const VarId target : context_.points_to->TargetsOf(original[port])) AddWholeVariable(target, access);
   }
 
   void AddOperand(const Instruction& inst, Port port, int step) {
@@ -119,7 +126,7 @@ class CellFinder {
     if (inst.opcode == Opcode::kLifetimeEnd) return;
     // A message with no response still names a destination.
     if (footprint.empty()) footprint = {.begin = operand.offset, .end = operand.offset + 1};
-    if (operand.is_variable()) {
+    if (access.root == kFileRoot && operand.is_variable()) {
       footprint.begin += UnitsBefore(operand.variable());
       footprint.end += UnitsBefore(operand.variable());
     }
@@ -127,11 +134,16 @@ class CellFinder {
     access.unmasked = inst.no_mask || IsBranch(inst.opcode);
     if (access.root != kFileRoot) Tighten(inst, port, table_.roots[access.root]);
     const bool unused_response = port == Port::kDst && IsSend(inst.opcode) && inst.dst_rows == 0;
-    if (Reads(inst, port) || unused_response) AddRows(footprint, access);
-    if (!Writes(inst, port) || unused_response) return;
-    const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
-    access.effect = conditional || MayBeSkipped(inst, operand, step) ? Effect::kMayWrite : Effect::kWrite;
-    AddRows(footprint, access);
+    access.wide = footprint.end - footprint.begin > row_units_;
+    if (Writes(inst, port) && !unused_response) {
+      if (Reads(inst, port)) AddRows(footprint, access);
+      const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
+      access.effect = conditional || MayBeSkipped(inst, operand, step) ? Effect::kMayWrite : Effect::kWrite;
+    }
+    const bool whole_rows = footprint.dense && ((footprint.begin | footprint.end) & (row_units_ - 1)) == 0;
+    const bool one_row = footprint.begin >> row_shift_ == (footprint.end - 1) >> row_shift_;
+    const bool is_simple = access.root != kFileRoot && file_ == File::kGrf && footprint.period == 0;
+    is_simple && (whole_rows || one_row) ? AddOneRun(footprint, access) : AddRows(footprint, access);
   }
 
   // The store that follows a skipped write still runs, so the register has to hold the old value.
@@ -161,11 +173,11 @@ class CellFinder {
   void AddKill(const Operand& operand, int step) {
     if (!operand.is_variable() || RootFor(operand.variable()) == kFileRoot) return;
     const RootId root = RootFor(operand.variable());
-    table_.accesses.Add({.mask = ~uint64_t{0},
-                         .step = step,
-                         .root = root,
-                         .rows = static_cast<int16_t>(table_.roots[root].rows),
-                         .effect = Effect::kKill});
+    table_.accesses.Add(Access{.mask = ~uint64_t{0},
+                               .step = step,
+                               .root = root,
+                               .rows = static_cast<int16_t>(table_.roots[root].rows),
+                               .effect = Effect::kKill});
   }
 
   void AddWholeVariable(VarId id, Access access) {
@@ -174,6 +186,19 @@ class CellFinder {
     table_.roots[access.root].homed |= access.root != kFileRoot;
     AddRows({.begin = UnitsBefore(id), .end = UnitsBefore(id) + UnitsPerByte(file_) * kernel_.variables[id].size_bytes},
             access);
+  }
+
+  // What AddRows comes to for most operands.
+  void AddOneRun(const Footprint& footprint, const Access& like) {
+    const int first = footprint.begin >> row_shift_;
+    const int end = ((footprint.end - 1) >> row_shift_) + 1;
+    Root& root = table_.roots[like.root];
+    root.rows = std::max(root.rows, end);
+    Access& access = table_.accesses.AddDefault() = like;
+    access.mask = footprint.MaskAt(first << row_shift_, row_units_);
+    access.row = static_cast<int16_t>(first);
+    access.rows = static_cast<int16_t>(end - first);
+    access.lanes = footprint.LanesAt(first << row_shift_, row_units_);
   }
 
   // Adds an access for each run of rows that the footprint touches alike.
@@ -187,6 +212,7 @@ class CellFinder {
     access.period_rows = static_cast<uint8_t>(footprint.period >> row_shift_);
     const int first_lane_row = (footprint.begin + footprint.header) >> row_shift_;
     for (int row = first; row <= last; ++row) {
+      if (access.root == kFileRoot) used_rows_.Set(row);
       const uint64_t mask = footprint.MaskAt(row << row_shift_, row_units_);
       if (row != first && row != first_lane_row && mask == table_.accesses.back().mask) {
         ++table_.accesses.back().rows;
@@ -213,7 +239,7 @@ class CellFinder {
   void AddArea(const AreaMask& area, int step, Effect effect) {
     const int first = Abi(kernel_).first_argument;
     for (int row = 0; row < Count(area); ++row) {
-      if (area[row] != 0) AddFixedRow(first + row, {.mask = area[row], .step = step, .effect = effect});
+      if (area[row] != 0) AddFixedRow(first + row, Access{.mask = area[row], .step = step, .effect = effect});
     }
   }
 
@@ -222,7 +248,9 @@ class CellFinder {
     access.row = static_cast<int16_t>(row);
     access.rows = 1;
     access.placement = Placement::kFixed;
-    if (table_.space.tracked.Test(row)) table_.accesses.Add(access);
+    if (!table_.space.tracked.Test(row)) return;
+    table_.accesses.Add(access);
+    used_rows_.Set(row);
   }
 
   // What a call or an exit does without naming it.
@@ -230,7 +258,7 @@ class CellFinder {
     const FlowBlock& flow = context_.graph[block];
     const int step = context_.steps.TailOf(block);
     if (flow.exit) {
-      for (const VarId id : outputs_) AddWholeVariable(id, {.step = step});
+      for (const VarId id : outputs_) AddWholeVariable(id, Access{.step = step});
     }
     if (context_.calls == nullptr || file_ != File::kGrf) return;
     if (flow.exit && !kernel_.TerminatorOf(block)->end_of_thread)
@@ -244,10 +272,7 @@ class CellFinder {
 
   // Defines the inputs, and each pre-assigned row that is used. A kernel receives nothing in the argument area.
   void AddEntry() {
-    RegisterSet used;
-    for (const Access& access : table_.accesses) {
-      if (access.root == kFileRoot) used |= RegisterSet::Range(access.row, access.row + access.rows);
-    }
+    RegisterSet used = used_rows_;
     RegisterSet area;
     if (context_.calls != nullptr && file_ == File::kGrf) {
       const Abi abi(kernel_);
@@ -255,9 +280,9 @@ class CellFinder {
       if (!kernel_.IsFunction()) used &= ~area;
     }
     for (int row = used.First(); row >= 0; row = used.First(row + 1)) {
-      AddFixedRow(row, {.mask = LowBits(row_units_), .effect = Effect::kWrite, .unmasked = !area.Test(row)});
+      AddFixedRow(row, Access{.mask = LowBits(row_units_), .effect = Effect::kWrite, .unmasked = !area.Test(row)});
     }
-    for (const VarId id : inputs_) AddWholeVariable(id, {.effect = Effect::kWrite, .unmasked = true});
+    for (const VarId id : inputs_) AddWholeVariable(id, Access{.effect = Effect::kWrite, .unmasked = true});
   }
 
   void CutCells() {
@@ -276,7 +301,7 @@ class CellFinder {
     for (const RootId id : table_.roots.ids()) {
       const Root& root = table_.roots[id];
       for (int row = 0; row < root.rows; ++row) {
-        if (row == 0 || cell_of_row[root.first_row + row].valid()) table_.cells.Add({id, row});
+        if (row == 0 || cell_of_row[root.first_row + row].valid()) table_.cells.AddDefault() = {id, row};
         ++table_.cells.back().rows;
         cell_of_row[root.first_row + row] = table_.cells.next_id().previous();
       }
@@ -284,25 +309,26 @@ class CellFinder {
   }
 
   template <typename Visit>
-  void ForEachCell(IdRange<AccessId> range, Visit visit) {
-    for (const AccessId id : range) {
-      const Access& access = table_.accesses[id];
-      const CellId last = table_.CellAt(access.root, access.row + access.rows - 1);
-      for (CellId cell = table_.FirstCellOf(access); cell <= last; cell = cell.next()) visit(table_.cells[cell], id);
-    }
+  void ForEachCell(const Access& access, Visit visit) {
+    Cell* cell = &table_.cells[access.cell];
+    for (int rows = access.rows; rows > 0; rows -= cell++->rows) visit(*cell);
   }
 
   void ListAccesses(AccessId first_at_entry) {
-    ForEachCell(table_.accesses.ids(), [](Cell& cell, AccessId) { ++cell.access_count; });
+    for (Access& access : table_.accesses) {
+      access.cell = table_.CellAt(access.root, access.row);
+      ForEachCell(access, [](Cell& cell) { ++cell.access_count; });
+    }
     int total = 0;
     for (Cell& cell : table_.cells)
       cell.first_access = std::exchange(total, total + std::exchange(cell.access_count, 0));
     table_.accesses_by_cell.resize(total);
-    const auto list = [this](Cell& cell, AccessId id) {
-      table_.accesses_by_cell[cell.first_access + cell.access_count++] = id;
-    };
-    ForEachCell({first_at_entry, table_.accesses.next_id()}, list);
-    ForEachCell({AccessId(0), first_at_entry}, list);
+    AccessId* const listed = table_.accesses_by_cell.data();
+    for (const IdRange<AccessId> range :
+         {IdRange<AccessId>{first_at_entry, table_.accesses.next_id()}, {AccessId(0), first_at_entry}}) {
+      for (const AccessId id : range)
+        ForEachCell(table_.accesses[id], [=](Cell& cell) { listed[cell.first_access + cell.access_count++] = id; });
+    }
   }
 
   const AccessContext& context_;
@@ -314,6 +340,7 @@ class CellFinder {
   std::vector<VarId> inputs_;  // those without a register
   std::vector<VarId> outputs_;
   RegisterSet declared_rows_;
+  RegisterSet used_rows_;              // of the file's own root
   IdVector<VarId, BlockId> local_to_;  // only if inserted code runs unguarded
 };
 
@@ -324,15 +351,6 @@ RowSpace RowSpace::Of(const Kernel& kernel, File file) {
   const int row_bytes = file == File::kGrf ? kernel.grf_bytes() : file == File::kFlag && kernel.simd_size > 16 ? 4 : 2;
   const int rows = kernel.target->FileBytes(file, kernel.grf_count) / row_bytes;
   return {file, row_bytes, rows, RegisterSet::Range(0, rows)};
-}
-
-int CellTable::LanesOf(const Access& access, const Cell& cell) const {
-  int rows_in = cell.row - access.row;
-  if (access.period_rows != 0) {
-    rows_in %= access.period_rows;
-    if (rows_in + cell.rows > access.period_rows) return kNoLanes;
-  }
-  return access.lanes == kNoLanes ? kNoLanes : access.lanes + (rows_in * space.row_units() << 8);
 }
 
 bool CellTable::IsWholeOperand(AccessId id, const Cell& cell) const {

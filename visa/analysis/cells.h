@@ -13,6 +13,7 @@
 #include "visa/analysis/flow_graph.h"
 #include "visa/analysis/points_to.h"
 #include "visa/analysis/steps.h"
+#include "visa/ir/footprint.h"
 #include "visa/ir/kernel.h"
 #include "visa/support/bit_set.h"
 
@@ -59,17 +60,19 @@ struct Access {
   uint64_t mask = 0;  // the units of each row
   int step = 0;
   RootId root;
+  CellId cell;    // of the first row
   int lanes = 0;  // Footprint::LanesAt of the first row
   int16_t row = 0;
   int16_t rows = 0;
   uint8_t period_rows = 0;  // after which `lanes` repeats; 0 for never
   Effect effect = Effect::kRead;
-  Placement placement = Placement::kFree;
-  Port port = Port::kDst;
+  Placement placement : 2 = Placement::kFree;
+  Port port : 3 = Port::kDst;
   bool direct : 1 = false;     // the operand at `port` names these rows
   bool indirect : 1 = false;   // the operand at `port` may reach these rows
   bool continues : 1 = false;  // it belongs to the same operand as the access before it
   bool unmasked : 1 = false;   // a write for every channel
+  bool wide : 1 = false;       // the operand spans more bytes than a row has
 
   bool writes() const { return effect == Effect::kWrite || effect == Effect::kMayWrite; }
 };
@@ -96,9 +99,15 @@ struct CellTable {
     return {accesses_by_cell.data() + cells[cell].first_access, static_cast<size_t>(cells[cell].access_count)};
   }
   CellId CellAt(RootId root, int row) const { return cell_of_row[roots[root].first_row + row]; }
-  CellId FirstCellOf(const Access& access) const { return CellAt(access.root, access.row); }
   // How the access maps channels to the cell, in the terms of Footprint::LanesAt.
-  int LanesOf(const Access& access, const Cell& cell) const;
+  int LanesOf(const Access& access, const Cell& cell) const {
+    int rows_in = cell.row - access.row;
+    if (access.period_rows != 0) {
+      rows_in %= access.period_rows;
+      if (rows_in + cell.rows > access.period_rows) return kNoLanes;
+    }
+    return access.lanes == kNoLanes ? kNoLanes : access.lanes + (rows_in * space.row_units() << 8);
+  }
   // Whether the cell is all that the operand of the access touches.
   bool IsWholeOperand(AccessId id, const Cell& cell) const;
 };

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "visa/ir/footprint.h"
-
 namespace spillway::visa {
 namespace {
 
@@ -48,7 +46,7 @@ class LivenessSolver {
     cell_ = cell;
     CellLife& life = out_.cells[cell];
     life.first_segment = Count(out_.segments);
-    if (table_.AccessesOf(cell).empty()) return;
+    if (table_.AccessesOf(cell).empty() || SolveTemporary(life)) return;
     FindTouches(life);
     if (graph_.routines().size() > 1) FindRoutines(life);
     parked_anywhere_ = false;
@@ -91,6 +89,29 @@ class LivenessSolver {
     return {touches_.data() + state.first_touch, static_cast<size_t>(state.touch_count)};
   }
 
+  // Most cells are written once and then only read, all in one block of the kernel's own code.
+  bool SolveTemporary(CellLife& life) {
+    std::span<const AccessId> accesses = table_.AccessesOf(cell_);
+    const BlockId block = steps_.BlockAt(table_.accesses[accesses.front()].step);
+    if (accesses.size() > 1 && table_.accesses[accesses.front()].effect == Effect::kKill)
+      accesses = accesses.subspan(1);
+    const Access& write = table_.accesses[accesses.front()];
+    const int last = table_.accesses[accesses.back()].step;
+    if (write.effect != Effect::kWrite || steps_.BlockAt(last) != block || graph_[block].routine != RoutineId(0))
+      return false;
+    const Cell& cell = table_.cells[cell_];
+    int lanes = write.unmasked ? kNoLanes : table_.LanesOf(write, cell);
+    for (const AccessId id : accesses.subspan(1)) {
+      const Access& read = table_.accesses[id];
+      if (read.effect != Effect::kRead || read.step == write.step || (read.mask & write.mask) == 0) return false;
+      if (read.indirect || table_.LanesOf(read, cell) != lanes) lanes = kNoLanes;
+    }
+    life.lanes = lanes;
+    life.segment_count = 1;
+    out_.segments.emplace_back() = {WriteSlot(write.step), WriteSlot(last) + (last == write.step ? 1 : 0)};
+    return true;
+  }
+
   // A masked write ends the life of what it covers, unless channels that are off may have had something written
   // for them with NoMask, and someone else may read that.
   void FindTouches(CellLife& life) {
@@ -115,7 +136,7 @@ class LivenessSolver {
     touches_.clear();
     for (const AccessId id : table_.AccessesOf(cell_)) {
       const Access& access = table_.accesses[id];
-      if (touches_.empty() || touches_.back().step != access.step) touches_.push_back({access.step});
+      if (touches_.empty() || touches_.back().step != access.step) touches_.emplace_back().step = access.step;
       Touch& touch = touches_.back();
       touch.is_read |= access.effect == Effect::kRead;
       touch.is_written |= access.writes();
@@ -258,11 +279,20 @@ class LivenessSolver {
 
   template <typename ForEachBlock>
   void Emit(ForEachBlock for_each_block, bool with_parked) {
-    first_emitted_ = Count(out_.segments);
+    emitted_to_ = -1;
     for_each_block([&](BlockId block) { EmitBlock(block, with_parked && blocks_[block].parked); });
   }
 
   void EmitBlock(BlockId block, bool parked) {
+    const BlockState& state = blocks_[block];
+    if (state.touch_count != 0) {
+      EmitTouchedBlock(block, parked);
+    } else if (state.defined_in && (parked || state.live_out != 0)) {
+      AddSegment(steps_.SlotsOf(block), block);
+    }
+  }
+
+  void EmitTouchedBlock(BlockId block, bool parked) {
     const BlockState& state = blocks_[block];
     const std::span<Touch> touches = TouchesOf(state);
     uint64_t live = state.live_out;
@@ -289,12 +319,14 @@ class LivenessSolver {
 
   void AddSegment(Segment segment, BlockId block) {
     std::vector<Segment>& segments = out_.segments;
-    const bool adjoins = Count(segments) > first_emitted_ && segments.back().end == segment.begin;
-    if (adjoins && graph_[steps_.BlockAt(StepOfSlot(segment.begin - 1))].routine == graph_[block].routine) {
+    const RoutineId routine = graph_[block].routine;
+    if (segment.begin == emitted_to_ && routine == emitted_in_) {
       segments.back().end = segment.end;
     } else {
-      segments.push_back(segment);
+      segments.emplace_back() = segment;
     }
+    emitted_to_ = segment.end;
+    emitted_in_ = routine;
   }
 
   const FlowGraph& graph_;
@@ -313,7 +345,8 @@ class LivenessSolver {
   BlockId highest_;
   BlockId earliest_write_;  // no write reaches a block before this one
   bool parked_anywhere_ = false;
-  int first_emitted_ = 0;
+  int emitted_to_ = 0;  // the end of the cell's last segment
+  RoutineId emitted_in_;
 };
 
 bool AnyCovers(std::span<const Segment> segments, int slot) {

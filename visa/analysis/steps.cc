@@ -1,7 +1,5 @@
 #include "visa/analysis/steps.h"
 
-#include <algorithm>
-
 namespace spillway::visa {
 
 void Steps::Number(const Kernel& kernel) {
@@ -16,11 +14,6 @@ void Steps::Number(const Kernel& kernel) {
     block_at_.insert(block_at_.end(), range.size() - joins - branches + 2, block);
   }
   blocks_.Add({count(), 0, InstId()});
-}
-
-InstId Steps::InstAt(int step) const {
-  const BlockSteps& block = blocks_[block_at_[step]];
-  return std::max(block.first, InstId(step + block.inst_less_step));
 }
 
 }  // namespace spillway::visa

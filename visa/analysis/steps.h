@@ -5,6 +5,7 @@
 // A step has two slots: sources are read in the first, and results written in the second.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "visa/ir/kernel.h"
@@ -13,7 +14,7 @@ namespace spillway::visa {
 
 constexpr int ReadSlot(int step) { return 2 * step; }
 constexpr int WriteSlot(int step) { return 2 * step + 1; }
-constexpr int StepOfSlot(int slot) { return slot / 2; }
+constexpr int StepOfSlot(int slot) { return slot >> 1; }
 
 // The slots from `begin` up to, but without, `end`.
 struct Segment {
@@ -37,7 +38,10 @@ class Steps {
   Segment SlotsOf(BlockId block) const { return {ReadSlot(HeadOf(block)), ReadSlot(HeadOf(block.next()))}; }
   int StepOf(BlockId block, InstId inst) const { return inst.index() - blocks_[block].inst_less_step; }
   // The instruction of the step. For a head or a tail that has none, the one that comes next in the layout.
-  InstId InstAt(int step) const;
+  InstId InstAt(int step) const {
+    const BlockSteps& block = blocks_[block_at_[step]];
+    return std::max(block.first, InstId(step + block.inst_less_step));
+  }
 
  private:
   struct BlockSteps {

@@ -1,9 +1,11 @@
 // Which bytes an operand touches, and which channel touches each.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "visa/ir/kernel.h"
+#include "visa/support/units.h"
 
 namespace spillway::visa {
 
@@ -25,23 +27,46 @@ struct Footprint {
   int period = 0;
   int header = 0;
 
+  static Footprint OfRegion(const Instruction& inst, const Operand& operand, int channels);
+  void GiveToChannels(const Instruction& inst, int units_each);
+
   bool empty() const { return begin == end; }
   // The touched units among the `width` from `start`, as a mask.
-  uint64_t MaskAt(int start, int width) const;
+  uint64_t MaskAt(int start, int width) const {
+    return dense ? BitRange(begin - start, std::min(end - start, width)) : SparseMaskAt(start, width);
+  }
   // How channels map to the `width` units from `start`. Equal values mean that each unit has the same owner;
   // kNoLanes that the units have none.
   int LanesAt(int start, int width) const;
+
+ private:
+  uint64_t SparseMaskAt(int start, int width) const;
 };
 
 inline constexpr int kNoLanes = 0;
 
 constexpr int UnitsPerByte(File file) { return file == File::kFlag ? 8 : 1; }
 
-// For an indirect operand, the address words. Empty for an operand that names no storage.
-Footprint FootprintOf(const Instruction& inst, Port port, int grf_bytes);
+Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes);
 
-bool Reads(const Instruction& inst, Port port);
-bool Writes(const Instruction& inst, Port port);
+// For an indirect operand, the address words. Empty for an operand that names no storage.
+// The operands of plain arithmetic are nine in ten, so their path is inline.
+inline Footprint FootprintOf(const Instruction& inst, Port port, int grf_bytes) {
+  const Operand& operand = inst[port];
+  const bool plain = inst.opcode < Opcode::kDpas && inst.opcode != Opcode::kMadw && port != Port::kFlag;
+  return plain && operand.is_direct(File::kGrf) ? Footprint::OfRegion(inst, operand, inst.exec_size)
+                                                : GeneralFootprintOf(inst, port, grf_bytes);
+}
+
+inline bool Reads(const Instruction& inst, Port port) {
+  if (port == Port::kFlag) return inst.predicated();
+  return port != Port::kDst || inst.dst().indirect;
+}
+
+inline bool Writes(const Instruction& inst, Port port) {
+  if (port == Port::kFlag) return inst.writes_flag();
+  return port == Port::kDst && !inst.dst().indirect;
+}
 
 // How a destination may lie relative to a source of the same instruction.
 enum class Overlap : uint8_t {
@@ -53,5 +78,36 @@ enum class Overlap : uint8_t {
 };
 
 Overlap OverlapRule(const Instruction& inst, Port source, const IntelRules& rules);
+
+inline void Footprint::GiveToChannels(const Instruction& inst, int units_each) {
+  if (inst.no_mask || !IsPowerOfTwo(units_each)) return;
+  pitch = units_each;
+  first_channel = inst.mask_offset;
+}
+
+inline Footprint Footprint::OfRegion(const Instruction& inst, const Operand& operand, int channels) {
+  const int scale = UnitsPerByte(operand.file);
+  Footprint footprint{.begin = scale * operand.offset, .element = scale * SizeOf(operand.type), .channels = channels};
+  footprint.region = operand.region;
+  const int stride = operand.region.UniformStride(channels);
+  const int last = stride >= 0 ? (channels - 1) * stride : operand.region.ElementOf(channels - 1);
+  footprint.end = footprint.begin + (last + 1) * footprint.element;
+  footprint.dense = channels == 1 || stride == 0 || stride == 1;
+  if (stride > 0 && channels > 1 && operand.file != File::kFlag && !IsBranch(inst.opcode))
+    footprint.GiveToChannels(inst, stride * footprint.element);
+  return footprint;
+}
+
+inline int Footprint::LanesAt(int start, int width) const {
+  if (pitch == 0 || (header != 0 && start < begin + header)) return kNoLanes;
+  int distance = start - (begin & -pitch) - header;
+  if (period != 0) {
+    if (distance < 0 || width > period) return kNoLanes;
+    distance %= period;
+  }
+  // The pitch, and where `start` would be if channel 0 began at a fixed origin.
+  constexpr int kOrigin = 1 << 16;
+  return (kOrigin + distance + first_channel * pitch) << 8 | pitch;
+}
 
 }  // namespace spillway::visa

@@ -27,16 +27,6 @@ Operand Operand::Label(BlockId block) {
   return operand;
 }
 
-Operand Operand::Register(File file, int byte_offset, Type type) {
-  Operand operand;
-  operand.kind = OperandKind::kRegister;
-  operand.file = file;
-  operand.type = type;
-  operand.style = RegionStyle::kFull;
-  operand.offset = byte_offset;
-  return operand;
-}
-
 Operand Operand::Variable(VarId root, File file, int byte_offset, Type type) {
   Operand operand = Register(file, byte_offset, type);
   operand.kind = OperandKind::kVariable;
@@ -81,12 +71,6 @@ Operand Operand::Plus(int bytes) const {
   Operand operand = *this;
   operand.offset += bytes;
   return operand;
-}
-
-std::span<const Operand> Instruction::sources() const {
-  size_t count = 0;
-  while (count < 4 && operands[count].present()) ++count;
-  return {operands.data(), count};
 }
 
 bool Instruction::touches_accumulator() const {

@@ -31,6 +31,11 @@ struct Region {
   constexpr int ElementOf(int channel) const {
     return width == 1 ? channel * vertical : channel / width * vertical + channel % width * horizontal;
   }
+  // The distance between neighbouring channels in elements, or -1 if it varies.
+  constexpr int UniformStride(int channels) const {
+    if (width == 1) return vertical;
+    return width >= channels || vertical == width * horizontal ? horizontal : -1;
+  }
   friend constexpr bool operator==(Region, Region) = default;
 };
 
@@ -94,6 +99,16 @@ struct Operand {
   friend bool operator==(const Operand&, const Operand&) = default;
 };
 static_assert(sizeof(Operand) == 16, "six operands make up most of an instruction");
+
+inline Operand Operand::Register(File file, int byte_offset, Type type) {
+  Operand operand;
+  operand.kind = OperandKind::kRegister;
+  operand.file = file;
+  operand.type = type;
+  operand.style = RegionStyle::kFull;
+  operand.offset = byte_offset;
+  return operand;
+}
 
 // Why an instruction exists. Every role but kSource marks code that allocation added.
 enum class Role : uint8_t { kSource, kSpill, kFill, kMove, kRemat, kSetup, kFrame, kGuard };
@@ -168,6 +183,12 @@ struct Instruction {
   bool is_copy() const;
 };
 static_assert(sizeof(Instruction) <= 136, "kernels are copied whole, so size is time");
+
+inline std::span<const Operand> Instruction::sources() const {
+  size_t count = 0;
+  while (count < 4 && operands[count].present()) ++count;
+  return {operands.data(), count};
+}
 
 // `(W) opcode (exec_size) dst src0 src1`, the shape of nearly all code that passes insert.
 Instruction MakeNoMask(Opcode opcode, int exec_size, const Operand& dst, const Operand& src0,

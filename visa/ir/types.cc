@@ -5,6 +5,8 @@
 namespace spillway::visa {
 namespace {
 
+constexpr size_t kSignatureLetters = 6;
+
 template <typename... Names>
 constexpr auto Spellings(Names... names) {
   return std::array<std::string_view, sizeof...(Names)>{names...};
@@ -48,11 +50,29 @@ constexpr std::array kOpcodes = {
 // clang-format on
 static_assert(kOpcodes.size() == static_cast<size_t>(Opcode::kFill) + 1);
 
-template <typename Enum, size_t kCount>
-std::optional<Enum> Find(const std::array<std::string_view, kCount>& names, std::string_view name) {
+// The first letters of a name and its length as one word, so that a search compares no strings until it has a match.
+constexpr uint64_t SignatureOf(std::string_view name) {
+  uint64_t signature = name.size();
+  for (size_t i = 0; i < name.size() && i < kSignatureLetters; ++i)
+    signature = signature << 8 | static_cast<uint8_t>(name[i]);
+  return signature;
+}
+
+constexpr std::string_view SpellingOf(std::string_view name) { return name; }
+constexpr std::string_view SpellingOf(const OpcodeInfo& info) { return info.name; }
+
+template <typename Enum, const auto& kTable>
+std::optional<Enum> Find(std::string_view name) {
+  static constexpr auto kSignatures = [] {
+    std::array<uint64_t, kTable.size()> signatures{};
+    for (size_t i = 0; i < kTable.size(); ++i) signatures[i] = SignatureOf(SpellingOf(kTable[i]));
+    return signatures;
+  }();
   if (name.empty()) return std::nullopt;
-  for (size_t i = 0; i < kCount; ++i) {
-    if (names[i] == name) return static_cast<Enum>(i);
+  const uint64_t signature = SignatureOf(name);
+  for (size_t i = 0; i < kTable.size(); ++i) {
+    if (kSignatures[i] != signature) continue;
+    if (name.size() <= kSignatureLetters || SpellingOf(kTable[i]) == name) return static_cast<Enum>(i);
   }
   return std::nullopt;
 }
@@ -68,22 +88,15 @@ std::string_view NameOf(Condition condition) { return kConditions[static_cast<in
 std::string_view NameOf(SharedFunction function) { return kSharedFunctions[static_cast<int>(function)]; }
 std::string_view NameOf(MathFunction function) { return kMathFunctions[static_cast<int>(function)]; }
 
-std::optional<Opcode> ParseOpcode(std::string_view name) {
-  if (name.empty()) return std::nullopt;
-  for (size_t i = 0; i < kOpcodes.size(); ++i) {
-    if (kOpcodes[i].name[0] == name[0] && kOpcodes[i].name == name) return static_cast<Opcode>(i);
-  }
-  return std::nullopt;
-}
-
-std::optional<Type> ParseType(std::string_view name) { return Find<Type>(kTypes, name); }
-std::optional<Special> ParseSpecial(std::string_view name) { return Find<Special>(kSpecials, name); }
-std::optional<Condition> ParseCondition(std::string_view name) { return Find<Condition>(kConditions, name); }
+std::optional<Opcode> ParseOpcode(std::string_view name) { return Find<Opcode, kOpcodes>(name); }
+std::optional<Type> ParseType(std::string_view name) { return Find<Type, kTypes>(name); }
+std::optional<Special> ParseSpecial(std::string_view name) { return Find<Special, kSpecials>(name); }
+std::optional<Condition> ParseCondition(std::string_view name) { return Find<Condition, kConditions>(name); }
 std::optional<SharedFunction> ParseSharedFunction(std::string_view name) {
-  return Find<SharedFunction>(kSharedFunctions, name);
+  return Find<SharedFunction, kSharedFunctions>(name);
 }
 std::optional<MathFunction> ParseMathFunction(std::string_view name) {
-  return Find<MathFunction>(kMathFunctions, name);
+  return Find<MathFunction, kMathFunctions>(name);
 }
 
 }  // namespace spillway::visa

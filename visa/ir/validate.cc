@@ -1,7 +1,6 @@
 #include "visa/ir/validate.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "visa/ir/footprint.h"
 #include "visa/ir/limits.h"
@@ -36,7 +35,7 @@ class InstructionCheck {
 
   std::string CheckShape() const {
     const OpcodeInfo& info = InfoOf(inst_.opcode);
-    if (!std::has_single_bit(inst_.exec_size) || inst_.mask_offset + inst_.exec_size > kMaxChannels) {
+    if (!IsPowerOfTwo(inst_.exec_size) || inst_.mask_offset + inst_.exec_size > kMaxChannels) {
       return "the execution size must be a power of two, and end at channel 32 or before";
     }
     const int sources = Count(inst_.sources());

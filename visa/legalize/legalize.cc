@@ -11,7 +11,7 @@ namespace spillway::visa {
 absl::Status CheckBanks(const Kernel& kernel) {
   const bool lacks_int64 = LacksInt64(kernel);
   for (const Instruction& inst : kernel.instructions) {
-    for (const Port port : kPorts) {
+    for (const Port port : PortsAtRisk(inst)) {
       const Need need = NeedOf(inst, port);
       if (need != Need::kNothing) return BadInput(Where(kernel, inst), ": ", CauseOf(need), "; pass --legalize");
     }

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "visa/ir/kernel.h"
+#include "visa/ir/port_set.h"
 
 namespace spillway::visa {
 
@@ -23,7 +24,6 @@ constexpr bool IsPerChannel(Region region, int exec_size) {
   return exec_size > 1 && region.ElementOf(exec_size - 1) != 0;
 }
 
-// Inline, because every operand of every kernel comes through here.
 inline Need NeedOf(const Instruction& inst, Port port) {
   const Operand& operand = inst[port];
   if (!operand.is_storage()) return Need::kNothing;
@@ -40,6 +40,14 @@ inline Need NeedOf(const Instruction& inst, Port port) {
   const bool vector = operand.style == RegionStyle::kFull && IsPerChannel(operand.region, inst.exec_size);
   if (vector && operand.file == File::kGrf) return Need::kScalar;
   return descriptor && operand.file != File::kAddress ? Need::kDescriptor : Need::kNothing;
+}
+
+// The operands that may have a need. Every instruction of every kernel comes through here, and most have none.
+inline PortSet PortsAtRisk(const Instruction& inst) {
+  const bool has_flag = inst.flag().present();
+  if (has_flag || !IsArithmetic(inst.opcode))
+    return PortsWhere(inst, [](const Operand& each) { return each.is_storage(); });
+  return PortsWhere(inst, [](const Operand& each) { return each.indirect || each.file != File::kGrf; });
 }
 
 std::string_view CauseOf(Need need);

@@ -10,6 +10,7 @@
 #include "visa/lower/operands.h"
 #include "visa/lower/send_builder.h"
 #include "visa/support/strings.h"
+#include "visa/support/units.h"
 
 namespace spillway::visa {
 namespace {
@@ -21,7 +22,7 @@ uint32_t SizeCode(int count) { return std::countr_zero(static_cast<unsigned>(cou
 
 int PowerOfTwo(std::string_view text, int most, Lowering& in) {
   const int count = ParseNumber(text, 1, most).value_or(0);
-  if (std::has_single_bit(static_cast<unsigned>(count))) return count;
+  if (IsPowerOfTwo(count)) return count;
   in.Fail(in.statement.mnemonic, Concat(in.statement.name, " needs a size that is a power of two up to ", most));
   return 1;
 }

@@ -7,6 +7,7 @@
 
 #include "visa/ir/limits.h"
 #include "visa/support/strings.h"
+#include "visa/support/units.h"
 
 namespace spillway::visa {
 namespace {
@@ -112,7 +113,7 @@ void ReadInput(Words words, Lowering& in) {
 void ReadAttribute(Words words, Lowering& in) {
   if (const std::string_view width = FieldOf(words, "SimdSize"); !width.empty()) {
     in.kernel.simd_size = ParseNumber(width, 1, 32).value_or(0);
-    if (!std::has_single_bit(static_cast<unsigned>(in.kernel.simd_size))) in.Fail(width, "SimdSize is 8, 16 or 32");
+    if (!IsPowerOfTwo(in.kernel.simd_size)) in.Fail(width, "SimdSize is 8, 16 or 32");
   }
   if (const std::string_view bytes = FieldOf(words, "SpillMemOffset"); !bytes.empty()) {
     in.kernel.private_bytes = ParseNumber(bytes, 0, kMaxPrivateBytes).value_or(-1);

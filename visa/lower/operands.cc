@@ -64,7 +64,7 @@ Region Simplest(int vertical, int width, int horizontal, int exec_size) {
 std::optional<Region> SourceRegion(const std::vector<int>& numbers, const Operand& operand, int exec_size) {
   if (numbers.empty()) return Region::Scalar();
   const int width = numbers[numbers.size() == 3 ? 1 : 0];
-  if (!std::has_single_bit(static_cast<unsigned>(width))) return std::nullopt;
+  if (!IsPowerOfTwo(width)) return std::nullopt;
   if (numbers.size() == 3) return Simplest(numbers[0], width, numbers[2], exec_size);
   if (numbers.size() == 1) return Simplest(0, width, 1, exec_size);  // an address operand states only its width
   if (!operand.indirect) return std::nullopt;

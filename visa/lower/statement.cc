@@ -1,10 +1,10 @@
 #include "visa/lower/statement.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "visa/support/id.h"
 #include "visa/support/strings.h"
+#include "visa/support/units.h"
 #include "visa/text/source_text.h"
 
 namespace spillway::visa {
@@ -22,7 +22,7 @@ bool ReadExecution(Cursor text, Statement& statement) {
   text.SkipBlanks();
   statement.exec_size = text.TakeInteger(1, kChannels).value_or(0);
   statement.mask_offset = (*step - 1) * kChannelsPerMaskStep;
-  return text.rest() == ")" && std::has_single_bit(static_cast<unsigned>(statement.exec_size)) &&
+  return text.rest() == ")" && IsPowerOfTwo(statement.exec_size) &&
          statement.mask_offset + statement.exec_size <= kChannels;
 }
 

@@ -30,9 +30,7 @@ class BitSet {
       for (int bit = first; bit < kBits; bit += step) set.Set(bit);
       return set;
     }
-    uint64_t pattern = 1;
-    for (int width = step; width < 64; width *= 2) pattern |= pattern << width;
-    set.words_.fill(pattern << first);
+    set.words_.fill(kMultiples[std::countr_zero(static_cast<unsigned>(step))] << first);
     return set;
   }
 
@@ -80,6 +78,10 @@ class BitSet {
   constexpr BitSet ShiftedDown(int distance) const {
     if (distance == 0) return *this;
     BitSet set;
+    if (distance > 0 && distance < 64) {
+      for (int w = 0; w < kWords; ++w) set.words_[w] = (words_[w] >> distance) | (WordOrZero(w + 1) << (64 - distance));
+      return set;
+    }
     const int whole = distance >> 6;
     const int part = distance & 63;
     for (int w = 0; w < kWords; ++w) {
@@ -122,6 +124,10 @@ class BitSet {
   friend constexpr bool operator==(const BitSet&, const BitSet&) = default;
 
  private:
+  // The multiples of 1, 2, 4 and so on in one word.
+  static constexpr std::array<uint64_t, 7> kMultiples = {
+      ~uint64_t{0}, 0x5555555555555555, 0x1111111111111111, 0x0101010101010101, 0x0001000100010001, 0x100000001, 1};
+
   static constexpr bool Holds(int bit) { return bit >= 0 && bit < kBits; }
   constexpr uint64_t WordOrZero(int w) const { return w >= 0 && w < kWords ? words_[w] : 0; }
 

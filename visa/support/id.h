@@ -66,6 +66,8 @@ class IdVector {
     items_.push_back(std::move(item));
     return IdType(size() - 1);
   }
+  // For hot loops. An item that is filled in place is not read back before its narrow fields have been stored.
+  T& AddDefault() { return items_.emplace_back(); }
   void Assign(int count, const T& value = T()) { items_.assign(count, value); }
   void Resize(int count, const T& value = T()) { items_.resize(count, value); }
   void Reserve(int count) { items_.reserve(count); }

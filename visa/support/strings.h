@@ -37,7 +37,12 @@ void Append(std::string& out, const Parts&... parts) {
   absl::StrAppend(&out, Printable(parts)...);
 }
 
-inline std::string_view Trim(std::string_view text) { return ToStd(absl::StripAsciiWhitespace(ToAbsl(text))); }
+// Abseil's version calls through a pointer for each character, which shows in the time to read a kernel.
+inline std::string_view Trim(std::string_view text) {
+  while (!text.empty() && absl::ascii_isspace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && absl::ascii_isspace(text.back())) text.remove_suffix(1);
+  return text;
+}
 inline bool Contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 // The non-empty parts of `text` between any of the `separators`.

@@ -25,6 +25,9 @@ constexpr Bytes ToBytes(Rows rows, int row_bytes) { return {rows.count * row_byt
 constexpr int CeilDiv(int value, int divisor) { return (value + divisor - 1) / divisor; }
 constexpr int RoundUp(int value, int multiple) { return CeilDiv(value, multiple) * multiple; }
 
+// Without a population count, which is a library call on baseline x86-64.
+constexpr bool IsPowerOfTwo(int value) { return value > 0 && (value & (value - 1)) == 0; }
+
 // A word with its `count` lowest bits set. Counts outside 0..64 saturate.
 constexpr uint64_t LowBits(int count) {
   if (count <= 0) return 0;

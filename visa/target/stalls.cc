@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "visa/support/id.h"
 
 namespace spillway::visa {
@@ -12,33 +13,34 @@ namespace {
 constexpr int kNotRead = -1;
 constexpr int kCrowdedBank = 3;
 
-// Each repeat of a bank and bundle costs one. Failing that, so do three registers in one bank.
-// `register_of(i)` is what source i reads in this half of the instruction.
-template <typename RegisterOf>
-int BundleStalls(ReadGeometry geometry, int half, int sources, RegisterOf register_of) {
+ReadPort PortOf(ReadGeometry geometry, int reg, int half) {
   if (half > 0) geometry.bundles = geometry.second_half_bundles;
-  const auto is_new = [&](int source) {
-    for (int earlier = 0; earlier < source; ++earlier) {
-      if (register_of(earlier) == register_of(source)) return false;
-    }
-    return register_of(source) != kNotRead;
-  };
+  if (reg == kNotRead) return {};
+  return {static_cast<int16_t>(reg), static_cast<uint8_t>(BankOf(geometry, reg)),
+          static_cast<uint8_t>(BundleOf(geometry, reg))};
+}
+
+// Each repeat of a bank and bundle costs one. Failing that, so do three registers in one bank.
+template <typename Ports>
+int BundleStalls(Ports ports) {
   int repeats = 0;
   bool crowded = false;
-  for (int source = 1; source < sources; ++source) {
-    if (!is_new(source)) continue;
-    const int reg = register_of(source);
+  for (int source = 1; source < Count(ports); ++source) {
+    ReadPort& port = ports[source];
     int in_bank = 1;
     bool repeat = false;
+    bool is_new = port.reg != kNotRead;
     for (int earlier = 0; earlier < source; ++earlier) {
-      if (!is_new(earlier) || BankOf(geometry, register_of(earlier)) != BankOf(geometry, reg)) continue;
-      ++in_bank;
-      repeat |= BundleOf(geometry, register_of(earlier)) == BundleOf(geometry, reg);
+      const bool same_bank = (ports[earlier].reg != kNotRead) & (ports[earlier].bank == port.bank);
+      is_new &= ports[earlier].reg != port.reg;
+      in_bank += same_bank ? 1 : 0;
+      repeat |= same_bank & (ports[earlier].bundle == port.bundle);
     }
-    repeats += repeat ? 1 : 0;
-    crowded |= in_bank >= kCrowdedBank;
+    port.reg = is_new ? port.reg : static_cast<int16_t>(kNotRead);
+    repeats += is_new & repeat ? 1 : 0;
+    crowded |= is_new & (in_bank >= kCrowdedBank);
   }
-  return repeats == 0 && crowded ? 1 : repeats;
+  return std::max(repeats, crowded ? 1 : 0);
 }
 
 int BundleStallsByHalves(const ReadGeometry& geometry, std::span<const RegisterRead> group) {
@@ -46,9 +48,10 @@ int BundleStallsByHalves(const ReadGeometry& geometry, std::span<const RegisterR
   for (const RegisterRead& read : group) halves = std::max(halves, read.count);
   int stalls = 0;
   for (int half = 0; half < halves; ++half) {
-    stalls += BundleStalls(geometry, half, Count(group), [&](int source) {
-      return half < group[source].count ? group[source].first + half : kNotRead;
-    });
+    absl::InlinedVector<ReadPort, 4> ports;
+    for (const RegisterRead& read : group)
+      ports.push_back(PortOf(geometry, half < read.count ? read.first + half : kNotRead, half));
+    stalls += BundleStalls(std::span(ports));
   }
   return stalls;
 }
@@ -85,6 +88,18 @@ int StallsOf(const ReadGeometry& geometry, std::span<const RegisterRead> group) 
   return geometry.rule == StallRule::kMaskOverlap ? MaskStalls(geometry, group) : 0;
 }
 
+ConflictCounter::ConflictCounter(const ReadGeometry& geometry, int registers) : geometry_(geometry) {
+  ports_.reserve(2 * static_cast<size_t>(registers + 2));
+  for (int reg = kNotRead; reg <= registers; ++reg) {
+    for (const int half : {0, 1}) ports_.push_back(PortOf(geometry, reg, half));
+  }
+}
+
+void ConflictCounter::Restart() {
+  slots_.fill(kNotRead);
+  was_compressed_ = false;
+}
+
 int ConflictCounter::Next(const InstructionReads& reads) {
   if (reads.resets) {
     slots_.fill(kNotRead);
@@ -98,9 +113,7 @@ int ConflictCounter::Next(const InstructionReads& reads) {
 
   if (reads.dst_wide) Forget(reads.dst_first + 1);
   Slots second_half = reads.first;
-  for (int slot = 0; slot < Count(slots_); ++slot) {
-    if (reads.wide[slot]) ++second_half[slot];
-  }
+  for (int slot = 0; slot < Count(slots_); ++slot) second_half[slot] += reads.wide[slot] ? 1 : 0;
   // A float src1 that was kept from a compressed instruction is kept whole, and then the slots stand still.
   if (follows_compressed && reads.src1_is_float && reads.first[1] != first_half[1]) {
     second_half[1] = kNotRead;
@@ -111,25 +124,19 @@ int ConflictCounter::Next(const InstructionReads& reads) {
 }
 
 void ConflictCounter::Forget(int reg) {
-  for (int16_t& slot : slots_) {
-    if (slot == reg) slot = kNotRead;
-  }
+  for (int& slot : slots_) slot = slot == reg ? kNotRead : slot;
 }
 
 ConflictCounter::Slots ConflictCounter::Fetch(const Slots& wanted) {
-  Slots fetched = wanted;
-  for (int slot = 0; slot < Count(slots_); ++slot) {
-    if (slots_[slot] == wanted[slot]) fetched[slot] = kNotRead;
-  }
-  slots_ = wanted;
+  Slots fetched{};
+  for (int slot = 0; slot < Count(slots_); ++slot)
+    fetched[slot] = std::exchange(slots_[slot], wanted[slot]) == wanted[slot] ? kNotRead : wanted[slot];
   return fetched;
 }
 
 int ConflictCounter::Conflicts(const Slots& fetched, int half) const {
-  if (std::ranges::count(fetched, kNotRead) >= 2) return 0;
-  if (geometry_.rule == StallRule::kBundle) {
-    return BundleStalls(geometry_, half, Count(fetched), [&](int source) { return int{fetched[source]}; });
-  }
+  const auto port = [&](int source) { return ports_[2 * (fetched[source] + 1) + half]; };
+  if (geometry_.rule == StallRule::kBundle) return BundleStalls(std::array{port(0), port(1), port(2)});
   std::array<RegisterRead, 3> group;
   size_t count = 0;
   for (const int reg : fetched) {

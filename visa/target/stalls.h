@@ -1,11 +1,12 @@
 // What it costs to read registers together: the one stall model behind colouring, reassignment and statistics.
 //
-// Registers are numbers in one file. Nothing here allocates, because colouring asks about every candidate.
+// Registers are numbers in one file.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "visa/target/description.h"
 
@@ -27,24 +28,33 @@ int StallsOf(const ReadGeometry& geometry, std::span<const RegisterRead> group);
 // The GRFs of one Intel instruction. -1 stands for an operand that is missing or is no direct GRF.
 // An operand is wide if it spans more bytes than a GRF has.
 struct InstructionReads {
-  bool resets = false;  // a send, math, sync, call or return: it counts nothing, and the slots forget
-  int16_t dst_first = -1;
-  bool dst_wide = false;
-  std::array<int16_t, 3> first{-1, -1, -1};
+  std::array<int, 3> first{-1, -1, -1};
+  int dst_first = -1;
   std::array<bool, 3> wide{};
+  bool dst_wide = false;
   bool src1_is_float = false;
+  bool resets = false;  // a send, math, sync, call or return: it counts nothing, and the slots forget
+};
+
+// Where a register is read from.
+struct ReadPort {
+  int16_t reg = -1;
+  uint8_t bank = 0;
+  uint8_t bundle = 0;
 };
 
 // Counts conflicts along a run of instructions, as IGC's listings do. Each source slot remembers the register that
 // it read last, and does not read it again.
 class ConflictCounter {
  public:
-  explicit ConflictCounter(const ReadGeometry& geometry) : geometry_(geometry) {}
+  ConflictCounter(const ReadGeometry& geometry, int registers);
 
+  // As if no instruction had come before.
+  void Restart();
   int Next(const InstructionReads& reads);
 
  private:
-  using Slots = std::array<int16_t, 3>;
+  using Slots = std::array<int, 3>;
 
   void Forget(int reg);
   // The registers that have to be read; the slots then hold `wanted`.
@@ -52,6 +62,7 @@ class ConflictCounter {
   int Conflicts(const Slots& fetched, int half) const;
 
   ReadGeometry geometry_;
+  std::vector<ReadPort> ports_;  // for both halves of each register from -1 on, which saves four divisions a source
   Slots slots_{-1, -1, -1};
   bool was_compressed_ = false;
 };

@@ -1,9 +1,8 @@
 #include "visa/text/declare_reader.h"
 
-#include <bit>
-
 #include "visa/ir/limits.h"
 #include "visa/support/strings.h"
+#include "visa/support/units.h"
 
 namespace spillway::visa {
 namespace {
@@ -68,8 +67,7 @@ bool DeclareReader::ReadField(std::string_view word, Variable& variable, std::st
     if (variable.type == Type::kNone) return scope_.Fail(word, Concat("unknown type '", field.rest(), "'"));
   } else if (field.Take("align=")) {
     variable.align_words = static_cast<uint8_t>(WholeNumber(field.rest(), 1, 64).value_or(0));
-    if (!std::has_single_bit(variable.align_words))
-      return scope_.Fail(word, "an alignment is 1, 2, 4, 8, 16, 32 or 64 words");
+    if (!IsPowerOfTwo(variable.align_words)) return scope_.Fail(word, "an alignment is 1, 2, 4, 8, 16, 32 or 64 words");
   } else if (field.Take("alias=")) {
     alias_target = field.TakeWhile([](char c) { return c != '+'; });
     variable.alias_offset = field.Take('+') ? WholeNumber(field.rest(), 0, kMaxVariableBytes).value_or(-1) : 0;

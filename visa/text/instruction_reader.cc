@@ -1,10 +1,9 @@
 #include "visa/text/instruction_reader.h"
 
-#include <bit>
-
 #include "visa/ir/limits.h"
 #include "visa/ir/message.h"
 #include "visa/support/strings.h"
+#include "visa/support/units.h"
 #include "visa/text/operand_reader.h"
 #include "visa/text/printer.h"
 
@@ -54,8 +53,7 @@ class InstructionReader {
     if (const bool any = text_.Take(".any"); any || text_.Take(".all")) {
       inst_.predicate = any ? Predicate::kAny : Predicate::kAll;
       inst_.predicate_group = static_cast<uint8_t>(text_.TakeInteger(2, 32).value_or(0));
-      if (!std::has_single_bit(inst_.predicate_group) || !text_.Take('h'))
-        return Fail("expected a group, as in .any16h");
+      if (!IsPowerOfTwo(inst_.predicate_group) || !text_.Take('h')) return Fail("expected a group, as in .any16h");
     }
     return text_.Take(')') || Fail("expected ')' after the predicate");
   }

@@ -1,13 +1,13 @@
 #include "visa/text/printer.h"
 
 #include <array>
-#include <charconv>
 #include <vector>
 
 #include "absl/strings/str_format.h"
 #include "visa/analysis/branches.h"
 #include "visa/ir/message.h"
 #include "visa/support/strings.h"
+#include "visa/text/writer.h"
 
 namespace spillway::visa {
 namespace {
@@ -18,39 +18,11 @@ constexpr std::array<std::string_view, 7> kTags = {"CALL", "RETURN", "INIT", "EX
 constexpr size_t kMnemonicColumn = 4;
 constexpr size_t kOperandColumn = 25;
 
-// Appends without the temporaries of StrAppend, which were half of the time to print a kernel.
-class Writer {
- public:
-  explicit Writer(std::string& out) : out_(out) {}
-
-  template <typename... Parts>
-  void operator()(const Parts&... parts) {
-    (Put(parts), ...);
-  }
-  void Hex(uint64_t value) {
-    Put("0x");
-    PutNumber(value, 16);
-  }
-  size_t size() const { return out_.size(); }
-  void PadTo(size_t size) { out_.append(size > out_.size() ? size - out_.size() : 1, ' '); }
-
- private:
-  void Put(std::string_view text) { out_.append(text); }
-  void Put(char c) { out_.push_back(c); }
-  void Put(int value) { PutNumber(value, 10); }
-  template <typename Number>
-  void PutNumber(Number value, int base) {
-    std::array<char, 24> digits{};
-    out_.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value, base).ptr);
-  }
-
-  std::string& out_;
-};
-
 void WriteRegister(Writer& out, File file, int byte_offset, Type type, int grf_bytes) {
   if (file == File::kFlag) return out('f', byte_offset / 4, '.', byte_offset % 4 / 2);
   if (file == File::kAddress) return out("a0.", byte_offset / SizeOf(type));
-  out(file == File::kGrf ? "r" : "acc", byte_offset / grf_bytes, '.', byte_offset % grf_bytes / SizeOf(type));
+  file == File::kGrf ? out('r') : out("acc");
+  out(byte_offset / grf_bytes, '.', byte_offset % grf_bytes / SizeOf(type));
 }
 
 std::string DescribeScratchMessage(const Instruction& inst, const ScratchMessage& message) {
@@ -69,7 +41,7 @@ std::string DescribeScratchMessage(const Instruction& inst, const ScratchMessage
 
 class InstructionPrinter {
  public:
-  InstructionPrinter(const Kernel& kernel, std::string& out) : kernel_(kernel), out_(out), row_(kernel.grf_bytes()) {}
+  InstructionPrinter(const Kernel& kernel, Writer& out) : kernel_(kernel), out_(out), row_(kernel.grf_bytes()) {}
 
   // `block` tells a forward goto from a backward one. With `columns`, operands line up as in IGC's dumps.
   void Code(const Instruction& inst, BlockId block, bool columns) {
@@ -123,7 +95,7 @@ class InstructionPrinter {
     const auto print = [&](const Operand& operand, std::string_view prefix) {
       first ? out_.PadTo(column) : out_(separator);
       first = false;
-      out_(prefix);
+      if (!prefix.empty()) out_(prefix);
       OperandOf(operand);
     };
     if (inst.dst().present()) print(inst.dst(), inst.saturate ? "(sat)" : "");
@@ -145,7 +117,9 @@ class InstructionPrinter {
         out_.Hex(operand.bits());
         break;
       default:
-        out_(operand.negate ? "-" : "", operand.absolute ? "(abs)" : "", operand.indirect ? "r[" : "");
+        if (operand.negate) out_('-');
+        if (operand.absolute) out_("(abs)");
+        if (operand.indirect) out_("r[");
         Base(operand, operand.indirect ? Type::kUW : operand.type);
         if (operand.indirect) out_(", ", int{operand.displacement}, ']');
         RegionOf(operand);
@@ -226,7 +200,7 @@ class InstructionPrinter {
   }
 
   const Kernel& kernel_;
-  Writer out_;
+  Writer& out_;
   int row_;
 };
 
@@ -284,9 +258,7 @@ std::optional<Enum> Find(const std::array<std::string_view, kCount>& names, std:
 }  // namespace
 
 std::string PrintKernel(const Kernel& kernel) {
-  std::string text;
-  text.reserve(size_t{128} * kernel.instructions.size() + size_t{80} * kernel.variables.size());
-  Writer out(text);
+  Writer out(size_t{128} * kernel.instructions.size() + size_t{80} * kernel.variables.size());
   out("//.platform ", kernel.target->name(), "\n//.thread_config numGRF=", kernel.grf_count, "\n//.full_options \"",
       kernel.options_text, "\"\n.kernel ", kernel.name, '\n');
   if (kernel.private_bytes != 0) out("//.private_bytes ", kernel.private_bytes, '\n');
@@ -295,7 +267,7 @@ std::string PrintKernel(const Kernel& kernel) {
   }
   out("\n// simdSize = ", kernel.simd_size, "\n\n");
   const PrintedEdges edges = EdgesForPrinting(kernel);
-  InstructionPrinter printer(kernel, text);
+  InstructionPrinter printer(kernel, out);
   for (const BlockId block : kernel.blocks.ids()) {
     WriteBlockHeader(kernel, edges, block, out);
     for (const InstId id : kernel.blocks[block].instructions) {
@@ -305,20 +277,19 @@ std::string PrintKernel(const Kernel& kernel) {
     }
     out("\n\n");
   }
-  return text;
+  return std::move(out).Finish();
 }
 
 std::string PrintInstruction(const Kernel& kernel, const Instruction& inst) {
-  std::string text;
-  InstructionPrinter(kernel, text).Code(inst, BlockId(), /*columns=*/false);
-  return text;
+  Writer out;
+  InstructionPrinter(kernel, out).Code(inst, BlockId(), /*columns=*/false);
+  return std::move(out).Finish();
 }
 
 std::string PrintRegister(File file, int byte_offset, Type type, int grf_bytes) {
-  std::string text;
-  Writer out(text);
+  Writer out;
   WriteRegister(out, file, byte_offset, type, grf_bytes);
-  return text;
+  return std::move(out).Finish();
 }
 
 std::string MnemonicOf(const Instruction& inst) {

@@ -42,6 +42,7 @@ class KernelReader {
     // No instruction line of a dump is much shorter than this, and untouched memory costs nothing.
     kernel_.instructions.Reserve(static_cast<int>(std::min<size_t>(text.size() / 64, kMaxInstructions)));
     kernel_.variables.Reserve(static_cast<int>(std::min<size_t>(text.size() / 64, kMaxVariables)));
+    scope_.names.reserve(std::min<size_t>(text.size() / 256, kMaxVariables));
   }
 
   absl::StatusOr<Kernel> Read() {

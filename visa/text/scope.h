@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "visa/ir/kernel.h"
+#include "visa/support/strings.h"
 #include "visa/text/source_text.h"
 
 namespace spillway::visa {
@@ -17,6 +18,10 @@ struct Scope {
     std::string_view name;
     std::string_view line_text;
     int line = 0;
+  };
+  // Debian's Abseil hashes a std::string_view with std::hash, which is several times slower.
+  struct NameHash {
+    size_t operator()(std::string_view name) const { return absl::Hash<absl::string_view>()(ToAbsl(name)); }
   };
   struct Place {
     VarId root;
@@ -33,7 +38,7 @@ struct Scope {
   Kernel kernel;
   LineReader lines;
   absl::Status error;
-  absl::flat_hash_map<std::string_view, VarId> names;
+  absl::flat_hash_map<std::string_view, VarId, NameHash> names;
   // Until the whole text is read, a label operand holds an index into this.
   std::vector<LabelUse> label_uses;
   bool names_variables = false;

@@ -87,15 +87,6 @@ absl::Status LineReader::Error(std::string_view where, std::string_view cause) c
   return ErrorAt(path_, number_, inside ? static_cast<int>(where.data() - line_.data()) + 1 : 1, line_, cause);
 }
 
-std::string_view Cursor::TakeName() {
-  return TakeWhile([](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '%' || c == '$'; });
-}
-
-std::string_view Cursor::TakeWord() {
-  SkipBlanks();
-  return TakeWhile([](char c) { return c != ' ' && c != '\t'; });
-}
-
 std::optional<int64_t> Cursor::TakeInteger() {
   Cursor ahead = *this;
   const bool negative = ahead.Take('-');
@@ -108,14 +99,7 @@ std::optional<int64_t> Cursor::TakeInteger() {
   return static_cast<int64_t>(negative ? 0 - value : value);
 }
 
-std::optional<int> Cursor::TakeInteger(int least, int most) {
-  // Nearly every number in a dump is one digit in a region.
-  if (rest_.size() > 1 && rest_[0] >= '0' && rest_[0] <= '9' && !absl::ascii_isalnum(rest_[1])) {
-    const int digit = rest_[0] - '0';
-    if (digit < least || digit > most) return std::nullopt;
-    rest_.remove_prefix(1);
-    return digit;
-  }
+std::optional<int> Cursor::TakeAnyInteger(int least, int most) {
   Cursor ahead = *this;
   const std::optional<int64_t> value = ahead.TakeInteger();
   if (!value || *value < least || *value > most) return std::nullopt;

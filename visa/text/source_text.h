@@ -1,12 +1,14 @@
 // Input files as text: decoding, lines, and errors that point into them. Shared by every reader.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 
 namespace spillway::visa {
 
@@ -71,14 +73,33 @@ class Cursor {
     return taken;
   }
   // Letters, digits, `_`, `%` and `$`.
-  std::string_view TakeName();
+  std::string_view TakeName() {
+    return TakeWhile([](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '%' || c == '$'; });
+  }
   // Everything up to the next blank, after any blanks.
-  std::string_view TakeWord();
+  std::string_view TakeWord() {
+    SkipBlanks();
+    return TakeWhile([](char c) { return c != ' ' && c != '\t'; });
+  }
   // A decimal or hexadecimal number, which may be negative.
   std::optional<int64_t> TakeInteger();
-  std::optional<int> TakeInteger(int least, int most);
+  std::optional<int> TakeInteger(int least, int most) {
+    // Nearly every number in a dump is a few decimal digits, with punctuation after them.
+    constexpr size_t kSafeDigits = 9;
+    int value = 0;
+    size_t length = 0;
+    for (; length < std::min(rest_.size(), kSafeDigits) && absl::ascii_isdigit(rest_[length]); ++length)
+      value = 10 * value + (rest_[length] - '0');
+    if (length == 0 || (length < rest_.size() && absl::ascii_isalnum(rest_[length])))
+      return TakeAnyInteger(least, most);
+    if (value < least || value > most) return std::nullopt;
+    rest_.remove_prefix(length);
+    return value;
+  }
 
  private:
+  std::optional<int> TakeAnyInteger(int least, int most);
+
   std::string_view rest_;
 };
 
