@@ -49,6 +49,11 @@ class Board {
   int OffsetIn(const Node& node, PieceId piece) const {
     return in_.values.cell(pieces_[piece].cell).row - node.first_row;
   }
+  // Whether it lives for longer than a false dependence can be felt.
+  bool IsLong(const Node& node) const {
+    constexpr int kLongSlots = 64;
+    return pieces_[node.pieces.back()].slots.end - pieces_[node.pieces.front()].slots.begin > kLongSlots;
+  }
   // Of a node that is placed.
   int StartOf(const Node& node) const { return pieces_[node.pieces.front()].reg - OffsetIn(node, node.pieces.front()); }
   std::span<const Constraint> ConstraintsOf(PieceId piece) const {

@@ -61,7 +61,8 @@ uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
   const uint64_t tier = program.RoutineAtSlot(hull.end - 1) == spill::RoutineId(0) ? 3 : 2;
   if (order == Order::kByStart) return key(tier, 0, 0, hull.begin);
   const bool local = program.BlockAtSlot(hull.begin) == program.BlockAtSlot(hull.end - 1);
-  const int width = std::min(node.rows, 127) + (order == Order::kGlobalsFirst && !local ? 128 : 0);
+  const bool comes_first = order == Order::kGlobalsFirst ? !local : order == Order::kLongFirst && board.IsLong(node);
+  const int width = std::min(node.rows, 127) + (comes_first ? 128 : 0);
   return key(tier, width, local ? 1 : 0, local ? hull.begin : INT32_MAX - hull.length());
 }
 

@@ -17,6 +17,9 @@ enum class Order : uint8_t {
   kWidestFirst,
   // Every node that crosses blocks comes before the local ones, which are easier to cut.
   kGlobalsFirst,
+  // Every node that is long comes before the short ones. For Style::kSpread, where those go round the whole file and
+  // would leave no register free for long.
+  kLongFirst,
   // A linear scan.
   kByStart,
 };

@@ -43,7 +43,7 @@ Direction Preferences::Narrow(const Node& node, RegisterSet& starts) {
   if (!in.calls.all().empty()) starts.Prefer(board_.OverwrittenByCalls().RunStarts(node.rows));
   if (style_ == Style::kSpread) {
     if (node.Has(Constraint::Kind::kReadTogether)) AvoidBankConflicts(node, starts);
-    return {.from_top = node.rows >= kWide, .from = cursor_};
+    return {.from_top = node.rows >= kWide, .from = board_.IsLong(node) ? 0 : cursor_};
   }
   if (natural > 2) starts.Prefer(RegisterSet::Every(natural));
   if (node.rows == 1) PreferHoles(node, starts);

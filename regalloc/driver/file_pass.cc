@@ -18,7 +18,7 @@ using spill::CellId;
 using visa::File;
 
 // Spreading values over the file fragments it, so that is tried only while pressure is below this share of it.
-constexpr double kRoomyShare = 0.8;
+constexpr double kRoomyShare = 0.95;
 
 class FilePass {
  public:
@@ -102,7 +102,7 @@ class FilePass {
     const bool roomy = general() && !linear_ && !pays && work_.pressure.peak() <= kRoomyShare * capacity;
     spill::MakeWholePieces(values_, pieces_);
     FindConstraints(program_, values_, pieces_, roomy, work_.current.constraints);
-    if (roomy && TryWhole({Order::kWidestFirst, Style::kSpread}, registers_)) return true;
+    if (roomy && TryWhole({Order::kLongFirst, Style::kSpread}, registers_)) return true;
     // A function that needs callee-save registers has to weigh them against spills.
     Registers free = registers_;
     free.pool &= ~free.cost_a_save;

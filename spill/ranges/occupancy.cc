@@ -10,10 +10,10 @@ void Occupancy::Reset(int slots, int registers) {
     levels_.push_back(RoundUp(nodes, kFanOut));
   int total = 0;
   for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) total += std::exchange(*level, total);
-  tree_count_ = CeilDiv(registers, Bits::kSize);
+  tree_count_ = CeilDiv(registers, kTreeRegisters);
   for (Tree& tree : std::span(trees_).first(tree_count_)) {
-    tree.any.assign(total, {});
-    tree.all.assign(levels_.front(), {});
+    tree.any.assign(total, Bits{});
+    tree.all.assign(levels_.front(), Bits{});
   }
 }
 
@@ -25,11 +25,11 @@ void Occupancy::ForEachNode(visa::Segment slots, Inside inside, Above above) con
   int ends = 0;
   for (const int level : levels_) {
     if (ends != 0) above(level + first, level + last);
-    if (first >> kFanOutLog2 == last >> kFanOutLog2) {
-      inside(level + first + ends, level + last - ends);
-    } else {
+    if (first >> kFanOutLog2 != last >> kFanOutLog2) {
       inside(level + first + ends, level + (first | (kFanOut - 1)));
       inside(level + (last & -kFanOut), level + last - ends);
+    } else if (first + ends <= last - ends) {
+      inside(level + first + ends, level + last - ends);
     }
     first >>= kFanOutLog2;
     last >>= kFanOutLog2;
@@ -39,8 +39,10 @@ void Occupancy::ForEachNode(visa::Segment slots, Inside inside, Above above) con
 
 template <typename Visit>
 void Occupancy::ForEachTree(int first, int count, Visit visit) {
-  for (int index = first / Bits::kSize; index * Bits::kSize < first + count; ++index)
-    visit(trees_[index], Bits::Range(first - index * Bits::kSize, first + count - index * Bits::kSize));
+  for (int index = first / kTreeRegisters; index * kTreeRegisters < first + count; ++index) {
+    const int low = first - index * kTreeRegisters;
+    visit(trees_[index], Bits{BitRange(low, low + count), BitRange(low - 64, low + count - 64)});
+  }
 }
 
 void Occupancy::Take(visa::Segment slots, int first, int count) {
@@ -49,10 +51,8 @@ void Occupancy::Take(visa::Segment slots, int first, int count) {
     Bits* const any = tree.any.data();
     Bits* const all = tree.all.data();
     const auto inside = [=, leaves = levels_.front()](int low, int high) {
-      for (int node = low; node <= high; ++node) {
-        any[node] |= bits;
-        if (low < leaves) all[node] |= bits;
-      }
+      for (int node = low; node <= high; ++node) any[node] |= bits;
+      for (int node = low; node <= high && low < leaves; ++node) all[node] |= bits;
     };
     ForEachNode(slots, inside, [=](int low, int high) {
       any[low] |= bits;
@@ -62,34 +62,31 @@ void Occupancy::Take(visa::Segment slots, int first, int count) {
 }
 
 void Occupancy::Release(visa::Segment slots, int first, int count) {
-  const int top = Count(levels_) - 1;
-  ForEachTree(first, count, [&](Tree& tree, const Bits& bits) {
-    for (int position = 0; position < kFanOut; ++position) Clear(tree, top, position, slots, bits);
-  });
+  ForEachTree(first, count, [&](Tree& tree, Bits bits) { Clear(tree, Count(levels_) - 1, 0, slots, bits); });
 }
 
-// It recurses once for each level, and there are at most six.
-void Occupancy::Clear(Tree& tree, int level, int position, visa::Segment slots, const Bits& bits) {
+// Clears the nodes of one level that have the same parent. It recurses once for each level, and there are at most six.
+void Occupancy::Clear(Tree& tree, int level, int first, visa::Segment slots, Bits bits) {
   const int shift = level * kFanOutLog2;
-  const visa::Segment own{position << shift, (position + 1) << shift};
-  const int node = levels_[level] + position;
-  if (!own.Overlaps(slots) || (tree.any[node] & bits).None()) return;
-  const Bits inherited = tree.all[node] & bits;
-  tree.all[node] &= ~bits;
-  tree.any[node] &= ~bits;
-  Bits left;
-  for (int child = position * kFanOut; child < (position + 1) * kFanOut; ++child) {
-    Bits& any = tree.any[levels_[level - 1] + child];
-    any |= inherited;
-    if (level > 1) {
-      tree.all[levels_[level - 1] + child] |= inherited;
-      Clear(tree, level - 1, child, slots, bits);
-    } else if (slots.Covers(child)) {
+  const int last = std::min(first + kFanOut - 1, (slots.end - 1) >> shift);
+  for (int position = std::max(first, slots.begin >> shift); position <= last; ++position) {
+    Bits& any = tree.any[levels_[level] + position];
+    if (level == 0) {
       any &= ~bits;
+      continue;
     }
-    left |= any;
+    Bits& all = tree.all[levels_[level] + position];
+    const Bits inherited = all & bits;
+    const int children = levels_[level - 1] + position * kFanOut;
+    for (int child = children; child < children + kFanOut; ++child) {
+      tree.any[child] |= inherited;
+      if (level > 1) tree.all[child] |= inherited;
+    }
+    Clear(tree, level - 1, position * kFanOut, slots, bits);
+    Bits left = all &= ~bits;
+    for (int child = children; child < children + kFanOut; ++child) left |= tree.any[child];
+    any = left;
   }
-  tree.any[node] |= left;
 }
 
 RegisterSet Occupancy::TakenIn(visa::Segment slots) const {
@@ -97,12 +94,13 @@ RegisterSet Occupancy::TakenIn(visa::Segment slots) const {
   for (int index = 0; index < tree_count_ && slots.begin < slots.end; ++index) {
     const Bits* const any = trees_[index].any.data();
     const Bits* const all = trees_[index].all.data();
-    Bits bits;
+    Bits bits{};
     const auto inside = [&](int low, int high) {
       for (int node = low; node <= high; ++node) bits |= any[node];
     };
     ForEachNode(slots, inside, [&](int low, int high) { bits |= all[low] | all[high]; });
-    for (int word = 0; word < Bits::kWords; ++word) taken.word(index * Bits::kWords + word) = bits.word(word);
+    taken.word(2 * index) = bits[0];
+    taken.word(2 * index + 1) = bits[1];
   }
   return taken;
 }

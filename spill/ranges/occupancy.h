@@ -24,7 +24,8 @@ class Occupancy {
 
  private:
   // Each 128 registers have a tree of their own, so that a node is one vector in most modes.
-  using Bits = BitSet<128>;
+  static constexpr int kTreeRegisters = 128;
+  using Bits = uint64_t __attribute__((vector_size(kTreeRegisters / 8)));
   static constexpr int kFanOutLog2 = 4;
   static constexpr int kFanOut = 1 << kFanOutLog2;
 
@@ -41,11 +42,11 @@ class Occupancy {
   void ForEachNode(visa::Segment slots, Inside inside, Above above) const;
   template <typename Visit>
   void ForEachTree(int first, int count, Visit visit);
-  void Clear(Tree& tree, int level, int position, visa::Segment slots, const Bits& bits);
+  void Clear(Tree& tree, int level, int first, visa::Segment slots, Bits bits);
 
   // The first node of each level, from the leaves up. The leaves are stored last.
   std::vector<int> levels_;
-  std::array<Tree, RegisterSet::kSize / Bits::kSize> trees_;
+  std::array<Tree, RegisterSet::kSize / kTreeRegisters> trees_;
   int tree_count_ = 0;
 };
 

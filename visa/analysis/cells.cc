@@ -105,7 +105,9 @@ class CellFinder {
   void AddInstruction(const Instruction& inst, int step) {
     const bool follows_addresses = file_ == File::kGrf && context_.points_to != nullptr;
     const auto is_storage = [](const Operand& operand) { return operand.is_storage(); };
+    const bool is_plain = file_ == File::kGrf && HasPlainRegions(inst.opcode) && !context_.runs_unguarded;
     for (const Port port : follows_addresses ? PortsWhere(inst, is_storage) : PortsIn(inst, file_)) {
+      if (is_plain && AddPlainOperand(inst, port, step)) continue;
       if (inst[port].file == file_) AddOperand(inst, port, step);
       if (follows_addresses && inst[port].indirect) AddTargets(inst, port, step);
     }
@@ -116,6 +118,35 @@ class CellFinder {
     access.indirect = access.unmasked = true;
     const Instruction& original = &context_.input == &kernel_ ? inst : context_.input.instructions[inst.origin];
     for (const VarId target : context_.points_to->TargetsOf(original[port])) AddWholeVariable(target, access);
+  }
+
+  // What AddOperand comes to for most operands: a GRF variable in arithmetic, with the same bytes in each row.
+  bool AddPlainOperand(const Instruction& inst, Port port, int step) {
+    const Operand& operand = inst[port];
+    if (!operand.is_variable() || !operand.is_direct(File::kGrf) || port == Port::kFlag) return false;
+    const RootId id = RootFor(operand.variable());
+    const Footprint footprint = Footprint::OfRegion(inst, operand, inst.exec_size);
+    const int first = footprint.begin >> row_shift_;
+    const int rows = ((footprint.end - 1) >> row_shift_) + 1 - first;
+    const uint64_t mask = footprint.MaskAt(first << row_shift_, row_units_);
+    if (id == kFileRoot || (rows > 1 && (rows > 2 || mask != footprint.MaskAt((first + 1) << row_shift_, row_units_))))
+      return false;
+    Root& root = table_.roots[id];
+    if (root.align_bytes < row_units_) Tighten(inst, port, root);
+    root.rows = std::max(root.rows, first + rows);
+    const Effect write = inst.writes_conditionally() ? Effect::kMayWrite : Effect::kWrite;
+    table_.accesses.AddDefault() = Access{.mask = mask,
+                                          .step = step,
+                                          .root = id,
+                                          .lanes = footprint.LanesAt(first << row_shift_, row_units_),
+                                          .row = static_cast<int16_t>(first),
+                                          .rows = static_cast<int16_t>(rows),
+                                          .effect = port == Port::kDst ? write : Effect::kRead,
+                                          .port = port,
+                                          .direct = true,
+                                          .unmasked = inst.no_mask,
+                                          .wide = footprint.end - footprint.begin > row_units_};
+    return true;
   }
 
   void AddOperand(const Instruction& inst, Port port, int step) {
@@ -140,10 +171,7 @@ class CellFinder {
       const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
       access.effect = conditional || MayBeSkipped(inst, operand, step) ? Effect::kMayWrite : Effect::kWrite;
     }
-    const bool whole_rows = footprint.dense && ((footprint.begin | footprint.end) & (row_units_ - 1)) == 0;
-    const bool one_row = footprint.begin >> row_shift_ == (footprint.end - 1) >> row_shift_;
-    const bool is_simple = access.root != kFileRoot && file_ == File::kGrf && footprint.period == 0;
-    is_simple && (whole_rows || one_row) ? AddOneRun(footprint, access) : AddRows(footprint, access);
+    AddRows(footprint, access);
   }
 
   // The store that follows a skipped write still runs, so the register has to hold the old value.
@@ -186,19 +214,6 @@ class CellFinder {
     table_.roots[access.root].homed |= access.root != kFileRoot;
     AddRows({.begin = UnitsBefore(id), .end = UnitsBefore(id) + UnitsPerByte(file_) * kernel_.variables[id].size_bytes},
             access);
-  }
-
-  // What AddRows comes to for most operands.
-  void AddOneRun(const Footprint& footprint, const Access& like) {
-    const int first = footprint.begin >> row_shift_;
-    const int end = ((footprint.end - 1) >> row_shift_) + 1;
-    Root& root = table_.roots[like.root];
-    root.rows = std::max(root.rows, end);
-    Access& access = table_.accesses.AddDefault() = like;
-    access.mask = footprint.MaskAt(first << row_shift_, row_units_);
-    access.row = static_cast<int16_t>(first);
-    access.rows = static_cast<int16_t>(end - first);
-    access.lanes = footprint.LanesAt(first << row_shift_, row_units_);
   }
 
   // Adds an access for each run of rows that the footprint touches alike.

@@ -50,27 +50,21 @@ class LivenessSolver {
     FindTouches(life);
     if (graph_.routines().size() > 1) FindRoutines(life);
     parked_anywhere_ = false;
+    live_means_defined_ = false;
     if (!LeavesItsBlocks()) {
-      Emit(
-          [this](auto visit) {
-            for (const BlockId block : touched_) visit(block);
-          },
-          true);
+      emitted_to_ = -1;
+      for (const BlockId block : touched_) EmitTouchedBlock(block, /*parked=*/false);
       life.segment_count = Count(out_.segments) - life.first_segment;
       return;
     }
+    live_means_defined_ = !is_ever_killed_ && life.routine_count == 0;
     PropagateLive();
     MarkParked(life);
-    PropagateDefined();
-    const auto all_blocks = [this](auto visit) {
-      for (const BlockId block : IdRange<BlockId>{lowest_, highest_.next()}) {
-        if (blocks_[block].cell == cell_) visit(block);
-      }
-    };
-    Emit(all_blocks, true);
+    if (!live_means_defined_) PropagateDefined();
+    EmitAllBlocks(/*with_parked=*/true);
     life.first_live_segment = Count(out_.segments);
     life.segment_count = life.first_live_segment - life.first_segment;
-    if (parked_anywhere_) Emit(all_blocks, false);
+    if (parked_anywhere_) EmitAllBlocks(/*with_parked=*/false);
     life.live_segment_count = Count(out_.segments) - life.first_live_segment;
   }
 
@@ -119,8 +113,10 @@ class LivenessSolver {
     uint64_t written = 0;
     bool unmasked = false;
     int lanes = -1;
+    is_ever_killed_ = false;
     for (const AccessId id : table_.AccessesOf(cell_)) {
       const Access& access = table_.accesses[id];
+      is_ever_killed_ |= access.effect == Effect::kKill;
       if (access.effect == Effect::kKill) continue;
       if (access.writes()) written |= access.mask;
       if (access.indirect) lanes = kNoLanes;
@@ -194,27 +190,33 @@ class LivenessSolver {
   }
 
   void AddLiveOut(BlockId block, uint64_t bytes) {
-    if (block < earliest_write_) return;
+    if (block < earliest_write_) {
+      live_means_defined_ = false;
+      return;
+    }
     BlockState& state = State(block);
     state.live_out |= bytes;
     const uint64_t added = bytes & ~state.kills & ~state.live_in;
     state.live_in |= added;
-    if (added != 0) pending_.push_back(block);
+    if (added != 0) pending_.emplace_back() = block;
   }
 
   void PropagateLive() {
+    const bool has_calls = graph_.routines().size() > 1;
     pending_ = touched_;
     while (!pending_.empty()) {
       const BlockId block = pending_.back();
       pending_.pop_back();
       const uint64_t bytes = blocks_[block].live_in;
       if (bytes == 0) continue;
+      live_means_defined_ &= !graph_.predecessors(block).empty();
       for (const BlockId from : graph_.predecessors(block)) {
-        const Routine* callee = EnteredFrom(from);
+        const Routine* callee = has_calls ? EnteredFrom(from) : nullptr;
         if (callee == nullptr || graph_[from].optional_call) AddLiveOut(from, bytes);
         if (callee == nullptr) continue;
         for (const BlockId exit : callee->returns) AddLiveOut(exit, bytes);
       }
+      if (!has_calls) continue;
       const Routine& routine = graph_.routines()[graph_[block].routine];
       if (block != routine.blocks.first) continue;
       for (const BlockId site : routine.call_sites) AddLiveOut(site, bytes);
@@ -224,11 +226,18 @@ class LivenessSolver {
   bool IsLiveInto(BlockId block) const { return blocks_[block].cell == cell_ && blocks_[block].live_in != 0; }
   bool IsParkedIn(BlockId block) const { return blocks_[block].cell == cell_ && blocks_[block].parked; }
 
+  void Park(BlockId block) {
+    BlockState& state = State(block);
+    state.parked = true;
+    parked_anywhere_ |= state.live_out == 0 || state.kills != 0;
+    live_means_defined_ &= state.live_in != 0;
+  }
+
   void MarkParked(const CellLife& life) {
     BlockId parked_from = graph_.ids().last;
     for (BlockId block = highest_; block >= std::min(lowest_, std::max(parked_from, earliest_write_));
          block = block.previous()) {
-      if (block >= parked_from) State(block).parked = parked_anywhere_ = true;
+      if (block >= parked_from) Park(block);
       if (graph_[block].waits_from.valid() && IsLiveInto(block))
         parked_from = std::min(parked_from, graph_[block].waits_from);
     }
@@ -239,7 +248,7 @@ class LivenessSolver {
         return IsParkedIn(site) || (graph_[site].optional_call && IsLiveInto(site.next()));
       };
       if (std::ranges::none_of(routine.call_sites, parks)) continue;
-      for (const BlockId block : routine.blocks) State(block).parked = parked_anywhere_ = true;
+      for (const BlockId block : routine.blocks) Park(block);
     }
   }
 
@@ -277,18 +286,24 @@ class LivenessSolver {
     }
   }
 
-  template <typename ForEachBlock>
-  void Emit(ForEachBlock for_each_block, bool with_parked) {
-    emitted_to_ = -1;
-    for_each_block([&](BlockId block) { EmitBlock(block, with_parked && blocks_[block].parked); });
-  }
+  bool IsDefinedInto(const BlockState& state) const { return live_means_defined_ ? state.live_in != 0 : state.defined_in; }
 
-  void EmitBlock(BlockId block, bool parked) {
-    const BlockState& state = blocks_[block];
-    if (state.touch_count != 0) {
-      EmitTouchedBlock(block, parked);
-    } else if (state.defined_in && (parked || state.live_out != 0)) {
-      AddSegment(steps_.SlotsOf(block), block);
+  // The blocks that the cell passes through untouched come in long runs, and each run is one segment.
+  void EmitAllBlocks(bool with_parked) {
+    const auto passes = [&](BlockId block) {
+      const BlockState& state = blocks_[block];
+      return state.cell == cell_ && state.touch_count == 0 && IsDefinedInto(state) &&
+             (state.live_out != 0 || (with_parked && state.parked));
+    };
+    emitted_to_ = -1;
+    for (BlockId block = lowest_; block <= highest_; block = block.next()) {
+      const BlockState& state = blocks_[block];
+      if (state.cell == cell_ && state.touch_count != 0) EmitTouchedBlock(block, with_parked && state.parked);
+      if (!passes(block)) continue;
+      const int begin = steps_.SlotsOf(block).begin;
+      const BlockId last = std::min(highest_, graph_.routines()[graph_[block].routine].blocks.last.previous());
+      while (block < last && passes(block.next())) block = block.next();
+      AddSegment({begin, steps_.SlotsOf(block).end}, block);
     }
   }
 
@@ -302,7 +317,7 @@ class LivenessSolver {
       live = (live & ~touch->kills) | touch->reads;
       waited_for &= !touch->replaces;
     }
-    bool defined = state.defined_in;
+    bool defined = IsDefinedInto(state);
     int open = defined && (waited_for || live != 0) ? steps_.SlotsOf(block).begin : -1;
     // The thread may pass the head on its way to a later block, without running this one.
     if (defined && parked && open < 0)
@@ -344,7 +359,10 @@ class LivenessSolver {
   BlockId lowest_;
   BlockId highest_;
   BlockId earliest_write_;  // no write reaches a block before this one
-  bool parked_anywhere_ = false;
+  bool is_ever_killed_ = false;  // by a pseudo_kill
+  bool parked_anywhere_ = false;  // where it is not live throughout
+  // Every path back from a read ends at a write, and no block is only parked. The forward pass then has nothing to add.
+  bool live_means_defined_ = false;
   int emitted_to_ = 0;  // the end of the cell's last segment
   RoutineId emitted_in_;
 };

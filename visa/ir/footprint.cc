@@ -74,11 +74,11 @@ bool IsPayload(const Instruction& inst, Port port) {
 
 }  // namespace
 
-uint64_t Footprint::SparseMaskAt(int start, int width) const {
+uint64_t Footprint::SparseMask(Region region, int channels, int element, int first, int width) {
   uint64_t mask = 0;
   const uint64_t one = LowBits(element);
   for (int channel = 0; channel < channels; ++channel) {
-    const int at = begin + region.ElementOf(channel) * element - start;
+    const int at = first + region.ElementOf(channel) * element;
     if (at >= 0 && at < width) mask |= one << at;
   }
   return mask;

@@ -33,19 +33,23 @@ struct Footprint {
   bool empty() const { return begin == end; }
   // The touched units among the `width` from `start`, as a mask.
   uint64_t MaskAt(int start, int width) const {
-    return dense ? BitRange(begin - start, std::min(end - start, width)) : SparseMaskAt(start, width);
+    return dense ? BitRange(begin - start, std::min(end - start, width)) : SparseMask(region, channels, element, begin - start, width);
   }
   // How channels map to the `width` units from `start`. Equal values mean that each unit has the same owner;
   // kNoLanes that the units have none.
   int LanesAt(int start, int width) const;
 
  private:
-  uint64_t SparseMaskAt(int start, int width) const;
+  // By value, so that a caller's footprint can stay in registers.
+  static uint64_t SparseMask(Region region, int channels, int element, int first, int width);
 };
 
 inline constexpr int kNoLanes = 0;
 
 constexpr int UnitsPerByte(File file) { return file == File::kFlag ? 8 : 1; }
+
+// Whether each direct operand is a region with an element for each channel.
+constexpr bool HasPlainRegions(Opcode op) { return op < Opcode::kDpas && op != Opcode::kMadw; }
 
 Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes);
 
@@ -53,7 +57,7 @@ Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes);
 // The operands of plain arithmetic are nine in ten, so their path is inline.
 inline Footprint FootprintOf(const Instruction& inst, Port port, int grf_bytes) {
   const Operand& operand = inst[port];
-  const bool plain = inst.opcode < Opcode::kDpas && inst.opcode != Opcode::kMadw && port != Port::kFlag;
+  const bool plain = HasPlainRegions(inst.opcode) && port != Port::kFlag;
   return plain && operand.is_direct(File::kGrf) ? Footprint::OfRegion(inst, operand, inst.exec_size)
                                                 : GeneralFootprintOf(inst, port, grf_bytes);
 }
