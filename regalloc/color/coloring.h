@@ -28,7 +28,7 @@ struct ColoringOptions {
   Order order = Order::kWidestFirst;
   Style style = Style::kTight;
   // Null if a node that finds no register is a failure.
-  const spill::EvictionCosts* repair_costs = nullptr;
+  spill::EvictionCosts* repair_costs = nullptr;
 };
 
 // The webs, and their colouring order.

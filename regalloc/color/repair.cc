@@ -32,7 +32,7 @@ void UniteInseparable(const spill::Pieces& pieces, DisjointSets& sets) {
   }
 }
 
-Repairer::Repairer(Board& board, Preferences& preferences, const spill::EvictionCosts& costs)
+Repairer::Repairer(Board& board, Preferences& preferences, spill::EvictionCosts& costs)
     : board_(board),
       preferences_(preferences),
       costs_(costs),
@@ -69,7 +69,7 @@ void Repairer::ForEachPlacedIn(Segment slots, Visit visit) const {
 double Repairer::CostOf(PieceId gap) const {
   const PieceId group =
       gap.index() < original_count_ ? pieces_[gap].group : origin_of_part_[gap.index() - original_count_];
-  return std::max(costs_.Cost(group), 1.0) * board_.RowsOf(gap);
+  return std::max(costs_.RecentCost(group), 1.0) * board_.RowsOf(gap);
 }
 
 std::vector<Repairer::Atom> Repairer::AtomsOf(const Node& node) {
@@ -253,6 +253,7 @@ void Repairer::Rehouse() {
 void Repairer::Evict(PieceId gap) {
   pieces_.ForEachInGroup(gap, [this](PieceId id) { board_.Unplace(id); });
   pieces_.SetEvicted(gap, spill::EvictionCause::kFragmentation);
+  costs_.NoteChange(pieces_[gap].cell);
 }
 
 // The other operands of the instruction are in the way. Takes them all up and packs them again, widest first.

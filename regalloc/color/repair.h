@@ -19,7 +19,7 @@ void UniteInseparable(const spill::Pieces& pieces, DisjointSets& sets);
 
 class Repairer {
  public:
-  Repairer(Board& board, Preferences& preferences, const spill::EvictionCosts& costs);
+  Repairer(Board& board, Preferences& preferences, spill::EvictionCosts& costs);
 
   // False if an instruction's operands cannot be placed at all.
   bool Repair(const Node& node);
@@ -54,7 +54,7 @@ class Repairer {
 
   Board& board_;
   Preferences& preferences_;
-  const spill::EvictionCosts& costs_;
+  spill::EvictionCosts& costs_;
   spill::Pieces& pieces_;
   int original_count_;
   DisjointSets atoms_;

@@ -20,7 +20,9 @@ EvictionCosts::EvictionCosts(const Program& program, const Values& values, const
       index_(index),
       storage_(program.kernel.target->StorageOf(values.space().file)),
       version_of_(pieces.pieces.size()),
-      support_(pieces.pieces.size()) {
+      support_(pieces.pieces.size()),
+      changes_(values.cells().size()),
+      recent_(program.graph.size() > 1 ? pieces.pieces.size() : 0) {
   versions_.reserve(pieces.pieces.size());
   for (const CellId cell : values.cells()) FindVersions(cell);
 }
@@ -103,6 +105,17 @@ double EvictionCosts::StoreCost(PieceId group) const {
     if (!pieces_[pieces_.links[id].to].resident()) moved += program_.WeightAt(pieces_.links[id].step);
   }
   return storage_.store_cost * std::min<double>(version.weight, std::max(0.0, EntryWeight(group) - moved));
+}
+
+double EvictionCosts::Cost(PieceId group) const {
+  const double cost = ReloadCost(group) + StoreCost(group) + support_[group];
+  if (pieces_[group].next.valid()) recent_[group] = {static_cast<float>(cost), changes_[pieces_[group].cell]};
+  return cost;
+}
+
+double EvictionCosts::RecentCost(PieceId group) const {
+  const bool is_known = pieces_[group].next.valid() && recent_[group].changes == changes_[pieces_[group].cell];
+  return is_known ? recent_[group].cost : Cost(group);
 }
 
 void EvictionCosts::NoteEvicted(PieceId group) {

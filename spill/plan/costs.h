@@ -19,7 +19,12 @@ class EvictionCosts {
   double ReloadCost(PieceId group) const;
   // An estimate: a value is stored once, after its definitions or on the way into the gap, whichever is colder.
   double StoreCost(PieceId group) const;
-  double Cost(PieceId group) const { return ReloadCost(group) + StoreCost(group) + support_[group]; }
+  double Cost(PieceId group) const;
+  // The cost as it was when the group's own value last changed. A group that spans many blocks is asked about in each,
+  // and has links in each.
+  double RecentCost(PieceId group) const;
+  int ChangesTo(CellId cell) const { return changes_[cell]; }
+  void NoteChange(CellId cell) { ++changes_[cell]; }
   // Notes that the group is about to be evicted. Other gaps of the same value may then need no store, and the gaps
   // that it will be recomputed from become dearer to evict.
   void NoteEvicted(PieceId group);
@@ -33,6 +38,11 @@ class EvictionCosts {
   struct Version {
     float weight = 0;
     bool stored = false;
+  };
+
+  struct Remembered {
+    float cost = 0;
+    int changes = -1;
   };
 
   void FindVersions(CellId cell);
@@ -50,6 +60,8 @@ class EvictionCosts {
   IdVector<PieceId, int> version_of_;
   std::vector<Version> versions_;
   IdVector<PieceId, float> support_;
+  IdVector<CellId, int> changes_;
+  mutable IdVector<PieceId, Remembered> recent_;  // only for groups of several pieces
 };
 
 }  // namespace spillway::spill

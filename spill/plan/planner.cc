@@ -136,11 +136,11 @@ class Planner {
 
   // False if the candidate has been evicted.
   bool Refresh(Candidate& candidate) const {
-    if (candidate.costed_at == changes_[candidate.cell]) return true;
+    if (candidate.costed_at == costs_.ChangesTo(candidate.cell)) return true;
     const Piece& piece = pieces_[candidate.piece];
     if (!piece.resident()) return false;
-    candidate.cost = static_cast<float>(std::max(kLeastCost, costs_.Cost(piece.group)));
-    candidate.costed_at = changes_[candidate.cell];
+    candidate.cost = static_cast<float>(std::max(kLeastCost, costs_.RecentCost(piece.group)));
+    candidate.costed_at = costs_.ChangesTo(candidate.cell);
     return true;
   }
 
@@ -171,7 +171,6 @@ class Planner {
 
   // Also evicts the neighbours that have become free to evict, which moves the fills up to the uses.
   void Evict(PieceId first, EvictionCause cause) {
-    ++changes_[pieces_[first].cell];
     pending_.assign(1, first);
     while (!pending_.empty()) {
       const PieceId group = pending_.back();
@@ -184,6 +183,7 @@ class Planner {
       for (const LinkId link : index_.in[group]) pending_.push_back(pieces_[pieces_.links[link].from].group);
       for (const LinkId link : index_.out[group]) pending_.push_back(pieces_[pieces_.links[link].to].group);
     }
+    costs_.NoteChange(pieces_[first].cell);
   }
 
   // A stretch is a connected set of evicted groups: one stay in memory.
@@ -233,6 +233,7 @@ class Planner {
     if (!fits) return false;
     for (const PieceId group : groups) {
       pieces_.SetEvicted(group, EvictionCause::kNone);
+      costs_.NoteChange(pieces_[group].cell);
       pieces_.ForEachInGroup(
           group, [&](PieceId id) { room_.Add(pieces_[id].slots.begin, pieces_[id].slots.end, RowsOf(id)); });
     }
@@ -265,7 +266,6 @@ class Planner {
   Chains<StepId, PieceId> starting_;  // the gaps, by their first step
   std::vector<double> worth_;         // the weight of the overfull slots before each slot
   std::vector<int> freed_;            // differences of the rows that evictions free
-  IdVector<CellId, int> changes_{values_.cells().size()};
   std::vector<Candidate> active_;
   std::vector<PieceId> pending_;
   std::vector<PieceId> evicted_;

@@ -75,6 +75,25 @@ Lists<visa::LoopId, BlockId> FindLoopBorders(const Program& program) {
   return lists;
 }
 
+// Where the thread can go from a block. Most edges stay inside one long gap, and this shows it at a glance.
+struct Reach {
+  BlockId lowest;  // of its successors; invalid if it calls or returns
+  BlockId highest;
+  BlockId skips_to;
+};
+
+IdVector<BlockId, Reach> FindReaches(const visa::FlowGraph& graph) {
+  IdVector<BlockId, Reach> reaches(graph.size());
+  for (const BlockId block : graph.ids()) {
+    const std::span<const BlockId> successors = graph.physical_successors(block);
+    reaches[block].skips_to = graph[block].skips_to;
+    if (successors.empty() || graph[block].callee.valid()) continue;
+    reaches[block].lowest = std::ranges::min(successors);
+    reaches[block].highest = std::ranges::max(successors);
+  }
+  return reaches;
+}
+
 class PieceCutter {
  public:
   PieceCutter(const Program& program, const Values& values, bool may_spill, Pieces& pieces)
@@ -85,6 +104,7 @@ class PieceCutter {
         binder_(values, pieces),
         may_spill_(may_spill),
         borders_(FindLoopBorders(program)),
+        reach_(FindReaches(program.graph)),
         loop_seen_(program.loops.loops().size()),
         at_head_(program.graph.size()) {
     pieces.pieces.Reserve(3 * values.table().accesses.size());
@@ -200,33 +220,40 @@ class PieceCutter {
     for (const BlockId site : program_.graph.routines()[flow.routine].call_sites) visit(site.next());
   }
 
-  // Calls `visit(block, piece)` for each block whose head, or whose last slot, a piece covers.
-  template <typename Visit>
-  void ForEachBlockEnd(bool heads, Visit visit) const {
-    for (const PieceId id : outer_) {
-      const Segment slots = pieces_[id].slots;
-      const BlockId last = program_.BlockAtSlot(slots.end - 1);
-      for (BlockId block = program_.BlockAtSlot(slots.begin); block <= last; block = block.next()) {
-        if (slots.Covers(heads ? steps_.SlotsOf(block).begin : steps_.SlotsOf(block).end - 1)) visit(block, id);
-      }
-    }
+  // The blocks whose first slot the piece covers, or whose last slot.
+  IdRange<BlockId> BlocksOf(PieceId id, bool heads) const {
+    const Segment slots = pieces_[id].slots;
+    const BlockId first = program_.BlockAtSlot(slots.begin);
+    const BlockId last = program_.BlockAtSlot(slots.end - 1);
+    if (heads) return {steps_.SlotsOf(first).begin == slots.begin ? first : first.next(), last.next()};
+    return {first, steps_.SlotsOf(last).end == slots.end ? last.next() : last};
+  }
+
+  void Join(PieceId from, BlockId block) {
+    const PieceId to = at_head_[block];
+    if (to < first_ || to == from) return;
+    if (!pieces_[from].is_use) return sets_.Unite(from.index() - first_.index(), to.index() - first_.index());
+    pieces_.links.Add({from, to, StepOfSlot(pieces_[from].slots.begin), /*tied=*/true});
+    pieces_[from].tied = pieces_[to].tied = true;
+    pieces_[to].pinned |= pieces_[from].writes;
   }
 
   // An edge carries the value if it is occupied at both ends. On any other edge it is dead or undefined.
   void JoinAcrossEdges() {
     sets_.Reset(pieces_.of_cell[cell_].size());
-    const auto join = [this](PieceId from, BlockId block) {
-      const PieceId to = block.valid() ? at_head_[block] : PieceId();
-      if (to < first_ || to == from) return;
-      if (!pieces_[from].is_use) return sets_.Unite(from.index() - first_.index(), to.index() - first_.index());
-      pieces_.links.Add({from, to, StepOfSlot(pieces_[from].slots.begin), /*tied=*/true});
-      pieces_[from].tied = pieces_[to].tied = true;
-      pieces_[to].pinned |= pieces_[from].writes;
-    };
-    ForEachBlockEnd(true, [this](BlockId block, PieceId id) { at_head_[block] = id; });
-    ForEachBlockEnd(true, [&](BlockId block, PieceId id) { join(id, program_.graph[block].skips_to); });
-    ForEachBlockEnd(false,
-                    [&](BlockId block, PieceId id) { ForEachSuccessor(block, [&](BlockId next) { join(id, next); }); });
+    for (const PieceId id : outer_) {
+      for (const BlockId block : BlocksOf(id, /*heads=*/true)) at_head_[block] = id;
+    }
+    for (const PieceId id : outer_) {
+      const IdRange<BlockId> heads = BlocksOf(id, /*heads=*/true);
+      for (const BlockId block : heads) {
+        if (reach_[block].skips_to >= heads.last) Join(id, reach_[block].skips_to);
+      }
+      for (const BlockId block : BlocksOf(id, /*heads=*/false)) {
+        if (reach_[block].lowest >= heads.first && reach_[block].highest < heads.last) continue;
+        ForEachSuccessor(block, [&](BlockId next) { Join(id, next); });
+      }
+    }
     FormGroups();
   }
 
@@ -253,6 +280,7 @@ class PieceCutter {
   AccessBinder binder_;
   bool may_spill_;
   Lists<visa::LoopId, BlockId> borders_;
+  IdVector<BlockId, Reach> reach_;
   IdVector<visa::LoopId, CellId> loop_seen_;
   IdVector<BlockId, PieceId> at_head_;  // stale if below `first_`
   DisjointSets sets_;

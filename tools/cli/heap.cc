@@ -13,8 +13,8 @@ namespace spillway::tools {
 void TuneHeap() {
 #if defined(__GLIBC__) && defined(__linux__)
   constexpr int kHugePage = 2 << 20;
-  constexpr int kHeapBytes = 15 * kHugePage;
-  if (mallopt(M_MMAP_THRESHOLD, kHeapBytes + kHugePage) == 0) return;
+  constexpr int kHeapBytes = 448 * kHugePage;
+  if (mallopt(M_MMAP_MAX, 0) == 0) return;
   mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
   // Grows the heap without using it, and then fills the part that comes before the first huge page.
   char* const heap = static_cast<char*>(std::malloc(kHeapBytes));

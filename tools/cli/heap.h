@@ -3,7 +3,7 @@
 
 namespace spillway::tools {
 
-// Keeps freed memory for reuse, and asks for the first megabytes as huge pages. Otherwise a quarter of the time for a
+// Keeps freed memory for reuse, and asks for huge pages. Otherwise a quarter of the time for a
 // small kernel goes to page faults. It does nothing without glibc.
 void TuneHeap();
 
