@@ -57,6 +57,7 @@ regalloc::AllocOptions ToDriverOptions(const Options& options) {
   for (const Variable variable : options.force_spill) driver.force_spill.emplace_back(variable.id);
   if (options.message) driver.message = static_cast<visa::Message>(*options.message);
   driver.spill_offset_bytes = options.spill_offset_bytes;
+  driver.skip_leaf_frame_descriptor = options.skip_leaf_descriptor;
   driver.give_up_above_rows = options.give_up_above_rows;
   driver.want_insight = options.record_locations;
   return driver;

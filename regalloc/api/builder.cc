@@ -5,6 +5,7 @@
 
 #include "regalloc/api/access.h"
 #include "regalloc/api/operand_lowering.h"
+#include "visa/ir/limits.h"
 #include "visa/ir/message.h"
 #include "visa/support/status.h"
 #include "visa/support/units.h"
@@ -15,7 +16,6 @@ namespace {
 constexpr int kWidestFlagBits = 32;
 constexpr int kLongestMessageRows = 32;
 constexpr int kLargestDpas = 8;
-constexpr double kMostRuns = 1e15;
 
 void AttachFlag(KernelDraft& draft, Variable flag, visa::Instruction& inst) {
   const visa::Operand lowered = OperandLowering(draft).Source(Operand(flag).As(Type::kUW), 1);
@@ -171,7 +171,7 @@ void KernelBuilder::RequireNoMaskGuard() { draft_->OpenBlock().Tag(visa::BlockTa
 
 void KernelBuilder::SetFrequency(double runs) {
   visa::Block& block = draft_->OpenBlock();
-  if (!draft_->Require(runs >= 0 && runs <= kMostRuns, "a frequency must be from 0 to 1e15")) return;
+  if (!draft_->Require(runs >= 0 && runs <= visa::kMaxFrequency, "a frequency must be from 0 to 1e15")) return;
   // In the IR, 0 stands for unknown.
   block.frequency = std::max(static_cast<float>(runs), std::numeric_limits<float>::epsilon());
 }

@@ -79,7 +79,6 @@ Instruction ToInstruction(const visa::Kernel& kernel, const visa::Instruction& i
                   .predicate_inverted = inst.predicate_inverted,
                   .predicate_group = inst.predicate_group,
                   .condition = static_cast<Condition>(inst.condition),
-                  .function = inst.function,
                   .repeat_count = inst.repeat_count,
                   .dst_rows = inst.dst_rows,
                   .src0_rows = inst.src0_rows,
@@ -87,6 +86,13 @@ Instruction ToInstruction(const visa::Kernel& kernel, const visa::Instruction& i
                   .message_offset = inst.message_offset,
                   .flag = ToMachineOperand(kernel, inst.flag()),
                   .dst = ToMachineOperand(kernel, inst.dst())};
+  if (inst.opcode == visa::Opcode::kMath) out.math_function = static_cast<MathFunction>(inst.function);
+  if (inst.opcode == visa::Opcode::kBfn) out.truth_table = inst.function;
+  if (IsSend(inst.opcode)) out.shared_function = static_cast<SharedFunction>(inst.function);
+  if (IsDpas(inst.opcode)) {
+    out.systolic_depth = inst.function;
+    out.precisions = kernel.text[inst.note];
+  }
   for (const visa::Operand& operand : inst.sources()) out.sources.push_back(ToMachineOperand(kernel, operand));
   if (const int rows = regalloc::SpillRowsOf(inst); rows != 0)
     out.slot = Slot{inst.frame_relative, inst.scratch_offset, rows};

@@ -146,6 +146,29 @@ TEST(Api, EstimatesGivesUpAndPicksAMode) {
             8 * result.statistics().weighted_rows);
 }
 
+TEST(Api, TextKeepsBlockFrequencies) {
+  const std::string text = Crowd(150, 2.5).kernel.ToText();
+  EXPECT_EQ(Must(Allocate(Must(Kernel::Parse(text)))).statistics().weighted_rows,
+            2.5 * Must(Allocate(Crowd(150).kernel)).statistics().weighted_rows);
+  EXPECT_THAT(ErrorOf(Kernel::Parse(text + "//.frequency nan\n")), HasSubstr("a frequency is a number"));
+}
+
+TEST(Api, InstructionsSayWhichFunctionTheyRun) {
+  Jit jit;
+  const Variable x = jit.Load();
+  const Variable matrix = jit.Declare("matrix", Type::kUD, 8 * kSimd);
+  jit.Math(MathFunction::kSqrt, kSimd, x, x);
+  jit.Emit(Opcode::kBfn, kSimd, matrix, {matrix, matrix, matrix}).TruthTable(0xE8);
+  jit.Dpas(kSimd, {.result = x, .b = matrix, .a = matrix, .repeat_count = 1, .precisions = "hf.hf"});
+  const std::vector<Instruction> code = Must(Allocate(Must(jit.Finish()))).Instructions();
+  EXPECT_EQ(code[0].shared_function, SharedFunction::kUgm);
+  EXPECT_EQ(code[0].math_function, std::nullopt);
+  EXPECT_EQ(code[1].math_function, MathFunction::kSqrt);
+  EXPECT_EQ(code[2].truth_table, 0xE8);
+  EXPECT_EQ(code[3].systolic_depth, 8);
+  EXPECT_EQ(code[3].precisions, "hf.hf");
+}
+
 TEST(Api, TextRoundTripsAndIsChecked) {
   const Crowd crowd(40);
   const Kernel input = Must(Kernel::Parse(crowd.kernel.ToText()));

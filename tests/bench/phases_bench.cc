@@ -1,6 +1,9 @@
 // Micro-benchmarks of the phases, and of how allocation scales with the size of a kernel.
 #include <benchmark/benchmark.h>
 
+#include <chrono>
+#include <functional>
+
 #include "regalloc/check/checker.h"
 #include "tests/support/kernels.h"
 #include "visa/gen/generator.h"
@@ -55,6 +58,38 @@ void Simulate(benchmark::State& state) {
   Time(state, kernel, [&] { return visa::CompareRuns(kernel, output, {}); });
 }
 
+double FastestOfThree(const std::function<void()>& body) {
+  std::chrono::duration<double> fastest = std::chrono::hours(1);
+  for (int run = 0; run < 3; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    body();
+    fastest = std::min<std::chrono::duration<double>>(fastest, std::chrono::steady_clock::now() - start);
+  }
+  return fastest.count();
+}
+
+// The time to prove over the time to allocate, on the corpus or else on the project's own kernels.
+void ProofCost(benchmark::State& state, const regalloc::AllocOptions& options) {
+  const std::filesystem::path corpus = SharedPath("corpus/kernels");
+  std::vector<double> ratios;
+  double allocating = 0;
+  double proving = 0;
+  while (state.KeepRunning()) {
+    for (const auto& path : FilesIn(exists(corpus) ? corpus : SourcePath("tests/kernels/own"), ".g4")) {
+      const visa::Kernel kernel = Load(path);
+      regalloc::Allocation result;
+      const double allocate = FastestOfThree([&] { result = Must(regalloc::Allocator().Allocate(kernel, options)); });
+      const double prove =
+          FastestOfThree([&] { benchmark::DoNotOptimize(regalloc::Check(kernel, result.kernel, {})); });
+      allocating += allocate;
+      proving += prove;
+      ratios.push_back(prove / allocate);
+    }
+  }
+  std::ranges::sort(ratios);
+  state.counters = {{"total", proving / allocating}, {"median", ratios[ratios.size() / 2]}, {"worst", ratios.back()}};
+}
+
 void Scaling(benchmark::State& state, Shape shape) {
   Allocate(state, Must(visa::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})),
            regalloc::Tier::kColor);
@@ -68,6 +103,10 @@ BENCHMARK_CAPTURE(Allocate, spills, Spilling(), regalloc::Tier::kColor);
 BENCHMARK_CAPTURE(Allocate, linear, Spilling(), regalloc::Tier::kLinear);
 BENCHMARK(Prove);
 BENCHMARK(Simulate);
+BENCHMARK_CAPTURE(ProofCost, color, {});
+BENCHMARK_CAPTURE(ProofCost, linear, {.tier = regalloc::Tier::kLinear});
+BENCHMARK_CAPTURE(ProofCost, assembly, {.stage = regalloc::Stage::kAssembly});
+BENCHMARK_CAPTURE(ProofCost, forced, {.force_spill_all = true});
 BENCHMARK_CAPTURE(Scaling, one_block, Shape::kOneBlock)->Arg(20'000)->Arg(200'000);
 BENCHMARK_CAPTURE(Scaling, many_blocks, Shape::kManyBlocks)->Arg(20'000)->Arg(200'000);
 BENCHMARK_CAPTURE(Scaling, deep_loops, Shape::kDeepLoops)->Arg(20'000)->Arg(200'000);

@@ -52,6 +52,10 @@ TEST_F(Cli, NamesAMistakeInTheCommandLine) {
   EXPECT_EQ(Shell("spillsim alloc a.g4 -o same --json same"), 2);
   EXPECT_EQ(Shell("spillsim alloc a.g4 --debug-info same --json same"), 2);
   EXPECT_FALSE(Exists("same"));
+  EXPECT_EQ(Shell("spillsim explain b.g4 --simd 16"), 0);
+  EXPECT_THAT(File("stderr"), HasSubstr("only apply to a .cl file"));
+  EXPECT_EQ(Shell("sed '/declare V/s/ size/\\xC2\\xA0size/' b.g4 | spillsim alloc -"), 2);
+  EXPECT_THAT(File("stderr"), HasSubstr("no-break spaces"));
 }
 
 TEST_F(Cli, JsonOnStandardOutputIsAlone) {
@@ -87,9 +91,9 @@ TEST_F(Cli, ThreadCountAndStandardInputChangeNothing) {
 TEST_F(Cli, ExitCodesTellFailureFromBadInput) {
   EXPECT_EQ(Shell("spillsim alloc a.g4 --budget 6"), 1);
   EXPECT_EQ(Shell("spillsim alloc a.g4 --max-traffic 1"), 1);
-  for (const std::string_view usage :
-       {"", "alloc", "alloc missing.g4", "alloc b.g4 --budget x", "alloc b.g4 --grf 100", "alloc b.g4 --force-spill Q",
-        "alloc b.g4 -o b.g4", "alloc a.g4 b.g4 -o x.g4", "alloc b.g4 --message oword", "stats b.g4"}) {
+  for (const std::string_view usage : {"", "alloc", "alloc missing.g4", "alloc b.g4 --budget x", "alloc b.g4 --grf 100",
+                                       "alloc b.g4 --force-spill Q", "alloc b.g4 -o b.g4", "alloc a.g4 b.g4 -o x.g4",
+                                       "alloc b.g4 --message oword", "stats b.g4", "alloc b.g4 --grf-threshold 5"}) {
     EXPECT_EQ(Shell(Concat("spillsim ", usage)), 2) << usage;
   }
   EXPECT_EQ(Shell("spillsim alloc b.g4 -o done.g4 && spillsim alloc done.g4"), 2);

@@ -56,6 +56,21 @@ TEST(Allocate, TheTwoSidesOfABranchShareRegisters) {
   EXPECT_EQ(result.stats.traffic.weighted_rows, 0);
 }
 
+visa::Kernel Reduced(std::string_view name) { return Load(SourcePath(Concat("tests/kernels/reduced/", name, ".g4"))); }
+
+TEST(Allocate, AMaskedStoreLeavesAFillThatARematReads) {
+  const Allocation result =
+      AllocateVerified(Reduced("remat_before_masked_write"), {.budget = 18, .force_spill_all = true});
+  EXPECT_EQ(CountRole(result.kernel, visa::Role::kRemat), 1);
+}
+
+TEST(Allocate, BranchesThatReadOneFlagMayEachHaveTheirOwnRegister) {
+  for (const std::string_view name : {"flag_of_two_branches", "flag_across_full_subroutine"}) {
+    for (const regalloc::Tier tier : {regalloc::Tier::kColor, regalloc::Tier::kLinear})
+      EXPECT_GT(AllocateVerified(Reduced(name), {.tier = tier}).stats.flag_and_address_spills, 0) << name;
+  }
+}
+
 TEST(Allocate, RecomputesRatherThanSpills) {
   const std::string body = Concat(Each(8, "add (8) A#(0,0)<1>:d X(0,0)<1;1,0>:d #:w"), Each(8, "out A#"), "out X\nend");
   const Allocation result = AllocateVerified(SmallKernel(Each(8, "A#", " "), body), {.budget = 6});

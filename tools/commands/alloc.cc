@@ -89,6 +89,7 @@ class AllocCommand : public Command {
 
   absl::Status SetUp() {
     SPILLWAY_RETURN_IF_ERROR(CheckOutputs());
+    if (grf_threshold_ && machine_.grf != "auto") return BadInput("--grf-threshold needs --grf auto");
     SPILLWAY_ASSIGN_OR_RETURN(read_options_, machine_.Resolve());
     std::error_code error;
     if (!out_dir_.empty()) std::filesystem::create_directories(out_dir_, error);

@@ -55,6 +55,9 @@ absl::StatusOr<std::vector<Subject>> SubjectFlags::Compile(const std::string& pa
 
 absl::StatusOr<std::vector<Subject>> SubjectFlags::Load(const std::string& path) const {
   SPILLWAY_ASSIGN_OR_RETURN(const visa::ReadOptions options, machine_.Resolve());
+  const bool has_compiler_flags = !ocloc_.defines.empty() || !ocloc_.include_folders.empty() || simd_ != "auto";
+  if (has_compiler_flags && !path.ends_with(".cl"))
+    PrintError(Concat(path, ": note: -D, -I and --simd only apply to a .cl file\n"));
   SPILLWAY_ASSIGN_OR_RETURN(std::vector<Subject> subjects,
                             path.ends_with(".cl") ? Compile(path, options) : ReadSubject(path, options));
   std::erase_if(subjects, [&](const Subject& subject) { return !only_.empty() && subject.kernel.name != only_; });

@@ -286,7 +286,9 @@ class LivenessSolver {
     }
   }
 
-  bool IsDefinedInto(const BlockState& state) const { return live_means_defined_ ? state.live_in != 0 : state.defined_in; }
+  bool IsDefinedInto(const BlockState& state) const {
+    return live_means_defined_ ? state.live_in != 0 : state.defined_in;
+  }
 
   // The blocks that the cell passes through untouched come in long runs, and each run is one segment.
   void EmitAllBlocks(bool with_parked) {
@@ -358,8 +360,8 @@ class LivenessSolver {
   std::vector<BlockId> pending_;
   BlockId lowest_;
   BlockId highest_;
-  BlockId earliest_write_;  // no write reaches a block before this one
-  bool is_ever_killed_ = false;  // by a pseudo_kill
+  BlockId earliest_write_;        // no write reaches a block before this one
+  bool is_ever_killed_ = false;   // by a pseudo_kill
   bool parked_anywhere_ = false;  // where it is not live throughout
   // Every path back from a read ends at a write, and no block is only parked. The forward pass then has nothing to add.
   bool live_means_defined_ = false;

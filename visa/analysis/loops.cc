@@ -10,8 +10,6 @@ namespace spillway::visa {
 namespace {
 
 constexpr int kDeepestWeighted = 8;
-// Keeps sums of weights finite and exact enough, however deeply subroutines nest.
-constexpr double kHeaviest = 1e15;
 
 // The blocks that paths of at least one edge reach from `header`, among those that `admit` accepts.
 template <typename Edges, typename Admit>
@@ -69,7 +67,7 @@ void LoopForest::Weigh(const Kernel& kernel, const FlowGraph& graph) {
     for (const BlockId block : routine.blocks) {
       const double given = kernel.blocks[block].frequency;
       weights_[block] =
-          std::min(kHeaviest, given > 0 ? given : runs * (1 << 2 * std::min(DepthOf(block), kDeepestWeighted)));
+          std::min(kMaxFrequency, given > 0 ? given : runs * (1 << 2 * std::min(DepthOf(block), kDeepestWeighted)));
     }
   }
 }

@@ -33,7 +33,8 @@ struct Footprint {
   bool empty() const { return begin == end; }
   // The touched units among the `width` from `start`, as a mask.
   uint64_t MaskAt(int start, int width) const {
-    return dense ? BitRange(begin - start, std::min(end - start, width)) : SparseMask(region, channels, element, begin - start, width);
+    return dense ? BitRange(begin - start, std::min(end - start, width))
+                 : SparseMask(region, channels, element, begin - start, width);
   }
   // How channels map to the `width` units from `start`. Equal values mean that each unit has the same owner;
   // kNoLanes that the units have none.

@@ -11,5 +11,7 @@ inline constexpr int kMaxVariables = 2'000'000;
 inline constexpr int kMaxBlocks = 250'000;
 inline constexpr int kMaxLoopDepth = 200;
 inline constexpr int kMaxVariableBytes = 16 * 1024;
+// How often a block counts as running. It keeps sums of weights finite and exact enough.
+inline constexpr double kMaxFrequency = 1e15;
 
 }  // namespace spillway::visa

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "visa/ir/finish.h"
 #include "visa/ir/limits.h"
@@ -83,6 +84,7 @@ class KernelReader {
     const std::string_view name = text.TakeName();
     text.SkipBlanks();
     if (name == "declare") return RequireMachine(name) && declares_.Read(text);
+    if (name == "frequency") return ReadFrequency(text.TakeWord());
     if (name == "kernel") {
       if (!kernel_.name.empty()) return scope_.Fail(name, "a file holds one kernel or function");
       kernel_.name = Unquoted(text.rest());
@@ -97,6 +99,15 @@ class KernelReader {
     } else if (bare) {
       return scope_.Fail(name, Concat("unknown directive '.", name, "'"));
     }
+    return true;
+  }
+
+  bool ReadFrequency(std::string_view word) {
+    float runs = 0;
+    if (!absl::SimpleAtof(ToAbsl(word), &runs) || !(runs > 0 && runs <= kMaxFrequency))
+      return scope_.Fail(word, "a frequency is a number above 0, and at most 1e15");
+    if (!InOpenBlock() && !StartBlock(word)) return false;
+    kernel_.blocks.back().frequency = runs;
     return true;
   }
 

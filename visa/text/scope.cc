@@ -9,7 +9,11 @@ bool Scope::Fail(std::string_view where, std::string_view cause) {
   if (!error.ok()) return false;
   const bool begun = !kernel.instructions.empty() || !kernel.variables.empty();
   const bool cut_short = lines.at_last_line() && begun && !Contains(lines.line(), "EOT");
-  error = lines.Error(where, Concat(cause, cut_short ? " (the file ends here: is it truncated?)" : ""));
+  const std::string_view hint = Contains(lines.line(), "\xC2\xA0") ? " (the line has no-break spaces)"
+                                : Contains(lines.line(), "\x1B[")  ? " (the line has a terminal's colour codes)"
+                                : cut_short                        ? " (the file ends here: is it truncated?)"
+                                                                   : "";
+  error = lines.Error(where, Concat(cause, hint));
   return false;
 }
 

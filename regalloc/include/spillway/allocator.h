@@ -50,6 +50,7 @@ struct Options {
   bool force_spill_all = false;
   std::optional<SpillMessage> message = {};  // by default the target's best
   int spill_offset_bytes = 0;                // spills go above this byte of scratch
+  bool skip_leaf_descriptor = false;         // lets a function that calls nothing omit its frame descriptor
   // Fails with kAborted as soon as the weighted traffic is known to be more rows than this.
   std::optional<double> give_up_above_rows = {};
 

@@ -61,7 +61,7 @@ class Kernel {
   // Empty for a variable that the kernel does not have.
   std::string_view NameOf(Variable variable) const;
 
-  // G4 dump text, which Parse and spillsim read. It leaves out block frequencies.
+  // G4 dump text, which Parse and spillsim read.
   std::string ToText() const;
 
  private:

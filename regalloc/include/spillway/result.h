@@ -59,9 +59,13 @@ struct Instruction {
   bool predicate_inverted = false;
   int predicate_group = 0;
   Condition condition = Condition::kNone;
-  // The MathFunction, the SharedFunction, the truth table of bfn, or the systolic depth of dpas.
-  int function = 0;
-  int repeat_count = 0;  // dpas
+  std::optional<MathFunction> math_function;
+  std::optional<SharedFunction> shared_function;  // of a send
+  uint8_t truth_table = 0;                        // of bfn
+  // Of dpas. The precisions are as in DpasOperands, and empty if the input did not state them.
+  int systolic_depth = 0;
+  int repeat_count = 0;
+  std::string precisions;
   // The GRFs that a send moves.
   int dst_rows = 0;
   int src0_rows = 0;
