@@ -13,12 +13,11 @@ namespace spillway::spill {
 namespace {
 
 using visa::Kernel;
-using visa::Operand;
 
 // A variable for each set of uses that an operand ties together. The set that is addressed, or is an input or an
 // output, keeps the variable itself.
-IdVector<PieceId, Operand> AddTemporaries(const Values& values, const Pieces& pieces, std::span<const CellId> cells,
-                                          Kernel& kernel) {
+IdVector<PieceId, Spot> AddTemporaries(const Values& values, const Pieces& pieces, std::span<const CellId> cells,
+                                       Kernel& kernel) {
   DisjointSets sets;
   sets.Reset(pieces.pieces.size());
   for (const auto& [a, b] : pieces.ties) sets.Unite(a.index(), b.index());
@@ -27,7 +26,7 @@ IdVector<PieceId, Operand> AddTemporaries(const Values& values, const Pieces& pi
     if (values.access(id).placement == visa::Placement::kHome) stays_put[sets.Find(pieces.piece_of[id].index())] = true;
   }
   const int row_bytes = values.space().row_bytes;
-  IdVector<PieceId, Operand> places(pieces.pieces.size());
+  IdVector<PieceId, Spot> places(pieces.pieces.size());
   for (const CellId cell : cells) {
     const VarId original = values.RootOf(cell).variable;
     for (const PieceId id : pieces.of_cell[cell]) {
@@ -36,16 +35,15 @@ IdVector<PieceId, Operand> AddTemporaries(const Values& values, const Pieces& pi
       const int first_row = values.space().file == visa::File::kFlag ? 0 : values.cell(pieces[first].cell).row;
       const int offset = (values.cell(cell).row - first_row) * row_bytes;
       if (stays_put[first.index()] || !pieces[id].is_use) {
-        places[id] =
-            Operand::Variable(original, values.space().file, values.cell(cell).row * row_bytes, visa::Type::kUD);
+        places[id] = {original, values.cell(cell).row * row_bytes};
         continue;
       }
       const visa::Variable like = kernel.variables[original];
       const int align_words = values.space().file == visa::File::kGrf ? row_bytes / 2 : like.align_words;
       const VarId temporary = first == id ? kernel.AddVariable(Concat("SP_", kernel.NameOf(original), "_t", id.index()),
                                                                like.file, like.type, 4, align_words)
-                                          : places[first].variable();
-      places[id] = Operand::Variable(temporary, like.file, offset, visa::Type::kUD);
+                                          : places[first].variable;
+      places[id] = {temporary, offset};
       int& size = kernel.variables[temporary].size_bytes;
       size = std::max(size, offset + values.cell(cell).rows * row_bytes);
     }
@@ -90,7 +88,7 @@ Rows SpillFile(const visa::AccessContext& context, const Program& program, visa:
     UseMaskedStores(program, values, pieces, scratch, scratch.base + ToBytes(area, kernel.grf_bytes()), nullptr,
                     transfers);
   }
-  const IdVector<PieceId, Operand> places = AddTemporaries(values, pieces, cells, kernel);
+  const IdVector<PieceId, Spot> places = AddTemporaries(values, pieces, cells, kernel);
   const std::vector<SpillVariable> homes = AddSpillVariables(values, transfers, kernel);
   Rewrite(
       {program, values, &remat, pieces, transfers, scratch}, homes, [&](PieceId id) { return places[id]; }, kernel);

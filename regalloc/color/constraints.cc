@@ -63,7 +63,10 @@ class ConstraintFinder {
   void Add(PieceId piece, Kind kind, PieceId other, int low, int high) {
     auto& [key, rule] = found_.emplace_back();
     key = piece;
-    rule = {other, static_cast<int16_t>(low), static_cast<int16_t>(high), kind};
+    rule.other = other;
+    rule.low = static_cast<int16_t>(low);
+    rule.high = static_cast<int16_t>(high);
+    rule.kind = kind;
   }
   void Relate(PieceId a, Kind kind, PieceId b, int low = 0, int high = 0) {
     Add(a, kind, b, low, high);
@@ -82,7 +85,12 @@ class ConstraintFinder {
       extents_.back().rows += access.rows;
       return;
     }
-    extents_.emplace_back() = {piece, access.rows, id, access.port, access.direct};
+    Extent& extent = extents_.emplace_back();
+    extent.piece = piece;
+    extent.rows = access.rows;
+    extent.access = id;
+    extent.port = access.port;
+    extent.direct = access.direct;
   }
 
   // Where the operand starts in its first row.

@@ -233,7 +233,9 @@ class FilePass {
     if (in_.recorder != nullptr) in_.recorder->NoteLocations(rewrite, homes);
     spill::Rewrite(
         rewrite, homes,
-        [&](PieceId id) { return visa::Operand::Register(file_, pieces_[id].reg * row_bytes, visa::Type::kUD); },
+        [&](PieceId id) {
+          return spill::Spot{{}, pieces_[id].reg * row_bytes};
+        },
         kernel);
     NoteHomes(kernel);
   }

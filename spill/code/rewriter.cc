@@ -48,15 +48,21 @@ class Rewriter {
   }
 
  private:
+  Operand OperandOf(PieceId piece) const {
+    const Spot spot = locate_(piece);
+    return spot.variable.valid() ? Operand::Variable(spot.variable, file_, spot.offset, Type::kUD)
+                                 : Operand::Register(file_, spot.offset, Type::kUD);
+  }
+
   // Moves an operand of the access to the piece that holds its first row.
   void Place(const visa::Access& access, PieceId piece, Operand& operand) const {
-    const Operand base = locate_(piece);
-    if (!base.present()) return;
+    const Spot base = locate_(piece);
+    if (base.offset < 0) return;
     const int preassigned =
         operand.is_variable() && access.root == RootId(0) ? kernel_.variables[operand.variable()].location : 0;
     operand.offset += preassigned + base.offset + values_.OffsetInHost(access.cell) - access.row * row_bytes_;
-    operand.kind = base.kind;
-    operand.id = base.id;
+    operand.kind = base.variable.valid() ? visa::OperandKind::kVariable : visa::OperandKind::kRegister;
+    operand.id = std::max(0, base.variable.index());
   }
 
   void PlaceOperands() {
@@ -96,13 +102,13 @@ class Rewriter {
     const bool store = transfer.kind == TransferKind::kStore;
     if (transfer.kind == TransferKind::kRemat) return EmitRemat(transfer, piece);
     if (transfer.kind == TransferKind::kMove)
-      return EmitCopy(transfer, Role::kMove, locate_(piece), locate_(in_.pieces.links[transfer.link].from));
+      return EmitCopy(transfer, Role::kMove, OperandOf(piece), OperandOf(in_.pieces.links[transfer.link].from));
     if (file_ == File::kGrf) return EmitIntrinsic(transfer, piece);
     const SpillVariable& home =
         *std::ranges::lower_bound(spill_variables_, in_.pieces[piece].cell, {}, &SpillVariable::cell);
     const Operand memory = Operand::Variable(home.variable, kernel_.variables[home.variable].file, 0, Type::kUW);
-    EmitCopy(transfer, store ? Role::kSpill : Role::kFill, store ? memory : locate_(piece),
-             store ? locate_(piece) : memory);
+    EmitCopy(transfer, store ? Role::kSpill : Role::kFill, store ? memory : OperandOf(piece),
+             store ? OperandOf(piece) : memory);
   }
 
   // Copies in the largest parts that a mov allows, in the order that is safe if the two sides overlap.
@@ -129,7 +135,7 @@ class Rewriter {
     Instruction inst;
     inst.opcode = store ? Opcode::kSpill : Opcode::kFill;
     inst.no_mask = !transfer.masked;
-    (store ? inst.src(0) : inst.dst()) = locate_(piece).AsPayload().As(Type::kUD);
+    (store ? inst.src(0) : inst.dst()) = OperandOf(piece).AsPayload().As(Type::kUD);
     (store ? inst.src0_rows : inst.dst_rows) = static_cast<uint8_t>(transfer.rows);
     inst.frame_relative = in_.scratch.frame_relative;
     inst.scratch_offset =

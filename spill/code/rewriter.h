@@ -9,8 +9,12 @@
 
 namespace spillway::spill {
 
-// The first byte of a piece, as a register or as part of a temporary. An absent operand leaves its accesses alone.
-using Locator = absl::FunctionRef<visa::Operand(PieceId)>;
+// Where a piece's first row is: so many bytes into a variable, or without one into the register file.
+struct Spot {
+  VarId variable;
+  int offset = -1;  // -1 leaves the piece's operands as they are
+};
+using Locator = absl::FunctionRef<Spot(PieceId)>;
 
 // The variable that holds a spilled flag or address cell.
 struct SpillVariable {

@@ -176,7 +176,10 @@ class PieceCutter {
       const bool at_head = !cuts_.empty() && IsHead(step);
       if (slot != segment.begin && !at_head) {
         pieces_[id.previous()].out = pieces_.links.next_id();
-        pieces_.links.AddDefault() = {id.previous(), id, step};
+        Link& link = pieces_.links.AddDefault();
+        link.from = id.previous();
+        link.to = id;
+        link.step = step;
       }
       Piece& piece = pieces_.pieces.AddDefault();
       piece.cell = cell_;
@@ -340,9 +343,13 @@ void MakeWholePieces(const Values& values, Pieces& pieces) {
     const PieceId first = pieces.pieces.next_id();
     const bool pinned = values.RootOf(cell).pinned;
     for (const Segment segment : segments) {
-      const PieceId next = pieces.pieces.next_id().next();
-      pieces.pieces.AddDefault() = {
-          .cell = cell, .slots = segment, .group = first, .next = next, .is_use = true, .pinned = pinned};
+      Piece& piece = pieces.pieces.AddDefault();
+      piece.cell = cell;
+      piece.slots = segment;
+      piece.group = first;
+      piece.next = pieces.pieces.next_id();
+      piece.is_use = true;
+      piece.pinned = pinned;
     }
     pieces.pieces.back().next = PieceId();
     pieces.of_cell[cell] = {first, pieces.pieces.next_id()};

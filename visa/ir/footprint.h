@@ -90,7 +90,8 @@ inline void Footprint::GiveToChannels(const Instruction& inst, int units_each) {
   first_channel = inst.mask_offset;
 }
 
-inline Footprint Footprint::OfRegion(const Instruction& inst, const Operand& operand, int channels) {
+[[gnu::always_inline]] inline Footprint Footprint::OfRegion(const Instruction& inst, const Operand& operand,
+                                                            int channels) {
   const int scale = UnitsPerByte(operand.file);
   Footprint footprint{.begin = scale * operand.offset, .element = scale * SizeOf(operand.type), .channels = channels};
   footprint.region = operand.region;

@@ -59,8 +59,10 @@ class Cursor {
     rest_.remove_prefix(1);
     return true;
   }
-  bool Take(std::string_view expected) {
-    if (!rest_.starts_with(expected)) return false;
+  // Inline, because the comparison with a literal is then a load or two instead of a call.
+  [[gnu::always_inline]] bool Take(std::string_view expected) {
+    if (rest_.size() < expected.size() || Traits::compare(rest_.data(), expected.data(), expected.size()) != 0)
+      return false;
     rest_.remove_prefix(expected.size());
     return true;
   }
@@ -83,7 +85,7 @@ class Cursor {
   }
   // A decimal or hexadecimal number, which may be negative.
   std::optional<int64_t> TakeInteger();
-  std::optional<int> TakeInteger(int least, int most) {
+  [[gnu::always_inline]] std::optional<int> TakeInteger(int least, int most) {
     // Nearly every number in a dump is a few decimal digits, with punctuation after them.
     constexpr size_t kSafeDigits = 9;
     int value = 0;
@@ -98,6 +100,8 @@ class Cursor {
   }
 
  private:
+  using Traits = std::string_view::traits_type;
+
   std::optional<int> TakeAnyInteger(int least, int most);
 
   std::string_view rest_;
