@@ -72,7 +72,7 @@ Rows SpillFile(const visa::AccessContext& context, const Program& program, visa:
   Values values;
   values.Analyze(context, visa::RowSpace::Of(kernel, file));
   Pieces pieces;
-  MakePieces(program, values, /*may_spill=*/true, pieces);
+  MakePieces(program, values, {}, pieces);
   std::vector<CellId> cells;
   for (const CellId cell : values.cells()) {
     const auto is_its_root = [&](VarId id) { return kernel.RootOf(id) == values.RootOf(cell).variable; };

@@ -137,7 +137,7 @@ bool Repairer::PlaceAlone(Atom atom) {
   const auto stands_alone = [this](PieceId id) {
     return pieces_[id].is_use && !pieces_[id].pinned && !board_.input().values.RootOf(pieces_[id].cell).homed;
   };
-  if (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone)) return PlaceOperand(atom);
+  if (pieces_.has_joined_uses || (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone))) return PlaceOperand(atom);
   // Nothing then holds the operands of different branches together, and that of a call need not survive the call.
   const auto step_of = [this](PieceId id) { return StepOfSlot(pieces_[id].slots.begin); };
   std::ranges::stable_sort(atom, {}, step_of);
@@ -264,7 +264,8 @@ bool Repairer::RedoInstruction(const Atom& atom) {
       return pieces_[id].is_use && !pieces_[id].pinned && StepOfSlot(pieces_[id].slots.begin) == step;
     });
   };
-  if (!is_local(atom)) return false;
+  // A joined use may be tied to pieces of other instructions, which would stay behind.
+  if (pieces_.has_joined_uses || !is_local(atom)) return false;
   const int step = StepOfSlot(pieces_[atom.front()].slots.begin);
   Atom uses;
   ForEachPlacedIn({ReadSlot(step), ReadSlot(step + 1)}, [&](PieceId id) {

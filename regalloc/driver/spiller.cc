@@ -24,6 +24,8 @@ constexpr int kLongConstantSlots = 40;
 constexpr int kNearlyFits = 4;
 // Another colouring order is tried if fragmentation added more than this share to the planned fills.
 constexpr double kToleratedFragmentation = 0.25;
+// The linear tier first tries to keep a value in its register between uses that are this close.
+constexpr int kLinearJoinedSteps = 16;
 
 }  // namespace
 
@@ -55,7 +57,7 @@ int Spiller::MeasurePeak(spill::Capacity capacity) {
 }
 
 void Spiller::Share(const Registers& registers) {
-  if (!general()) return;
+  if (!general() || (linear_ && !forces())) return;
   spill::Values& values = work_.values;
   const spill::Capacity capacity = registers.capacity();
   const std::vector<int> pressure = work_.pressure.rows();
@@ -106,6 +108,10 @@ std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, cons
 
 absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
   const Attempt first{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
+  if (linear_ && general() && !forces()) {
+    if (absl::StatusOr<Outcome> coarse = Try({registers, first.order, kLinearJoinedSteps}); coarse.ok())
+      return std::move(coarse->transfers);
+  }
   SPILLWAY_ASSIGN_OR_RETURN(Outcome best, Try(first));
   for (const Attempt& attempt : AlternativesTo(first, best)) {
     std::swap(work_.current, work_.best);
@@ -125,7 +131,7 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
   const spill::Values& values = work_.values;
   spill::Pieces& pieces = work_.current.pieces;
   const bool may_spill = program.kernel.target->StorageOf(values.space().file).route != visa::Storage::Route::kNever;
-  spill::MakePieces(program, values, may_spill, pieces);
+  spill::MakePieces(program, values, {may_spill, attempt.joined_steps}, pieces);
   if (may_spill && forces()) {
     for (const CellId cell : values.original_cells()) {
       if (in_.is_forced(cell)) spill::EvictEverywhere(cell, pieces);

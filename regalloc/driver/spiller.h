@@ -41,6 +41,7 @@ class Spiller {
   struct Attempt {
     Registers registers;
     Order order = Order::kWidestFirst;
+    int joined_steps = 0;
   };
   struct Outcome {
     std::unique_ptr<Board> board;

@@ -20,6 +20,7 @@ class AccessBinder {
     pieces.pieces.Clear();
     pieces.links.Clear();
     pieces.ties.clear();
+    pieces.has_joined_uses = false;
     pieces.piece_of.Assign(values.table().accesses.size());
     pieces.of_cell.Assign(values.cells().size());
   }
@@ -96,13 +97,13 @@ IdVector<BlockId, Reach> FindReaches(const visa::FlowGraph& graph) {
 
 class PieceCutter {
  public:
-  PieceCutter(const Program& program, const Values& values, bool may_spill, Pieces& pieces)
+  PieceCutter(const Program& program, const Values& values, const CutOptions& options, Pieces& pieces)
       : program_(program),
         steps_(program.steps),
         values_(values),
         pieces_(pieces),
         binder_(values, pieces),
-        may_spill_(may_spill),
+        options_(options),
         borders_(FindLoopBorders(program)),
         reach_(FindReaches(program.graph)),
         loop_seen_(program.loops.loops().size()),
@@ -192,22 +193,28 @@ class PieceCutter {
   }
 
   void MakeUse(Piece& piece) {
-    const int step = next_use_;
-    piece.slots.end = std::min(piece.slots.end, ReadSlot(step + 1));
     piece.is_use = true;
     piece.pinned = pinned_;
-    while (next_use_ == step) {
+    int step = 0;
+    do {
+      step = next_use_;
       binder_.Bind(accesses_.front(), piece.group);
       accesses_ = accesses_.subspan(1);
       SkipKills();
-    }
+    } while (next_use_ == step || JoinsNextUse(step, piece.slots.end));
+    piece.slots.end = std::min(piece.slots.end, ReadSlot(step + 1));
+  }
+
+  bool JoinsNextUse(int step, int end) const {
+    return next_use_ - step <= options_.joined_steps && ReadSlot(next_use_) < end && !IsHead(step) &&
+           next_use_ < steps_.TailOf(steps_.BlockAt(step));
   }
 
   void MakeGap(Piece& piece) {
     while (next_cut_ < Count(cuts_) && cuts_[next_cut_] <= piece.slots.begin) ++next_cut_;
     piece.slots.end = std::min(piece.slots.end, ReadSlot(next_use_));
     if (next_cut_ < Count(cuts_)) piece.slots.end = std::min(piece.slots.end, cuts_[next_cut_]);
-    piece.pinned = !may_spill_ || pinned_;
+    piece.pinned = !options_.may_spill || pinned_;
     // Cuts come in pairs, and the inside of a block is between the two of a pair.
     piece.on_edge = !cuts_.empty() && next_cut_ % 2 == 0;
   }
@@ -281,7 +288,7 @@ class PieceCutter {
   const Values& values_;
   Pieces& pieces_;
   AccessBinder binder_;
-  bool may_spill_;
+  CutOptions options_;
   Lists<visa::LoopId, BlockId> borders_;
   IdVector<BlockId, Reach> reach_;
   IdVector<visa::LoopId, CellId> loop_seen_;
@@ -363,8 +370,9 @@ void MakeWholePieces(const Values& values, Pieces& pieces) {
   }
 }
 
-void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces) {
-  PieceCutter cutter(program, values, may_spill, pieces);
+void MakePieces(const Program& program, const Values& values, const CutOptions& options, Pieces& pieces) {
+  PieceCutter cutter(program, values, options, pieces);
+  pieces.has_joined_uses = options.joined_steps != 0;
   for (const CellId cell : values.cells()) {
     if (!values.IsGuest(cell)) cutter.Cut(cell);
   }

@@ -42,6 +42,7 @@ struct Piece {
   bool tied : 1 = false;     // it has a tied link
 
   bool resident() const { return evicted == EvictionCause::kNone; }
+  bool is_one_step() const { return visa::StepOfSlot(slots.begin) == visa::StepOfSlot(slots.end - 1); }
   bool evictable() const { return resident() && !is_use && !pinned; }
 };
 
@@ -64,6 +65,8 @@ struct Pieces {
   IdVector<AccessId, PieceId> piece_of;
   // In slot order. Pieces that Split adds are not listed.
   IdVector<CellId, IdRange<PieceId>> of_cell;
+  // A use may cover several instructions, and so tie the operands of all of them together.
+  bool has_joined_uses = false;
 
   Piece& operator[](PieceId id) { return pieces[id]; }
   const Piece& operator[](PieceId id) const { return pieces[id]; }
@@ -97,6 +100,13 @@ struct LinkIndex {
 // One group of uses for each value, with a piece for each segment: enough for a kernel that needs no spill code.
 void MakeWholePieces(const Values& values, Pieces& pieces);
 
-void MakePieces(const Program& program, const Values& values, bool may_spill, Pieces& pieces);
+struct CutOptions {
+  bool may_spill = true;
+  // Uses in one block that are at most this many steps apart become one piece. That leaves far fewer pieces to plan
+  // and colour, but they may not fit where finer ones would.
+  int joined_steps = 0;
+};
+
+void MakePieces(const Program& program, const Values& values, const CutOptions& options, Pieces& pieces);
 
 }  // namespace spillway::spill
