@@ -1,5 +1,7 @@
 #include <array>
 #include <csignal>
+#include <cstdlib>
+#include <new>
 
 #include "tools/cli/heap.h"
 #include "tools/commands/commands.h"
@@ -32,11 +34,18 @@ constexpr std::array kCommands = {
                 "spillsim reduce failing.g4 --budget 8 -o small.g4", MakeReduce},
 };
 
+// It may run on any thread. Output files are renamed into place, so none is left half written.
+[[noreturn]] void ReportNoMemory() {
+  PrintError("spillsim: out of memory\n");
+  std::_Exit(static_cast<int>(Exit::kFailure));
+}
+
 }  // namespace
 }  // namespace spillway::tools
 
 int main(int argc, char** argv) {
   spillway::tools::TuneHeap();
+  std::set_new_handler(spillway::tools::ReportNoMemory);
   // A file that outgrows its limit is an error to report, with the old file intact, and no reason to die.
   std::signal(SIGXFSZ, SIG_IGN);
   return static_cast<int>(spillway::tools::Dispatch(spillway::tools::kCommands, argc, argv));

@@ -172,8 +172,7 @@ void KernelBuilder::RequireNoMaskGuard() { draft_->OpenBlock().Tag(visa::BlockTa
 void KernelBuilder::SetFrequency(double runs) {
   visa::Block& block = draft_->OpenBlock();
   if (!draft_->Require(runs >= 0 && runs <= visa::kMaxFrequency, "a frequency must be from 0 to 1e15")) return;
-  // In the IR, 0 stands for unknown.
-  block.frequency = std::max(static_cast<float>(runs), std::numeric_limits<float>::epsilon());
+  block.SetFrequency(static_cast<float>(runs));
 }
 
 InstructionBuilder KernelBuilder::Emit(Opcode opcode, int exec_size, const Operand& dst,

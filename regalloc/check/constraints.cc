@@ -260,10 +260,8 @@ class ConstraintCheck {
   Finding CheckGuarded() const {
     if (!subject_.guarded || !output_.blocks[block_].Has(BlockTag::kNoMaskWa)) return std::nullopt;
     if (block_ == BlockId(0) || subject_.graph[block_].exit) return std::nullopt;
-    // Under the fused-call workaround, the code around a call is meant to run for the other thread of the pair.
-    const bool around_call = subject_.graph[block_].stack_call || subject_.graph[block_.previous()].stack_call;
-    if (inst_->role == Role::kGuard || (output_.options.fused_call_wa && around_call)) return std::nullopt;
-    if (!inst_->inserted() || !inst_->no_mask || inst_->predicated()) return std::nullopt;
+    if (inst_->role == Role::kGuard || !inst_->inserted() || !inst_->no_mask || inst_->predicated())
+      return std::nullopt;
     return NotProved(output_, *inst_, "has no guard against running with no channel on");
   }
 

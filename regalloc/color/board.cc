@@ -33,6 +33,7 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
   if (!has_subroutines_) return;
   const visa::FlowGraph& graph = in_.program.graph;
   written_by_.Assign(graph.routines().size());
+  shares_.Assign(graph.routines().size());
   kept_across_.Assign(graph.routines().size());
   const int spare = in_.registers.pool.Count() - pressure.peak();
   const int margin = in_.values.space().file == visa::File::kGrf ? std::clamp(spare, 0, kSubroutineMargin) : 0;
@@ -43,9 +44,10 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
       in_.values.space().file == visa::File::kAddress && in_.program.kernel.target->Has(visa::Message::kLsc);
   constexpr int kDescriptorWord = visa::Abi::kExtendedDescriptorByte / 2;
   for (const RoutineId routine : IdRange<RoutineId>{RoutineId(1), graph.routines().next_id()}) {
-    RegisterSet rows = EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top);
-    if (takes_descriptor) rows |= RegisterSet::Range(kDescriptorWord, kDescriptorWord + 2);
-    Spread(written_by_, routine, rows, &visa::Routine::callers);
+    Spread(shares_, routine, EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top),
+           &visa::Routine::callers);
+    if (takes_descriptor)
+      Spread(written_by_, routine, RegisterSet::Range(kDescriptorWord, kDescriptorWord + 2), &visa::Routine::callers);
   }
   for (const spill::CallSites::Site& site : in_.calls.all()) {
     if (!site.callee.valid())
@@ -84,10 +86,10 @@ void Board::ForEachRun(const Node& node, Visit visit) const {
 
 RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const {
   RegisterSet usable = in_.registers.pool;
-  if ((node.kinds & (BitOf(Constraint::Kind::kCopy) - 1)) == 0) return usable;
+  if ((node.kinds & kHardKinds) == 0) return usable;
   for (const PieceId id : node.pieces) {
     for (const Constraint& rule : ConstraintsOf(id)) {
-      if (rule.kind >= Constraint::Kind::kCopy) continue;
+      if ((BitOf(rule.kind) & kHardKinds) == 0) continue;
       const int offset = OffsetIn(node, id);
       if (rule.kind <= Constraint::Kind::kWithinPool) {
         starts &= RegisterSet::Range(rule.low - offset, rule.high - offset + 1);
@@ -109,7 +111,7 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
 RegisterSet Board::BarredByCalls(CellId cell, Segment slots) const {
   RegisterSet barred = has_subroutines_ ? kept_across_[in_.program.RoutineAtSlot(slots.begin)] : RegisterSet();
   in_.calls.ForEachCrossed(in_.values, cell, slots, [&](const spill::CallSites::Site& site) {
-    barred |= site.callee.valid() ? written_by_[site.callee] : ~in_.registers.kept_by_callees;
+    barred |= site.callee.valid() ? ClaimedBy(site.callee) : ~in_.registers.kept_by_callees;
   });
   return barred;
 }
@@ -183,14 +185,14 @@ void Board::Lift(const Node& node) {
 
 RegisterSet Board::OverwrittenByCalls() const {
   RegisterSet rows = in_.registers.kept_by_callees.Any() ? ~in_.registers.kept_by_callees : RegisterSet();
-  for (const RoutineId callee : in_.program.graph.routines()[RoutineId(0)].callees) rows |= written_by_[callee];
+  for (const RoutineId callee : in_.program.graph.routines()[RoutineId(0)].callees) rows |= ClaimedBy(callee);
   return rows;
 }
 
 RegisterSet Board::CheapFor(PieceId piece) const {
   const RegisterSet cheap = ~in_.registers.cost_a_save | paid_for_;
   const RoutineId routine = has_subroutines_ ? in_.program.RoutineAtSlot(pieces_[piece].slots.begin) : RoutineId(0);
-  return routine == RoutineId(0) ? cheap : cheap & written_by_[routine];
+  return routine == RoutineId(0) ? cheap : cheap & ClaimedBy(routine);
 }
 
 }  // namespace spillway::regalloc

@@ -70,6 +70,9 @@ class Board {
   // Frees the node's registers, though its pieces still name them until it is placed again.
   void Lift(const Node& node);
 
+  // Takes back what was set aside for subroutines and is not written yet. False if there is nothing to take.
+  bool WithdrawShares() { return !std::exchange(shares_, {}).empty(); }
+
   // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's share.
   RegisterSet CheapFor(PieceId piece) const;
 
@@ -85,6 +88,9 @@ class Board {
   RegisterSet Starts(const Node& node, bool respect_others) const;
   // Applies the node's constraints, and returns the rows that it may use.
   RegisterSet ApplyConstraints(const Node& node, RegisterSet& starts) const;
+  RegisterSet ClaimedBy(spill::RoutineId routine) const {
+    return shares_.empty() ? written_by_[routine] : written_by_[routine] | shares_[routine];
+  }
   RegisterSet BarredByCalls(spill::CellId cell, spill::Segment slots) const;
   void NoteForCalls(spill::CellId cell, spill::Segment slots, const RegisterSet& rows);
   // Adds rows to the set of a routine, and to those of all the routines that `next` leads to.
@@ -105,6 +111,7 @@ class Board {
   // each subroutine or its callees may write, and what has to survive it. Neither ever shrinks.
   IdVector<spill::RoutineId, RegisterSet> written_by_;
   IdVector<spill::RoutineId, RegisterSet> kept_across_;
+  IdVector<spill::RoutineId, RegisterSet> shares_;  // set aside for each subroutine and its callees
   RegisterSet paid_for_;
 };
 

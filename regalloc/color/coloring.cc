@@ -27,7 +27,7 @@ class KernelProblem {
     return repairer_->Repair(node);
   }
 
-  int failed_step() const { return repairer_ ? repairer_->failed_step() : 0; }
+  PieceId failed_piece() const { return repairer_ ? repairer_->failed_piece() : PieceId(); }
 
  private:
   Board& board_;
@@ -45,7 +45,8 @@ uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
   const spill::Pieces& pieces = board.pieces();
   spill::Segment hull = pieces[node.pieces.front()].slots;
   bool placed_by_rule = false;
-  bool pinned = board.input().values.RootOf(pieces[node.pieces.front()].cell).homed;
+  const visa::Root& root = board.input().values.RootOf(pieces[node.pieces.front()].cell);
+  bool pinned = root.homed;
   for (const PieceId id : node.pieces) {
     hull = {std::min(hull.begin, pieces[id].slots.begin), std::max(hull.end, pieces[id].slots.end)};
     pinned |= pieces[id].pinned;
@@ -56,9 +57,11 @@ uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
   const auto key = [](uint64_t tier, uint64_t width, uint64_t local, uint64_t rest) {
     return tier << 48 | (255 - width) << 40 | local << 32 | rest;
   };
-  if (placed_by_rule || pinned) return key(placed_by_rule ? 0 : 1, std::min(node.rows, 255), 0, hull.begin);
+  // A NoSpill variable needs one register for all its life, and those with a home may come to use all the others.
+  if (placed_by_rule || pinned)
+    return key(placed_by_rule ? 0 : root.pinned ? 1 : 2, std::min(node.rows, 255), 0, hull.begin);
   // A subroutine's own values settle before those that only pass through it.
-  const uint64_t tier = program.RoutineAtSlot(hull.end - 1) == spill::RoutineId(0) ? 3 : 2;
+  const uint64_t tier = program.RoutineAtSlot(hull.end - 1) == spill::RoutineId(0) ? 4 : 3;
   if (order == Order::kByStart) return key(tier, 0, 0, hull.begin);
   const bool local = program.BlockAtSlot(hull.begin) == program.BlockAtSlot(hull.end - 1);
   const bool comes_first = order == Order::kGlobalsFirst ? !local : order == Order::kLongFirst && board.IsLong(node);
@@ -98,10 +101,10 @@ void Webs::Find(const Board& board, Order order) {
   std::ranges::stable_sort(order_, {}, &Ranked::key);
 }
 
-std::optional<int> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options) {
+std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options) {
   KernelProblem problem(board, webs, options);
   if (ColorAll(problem)) return std::nullopt;
-  return problem.failed_step();
+  return problem.failed_piece();
 }
 
 }  // namespace spillway::regalloc

@@ -60,7 +60,7 @@ class Webs {
   std::vector<Ranked> order_;
 };
 
-// Sets Piece::reg. On failure, returns the step of an instruction whose operands found no place.
-std::optional<int> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options);
+// Sets Piece::reg. On failure, returns a piece that repair found no place for; invalid without repair.
+std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options);
 
 }  // namespace spillway::regalloc

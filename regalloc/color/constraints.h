@@ -34,6 +34,10 @@ constexpr ConstraintKinds BitOf(Constraint::Kind kind) {
   return static_cast<ConstraintKinds>(1 << static_cast<int>(kind));
 }
 
+// The others are wishes.
+inline constexpr ConstraintKinds kHardKinds = BitOf(Constraint::Kind::kWithin) | BitOf(Constraint::Kind::kWithinPool) |
+                                              BitOf(Constraint::Kind::kApart) | BitOf(Constraint::Kind::kApartOrSame);
+
 struct Constraints {
   Lists<PieceId, Constraint> of_piece;
   IdVector<PieceId, ConstraintKinds> kinds;  // lets colouring skip lists that have nothing for it

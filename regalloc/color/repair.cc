@@ -97,13 +97,16 @@ void Repairer::PlaceAt(const Node& node, RegisterSet starts, int wanted) {
 
 // Takes the atoms in time order, and keeps them in one place for as long as there is one.
 bool Repairer::Repair(const Node& node) {
-  const std::vector<Atom> atoms = AtomsOf(node);
+  std::vector<Atom> atoms = AtomsOf(node);
   std::optional<int> first_base;
   for (size_t next = 0; next < atoms.size();) {
     Atom run;
     RegisterSet starts = ~RegisterSet();
     const int first_row = board_.NodeOf(atoms[next]).first_row;
     for (; next < atoms.size(); ++next) {
+      // Placing a use may have evicted the gap after it.
+      std::erase_if(atoms[next], [this](PieceId id) { return !pieces_[id].resident(); });
+      if (atoms[next].empty()) continue;
       const Node atom = board_.NodeOf(atoms[next]);
       const RegisterSet both = starts & board_.Starts(atom).ShiftedDown(atom.first_row - first_row);
       if (both.None()) break;
@@ -111,7 +114,7 @@ bool Repairer::Repair(const Node& node) {
       run.insert(run.end(), atoms[next].begin(), atoms[next].end());
     }
     if (run.empty()) {
-      if (!PlaceAlone(atoms[next++])) return false;
+      if (next < atoms.size() && !PlaceAlone(atoms[next++])) return false;
       continue;
     }
     std::ranges::sort(run);
@@ -137,7 +140,8 @@ bool Repairer::PlaceAlone(Atom atom) {
   const auto stands_alone = [this](PieceId id) {
     return pieces_[id].is_use && !pieces_[id].pinned && !board_.input().values.RootOf(pieces_[id].cell).homed;
   };
-  if (pieces_.has_joined_uses || (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone))) return PlaceOperand(atom);
+  if (pieces_.has_joined_uses || (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone)))
+    return PlaceOperand(atom);
   // Nothing then holds the operands of different branches together, and that of a call need not survive the call.
   const auto step_of = [this](PieceId id) { return StepOfSlot(pieces_[id].slots.begin); };
   std::ranges::stable_sort(atom, {}, step_of);
@@ -153,10 +157,13 @@ bool Repairer::PlaceAlone(Atom atom) {
 }
 
 bool Repairer::PlaceOperand(const Atom& atom) {
-  if (MakeRoom(board_.NodeOf(atom), kNever) || RedoInstruction(atom)) return true;
+  const Node node = board_.NodeOf(atom);
+  if (MakeRoom(node, kNever) || RedoInstruction(atom)) return true;
+  // What cannot be spilled matters more than the share of a subroutine, which can spill.
+  if (pieces_[atom.front()].pinned && board_.WithdrawShares() && MakeRoom(node, kNever)) return true;
   const auto use =
       std::ranges::find_if(atom, [this](PieceId id) { return pieces_[id].is_use && pieces_[id].slots.begin > 1; });
-  failed_step_ = StepOfSlot(pieces_[use == atom.end() ? atom.front() : *use].slots.begin);
+  failed_piece_ = use == atom.end() ? atom.front() : *use;
   return false;
 }
 
@@ -288,13 +295,41 @@ bool Repairer::RedoInstruction(const Atom& atom) {
     victims_.push_back({pieces_[gap].group, pieces_[gap].reg});
     pieces_.ForEachInGroup(gap, [this](PieceId member) { board_.Unplace(member); });
   }
+  if (!Pack(operands) && !(EndSourcesEarly(uses) && Pack(operands))) return false;
+  Rehouse();
+  return true;
+}
+
+// Places all the operands, or none.
+bool Repairer::Pack(std::span<const Atom> operands) {
   for (const Atom& operand : operands) {
     const Node node = board_.NodeOf(operand);
-    const int start = board_.Starts(node).First();
-    if (start < 0) return false;
-    board_.Place(node, start);
+    if (const int start = board_.Starts(node).First(); start >= 0) {
+      board_.Place(node, start);
+      continue;
+    }
+    for (const Atom& placed : operands) {
+      for (const PieceId id : placed) board_.Unplace(id);
+    }
+    return false;
   }
-  Rehouse();
+  return true;
+}
+
+// Sends the sources that live on through memory, so that `R = P & Q` fits in two flags. GRFs are left alone, because
+// their rules about overlap were only noted for sources that die.
+bool Repairer::EndSourcesEarly(const Atom& uses) {
+  if (board_.input().values.space().file == visa::File::kGrf) return false;
+  for (const PieceId id : uses) {
+    Piece& use = pieces_[id];
+    if (use.writes || !use.out.valid()) continue;
+    spill::Link& onward = pieces_.links[use.out];
+    if (pieces_[onward.to].pinned) continue;
+    onward.via_memory = pieces_[onward.to].is_use;
+    if (pieces_[onward.to].evictable()) Evict(onward.to);
+    use.slots.end = visa::WriteSlot(StepOfSlot(use.slots.begin));
+    use.ends_early = true;
+  }
   return true;
 }
 

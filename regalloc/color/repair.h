@@ -5,7 +5,7 @@
 // what is still left goes to memory. A pushed gap never pushes another, and a use never goes to memory, so this ends.
 #pragma once
 
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "regalloc/color/preferences.h"
@@ -23,8 +23,8 @@ class Repairer {
 
   // False if an instruction's operands cannot be placed at all.
   bool Repair(const Node& node);
-  // The step of that instruction.
-  int failed_step() const { return failed_step_; }
+  // One of those operands.
+  PieceId failed_piece() const { return failed_piece_; }
 
  private:
   using Atom = std::vector<PieceId>;  // inseparable pieces
@@ -46,6 +46,8 @@ class Repairer {
   bool MakeRoom(const Node& node, double limit);
   Push CheapestPush(const Node& node) const;
   bool RedoInstruction(const Atom& atom);
+  bool Pack(std::span<const Atom> operands);
+  bool EndSourcesEarly(const Atom& uses);
   void Evict(PieceId gap);
   void Rehouse();
   double CostOf(PieceId gap) const;
@@ -61,7 +63,7 @@ class Repairer {
   Lists<int, PieceId> by_time_;          // the pieces that overlap each run of slots
   std::vector<PieceId> origin_of_part_;  // for the pieces that cutting adds
   std::vector<Victim> victims_;
-  int failed_step_ = 0;
+  PieceId failed_piece_;
 };
 
 }  // namespace spillway::regalloc

@@ -85,6 +85,7 @@ class Run {
     }
     ResolveLeftovers(kernel_);
     SPILLWAY_RETURN_IF_ERROR(LayOutScratch());
+    if (runs_unguarded_) visa::MarkToRunAlways(kernel_);
     SPILLWAY_RETURN_IF_ERROR(Lower());
     SPILLWAY_RETURN_IF_ERROR(Summarize());
     return std::move(result_);

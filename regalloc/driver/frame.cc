@@ -48,7 +48,6 @@ class FrameBuilder {
       Flush(block, kernel_.blocks[block].instructions.last.previous());
     }
     edits_.Apply(kernel_);
-    if (kernel_.options.fused_call_wa && layout_.has_stack_calls) ApplyFusedCallWorkaround();
     return {size_};
   }
 
@@ -130,13 +129,6 @@ class FrameBuilder {
     if (!keeps_linkage_) AddIntrinsic(Opcode::kFill, SpareRegister(), 1, 0);
     Add(Opcode::kMov, Abi::kLinkageBytes / 4, FrameRegister(0),
         keeps_linkage_ ? LinkageCopy() : GrfAt(SpareRegister() * row_bytes_));
-  }
-
-  void ApplyFusedCallWorkaround() {
-    for (Instruction& inst : kernel_.instructions) {
-      const bool saves = inst.role == Role::kSpill || inst.role == Role::kFill;
-      if ((saves || inst.role == Role::kFrame) && inst.no_mask) inst.mask_offset = kFusedCallMaskOffset;
-    }
   }
 
   const Layout& layout_;

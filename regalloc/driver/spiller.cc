@@ -114,6 +114,7 @@ absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
   }
   SPILLWAY_ASSIGN_OR_RETURN(Outcome best, Try(first));
   for (const Attempt& attempt : AlternativesTo(first, best)) {
+    // Every board refers to `current`, so the best one is only valid again once its colouring is back there.
     std::swap(work_.current, work_.best);
     if (absl::StatusOr<Outcome> other = Try(attempt); other.ok() && other->rows < best.rows) {
       best = *std::move(other);
@@ -157,8 +158,9 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
                               work_.pressure, pieces, work_.current.occupancy);
   Board& board = *outcome.board;
   work_.current.webs.Find(board, attempt.order);
-  if (const std::optional<int> step = ColorPieces(board, work_.current.webs, {attempt.order, Style::kTight, &costs}))
-    return CannotFit(*step, capacity.rows);
+  if (const std::optional<PieceId> failed =
+          ColorPieces(board, work_.current.webs, {attempt.order, Style::kTight, &costs}))
+    return CannotPlace(pieces[*failed], capacity.rows);
 
   outcome.transfers = spill::FindTransfers(program, values, &remat_, pieces);
   if (!may_spill && !outcome.transfers.stays.empty())
@@ -190,6 +192,15 @@ void Spiller::Weigh(const Attempt& attempt, Outcome& outcome) const {
     if (piece.resident()) used |= RegisterSet::Range(piece.reg, piece.reg + work_.values.cell(piece.cell).rows);
   }
   outcome.rows += 2 * (used & attempt.registers.cost_a_save).Count() * in_.program.WeightAt(0);
+}
+
+absl::Status Spiller::CannotPlace(const spill::Piece& piece, int available) const {
+  const visa::Root& root = work_.values.RootOf(piece.cell);
+  if (!root.pinned) return CannotFit(visa::StepOfSlot(piece.slots.begin), available);
+  const visa::Kernel& kernel = in_.program.kernel;
+  return DoesNotFit(kernel.path, ": cannot fit ",
+                    root.variable.valid() ? Concat("'", kernel.NameOf(root.variable), "'") : "a row of small variables",
+                    ": it cannot be spilled, and none of the ", available, " registers is free for all of its life");
 }
 
 absl::Status Spiller::CannotFit(int step, int available) const {

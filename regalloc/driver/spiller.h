@@ -59,6 +59,7 @@ class Spiller {
   absl::StatusOr<Outcome> Try(const Attempt& attempt);
   double PlannedFillRows(const spill::EvictionCosts& costs) const;
   void Weigh(const Attempt& attempt, Outcome& outcome) const;
+  absl::Status CannotPlace(const spill::Piece& piece, int available) const;
   absl::Status CannotFit(int step, int available) const;
 
   SpillerInput in_;

@@ -20,8 +20,8 @@ constexpr int kScatterReachBytes = 32 * 1024;
 bool WritesLanesOnly(const Program& program, const Values& values, const Piece& use) {
   const int step = StepOfSlot(use.slots.begin);
   const Instruction& inst = program.InstAt(step);
-  if (!use.is_use || !use.is_one_step() || !use.writes || use.tied || inst.no_mask || inst.opcode >= visa::Opcode::kMadw ||
-      inst.opcode == visa::Opcode::kMadm)
+  if (!use.is_use || !use.is_one_step() || !use.writes || use.tied || inst.no_mask ||
+      inst.opcode >= visa::Opcode::kMadw || inst.opcode == visa::Opcode::kMadm)
     return false;
   const visa::Cell& cell = values.cell(use.cell);
   if (SizeOf(inst.dst().type) != 4 || inst.dst().region != visa::Region::Strided(1) ||

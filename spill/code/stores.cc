@@ -61,7 +61,7 @@ class StorePlanner {
   // Whether the link is the last chance. No code follows a branch, so a value that one reads is stored before it.
   bool IsLastChance(LinkId id) const {
     const Piece& to = pieces_[To(id)];
-    if (!to.resident() || pieces_.links[id].via_memory) return true;
+    if (!to.resident() || pieces_.links[id].via_memory || to.ends_early) return true;
     return to.is_use && to.tied &&
            index_.out.AnyOf(To(id), [this](LinkId next) { return !pieces_[To(next)].resident(); });
   }

@@ -112,7 +112,9 @@ class TransferFinder {
       if (transfer.kind != TransferKind::kRemat || std::exchange(previous, cell) == cell) continue;
       const PieceId defined = pieces_.piece_of[remat_->DefinitionOf(cell)];
       const LinkId onward = pieces_[defined].out;
-      if (!onward.valid() || !pieces_[defined].is_one_step() || (!out_.in_memory.empty() && out_.in_memory[defined.index()])) continue;
+      if (!onward.valid() || !pieces_[defined].is_one_step() ||
+          (!out_.in_memory.empty() && out_.in_memory[defined.index()]))
+        continue;
       if (pieces_[pieces_.links[onward].to].resident() && !pieces_.links[onward].via_memory) continue;
       out_.dropped_steps.push_back(values_.access(remat_->DefinitionOf(cell)).step);
     }

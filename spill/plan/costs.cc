@@ -22,7 +22,7 @@ EvictionCosts::EvictionCosts(const Program& program, const Values& values, const
       version_of_(pieces.pieces.size()),
       support_(pieces.pieces.size()),
       changes_(values.cells().size()),
-      recent_(program.graph.size() > 1 ? pieces.pieces.size() : 0) {
+      recent_(pieces.pieces.size()) {
   versions_.reserve(pieces.pieces.size());
   for (const CellId cell : values.cells()) FindVersions(cell);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "visa/asm/guard_no_mask.h"
+
 namespace spillway::spill {
 namespace {
 
@@ -29,7 +31,8 @@ bool NamesR0(const visa::Kernel& kernel, const Operand& operand) {
 
 }  // namespace
 
-Remat::Remat(const Program& program, const Values& values) : program_(program), values_(values) {
+Remat::Remat(const Program& program, const Values& values)
+    : program_(program), values_(values), runs_unguarded_(visa::CallsWhileEmpty(program.kernel)) {
   r0_is_written_ = std::any_of(program.kernel.instructions.begin(), program.kernel.instructions.end(),
                                [&](const Instruction& inst) { return NamesR0(program.kernel, inst.dst()); });
   settled_after_.Reserve(values.original_cells().size());
@@ -58,6 +61,8 @@ AccessId Remat::FindDefinition(CellId cell) const {
   const visa::Access& write = values_.access(definition);
   const Instruction& inst = program_.InstAt(write.step);
   if (write.port != visa::Port::kDst || !IsPure(inst)) return {};
+  // It has to run when all other inserted code does.
+  if (inst.exec_size > visa::kAlwaysRunsOffset && runs_unguarded_) return {};
   const bool general = values_.space().file == visa::File::kGrf;
   if (!general && (!inst.no_mask || values_.space().file == visa::File::kAddress)) return {};
   int reads = 0;

@@ -29,6 +29,7 @@ class Remat {
 
   const Program& program_;
   const Values& values_;
+  bool runs_unguarded_;
   IdVector<CellId, AccessId> definitions_;
   // The step of the last write, if every write runs at most once. Otherwise past the end.
   IdVector<CellId, int> settled_after_;

@@ -40,6 +40,8 @@ struct Piece {
   bool pinned : 1 = false;   // it cannot be evicted
   bool on_edge : 1 = false;  // it covers a head or a tail, so it cannot be cut further
   bool tied : 1 = false;     // it has a tied link
+  // A use that gives its register up to the result of the instruction, although its value lives on in memory.
+  bool ends_early : 1 = false;
 
   bool resident() const { return evicted == EvictionCause::kNone; }
   bool is_one_step() const { return visa::StepOfSlot(slots.begin) == visa::StepOfSlot(slots.end - 1); }

@@ -151,6 +151,8 @@ TEST(Api, TextKeepsBlockFrequencies) {
   EXPECT_EQ(Must(Allocate(Must(Kernel::Parse(text)))).statistics().weighted_rows,
             2.5 * Must(Allocate(Crowd(150).kernel)).statistics().weighted_rows);
   EXPECT_THAT(ErrorOf(Kernel::Parse(text + "//.frequency nan\n")), HasSubstr("a frequency is a number"));
+  EXPECT_THAT(ErrorOf(Kernel::Parse(text + "//.frequency 1 000\n")), HasSubstr("a frequency is a number"));
+  EXPECT_THAT(ErrorOf(Kernel::Parse(text + "//.frequency 2\n")), HasSubstr("right after its label"));
 }
 
 TEST(Api, InstructionsSayWhichFunctionTheyRun) {

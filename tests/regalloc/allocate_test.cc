@@ -1,7 +1,9 @@
 #include "regalloc/driver/grf_modes.h"
+#include "regalloc/driver/verify.h"
 #include "regalloc/stats/bound.h"
 #include "regalloc/stats/debug_info.h"
 #include "tests/support/kernels.h"
+#include "visa/asm/assembly.h"
 #include "visa/ir/footprint.h"
 #include "visa/ir/message.h"
 #include "visa/sim/run.h"
@@ -68,6 +70,30 @@ TEST(Allocate, BranchesThatReadOneFlagMayEachHaveTheirOwnRegister) {
   for (const std::string_view name : {"flag_of_two_branches", "flag_across_full_subroutine"}) {
     for (const regalloc::Tier tier : {regalloc::Tier::kColor, regalloc::Tier::kLinear})
       EXPECT_GT(AllocateVerified(Reduced(name), {.tier = tier}).stats.flag_and_address_spills, 0) << name;
+  }
+}
+
+TEST(Allocate, AResultTakesTheFlagOfASourceThatLivesOn) {
+  EXPECT_GT(AllocateVerified(Reduced("three_flags_in_two")).stats.flag_and_address_spills, 0);
+}
+
+TEST(Allocate, APinnedVariableTakesFromTheShareOfASubroutine) {
+  EXPECT_EQ(AllocateVerified(Reduced("pinned_beside_subroutine"), {.budget = 24}).stats.available_grfs, 21);
+}
+
+// The code is lowered after allocation, as an embedder may do.
+TEST(Allocate, InsertedCodeMayRunForAFusedCallWhileNoChannelIsOn) {
+  for (const std::string_view name : {"fused_call_untagged_move", "fused_call_skipped_write"}) {
+    for (const bool spill_all : {false, true}) {
+      const visa::Kernel kernel = Reduced(name);
+      AllocOptions options{.budget = spill_all ? 40 : 0, .force_spill_all = spill_all};
+      Allocation result = AllocateVerified(kernel, options);
+      result.kernel = Must(visa::LowerForAssembly(result.kernel));
+      options.stage = regalloc::Stage::kAssembly;
+      EXPECT_OK(Verify(kernel, result, options)) << name;
+      EXPECT_THAT(PrintKernel(result.kernel), HasSubstr("|M16)"));
+      EXPECT_EQ(CountRole(result.kernel, visa::Role::kGuard), 0);
+    }
   }
 }
 

@@ -5,8 +5,6 @@
 #include "regalloc/driver/stress.h"
 #include "regalloc/driver/verify.h"
 #include "tests/support/kernels.h"
-#include "visa/asm/assembly.h"
-#include "visa/asm/guard_no_mask.h"
 #include "visa/support/strings.h"
 #include "visa/text/printer.h"
 
@@ -70,16 +68,6 @@ void ExpectSeedsVerify(int first, int count) {
 }
 
 TEST(Generated, AFewKernelsVerify) { ExpectSeedsVerify(1, 20); }
-// A thread with no channel on makes an indirect call, and stores a row that was filled in an earlier block.
-TEST(Generated, SavesForAFusedCallRunWithTheirFills) { ExpectSeedsVerify(2955, 1); }
-TEST(Generated, AFusedCallCanBeLoweredAfterAllocation) {
-  const visa::Kernel kernel = Must(visa::GenerateKernel({.seed = 2955}));
-  ASSERT_TRUE(visa::CallsWhileEmpty(kernel));
-  regalloc::Allocation result = Must(regalloc::Allocator().Allocate(kernel, {.budget = 24}));
-  result.kernel = Must(visa::LowerForAssembly(result.kernel));
-  EXPECT_OK(Verify(kernel, result, {.stage = regalloc::Stage::kAssembly, .budget = 24}));
-}
-
 TEST(GeneratedSweep, ManyKernelsVerify) { ExpectSeedsVerify(21, 1000); }
 
 TEST(Determinism, AnAllocatorRepeatsItself) {

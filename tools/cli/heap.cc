@@ -6,6 +6,7 @@
 #if defined(__GLIBC__) && defined(__linux__)
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #endif
 
 namespace spillway::tools {
@@ -14,6 +15,10 @@ void TuneHeap() {
 #if defined(__GLIBC__) && defined(__linux__)
   constexpr int kHugePage = 2 << 20;
   constexpr int kHeapBytes = 448 * kHugePage;
+  // Under a limit, the reserve would take the room of thread stacks.
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
+  }
   if (mallopt(M_MMAP_MAX, 0) == 0) return;
   mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
   // Grows the heap without using it, and then fills the part that comes before the first huge page.

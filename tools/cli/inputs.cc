@@ -35,6 +35,9 @@ void MachineFlags::Declare(Arguments& arguments, bool allow_auto_grf) {
 absl::StatusOr<visa::ReadOptions> MachineFlags::Resolve() const {
   visa::ReadOptions options{.platform = platform, .finalizer_options = finalizer_options};
   if (!platform.empty() && !target_file.empty()) return BadInput("give --platform or --target, not both");
+  if (std::error_code ignored;
+      !std::filesystem::exists(target_file, ignored) && visa::BuiltinDescription(target_file).ok())
+    return BadInput("--target takes a JSON file; for a built-in machine, give --platform ", target_file);
   if (!platform.empty()) SPILLWAY_RETURN_IF_ERROR(visa::BuiltinDescription(platform).status());
   const bool is_auto = allow_auto_grf_ && grf == "auto";
   if (!grf.empty() && !is_auto && (!absl::SimpleAtoi(grf, &options.grf_count) || options.grf_count <= 0)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -29,7 +30,11 @@ void RunInParallel(int count, int threads, std::string_view things, absl::Functi
   };
   {
     std::vector<std::jthread> helpers;
-    for (int thread = 1; thread < threads; ++thread) helpers.emplace_back(work, thread);
+    try {
+      for (int thread = 1; thread < threads; ++thread) helpers.emplace_back(work, thread);
+    } catch (const std::system_error&) {
+      PrintError(Concat("note: only ", helpers.size() + 1, " of ", threads, " threads could be started\n"));
+    }
     work(0);
   }
   if (shows_progress) PrintError(kClearLine);

@@ -176,9 +176,11 @@ class CellFinder {
 
   // The store that follows a skipped write still runs, so the register has to hold the old value.
   bool MayBeSkipped(const Instruction& inst, const Operand& written, int step) const {
-    if (!context_.runs_unguarded || !inst.no_mask || inst.inserted() || !written.is_variable()) return false;
+    if (!context_.runs_unguarded || !inst.no_mask || inst.inserted()) return false;
     const BlockId block = context_.steps.BlockAt(step);
-    return kernel_.blocks[block].Has(BlockTag::kNoMaskWa) && local_to_[written.variable()] != block;
+    const bool may_be_empty = context_.graph[block].divergent || kernel_.blocks[block].Has(BlockTag::kNoMaskWa);
+    const bool has_own_rows = written.is_variable() && !kernel_.variables[written.variable()].placed();
+    return may_be_empty && !(has_own_rows && local_to_[written.variable()] == block);
   }
 
   // The alignment that an operand needs, beyond what its declare says.

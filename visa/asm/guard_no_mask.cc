@@ -12,12 +12,6 @@ namespace {
 constexpr int kFlagRegisterBytes = 4;
 // The whole register, so that the predicate holds for any execution size and mask offset.
 constexpr int kGuardGroup = 32;
-constexpr int kUpperChannels = 16;
-
-bool CallsIndirectly(const Kernel& kernel, BlockId block) {
-  const Instruction* last = kernel.TerminatorOf(block);
-  return last != nullptr && last->opcode == Opcode::kStackCall && last->src(0).is_storage();
-}
 
 bool IsGuardedBlock(const Kernel& kernel, BlockId block) {
   const Instruction* last = kernel.TerminatorOf(block);
@@ -26,18 +20,6 @@ bool IsGuardedBlock(const Kernel& kernel, BlockId block) {
 }
 
 bool NeedsGuard(const Instruction& inst) { return inst.inserted() && inst.no_mask; }
-
-// M16 marks the code that has to run for such a call. That is all of it: what saves a value may be a store in any
-// earlier block, and a store must not run without the fill that leads up to it.
-void MarkToRunAlways(Kernel& kernel) {
-  for (const BlockId block : kernel.blocks.ids()) {
-    if (!kernel.blocks[block].Has(BlockTag::kNoMaskWa)) continue;
-    for (const InstId id : kernel.blocks[block].instructions) {
-      Instruction& inst = kernel.instructions[id];
-      if (NeedsGuard(inst) && inst.exec_size <= kUpperChannels) inst.mask_offset = kUpperChannels;
-    }
-  }
-}
 
 bool IsInFlag(const Operand& operand, int flag) {
   return operand.is_direct(File::kFlag) && operand.offset / kFlagRegisterBytes == flag;
@@ -154,19 +136,22 @@ absl::StatusOr<int> CountGuarded(const Kernel& kernel) {
 }  // namespace
 
 bool CallsWhileEmpty(const Kernel& kernel) {
-  if (!kernel.target->intel().fused_eus || !kernel.options.fused_call_wa) return false;
-  for (const BlockId block : kernel.blocks.ids()) {
-    if (kernel.blocks[block].Has(BlockTag::kNoMaskWa) && CallsIndirectly(kernel, block)) return true;
+  return kernel.options.fused_call_wa && kernel.target->intel().fused_eus && kernel.simd_size <= kAlwaysRunsOffset &&
+         kernel.HasStackCalls();
+}
+
+void MarkToRunAlways(Kernel& kernel) {
+  for (Instruction& inst : kernel.instructions) {
+    if (NeedsGuard(inst) && inst.exec_size <= kAlwaysRunsOffset) inst.mask_offset = kAlwaysRunsOffset;
   }
-  return false;
 }
 
 absl::StatusOr<Kernel> GuardNoMask(Kernel kernel) {
-  if (!kernel.target->intel().fused_eus) return kernel;
   if (CallsWhileEmpty(kernel)) {
     MarkToRunAlways(kernel);
     return kernel;
   }
+  if (!kernel.target->intel().fused_eus) return kernel;
   SPILLWAY_ASSIGN_OR_RETURN(const int guarded, CountGuarded(kernel));
   if (guarded == 0) return kernel;
   const std::optional<int> save_byte = FindSaveByte(kernel);

@@ -19,9 +19,15 @@
 
 namespace spillway::visa {
 
-// With `-fusedCallWA 1`, a thread with no channel on still makes an indirect call for its partner. Its saves and
+// The mask offset with which a NoMask instruction of a SIMD8 or SIMD16 kernel runs even while its EU is off.
+inline constexpr int kAlwaysRunsOffset = 16;
+
+// With `-fusedCallWA 1`, a thread with no channel on still makes a stack call for its partner. Its saves and
 // restores have to run, so nothing in such a kernel is guarded.
 bool CallsWhileEmpty(const Kernel& kernel);
+// For such a kernel. It marks all inserted code: what saves a value may be a store in any earlier block, and that needs
+// the fills and moves that lead up to it.
+void MarkToRunAlways(Kernel& kernel);
 
 absl::StatusOr<Kernel> GuardNoMask(Kernel kernel);
 

@@ -178,9 +178,7 @@ void DefineFlag(Draft& draft) {
   if (draft.random.Percent(75)) return draft.flags.push_back({Compare(draft, draft.random.Percent(20)), draft.depth});
   const Operand flag = draft.NewFlag();
   const Operand first = draft.AnyFlag();
-  const bool three_fit =
-      3 * SizeOf(flag.type) <= draft.kernel().target->FileBytes(File::kFlag, draft.kernel().grf_count);
-  const Operand second = three_fit ? draft.AnyFlag() : draft.AnyImmediate(flag.type);
+  const Operand second = draft.AnyFlag();
   draft.Emit(MakeNoMask(draft.random.OneOf({Opcode::kAnd, Opcode::kOr, Opcode::kXor}), 1, flag, first, second));
   draft.flags.push_back({flag, draft.depth});
 }

@@ -1,7 +1,9 @@
 // A kernel or a stack-call function, before or after allocation.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -50,6 +52,7 @@ struct Block {
   uint8_t tags = 0;
   float frequency = 0;  // how often it runs, if the author knows; otherwise 0
 
+  void SetFrequency(float runs) { frequency = std::max(runs, std::numeric_limits<float>::epsilon()); }
   bool Has(BlockTag tag) const { return ((tags >> static_cast<int>(tag)) & 1) != 0; }
   void Tag(BlockTag tag) { tags |= static_cast<uint8_t>(1 << static_cast<int>(tag)); }
 };

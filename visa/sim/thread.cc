@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "visa/asm/guard_no_mask.h"
 #include "visa/sim/boundary.h"
 #include "visa/sim/execute.h"
 
@@ -21,6 +22,31 @@ struct CallFrame {
   uint64_t return_address = 0;
   std::map<BlockId, Channels> parked;
 };
+
+// The blocks that a fused thread is taken through while it skips `skipped`. Guarded code must bear any, so it gets them
+// all. Code that is meant to run gets one path that a channel can take, without subroutines.
+std::vector<BlockId> WayOfPartner(const Kernel& kernel, IdRange<BlockId> skipped) {
+  std::vector<BlockId> way;
+  if (!CallsWhileEmpty(kernel)) {
+    for (const BlockId block : skipped) way.push_back(block);
+    return way;
+  }
+  std::map<BlockId, BlockId> next;  // for the blocks that lead forward to the end
+  const auto arrives = [&](BlockId block) { return block == skipped.last || next.contains(block); };
+  const BlockId start = skipped.first.previous();
+  for (BlockId block = skipped.last.previous(); block >= start; block = block.previous()) {
+    if (kernel.blocks[block].Has(BlockTag::kCall)) continue;
+    const Branch branch = BranchOf(kernel, block);
+    if (branch.falls_through && arrives(block.next())) {
+      next[block] = block.next();
+    } else if (arrives(branch.target)) {
+      next[block] = branch.target;
+    }
+  }
+  for (auto step = next.find(start); step != next.end() && step->second != skipped.last; step = next.find(step->second))
+    way.push_back(step->second);
+  return way;
+}
 
 class Thread {
  public:
@@ -142,12 +168,13 @@ class Thread {
 
   // The other thread of a fused pair enters these blocks and takes this one along.
   void RunWithNoChannels(IdRange<BlockId> blocks) {
-    const bool everywhere = machine_.unit().is_function() && kernel().options.no_mask_wa;
-    for (const BlockId block : blocks) {
-      if (!everywhere && !kernel().blocks[block].Has(BlockTag::kNoMaskWa)) continue;
+    for (const BlockId block : WayOfPartner(kernel(), blocks)) {
+      const bool is_on = kernel().blocks[block].Has(BlockTag::kNoMaskWa) ||
+                         (machine_.unit().is_function() && kernel().options.no_mask_wa);
       for (const InstId id : kernel().blocks[block].instructions) {
         const Instruction& inst = kernel().instructions[id];
-        if (!inst.inserted() || !inst.no_mask || inst.ends_block()) continue;
+        const bool runs_anyway = inst.mask_offset == kAlwaysRunsOffset && kernel().simd_size <= kAlwaysRunsOffset;
+        if (!inst.inserted() || !inst.no_mask || inst.ends_block() || !(is_on || runs_anyway)) continue;
         machine_.Announce(inst);
         RunInstruction(inst);
       }

@@ -247,7 +247,7 @@ void WriteBlockHeader(const Kernel& kernel, const PrintedEdges& edges, BlockId i
   for (const BlockId other : edges.successors[id]) out("BB", kernel.blocks[other].number, ' ');
   out('\n');
   if (block.label.valid()) out(kernel.text[block.label], ":\n");
-  if (block.frequency > 0) out(absl::StrFormat("//.frequency %.9g\n", block.frequency));
+  if (block.frequency > 0) out("//.frequency ", block.frequency, '\n');
 }
 
 template <typename Enum, size_t kCount>

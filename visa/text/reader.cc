@@ -84,7 +84,7 @@ class KernelReader {
     const std::string_view name = text.TakeName();
     text.SkipBlanks();
     if (name == "declare") return RequireMachine(name) && declares_.Read(text);
-    if (name == "frequency") return ReadFrequency(text.TakeWord());
+    if (name == "frequency") return ReadFrequency(text.rest());
     if (name == "kernel") {
       if (!kernel_.name.empty()) return scope_.Fail(name, "a file holds one kernel or function");
       kernel_.name = Unquoted(text.rest());
@@ -104,10 +104,11 @@ class KernelReader {
 
   bool ReadFrequency(std::string_view word) {
     float runs = 0;
-    if (!absl::SimpleAtof(ToAbsl(word), &runs) || !(runs > 0 && runs <= kMaxFrequency))
-      return scope_.Fail(word, "a frequency is a number above 0, and at most 1e15");
-    if (!InOpenBlock() && !StartBlock(word)) return false;
-    kernel_.blocks.back().frequency = runs;
+    if (!absl::SimpleAtof(ToAbsl(word), &runs) || !(runs >= 0 && runs <= kMaxFrequency))
+      return scope_.Fail(word, "a frequency is a number from 0 to 1e15");
+    if (kernel_.blocks.empty() || !kernel_.blocks.back().instructions.empty() || kernel_.blocks.back().frequency != 0)
+      return scope_.Fail(word, "a block has one frequency, right after its label or header");
+    kernel_.blocks.back().SetFrequency(runs);
     return true;
   }
 

@@ -46,10 +46,11 @@ class Writer {
   void Put(std::string_view text) { std::ranges::copy(text, Claim(text.size())); }
   void Put(char c) { *Claim(1) = c; }
   void Put(int value) { value >= 0 && value <= 9 ? Put(static_cast<char>('0' + value)) : PutNumber(value, 10); }
-  template <typename Number>
-  void PutNumber(Number value, int base) {
+  void Put(float value) { PutNumber(value); }
+  template <typename Number, typename... Base>
+  void PutNumber(Number value, Base... base) {
     char* const first = Claim(kLongestNumber);
-    size_ = std::to_chars(first, first + kLongestNumber, value, base).ptr - text_.data();
+    size_ = std::to_chars(first, first + kLongestNumber, value, base...).ptr - text_.data();
   }
 
   std::string text_;  // with spare characters after the first `size_`
