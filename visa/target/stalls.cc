@@ -31,14 +31,14 @@ int BundleStalls(Ports ports) {
     bool repeat = false;
     bool is_new = port.reg != kNotRead;
     for (int earlier = 0; earlier < source; ++earlier) {
-      const bool same_bank = (ports[earlier].reg != kNotRead) & (ports[earlier].bank == port.bank);
+      const bool same_bank = ports[earlier].reg != kNotRead && ports[earlier].bank == port.bank;
       is_new &= ports[earlier].reg != port.reg;
       in_bank += same_bank ? 1 : 0;
-      repeat |= same_bank & (ports[earlier].bundle == port.bundle);
+      repeat |= same_bank && ports[earlier].bundle == port.bundle;
     }
     port.reg = is_new ? port.reg : static_cast<int16_t>(kNotRead);
-    repeats += is_new & repeat ? 1 : 0;
-    crowded |= is_new & (in_bank >= kCrowdedBank);
+    repeats += is_new && repeat ? 1 : 0;
+    crowded |= is_new && in_bank >= kCrowdedBank;
   }
   return std::max(repeats, crowded ? 1 : 0);
 }
