@@ -81,7 +81,8 @@ class ConstraintCheck {
       for (const Port port : kPorts) {
         if (!partner.valid() || !inst[port].is_direct(File::kGrf)) continue;
         const Operand& before = input_.instructions[partner][port];
-        const bool unmoved = !before.is_variable() && before.offset == inst[port].offset;
+        const int base = before.is_variable() ? input_.variables[before.variable()].location : 0;
+        const bool unmoved = base != Variable::kUnplaced && base + before.offset == inst[port].offset;
         if (!inst.end_of_thread && !unmoved) continue;
         const Footprint footprint = FootprintOf(inst, port, row_);
         usable_ |= RowsOf(footprint.begin, footprint.end - footprint.begin);

@@ -118,6 +118,17 @@ class Prover {
     if (skips_to.valid()) Flow(skipping, skips_to);
   }
 
+  // The thread takes an edge that no channel takes only when all of them are parked.
+  Snapshot ParkedPart(const Snapshot& snapshot, BlockId from, BlockId to) const {
+    Snapshot part;
+    for (Holding holding : snapshot) {
+      if (!rows_.IsSymbol(holding.value))
+        holding.mask &= needs_.At(holding.value, from).parked | needs_.At(holding.value, to).parked;
+      if (holding.mask != 0) part.push_back(holding);
+    }
+    return part;
+  }
+
   Finding RunBlock(BlockId block) {
     Enter(block);
     for (const StepId id : script_.blocks[block]) {
@@ -127,7 +138,10 @@ class Prover {
     const Snapshot exit = facts_.Finish();
     if (graph_[block].callee.valid()) Call(block, exit);
     if (!graph_[block].callee.valid() || graph_[block].optional_call) {
-      for (const BlockId next : graph_.physical_successors(block)) Flow(exit, next);
+      for (const BlockId next : graph_.physical_successors(block)) {
+        const bool has_channels = std::ranges::count(graph_.successors(block), next) != 0;
+        has_channels ? Flow(exit, next) : Flow(ParkedPart(exit, block, next), next);
+      }
     }
     const Instruction* last = subject_.input.TerminatorOf(block);
     Callee& routine = callees_[graph_[block].routine];

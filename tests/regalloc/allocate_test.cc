@@ -97,6 +97,15 @@ TEST(Allocate, InsertedCodeMayRunForAFusedCallWhileNoChannelIsOn) {
   }
 }
 
+TEST(Allocate, NothingIsOwedToAWhileThatNoChannelReaches) {
+  EXPECT_GT(AllocateVerified(Reduced("break_to_empty_while")).stats.flag_and_address_spills, 0);
+}
+
+TEST(Allocate, TheResultAreaLiesBeyondABudgetEvenWithoutACall) {
+  const visa::Kernel kernel = SmallKernel("V", "not (8) V(0,0)<1>:d %retval(0,0)<1;1,0>:d\nout V\nend");
+  EXPECT_THAT(PrintKernel(AllocateVerified(kernel, {.budget = 12}).kernel), HasSubstr("r26.0"));
+}
+
 TEST(Allocate, RecomputesRatherThanSpills) {
   const std::string body = Concat(Each(8, "add (8) A#(0,0)<1>:d X(0,0)<1;1,0>:d #:w"), Each(8, "out A#"), "out X\nend");
   const Allocation result = AllocateVerified(SmallKernel(Each(8, "A#", " "), body), {.budget = 6});
