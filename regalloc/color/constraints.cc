@@ -48,7 +48,7 @@ class ConstraintFinder {
   std::vector<std::pair<PieceId, Constraint>> Find() {
     const IdVector<AccessId, Access>& accesses = values_.table().accesses;
     const AccessId end = accesses.next_id();
-    found_.reserve(2 * static_cast<size_t>(accesses.size()));
+    found_.reserve(with_banks_ ? accesses.size() : accesses.size() / 2);
     for (const AccessId id : accesses.ids()) {
       const Access& access = accesses[id];
       if (access.effect != visa::Effect::kKill) Collect(id, access);

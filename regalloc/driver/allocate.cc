@@ -22,10 +22,10 @@ using visa::Kernel;
 using visa::Operand;
 using visa::Role;
 
-// Room for spill code, so that inserting it moves nothing to new memory. Pages that stay unused cost nothing.
+// Room for spill code, so that inserting it moves nothing to new memory.
 Kernel WorkingCopy(const Kernel& input) {
   Kernel kernel = input.WithoutInstructions();
-  kernel.instructions.Reserve(2 * input.instructions.size() + 16);
+  kernel.instructions.Reserve(input.instructions.size() + input.instructions.size() / 2 + 16);
   kernel.instructions = input.instructions;
   return kernel;
 }

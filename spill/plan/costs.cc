@@ -23,7 +23,7 @@ EvictionCosts::EvictionCosts(const Program& program, const Values& values, const
       support_(pieces.pieces.size()),
       changes_(values.cells().size()),
       recent_(pieces.pieces.size()) {
-  versions_.reserve(pieces.pieces.size());
+  versions_.reserve(2 * static_cast<size_t>(values.cells().size()));
   for (const CellId cell : values.cells()) FindVersions(cell);
 }
 

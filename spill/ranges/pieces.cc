@@ -108,8 +108,8 @@ class PieceCutter {
         reach_(FindReaches(program.graph)),
         loop_seen_(program.loops.loops().size()),
         at_head_(program.graph.size()) {
-    pieces.pieces.Reserve(3 * values.table().accesses.size());
-    pieces.links.Reserve(3 * values.table().accesses.size());
+    pieces.pieces.Reserve(2 * Count(values.table().accesses_by_cell));
+    pieces.links.Reserve(2 * Count(values.table().accesses_by_cell));
   }
 
   void Cut(CellId cell) {

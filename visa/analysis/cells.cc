@@ -50,7 +50,7 @@ class CellFinder {
     table_.roots.Reserve(kernel_.variables.size() + 1);
     table_.root_of.Assign(kernel_.variables.size());
     table_.accesses.Clear();
-    table_.accesses.Reserve(file_ == File::kGrf ? 4 * kernel_.instructions.size() : 0);
+    table_.accesses.Reserve(file_ == File::kGrf ? 3 * kernel_.instructions.size() + 64 : 0);
     table_.roots.Add({VarId(), space.rows, file_ == File::kFlag ? 4 : 1});
   }
 
@@ -313,8 +313,8 @@ class CellFinder {
       cell_of_row[row] = cell_of_row[row + access.rows] = CellId(0);
     }
     table_.cells.Clear();
-    table_.cells.Reserve(2 * rows);
-    table_.accesses_by_cell.reserve(4 * static_cast<size_t>(table_.accesses.size()));
+    table_.cells.Reserve(rows + rows / 4);
+    table_.accesses_by_cell.reserve(2 * static_cast<size_t>(table_.accesses.size()));
     for (const RootId id : table_.roots.ids()) {
       const Root& root = table_.roots[id];
       for (int row = 0; row < root.rows; ++row) {

@@ -394,7 +394,7 @@ bool Liveness::IsUsedBy(CellId cell, RoutineId subroutine) const {
 void FindLiveness(const FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& liveness) {
   liveness.cells.Assign(table.cells.size());
   liveness.segments.clear();
-  liveness.segments.reserve(4 * static_cast<size_t>(table.cells.size()));
+  liveness.segments.reserve(2 * static_cast<size_t>(table.cells.size()));
   liveness.routines.clear();
   LivenessSolver solver(graph, steps, table, liveness);
   for (const CellId cell : table.cells.ids()) solver.Solve(cell);

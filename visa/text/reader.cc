@@ -19,6 +19,7 @@ namespace spillway::visa {
 namespace {
 
 constexpr int kFormatVersion = 1;
+constexpr int kSpareVariables = 8;  // built-in ones have no declare
 
 // What a text is if it is not a G4 dump, or nothing.
 std::string_view OtherKindOfFile(std::string_view text) {
@@ -35,15 +36,30 @@ std::string_view OtherKindOfFile(std::string_view text) {
   return {};
 }
 
+// Bounds on the declares and the instructions of a dump, so that their arrays neither move nor waste memory.
+struct LineCounts {
+  int comments = 0;
+  int others = 0;
+};
+
+LineCounts CountLines(std::string_view text) {
+  LineCounts counts;
+  for (size_t end = text.find('\n'); end != std::string_view::npos && end + 1 < text.size();
+       end = text.find('\n', end + 1)) {
+    if (text[end + 1] != '\n') ++(text[end + 1] == '/' ? counts.comments : counts.others);
+  }
+  return counts;
+}
+
 class KernelReader {
  public:
   KernelReader(std::string_view text, const ReadOptions& options)
       : options_(options), scope_(text, options.path), declares_(scope_), kernel_(scope_.kernel) {
     kernel_.path = options.path;
-    // No instruction line of a dump is much shorter than this, and untouched memory costs nothing.
-    kernel_.instructions.Reserve(static_cast<int>(std::min<size_t>(text.size() / 64, kMaxInstructions)));
-    kernel_.variables.Reserve(static_cast<int>(std::min<size_t>(text.size() / 64, kMaxVariables)));
-    scope_.names.reserve(std::min<size_t>(text.size() / 256, kMaxVariables));
+    const LineCounts lines = CountLines(text);
+    kernel_.instructions.Reserve(std::min(lines.others, kMaxInstructions));
+    kernel_.variables.Reserve(std::min(lines.comments, kMaxVariables) + kSpareVariables);
+    scope_.names.reserve(std::min(lines.comments, kMaxVariables));
   }
 
   absl::StatusOr<Kernel> Read() {
