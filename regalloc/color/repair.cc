@@ -126,6 +126,11 @@ bool Repairer::Repair(const Node& node) {
   return true;
 }
 
+// A use that no pin or home binds to the register of another instruction.
+bool Repairer::IsFreeUse(PieceId id) const {
+  return pieces_[id].is_use && !pieces_[id].pinned && !board_.input().values.RootOf(pieces_[id].cell).homed;
+}
+
 bool Repairer::PlaceAlone(Atom atom) {
   const auto is_evictable = [this](PieceId id) { return pieces_[id].evictable(); };
   if (std::ranges::all_of(atom, is_evictable)) {
@@ -137,9 +142,7 @@ bool Repairer::PlaceAlone(Atom atom) {
     if (is_evictable(id)) Evict(id);
   }
   std::erase_if(atom, [this](PieceId id) { return !pieces_[id].resident(); });
-  const auto stands_alone = [this](PieceId id) {
-    return pieces_[id].is_use && !pieces_[id].pinned && !board_.input().values.RootOf(pieces_[id].cell).homed;
-  };
+  const auto stands_alone = [this](PieceId id) { return IsFreeUse(id); };
   if (pieces_.has_joined_uses || (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone)))
     return PlaceOperand(atom);
   // Nothing then holds the operands of different branches together, and that of a call need not survive the call.
@@ -276,9 +279,7 @@ bool Repairer::RedoInstruction(const Atom& atom) {
   const int step = StepOfSlot(pieces_[atom.front()].slots.begin);
   Atom uses;
   ForEachPlacedIn({ReadSlot(step), ReadSlot(step + 1)}, [&](PieceId id) {
-    if (pieces_[id].is_use && !pieces_[id].tied && !board_.input().values.RootOf(pieces_[id].cell).homed &&
-        !pieces_[id].pinned)
-      uses.push_back(id);
+    if (IsFreeUse(id) && !pieces_[id].tied) uses.push_back(id);
   });
   for (const PieceId id : uses) board_.Unplace(id);
   uses.insert(uses.end(), atom.begin(), atom.end());

@@ -40,6 +40,7 @@ class Repairer {
 
   std::vector<Atom> AtomsOf(const Node& node);
   void PlaceAt(const Node& node, RegisterSet starts, int wanted);
+  bool IsFreeUse(PieceId id) const;
   bool PlaceAlone(Atom atom);
   bool PlaceOperand(const Atom& atom);
   bool PlaceInParts(PieceId gap, int wanted_reg);

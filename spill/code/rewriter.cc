@@ -159,8 +159,7 @@ class Rewriter {
     Place(write, piece, inst.dst());
     for (const AccessId id : in_.remat->SourcesOf(cell)) {
       const visa::Access& read = values_.access(id);
-      const CellId source = values_.HostOf(read.cell);
-      Place(read, in_.pieces.Covering(source, visa::ReadSlot(transfer.step)), inst[read.port]);
+      Place(read, in_.remat->ResidentSource(in_.pieces, id, transfer.step), inst[read.port]);
     }
     Insert(transfer, inst);
   }

@@ -20,7 +20,7 @@ class TransferFinder {
       const Link& link = pieces_.links[id];
       if (!pieces_.Reloads(link)) continue;
       const CellId cell = pieces_[link.to].cell;
-      const bool repeats = CanRepeat(cell, link.step);
+      const bool repeats = remat_ != nullptr && remat_->CanRepeat(pieces_, cell, link.step);
       // A definition comes after those of its sources.
       Add(repeats ? TransferKind::kRemat : TransferKind::kFill, id, repeats ? remat_->DefinitionOf(cell).index() : 0);
       if (!repeats) fills.push_back(id);
@@ -78,16 +78,6 @@ class TransferFinder {
       }
       moves.erase(next);
     }
-  }
-
-  bool CanRepeat(CellId cell, int step) const {
-    if (remat_ == nullptr || !remat_->IsPossibleAt(cell, step)) return false;
-    for (const AccessId id : remat_->SourcesOf(cell)) {
-      const CellId source = values_.HostOf(values_.access(id).cell);
-      const PieceId piece = pieces_.Covering(source, visa::ReadSlot(step));
-      if (!piece.valid() || !pieces_[piece].resident()) return false;
-    }
-    return true;
   }
 
   void AddStores(std::span<const LinkId> fills) {

@@ -51,17 +51,8 @@ void EvictionCosts::FindVersions(CellId cell) {
   }
 }
 
-PieceId EvictionCosts::SourceAt(AccessId read, int step) const {
-  const PieceId piece = pieces_.Covering(values_.HostOf(values_.access(read).cell), visa::ReadSlot(step));
-  return piece.valid() && pieces_[piece].resident() ? piece : PieceId();
-}
-
 bool EvictionCosts::CanRepeat(CellId cell, int step) const {
-  if (remat_ == nullptr || !remat_->IsPossibleAt(cell, step)) return false;
-  for (const AccessId read : remat_->SourcesOf(cell)) {
-    if (!SourceAt(read, step).valid()) return false;
-  }
-  return true;
+  return remat_ != nullptr && remat_->CanRepeat(pieces_, cell, step);
 }
 
 double EvictionCosts::ReloadCostAt(const Link& link) const {
@@ -124,7 +115,7 @@ void EvictionCosts::NoteEvicted(PieceId group) {
     const Link& link = pieces_.links[id];
     if (!pieces_[link.to].is_use || !CanRepeat(cell, link.step)) continue;
     for (const AccessId read : remat_->SourcesOf(cell)) {
-      const Piece& source = pieces_[SourceAt(read, link.step)];
+      const Piece& source = pieces_[remat_->ResidentSource(pieces_, read, link.step)];
       const double lost = storage_.load_cost * program_.WeightAt(link.step) * values_.cell(cell).rows;
       support_[source.group] += static_cast<float>(lost / values_.cell(source.cell).rows);
     }

@@ -48,8 +48,6 @@ class EvictionCosts {
   void FindVersions(CellId cell);
   double EntryWeight(PieceId group) const;
   bool NeedsMemory(PieceId group) const;
-  // The piece that holds a source of a rematerialisation, if it is resident.
-  PieceId SourceAt(AccessId read, int step) const;
 
   const Program& program_;
   const Values& values_;

@@ -89,6 +89,19 @@ IdRange<AccessId> Remat::SourcesOf(CellId cell) const {
   return {first, definition};
 }
 
+PieceId Remat::ResidentSource(const Pieces& pieces, AccessId read, int step) const {
+  const PieceId piece = pieces.Covering(values_.HostOf(values_.access(read).cell), visa::ReadSlot(step));
+  return piece.valid() && pieces[piece].resident() ? piece : PieceId();
+}
+
+bool Remat::CanRepeat(const Pieces& pieces, CellId cell, int step) const {
+  if (!IsPossibleAt(cell, step)) return false;
+  for (const AccessId read : SourcesOf(cell)) {
+    if (!ResidentSource(pieces, read, step).valid()) return false;
+  }
+  return true;
+}
+
 bool Remat::HasSourcesAt(CellId cell, int step) const {
   for (const AccessId id : SourcesOf(cell)) {
     const CellId source = values_.access(id).cell;

@@ -5,7 +5,7 @@
 // where they had none, which nothing can observe.
 #pragma once
 
-#include "spill/ranges/values.h"
+#include "spill/ranges/pieces.h"
 
 namespace spillway::spill {
 
@@ -21,6 +21,10 @@ class Remat {
   IdRange<AccessId> SourcesOf(CellId cell) const;
   // Whether the sources are alive and unchanged before the step. They need not be in registers.
   bool IsPossibleAt(CellId cell, int step) const { return DefinitionOf(cell).valid() && HasSourcesAt(cell, step); }
+  // The piece that holds one of those sources before the step, if it is resident.
+  PieceId ResidentSource(const Pieces& pieces, AccessId read, int step) const;
+  // Whether it is possible, and every source is resident.
+  bool CanRepeat(const Pieces& pieces, CellId cell, int step) const;
 
  private:
   AccessId FindDefinition(CellId cell) const;

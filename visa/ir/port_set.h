@@ -15,9 +15,6 @@ class PortSet {
  public:
   constexpr explicit PortSet(unsigned bits = 0) : bits_(bits) {}
 
-  constexpr bool empty() const { return bits_ == 0; }
-  constexpr bool contains(Port port) const { return ((bits_ >> static_cast<int>(port)) & 1) != 0; }
-
   constexpr PortSet begin() const { return *this; }
   static constexpr PortSet end() { return PortSet(); }
   constexpr Port operator*() const { return static_cast<Port>(std::countr_zero(bits_)); }
