@@ -57,8 +57,7 @@ absl::Status CheckSpillable(const Kernel& kernel, std::span<const VarId> variabl
   for (const VarId id : variables) {
     if (!kernel.variables.ids().contains(id)) return BadInput(kernel.path, ": the kernel has no variable ", id.index());
     const visa::Variable& root = kernel.variables[kernel.RootOf(id)];
-    if (root.placed() || root.no_spill || root.builtin == visa::Builtin::kR0Copy ||
-        root.file >= visa::File::kAccumulator) {
+    if (root.placed() || root.no_spill || root.builtin == visa::Builtin::kR0Copy || !IsAllocated(root.file)) {
       return BadInput(kernel.path, ": '", kernel.NameOf(id),
                       "' is pre-assigned or NoSpill, so it cannot be spilled here");
     }

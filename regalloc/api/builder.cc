@@ -178,7 +178,8 @@ void KernelBuilder::SetFrequency(double runs) {
 InstructionBuilder KernelBuilder::Emit(Opcode opcode, int exec_size, const Operand& dst,
                                        const std::vector<Operand>& sources) {
   visa::Instruction& inst = draft_->Start(opcode, exec_size);
-  const bool plain = opcode < Opcode::kMath || (opcode >= Opcode::kWait && opcode <= Opcode::kSyncNop);
+  const bool plain =
+      (IsArithmetic(inst.opcode) && !IsDpas(inst.opcode) && opcode != Opcode::kMath) || IsSync(inst.opcode);
   if (draft_->Require(plain, "Emit does not take this opcode: use the builder's method for it") &&
       draft_->RequireRange("the number of sources", Count(sources), InfoOf(inst.opcode).min_sources,
                            InfoOf(inst.opcode).max_sources)) {
@@ -198,7 +199,7 @@ InstructionBuilder KernelBuilder::Math(MathFunction function, int exec_size, con
   inst.dst() = lower.Destination(dst);
   inst.src(0) = lower.Source(src0, exec_size);
   inst.src(1) = lower.Source(src1, exec_size);
-  const bool binary = function >= MathFunction::kFdiv && function <= MathFunction::kInvm;
+  const bool binary = TakesTwoSources(inst.math_function());
   draft_->Require(binary == inst.src(1).present(),
                   binary ? "this function takes two sources" : "this function takes one source");
   return draft_->Last();

@@ -118,7 +118,8 @@ visa::Instruction& KernelDraft::Start(Opcode opcode, int exec_size) {
   OpenBlock();
   visa::Instruction& inst = Amend(kernel_.Append({}).index());
   inst.line = line_;
-  inst.opcode = static_cast<visa::Opcode>(opcode);
+  if (Require(IsKnown(static_cast<visa::Opcode>(opcode)), "that is no opcode"))
+    inst.opcode = static_cast<visa::Opcode>(opcode);
   RequireRange("the execution size", exec_size, 1, kMostChannels);
   inst.exec_size = static_cast<uint8_t>(exec_size);
   return inst;

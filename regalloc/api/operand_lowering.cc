@@ -65,7 +65,7 @@ visa::Operand OperandLowering::Lower(const Operand& operand) {
 
 visa::Operand OperandLowering::Immediate(const Operand& operand) {
   const auto type = static_cast<visa::Type>(operand.type_);
-  const int bits = type >= visa::Type::kV ? 32 : 8 * SizeOf(type);
+  const int bits = IsVector(type) ? 32 : 8 * SizeOf(type);
   if (bits < 64) draft_.RequireRange("the immediate", operand.value_, -(int64_t{1} << (bits - 1)), LowBits(bits));
   return visa::Operand::Immediate(operand.value_ & LowBits(bits), type);
 }

@@ -20,8 +20,6 @@ bool SameElements(Region a, Region b, int channels) {
   return true;
 }
 
-bool IsCallOrReturn(Opcode opcode) { return opcode >= Opcode::kCall && opcode <= Opcode::kStackReturn; }
-
 // Calls and returns gain an operand for the return address.
 bool IsLinkage(Opcode opcode, Port port) {
   if (!IsCallOrReturn(opcode)) return false;

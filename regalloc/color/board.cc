@@ -15,7 +15,8 @@ using spill::Segment;
 constexpr int kSubroutineMargin = 2;
 
 RegisterSet EndOf(RegisterSet rows, int count, bool top) {
-  for (int excess = rows.Count() - count; excess > 0; --excess) rows.Reset(top ? rows.First() : rows.Last());
+  for (int excess = rows.Count() - std::max(0, count); excess > 0; --excess)
+    rows.Reset(top ? rows.First() : rows.Last());
   return rows;
 }
 
@@ -100,9 +101,10 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
       }
       const int other = pieces_[rule.other].reg;
       if (other < 0) continue;
-      for (int distance = rule.low; distance <= rule.high; ++distance) {
-        if (distance != 0 || rule.kind == Constraint::Kind::kApart) starts.Reset(other + distance - offset);
-      }
+      const int same = other - offset;
+      const int end_below = rule.kind == Constraint::Kind::kApart ? same + 1 : same;
+      starts &= ~RegisterSet::Range(same + rule.low, std::min(end_below, same + rule.high + 1));
+      starts &= ~RegisterSet::Range(same + std::max<int>(1, rule.low), same + rule.high + 1);
     }
   }
   return usable;

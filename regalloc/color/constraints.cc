@@ -141,17 +141,15 @@ class ConstraintFinder {
       Add(extent.piece, Kind::kWithin, {}, grfs - rules_.eot_grfs, grfs - extent.rows);
     }
     if (file_ != visa::File::kAddress) return;
-    const visa::SharedFunction unit = inst.shared_function();
-    const bool lsc = unit >= visa::SharedFunction::kUgm && unit <= visa::SharedFunction::kTgm;
     const int word = &inst[extent.port] == &inst.descriptor() ? 0 : visa::Abi::kExtendedDescriptorByte / 2;
     // An LSC message takes its extended descriptor from any aligned words.
-    if (word == 0 || !lsc) Add(extent.piece, Kind::kWithin, {}, word, word);
+    if (word == 0 || !IsLsc(inst.shared_function())) Add(extent.piece, Kind::kWithin, {}, word, word);
   }
 
   bool RunsInHalves(const Instruction& inst) const {
     const auto is_wide = [&](const Operand& operand) {
       return (operand.is_storage() || operand.kind == visa::OperandKind::kNull) && !operand.indirect &&
-             (operand.region.ElementOf(inst.exec_size - 1) + 1) * SizeOf(operand.type) > row_bytes_;
+             (operand.region.LastElement(inst.exec_size) + 1) * SizeOf(operand.type) > row_bytes_;
     };
     return std::ranges::any_of(extents_, [](const Extent& extent) { return extent.rows > 1; }) || is_wide(inst.dst()) ||
            is_wide(inst.src(0)) || is_wide(inst.src(1)) || is_wide(inst.src(2));

@@ -71,7 +71,7 @@ bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
       // The copy is where the two pieces meet.
       const int slot = std::max(pieces[id].slots.begin, pieces[rule.other].slots.begin);
       const double weight = board_.input().program.WeightAt(visa::StepOfSlot(slot));
-      if (weight <= best_weight || !starts.Test(start)) continue;
+      if (weight <= best_weight || !starts.Contains(start)) continue;
       best = start;
       best_weight = weight;
     }

@@ -90,7 +90,7 @@ std::vector<Repairer::Atom> Repairer::AtomsOf(const Node& node) {
 }
 
 void Repairer::PlaceAt(const Node& node, RegisterSet starts, int wanted) {
-  if (starts.Test(wanted)) return board_.Place(node, wanted);
+  if (starts.Contains(wanted)) return board_.Place(node, wanted);
   const Direction direction = preferences_.Narrow(node, starts);
   board_.Place(node, PickStart(starts, direction));
 }

@@ -79,7 +79,7 @@ class Preparer {
       };
       for (const visa::Port port : PortsWhere(inst, is_of_note)) {
         const Operand& operand = inst[port];
-        if (!operand.is_storage() || operand.file >= File::kAccumulator) continue;
+        if (!operand.is_storage() || !IsAllocated(operand.file)) continue;
         layout_.uses_file[static_cast<int>(operand.file)] = true;
         layout_.has_indirect_operands |= operand.indirect;
         if (operand.file == File::kGrf && !operand.is_variable())
@@ -87,7 +87,7 @@ class Preparer {
       }
     }
     for (const visa::Variable& variable : kernel_.variables) {
-      if (variable.file >= File::kAccumulator || variable.alias.valid()) continue;
+      if (!IsAllocated(variable.file) || variable.alias.valid()) continue;
       layout_.uses_file[static_cast<int>(variable.file)] |= variable.input || variable.output;
       const bool is_area = variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval;
       if (variable.file == File::kGrf && variable.placed() && !is_area)
@@ -211,6 +211,7 @@ class Preparer {
         spare_bytes = at + variable.size_bytes;
       }
     }
+    if (spare_row < 0) return;
     layout_.tracked.Reset(spare_row);
     layout_.grfs.pool.Reset(spare_row);
     layout_.reserved_space_grf = spare_row;
@@ -232,12 +233,11 @@ class Preparer {
     if (!kernel_.target->intel().fused_eus || std::none_of(kernel_.blocks.begin(), kernel_.blocks.end(), is_tagged))
       return;
     for (const VarId id : kernel_.variables.ids()) {
-      if (IsReservedSpace(kernel_, id) && kernel_.variables[id].size_bytes >= 8 &&
-          kernel_.NameOf(id).starts_with("WAFlag"))
-        return;
+      if (HoldsGuardFlag(kernel_, id)) return;
     }
-    visa::Variable& added = kernel_.variables[kernel_.AddVariable("WAFlag_guard", File::kGrf, Type::kUD, 8, 2)];
-    added.input = added.output = added.no_spill = true;
+    visa::Variable& added =
+        kernel_.variables[kernel_.AddVariable(Concat(visa::kGuardFlagPrefix, "_guard"), File::kGrf, Type::kUD, 8, 2)];
+    added.input = added.output = added.no_spill = added.reserved_space = true;
   }
 
   VarId ReturnAddressOf(visa::RoutineId routine) {

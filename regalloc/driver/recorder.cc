@@ -220,7 +220,7 @@ Insight Recorder::Finish(const visa::Kernel& allocated, const RegisterSet& track
   for (const VarId id : input_.variables.ids()) {
     const visa::Variable& variable = allocated.variables[id];
     if (variable.file != visa::File::kGrf || !variable.placed() || variable.alias.valid() ||
-        tracked.Test(variable.location / input_.grf_bytes()))
+        tracked.Contains(variable.location / input_.grf_bytes()))
       continue;
     const int size = std::min(variable.size_bytes, input_.grf_bytes() - variable.location % input_.grf_bytes());
     locations.push_back(

@@ -75,7 +75,8 @@ class GraphProblem {
     std::vector<std::pair<int, double>> wishes;
     for (const Partner& partner : partners_[node]) {
       const int start = starts_[partner.node];
-      if (starts.Test(start) && start + nodes_[node].size <= colors_opened_) wishes.emplace_back(start, partner.weight);
+      if (starts.Contains(start) && start + nodes_[node].size <= colors_opened_)
+        wishes.emplace_back(start, partner.weight);
     }
     std::ranges::sort(wishes);
     Direction direction;

@@ -7,7 +7,7 @@ namespace spillway::regalloc {
 using visa::Opcode;
 
 int SpillRowsOf(const visa::Instruction& inst) {
-  if (inst.opcode == Opcode::kSpill || inst.opcode == Opcode::kFill) return inst.src0_rows + inst.dst_rows;
+  if (IsScratchIntrinsic(inst.opcode)) return inst.src0_rows + inst.dst_rows;
   return visa::IsSend(inst.opcode) && inst.inserted() ? inst.src1_rows + inst.dst_rows : 0;
 }
 

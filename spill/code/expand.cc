@@ -23,7 +23,6 @@ using visa::Operand;
 using visa::Role;
 using visa::Type;
 
-bool IsSpillIntrinsic(const Instruction& inst) { return inst.opcode >= Opcode::kSpill; }
 int RowsMoved(const Instruction& inst) { return inst.src0_rows + inst.dst_rows; }
 Operand Dword(uint32_t value) { return Operand::Immediate(value, Type::kUD); }
 
@@ -81,7 +80,8 @@ class Expander {
   absl::Status Survey() {
     bool uses_a0 = false;
     for (const Instruction& inst : kernel_.instructions) {
-      if (IsSpillIntrinsic(inst)) end_ = std::max(end_, Bytes{inst.scratch_offset + RowsMoved(inst) * row_bytes_});
+      if (IsScratchIntrinsic(inst.opcode))
+        end_ = std::max(end_, Bytes{inst.scratch_offset + RowsMoved(inst) * row_bytes_});
     }
     far_form_ = scratch_.FormFor(end_);
     if (far_form_ == Message::kHword && end_.count > visa::kHwordReachBytes) {
@@ -114,7 +114,7 @@ class Expander {
     for (at_ = range.first; at_ < range.last; at_ = at_.next()) {
       const Instruction& inst = kernel_.instructions[at_];
       if (!entered_ && !IsJoin(inst.opcode)) SetUpAtEntry();
-      if (IsSpillIntrinsic(inst)) {
+      if (IsScratchIntrinsic(inst.opcode)) {
         Expand(inst);
       } else if (a0_liveness_ && (inst.ends_block() || TouchesExtendedDescriptor(inst, row_bytes_))) {
         RestoreDescriptor();
@@ -128,7 +128,7 @@ class Expander {
   void SetUpAtEntry() {
     const bool in_frame_code =
         at_ < kernel_.blocks[block_].instructions.last && kernel_.instructions[at_].role == Role::kFrame;
-    if (in_frame_code && !IsSpillIntrinsic(kernel_.instructions[at_])) return;
+    if (in_frame_code && !IsScratchIntrinsic(kernel_.instructions[at_].opcode)) return;
     entered_ = true;
     const Operand r0 = GrfAt(r0_copy_ * row_bytes_);
     if (far_form_ == Message::kOword && !scratch_.frame_relative)

@@ -20,8 +20,7 @@ constexpr int kScatterReachBytes = 32 * 1024;
 bool WritesLanesOnly(const Program& program, const Values& values, const Piece& use) {
   const int step = StepOfSlot(use.slots.begin);
   const Instruction& inst = program.InstAt(step);
-  if (!use.is_use || !use.is_one_step() || !use.writes || use.tied || inst.no_mask ||
-      inst.opcode >= visa::Opcode::kMadw || inst.opcode == visa::Opcode::kMadm)
+  if (!use.is_use || !use.is_one_step() || !use.writes || use.tied || inst.no_mask || !HasPlainRegions(inst.opcode))
     return false;
   const visa::Cell& cell = values.cell(use.cell);
   if (SizeOf(inst.dst().type) != 4 || inst.dst().region != visa::Region::Strided(1) ||
@@ -127,7 +126,7 @@ void HoistFills(const Program& program, const Pieces& pieces, Occupancy& occupan
       runs.erase(runs.begin());
     }
     const auto joins = [&](const Run& run) {
-      return earliest <= run.fills.front()->step && (run.rows.Test(reg - 1) || run.rows.Test(reg + fill.rows));
+      return earliest <= run.fills.front()->step && (run.rows.Contains(reg - 1) || run.rows.Contains(reg + fill.rows));
     };
     auto run = std::ranges::find_if(runs, joins);
     if (run == runs.end()) run = runs.insert(run, {earliest, {}, {}});

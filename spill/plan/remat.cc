@@ -12,11 +12,9 @@ using visa::Opcode;
 using visa::Operand;
 
 // One cheap operation whose result depends on nothing but its sources. A float operation also depends on the
-// rounding mode, and a dword multiply may be expanded through the accumulator.
+// rounding mode.
 bool IsPure(const Instruction& inst) {
-  constexpr std::array kOpcodes = {Opcode::kMov, Opcode::kAdd, Opcode::kAdd3, Opcode::kAnd, Opcode::kOr,  Opcode::kXor,
-                                   Opcode::kNot, Opcode::kShl, Opcode::kShr,  Opcode::kAsr, Opcode::kRol, Opcode::kBfn};
-  if (std::ranges::find(kOpcodes, inst.opcode) == kOpcodes.end() || inst.inserted()) return false;
+  if (!IsRepeatable(inst.opcode) || inst.inserted()) return false;
   if (inst.predicated() || inst.condition != visa::Condition::kNone || inst.touches_accumulator()) return false;
   if (inst.opcode == Opcode::kMov && inst.src(0).type == inst.dst().type) return true;
   return IsInteger(inst.dst().type) && std::ranges::all_of(inst.sources(), [](const Operand& source) {

@@ -97,7 +97,7 @@ class LaneSharer {
     for (Segment& segment : live_) {
       if (segment.begin % 2 == 0) continue;
       const visa::Instruction& inst = program_.InstAt(visa::StepOfSlot(segment.begin));
-      if (inst.opcode == visa::Opcode::kMadw || inst.opcode >= visa::Opcode::kDpas) --segment.begin;
+      if (!HasPlainRegions(inst.opcode)) --segment.begin;
     }
   }
 

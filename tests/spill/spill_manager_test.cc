@@ -84,7 +84,7 @@ TEST(SpillManager, SpillsEveryVariableOfARealKernel) {
     const visa::Variable& variable = kernel.variables[id];
     const bool is_free =
         !variable.alias.valid() && !variable.placed() && !variable.no_spill && variable.builtin == visa::Builtin::kNone;
-    if (is_free && variable.file < visa::File::kAccumulator) all.push_back(id);
+    if (is_free && IsAllocated(variable.file)) all.push_back(id);
   }
   const visa::Kernel spilled = Must(spill::SpillVariables(kernel, all)).kernel;
   EXPECT_GT(CountRole(spilled, visa::Role::kFill), 100);

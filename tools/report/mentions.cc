@@ -9,7 +9,7 @@ namespace spillway::tools {
 std::vector<visa::VarId> VariablesOf(const visa::Instruction& inst) {
   using visa::Port;
   std::vector<visa::VarId> variables;
-  if (inst.opcode == visa::Opcode::kPseudoKill || inst.opcode == visa::Opcode::kLifetimeEnd) return variables;
+  if (OnlyNames(inst.opcode)) return variables;
   for (const Port port : {Port::kDst, Port::kSrc0, Port::kSrc1, Port::kSrc2, Port::kSrc3, Port::kFlag}) {
     const visa::Operand& operand = inst[port];
     const bool names = operand.is_variable() || operand.kind == visa::OperandKind::kAddressOf;

@@ -5,12 +5,6 @@
 namespace spillway::visa {
 namespace {
 
-bool ResetsReadSlots(Opcode op) {
-  const bool waits = op == Opcode::kWait || op == Opcode::kSyncNop;
-  const bool calls_or_returns = op >= Opcode::kCall && op <= Opcode::kStackReturn;
-  return IsSend(op) || op == Opcode::kSpill || op == Opcode::kFill || op == Opcode::kMath || waits || calls_or_returns;
-}
-
 template <typename WeightOf>
 double SumConflicts(const Kernel& kernel, WeightOf weight_of) {
   ConflictCounter counter(kernel.target->FileOf(File::kGrf).reads, kernel.grf_count);
@@ -19,7 +13,7 @@ double SumConflicts(const Kernel& kernel, WeightOf weight_of) {
     int conflicts = 0;
     for (const InstId id : kernel.blocks[block].instructions) {
       const Instruction& inst = kernel.instructions[id];
-      if (EmitsCode(inst.opcode)) conflicts += counter.Next(ReadsOf(inst, kernel.grf_bytes()));
+      if (!IsMarker(inst.opcode)) conflicts += counter.Next(ReadsOf(inst, kernel.grf_bytes()));
     }
     total += conflicts * weight_of(block);
   }

@@ -9,9 +9,7 @@
 
 namespace spillway::visa {
 
-// False for the markers that become no machine instruction. A ConflictCounter must not be shown those.
-constexpr bool EmitsCode(Opcode op) { return !IsIntrinsic(op) || op == Opcode::kSpill || op == Opcode::kFill; }
-
+// A ConflictCounter must not be shown markers, which become no machine instruction.
 InstructionReads ReadsWithoutRegisters(const Instruction& inst);
 // Only physical operands count.
 InstructionReads ReadsOf(const Instruction& inst, int grf_bytes);

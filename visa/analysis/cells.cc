@@ -11,12 +11,6 @@ namespace {
 
 constexpr int kDescriptorAlignment = 8;
 
-bool ReadsAccumulator(const Instruction& inst) {
-  if (inst.opcode == Opcode::kMac || inst.opcode == Opcode::kMach || inst.opcode == Opcode::kMacl) return true;
-  return std::ranges::any_of(inst.sources(),
-                             [](const Operand& source) { return source.is_direct(File::kAccumulator); });
-}
-
 // For each variable, the one block that writes it and then reads it, or no block if it may cross a border.
 IdVector<VarId, BlockId> FindLocalVariables(const Kernel& kernel) {
   IdVector<VarId, BlockId> home(kernel.variables.size());
@@ -188,13 +182,13 @@ class CellFinder {
     const Operand& operand = inst[port];
     int needed = port == Port::kFlag || operand.indirect ? 1 : SizeOf(operand.type);
     if (file_ == File::kAddress && IsSend(inst.opcode)) needed = kDescriptorAlignment;
-    if (file_ == File::kGrf && (IsSend(inst.opcode) || IsDpas(inst.opcode) || inst.opcode >= Opcode::kSpill)) {
+    if (file_ == File::kGrf && (IsSend(inst.opcode) || IsDpas(inst.opcode) || IsScratchIntrinsic(inst.opcode))) {
       needed = kernel_.grf_bytes();
       root.whole_rows |= port == Port::kDst;
     }
     if (port == Port::kDst && !operand.indirect && file_ != File::kFlag && root.align_bytes < kernel_.grf_bytes()) {
       const bool loose = kernel_.variables[root.variable].align_words == 1;
-      if (inst.opcode == Opcode::kMadw || (loose && ReadsAccumulator(inst)))
+      if (IsWideProduct(inst.opcode) || (loose && inst.reads_accumulator()))
         needed = file_ == File::kGrf ? kernel_.grf_bytes() : 16;
     }
     root.align_bytes = std::max(root.align_bytes, needed);
@@ -247,8 +241,8 @@ class CellFinder {
   // An operand that reaches into withheld rows cannot move. Flags and addresses that are physical never do.
   bool ClipToTracked(int& first, int& last, Access& access) const {
     const int rows = last - first;
-    while (first <= last && !table_.space.tracked.Test(first)) ++first;
-    while (first <= last && !table_.space.tracked.Test(last)) --last;
+    while (first <= last && !table_.space.tracked.Contains(first)) ++first;
+    while (first <= last && !table_.space.tracked.Contains(last)) --last;
     if (last - first != rows || file_ != File::kGrf) access.placement = Placement::kFixed;
     return first <= last;
   }
@@ -265,7 +259,7 @@ class CellFinder {
     access.row = static_cast<int16_t>(row);
     access.rows = 1;
     access.placement = Placement::kFixed;
-    if (!table_.space.tracked.Test(row)) return;
+    if (!table_.space.tracked.Contains(row)) return;
     table_.accesses.Add(access);
     used_rows_.Set(row);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "visa/ir/abi.h"
 #include "visa/ir/validate.h"
 #include "visa/support/status.h"
 
@@ -107,13 +108,16 @@ class Guarder {
   Loan loan_;
 };
 
+// In a listing that is read back, no operand names a variable, so the one that allocation added last is the safest.
 std::optional<int> FindSaveByte(const Kernel& kernel) {
-  for (const VarId id : kernel.variables.ids()) {
+  std::optional<int> by_name;
+  for (VarId id = kernel.variables.next_id().previous(); id.valid(); id = id.previous()) {
     const Variable& variable = kernel.variables[id];
-    const bool usable = variable.placed() && variable.file == File::kGrf && variable.size_bytes >= kFlagRegisterBytes;
-    if (usable && kernel.NameOf(id).starts_with("WAFlag")) return variable.location;
+    if (!variable.placed() || variable.file != File::kGrf || variable.size_bytes < kFlagRegisterBytes) continue;
+    if (HoldsGuardFlag(kernel, id)) return variable.location;
+    if (kernel.NameOf(id).starts_with(kGuardFlagPrefix)) by_name = variable.location;
   }
-  return std::nullopt;
+  return by_name;
 }
 
 // How many instructions need a guard. Fails if one of them cannot take a predicate.

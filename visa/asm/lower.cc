@@ -14,7 +14,7 @@ absl::StatusOr<Kernel> LowerForAssembly(const Kernel& allocated) {
     if (std::ranges::any_of(inst.operands, &Operand::is_variable)) {
       return BadInput(Where(allocated, inst), ": the kernel names variables; allocate it before lowering it");
     }
-    if (inst.opcode == Opcode::kSpill || inst.opcode == Opcode::kFill) {
+    if (IsScratchIntrinsic(inst.opcode)) {
       return BadInput(Where(allocated, inst), ": spill and fill intrinsics must be expanded before lowering");
     }
   }

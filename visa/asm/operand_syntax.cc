@@ -73,7 +73,7 @@ std::string SpellOperand(const Kernel& kernel, const Instruction& inst, Port por
   if (operand.kind == OperandKind::kAddressOf) {
     return SpellImmediate(static_cast<uint16_t>(operand.offset + operand.displacement), Type::kUW);
   }
-  const bool logic = inst.opcode >= Opcode::kNot && inst.opcode <= Opcode::kXor;
+  const bool logic = IsLogic(inst.opcode);
   const std::string_view negation = logic ? "~" : "-";
   return Concat(operand.negate ? negation : "", operand.absolute ? "(abs)" : "", SpellPlace(kernel, inst, port), ":",
                 NameOf(TypeOf(inst, port)));

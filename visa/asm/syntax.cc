@@ -48,8 +48,6 @@ std::optional<std::array<Precision, 2>> ParsePrecisions(std::string_view text) {
   return std::array{kPrecisions[src1], kPrecisions[src2]};
 }
 
-bool IsLsc(SharedFunction function) { return function >= SharedFunction::kUgm && function <= SharedFunction::kTgm; }
-
 // Bits 16:4 of the offset go in bits 31:19 of the field, and bits 3:0 in bits 15:12.
 uint32_t ImmediateOffsetField(int offset) {
   const auto bits = static_cast<uint32_t>(offset);
@@ -98,8 +96,8 @@ class Speller {
     if (IsDpas(inst_.opcode)) return AddDpas();
     if (IsArithmetic(inst_.opcode)) return AddArithmetic();
     if (IsIntrinsic(inst_.opcode)) return BadInput(mnemonic_, " is no machine instruction; lower the kernel first");
-    if (inst_.opcode >= Opcode::kCall) return AddCallOrReturn();
-    inst_.opcode >= Opcode::kJoin ? AddBranch() : AddSync();
+    if (IsCallOrReturn(inst_.opcode)) return AddCallOrReturn();
+    IsSync(inst_.opcode) ? AddSync() : AddBranch();
     return absl::OkStatus();
   }
 
@@ -130,7 +128,7 @@ class Speller {
   std::string_view ConditionName() const {
     if (inst_.condition == Condition::kZ) return "eq";
     if (inst_.condition == Condition::kNz) return "ne";
-    const bool early_out = inst_.opcode == Opcode::kMath && inst_.math_function() >= MathFunction::kInvm;
+    const bool early_out = inst_.opcode == Opcode::kMath && IsMacroStep(inst_.math_function());
     return early_out ? "eo" : NameOf(inst_.condition);
   }
 
@@ -167,7 +165,7 @@ class Speller {
 
   absl::Status AddMessage() {
     const bool split = IsSplitSend(inst_.opcode);
-    const bool conditional = inst_.opcode == Opcode::kSendc || inst_.opcode == Opcode::kSendsc;
+    const bool conditional = IsOrderedSend(inst_.opcode);
     mnemonic_ = Concat(conditional ? "sendc." : "send.", NameOf(inst_.shared_function()));
     std::string second = split ? RowOf(inst_.src(1)) : "null";
     if (dialect_ != Dialect::kXeLp) Append(second, ":", inst_.src1_rows);
@@ -234,7 +232,7 @@ class Speller {
   }
 
   absl::Status AddCallOrReturn() {
-    const bool returns = inst_.opcode == Opcode::kReturn || inst_.opcode == Opcode::kStackReturn;
+    const bool returns = IsReturn(inst_.opcode);
     const Operand& link = returns ? inst_.src(0) : inst_.dst();
     if (!link.is_storage()) return BadInput(mnemonic_, " has no register for the return address");
     // A subroutine's call and return are SIMD2 in a dump only to give the return address its size.

@@ -1,6 +1,8 @@
 // Version 2 of the stack-call ABI: which registers hold what, for one register mode.
 #pragma once
 
+#include <string_view>
+
 #include "visa/ir/kernel.h"
 #include "visa/support/bit_set.h"
 
@@ -51,11 +53,17 @@ struct Abi {
   int stack_unit_bytes;  // what SP and FP count
 };
 
-// Whether a variable only keeps a place for the code of the fused-EU workaround, and so has no value to preserve.
-inline bool IsReservedSpace(const Kernel& kernel, VarId id) {
+// How IGC's dumps name the space that they keep for the fused-EU workaround: a flag's value, and temporaries.
+inline constexpr std::string_view kGuardFlagPrefix = "WAFlag";
+inline constexpr std::string_view kGuardTemporaryPrefix = "WATemp";
+
+inline bool IsReservedSpace(const Kernel& kernel, VarId id) { return kernel.variables[id].reserved_space; }
+
+// Whether a guard may keep the flag that it borrows in the variable.
+inline bool HoldsGuardFlag(const Kernel& kernel, VarId id) {
   const Variable& variable = kernel.variables[id];
-  return variable.input && variable.output &&
-         (kernel.NameOf(id).starts_with("WAFlag") || kernel.NameOf(id).starts_with("WATemp"));
+  return variable.reserved_space && variable.no_spill && variable.size_bytes >= 8 &&
+         kernel.NameOf(id).starts_with(kGuardFlagPrefix);
 }
 
 }  // namespace spillway::visa

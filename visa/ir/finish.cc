@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "visa/ir/abi.h"
 #include "visa/ir/validate.h"
+#include "visa/support/status.h"
 
 namespace spillway::visa {
 namespace {
@@ -47,6 +49,25 @@ void TagCalls(Kernel& kernel) {
   }
 }
 
+// The name alone proves nothing: a variable that the code uses has a value.
+void FindReservedSpace(Kernel& kernel) {
+  bool any = false;
+  for (const VarId id : kernel.variables.ids()) {
+    Variable& variable = kernel.variables[id];
+    variable.reserved_space =
+        variable.input && variable.output && variable.file == File::kGrf && !variable.alias.valid() &&
+        (kernel.NameOf(id).starts_with(kGuardFlagPrefix) || kernel.NameOf(id).starts_with(kGuardTemporaryPrefix));
+    any |= variable.reserved_space;
+  }
+  if (!any) return;
+  for (const Instruction& inst : kernel.instructions) {
+    for (const Operand& operand : inst.operands) {
+      const bool names = operand.is_variable() || operand.kind == OperandKind::kAddressOf;
+      if (names && !IsMarker(inst.opcode)) kernel.variables[operand.variable()].reserved_space = false;
+    }
+  }
+}
+
 }  // namespace
 
 absl::Status FinishKernel(Kernel& kernel) {
@@ -54,7 +75,9 @@ absl::Status FinishKernel(Kernel& kernel) {
   DeriveSimdSize(kernel);
   SeparateEntry(kernel);
   TagCalls(kernel);
-  return Validate(kernel);
+  SPILLWAY_RETURN_IF_ERROR(Validate(kernel));
+  FindReservedSpace(kernel);
+  return absl::OkStatus();
 }
 
 }  // namespace spillway::visa

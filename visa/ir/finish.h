@@ -6,8 +6,8 @@
 
 namespace spillway::visa {
 
-// Derives what the author may leave out (the SIMD size, block tags, an entry block that no branch targets), then
-// validates the kernel.
+// Derives what the author may leave out (the SIMD size, block tags, an entry block that no branch targets, reserved
+// space), and validates the kernel.
 absl::Status FinishKernel(Kernel& kernel);
 
 }  // namespace spillway::visa

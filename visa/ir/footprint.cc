@@ -57,22 +57,31 @@ Footprint OfDpas(const Instruction& inst, Port port) {
   return footprint;
 }
 
-// Low halves in the first GRFs, high halves in the next.
+// Low halves in the first GRFs, high halves in the next. A narrow instruction leaves the rest of each GRF alone.
 Footprint OfWideProduct(const Instruction& inst, int grf_bytes) {
   const int half = RoundUp(4 * inst.exec_size, grf_bytes);
-  Footprint footprint = Span(inst.dst().offset, 2 * half);
+  Footprint footprint = Span(inst.dst().offset, half + 4 * inst.exec_size);
+  footprint.dense = half == 4 * inst.exec_size;
+  footprint.element = 4;
+  footprint.channels = 2 * inst.exec_size;
+  footprint.region = {static_cast<uint8_t>(half / 4), inst.exec_size, 1};
   footprint.GiveToChannels(inst, 4);
   footprint.period = half;
   return footprint;
 }
 
+}  // namespace
+
 bool IsPayload(const Instruction& inst, Port port) {
-  if (inst.opcode == Opcode::kSpill || inst.opcode == Opcode::kFill) return true;
+  if (IsScratchIntrinsic(inst.opcode)) return port != Port::kFlag;
   return IsSend(inst.opcode) &&
          (port == Port::kDst || port == Port::kSrc0 || (port == Port::kSrc1 && IsSplitSend(inst.opcode)));
 }
 
-}  // namespace
+bool IsBlockOperand(const Instruction& inst, Port port) {
+  if (IsDpas(inst.opcode)) return port != Port::kFlag;
+  return IsPayload(inst, port) || (IsWideProduct(inst.opcode) && port == Port::kDst);
+}
 
 uint64_t Footprint::SparseMask(Region region, int channels, int element, int first, int width) {
   uint64_t mask = 0;
@@ -91,8 +100,8 @@ Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes) 
   if (operand.indirect) return OfAddressWords(inst, operand);
   if (IsPayload(inst, port)) return OfPayload(inst, port, grf_bytes);
   if (IsDpas(inst.opcode)) return OfDpas(inst, port);
-  if (inst.opcode == Opcode::kMadw && port == Port::kDst) return OfWideProduct(inst, grf_bytes);
-  if (inst.opcode == Opcode::kPseudoKill || inst.opcode == Opcode::kLifetimeEnd) return {};
+  if (IsWideProduct(inst.opcode) && port == Port::kDst) return OfWideProduct(inst, grf_bytes);
+  if (OnlyNames(inst.opcode)) return {};
   if (inst.opcode == Opcode::kStackCall && port == Port::kSrc0) return Footprint::OfRegion(inst, operand, 1);
   if (IsBranch(inst.opcode)) return Footprint::OfRegion(inst, operand, inst.opcode == Opcode::kJmpi ? 1 : 2);
   return Footprint::OfRegion(inst, operand, IsSend(inst.opcode) ? 1 : inst.exec_size);
@@ -102,7 +111,7 @@ Overlap OverlapRule(const Instruction& inst, Port source, const IntelRules& rule
   if (IsSend(inst.opcode)) return rules.send_may_overlap ? Overlap::kAny : Overlap::kApart;
   if (IsDpas(inst.opcode)) return source == Port::kSrc0 ? Overlap::kSameOrApart : Overlap::kApart;
   // An indirect operand may be anywhere in its targets. madw writes its result before it has read everything.
-  if (inst[source].indirect || inst.dst().indirect || inst.opcode == Opcode::kMadw) return Overlap::kApart;
+  if (inst[source].indirect || inst.dst().indirect || IsWideProduct(inst.opcode)) return Overlap::kApart;
   return Overlap::kTwoHalves;
 }
 

@@ -49,8 +49,10 @@ inline constexpr int kNoLanes = 0;
 
 constexpr int UnitsPerByte(File file) { return file == File::kFlag ? 8 : 1; }
 
-// Whether each direct operand is a region with an element for each channel.
-constexpr bool HasPlainRegions(Opcode op) { return op < Opcode::kDpas && op != Opcode::kMadw; }
+// Whether the operand is the whole GRFs that a message or a spill moves.
+bool IsPayload(const Instruction& inst, Port port);
+// Whether the instruction, and not a region, gives the operand its shape. Such an operand starts on a boundary.
+bool IsBlockOperand(const Instruction& inst, Port port);
 
 Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes);
 
@@ -96,7 +98,7 @@ inline void Footprint::GiveToChannels(const Instruction& inst, int units_each) {
   Footprint footprint{.begin = scale * operand.offset, .element = scale * SizeOf(operand.type), .channels = channels};
   footprint.region = operand.region;
   const int stride = operand.region.UniformStride(channels);
-  const int last = stride >= 0 ? (channels - 1) * stride : operand.region.ElementOf(channels - 1);
+  const int last = stride >= 0 ? (channels - 1) * stride : operand.region.LastElement(channels);
   footprint.end = footprint.begin + (last + 1) * footprint.element;
   footprint.dense = channels == 1 || stride == 0 || stride == 1;
   if (stride > 0 && channels > 1 && operand.file != File::kFlag && !IsBranch(inst.opcode))

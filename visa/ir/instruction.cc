@@ -73,10 +73,13 @@ Operand Operand::Plus(int bytes) const {
   return operand;
 }
 
+bool Instruction::reads_accumulator() const {
+  return ReadsAccumulator(opcode) ||
+         std::ranges::any_of(sources(), [](const Operand& source) { return source.is_direct(File::kAccumulator); });
+}
+
 bool Instruction::touches_accumulator() const {
-  constexpr std::array kImplicit = {Opcode::kAddc, Opcode::kSubb, Opcode::kMac,  Opcode::kMach,
-                                    Opcode::kMacl, Opcode::kMulh, Opcode::kMadw, Opcode::kMadm};
-  if (writes_accumulator || std::ranges::find(kImplicit, opcode) != kImplicit.end()) return true;
+  if (writes_accumulator || UsesAccumulator(opcode)) return true;
   return std::ranges::any_of(operands, [](const Operand& operand) {
     return operand.macro_acc != Operand::kPlain || operand.is_direct(File::kAccumulator);
   });
@@ -87,7 +90,7 @@ bool Instruction::is_copy() const {
   const Operand& from = src(0);
   const Operand& to = dst();
   if (!from.is_storage() || !to.is_storage() || from.indirect || to.indirect) return false;
-  if (from.negate || from.absolute || from.file >= File::kAccumulator || to.file >= File::kAccumulator) return false;
+  if (from.negate || from.absolute || !IsAllocated(from.file) || !IsAllocated(to.file)) return false;
   return from.type == to.type || (IsInteger(from.type) && IsInteger(to.type) && SizeOf(from.type) == SizeOf(to.type));
 }
 

@@ -1,6 +1,7 @@
 // Operands and instructions. Both are small values with no pointers, so a kernel copies as flat memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -30,6 +31,10 @@ struct Region {
 
   constexpr int ElementOf(int channel) const {
     return width == 1 ? channel * vertical : channel / width * vertical + channel % width * horizontal;
+  }
+  // The highest element that any of the channels reads. The last row may be short.
+  constexpr int LastElement(int channels) const {
+    return std::max(ElementOf(channels - 1), ElementOf(std::max(0, channels / width * width - 1)));
   }
   // The distance between neighbouring channels in elements, or -1 if it varies.
   constexpr int UniformStride(int channels) const {
@@ -172,12 +177,12 @@ struct Instruction {
   bool inserted() const { return role != Role::kSource; }
   bool predicated() const { return predicate != Predicate::kNone; }
   bool ends_block() const { return IsBranch(opcode) || end_of_thread; }
-  // sel and csel compare without writing a flag.
-  bool writes_flag() const {
-    return condition != Condition::kNone && opcode != Opcode::kSel && opcode != Opcode::kCsel;
-  }
+  bool writes_flag() const { return condition != Condition::kNone && !IsSelect(opcode); }
   // Whether an enabled channel may leave its part of the destination as it was.
-  bool writes_conditionally() const { return (predicated() && opcode != Opcode::kSel) || opcode == Opcode::kSmov; }
+  bool writes_conditionally() const {
+    return (predicated() && !PredicatePicksSource(opcode)) || WritesSomeChannels(opcode);
+  }
+  bool reads_accumulator() const;
   bool touches_accumulator() const;
   // A mov between direct operands that changes no bit.
   bool is_copy() const;

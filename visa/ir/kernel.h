@@ -39,6 +39,8 @@ struct Variable {
   bool output : 1 = false;  // is read at every exit
   bool no_spill : 1 = false;
   bool spilled : 1 = false;
+  // It has no value, and only keeps a place for the code of the fused-EU workaround. FinishKernel derives this.
+  bool reserved_space : 1 = false;
 
   bool placed() const { return location != kUnplaced; }
 };

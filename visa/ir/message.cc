@@ -96,12 +96,8 @@ PayloadLayout LayoutOf(const Instruction& send, Port port, int grf_bytes) {
                        (send.src0_rows - header_rows) * grf_bytes > RoundUp(lanes.address * send.exec_size, grf_bytes);
     return mixed ? PayloadLayout{} : PayloadLayout{port == Port::kSrc0 ? lanes.address : lanes.data, header_rows};
   };
+  if (IsLsc(send.shared_function())) return pick(LscLanes(descriptor), 0);
   switch (send.shared_function()) {
-    case SharedFunction::kUgm:
-    case SharedFunction::kUgml:
-    case SharedFunction::kSlm:
-    case SharedFunction::kTgm:
-      return pick(LscLanes(descriptor), 0);
     case SharedFunction::kDc0:
       return pick(DataCache0Lanes(descriptor), header);
     case SharedFunction::kDc1:

@@ -22,34 +22,6 @@ constexpr auto kSharedFunctions =
 constexpr auto kMathFunctions =
     Spellings("inv", "log", "exp", "sqrt", "rsq", "sin", "cos", "fdiv", "pow", "quot", "rem", "invm", "rsqrtm");
 
-constexpr OpcodeInfo Alu(std::string_view name, int sources) { return {name, true, sources, sources}; }
-constexpr OpcodeInfo NoResult(std::string_view name, int least, int most) { return {name, false, least, most}; }
-
-// clang-format off
-constexpr std::array kOpcodes = {
-    Alu("mov", 1), Alu("sel", 2), Alu("csel", 3), Alu("smov", 2), OpcodeInfo{"movi", true, 1, 2}, Alu("not", 1),
-    Alu("and", 2), Alu("or", 2), Alu("xor", 2), Alu("shr", 2), Alu("shl", 2), Alu("asr", 2), Alu("rol", 2),
-    Alu("ror", 2), Alu("cmp", 2), Alu("cmpn", 2),
-    Alu("add", 2), Alu("add3", 3), Alu("addc", 2), Alu("subb", 2), Alu("avg", 2), Alu("mul", 2), Alu("mulh", 2),
-    Alu("mac", 2), Alu("mach", 2), Alu("macl", 2), Alu("mad", 3), Alu("madm", 3), Alu("madw", 3), Alu("lrp", 3),
-    Alu("dp4a", 3),
-    Alu("frc", 1), Alu("rndu", 1), Alu("rndd", 1), Alu("rnde", 1), Alu("rndz", 1), Alu("lzd", 1), Alu("fbh", 1),
-    Alu("fbl", 1), Alu("cbit", 1), Alu("bfrev", 1), Alu("bfe", 3), Alu("bfi1", 2), Alu("bfi2", 3), Alu("bfn", 3),
-    Alu("srnd", 2), Alu("fcvt", 1),
-    OpcodeInfo{"math", true, 1, 2}, Alu("dpas", 3), Alu("dpasw", 3),
-    Alu("send", 2), Alu("sends", 4), Alu("sendc", 2), Alu("sendsc", 4),
-    NoResult("wait", 0, 1), NoResult("nop", 0, 0), NoResult("sync_nop", 0, 1),
-    NoResult("join", 0, 1), NoResult("endif", 0, 1),
-    NoResult("jmpi", 1, 1), NoResult("goto", 1, 2), NoResult("if", 1, 2), NoResult("else", 1, 2),
-    NoResult("while", 1, 2), NoResult("break", 2, 2), NoResult("cont", 2, 2),
-    Alu("call", 1), OpcodeInfo{"return", true, 0, 1}, Alu("pseudo_fcall", 1), NoResult("pseudo_fret", 0, 1),
-    OpcodeInfo{"intrinsic.pseudo_kill", true, 0, 1}, NoResult("intrinsic.pseudo_use", 1, 1),
-    NoResult("intrinsic.use", 1, 1), NoResult("intrinsic.flagSpill", 1, 1),
-    NoResult("intrinsic.spill", 1, 1), Alu("intrinsic.fill", 0),
-};
-// clang-format on
-static_assert(kOpcodes.size() == static_cast<size_t>(Opcode::kFill) + 1);
-
 // The first letters of a name and its length as one word, so that a search compares no strings until it has a match.
 constexpr uint64_t SignatureOf(std::string_view name) {
   uint64_t signature = name.size();
@@ -78,8 +50,6 @@ std::optional<Enum> Find(std::string_view name) {
 }
 
 }  // namespace
-
-const OpcodeInfo& InfoOf(Opcode opcode) { return kOpcodes[static_cast<int>(opcode)]; }
 
 std::string_view NameOf(Type type) { return kTypes[static_cast<int>(type)]; }
 std::string_view NameOf(File file) { return kFiles[static_cast<int>(file)]; }

@@ -1,10 +1,12 @@
-// The vocabulary of the IR: element types, register files, opcodes and conditions, with their spellings.
+// The vocabulary of the IR: element types, register files and conditions, with their spellings.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
+#include "visa/ir/opcodes.h"
 
 namespace spillway::visa {
 
@@ -16,6 +18,7 @@ constexpr int SizeOf(Type type) {
   return kSizes[static_cast<int>(type)];
 }
 constexpr bool IsInteger(Type type) { return type >= Type::kUB && type <= Type::kQ; }
+constexpr bool IsVector(Type type) { return type == Type::kV || type == Type::kUV || type == Type::kVF; }
 constexpr bool IsSigned(Type type) {
   return type == Type::kB || type == Type::kW || type == Type::kD || type == Type::kQ;
 }
@@ -23,6 +26,7 @@ constexpr bool IsSigned(Type type) {
 // The three files that the allocator fills come first.
 enum class File : uint8_t { kGrf, kFlag, kAddress, kAccumulator, kSpecial };
 inline constexpr int kAllocatedFiles = 3;
+constexpr bool IsAllocated(File file) { return static_cast<int>(file) < kAllocatedFiles; }
 
 // Architecture registers that are physical before allocation, other than the accumulator.
 enum class Special : uint8_t { kCr0, kSr0, kCe0, kIp, kN0, kTm0, kDbg0, kTdr0, kMsg0, kS0 };
@@ -65,39 +69,20 @@ enum class MathFunction : uint8_t {
   kRsqrtm
 };
 
-// clang-format off
-enum class Opcode : uint8_t {
-  kMov, kSel, kCsel, kSmov, kMovi, kNot, kAnd, kOr, kXor, kShr, kShl, kAsr, kRol, kRor, kCmp, kCmpn,
-  kAdd, kAdd3, kAddc, kSubb, kAvg, kMul, kMulh, kMac, kMach, kMacl, kMad, kMadm, kMadw, kLrp, kDp4a,
-  kFrc, kRndu, kRndd, kRnde, kRndz, kLzd, kFbh, kFbl, kCbit, kBfrev, kBfe, kBfi1, kBfi2, kBfn, kSrnd, kFcvt,
-  kMath, kDpas, kDpasw,
-  kSend, kSends, kSendc, kSendsc, kWait, kNop, kSyncNop,
-  kJoin, kEndif,
-  kJmpi, kGoto, kIf, kElse, kWhile, kBreak, kCont, kCall, kReturn, kStackCall, kStackReturn,
-  kPseudoKill, kLifetimeEnd, kUse, kFlagSpill, kSpill, kFill,
-};
-// clang-format on
+// The units of the load/store cache, which share one descriptor layout.
+constexpr bool IsLsc(SharedFunction unit) {
+  return unit == SharedFunction::kUgm || unit == SharedFunction::kUgml || unit == SharedFunction::kSlm ||
+         unit == SharedFunction::kTgm;
+}
 
-constexpr bool IsArithmetic(Opcode op) { return op <= Opcode::kDpasw; }
-constexpr bool IsDpas(Opcode op) { return op == Opcode::kDpas || op == Opcode::kDpasw; }
-constexpr bool IsSend(Opcode op) { return op >= Opcode::kSend && op <= Opcode::kSendsc; }
-constexpr bool IsSplitSend(Opcode op) { return op == Opcode::kSends || op == Opcode::kSendsc; }
-// Wakes the channels that wait at its block, and so comes first in it.
-constexpr bool IsJoin(Opcode op) { return op == Opcode::kJoin || op == Opcode::kEndif; }
-// Transfers control, and so comes last in its block.
-constexpr bool IsBranch(Opcode op) { return op >= Opcode::kJmpi && op <= Opcode::kStackReturn; }
-// A branch that each channel takes or not by itself.
-constexpr bool IsSimdBranch(Opcode op) { return op >= Opcode::kGoto && op <= Opcode::kCont; }
-constexpr bool IsIntrinsic(Opcode op) { return op >= Opcode::kPseudoKill; }
-
-struct OpcodeInfo {
-  std::string_view name;
-  bool has_dst;
-  int min_sources;
-  int max_sources;
-};
-
-const OpcodeInfo& InfoOf(Opcode opcode);
+constexpr bool TakesTwoSources(MathFunction function) {
+  return function == MathFunction::kFdiv || function == MathFunction::kPow || function == MathFunction::kQuot ||
+         function == MathFunction::kRem || function == MathFunction::kInvm;
+}
+// A step of an exact division or root. Its condition modifier says that the later steps can be skipped.
+constexpr bool IsMacroStep(MathFunction function) {
+  return function == MathFunction::kInvm || function == MathFunction::kRsqrtm;
+}
 
 std::string_view NameOf(Type type);
 std::string_view NameOf(File file);

@@ -51,9 +51,8 @@ class InstructionCheck {
     if (inst_.end_of_thread && (!IsSend(inst_.opcode) || inst_.predicated() || inst_.dst_rows != 0)) {
       return "only an unpredicated send with no response can end the thread";
     }
-    const bool never_predicated = IsJoin(inst_.opcode) || IsIntrinsic(inst_.opcode) || inst_.opcode == Opcode::kElse ||
-                                  inst_.opcode == Opcode::kReturn || inst_.opcode == Opcode::kStackReturn;
-    if (inst_.predicated() && never_predicated && !inst_.inserted()) return Concat(info.name, " cannot be predicated");
+    if (inst_.predicated() && !TakesPredicate(inst_.opcode) && !inst_.inserted())
+      return Concat(info.name, " cannot be predicated");
     if (IsSimdBranch(inst_.opcode) &&
         (inst_.mask_offset != 0 || inst_.exec_size < kernel_.simd_size || inst_.no_mask)) {
       return Concat(info.name, " must cover all ", kernel_.simd_size, " channels, without NoMask");
@@ -72,7 +71,7 @@ class InstructionCheck {
 
   std::string CheckKind(Port port) const {
     const Operand& operand = inst_[port];
-    const bool takes_label = IsControl() && inst_.opcode < Opcode::kReturn && port < Port::kDst;
+    const bool takes_label = TakesLabels(inst_.opcode) && port < Port::kDst;
     if (takes_label != (operand.kind == OperandKind::kLabel))
       return takes_label ? "expected a label" : "unexpected label";
     if (takes_label && !kernel_.blocks.ids().contains(operand.label())) return "the label names no block";
@@ -82,7 +81,7 @@ class InstructionCheck {
     if (operand.is_variable() || operand.kind == OperandKind::kAddressOf) {
       if (!kernel_.variables.ids().contains(operand.variable())) return "the operand names no variable of this kernel";
       const Variable& variable = kernel_.variables[operand.variable()];
-      if (variable.file >= File::kAccumulator || variable.size_bytes == 0) {
+      if (!IsAllocated(variable.file) || variable.size_bytes == 0) {
         return Concat("'", kernel_.NameOf(operand.variable()), "' has no storage that Spillway allocates");
       }
     }
@@ -95,13 +94,7 @@ class InstructionCheck {
     return {};
   }
 
-  bool IsBlockOperand(Port port) const {
-    if (port == Port::kFlag) return false;
-    if (IsSend(inst_.opcode))
-      return port == Port::kDst || port == Port::kSrc0 || (port == Port::kSrc1 && IsSplitSend(inst_.opcode));
-    return IsDpas(inst_.opcode) || inst_.opcode >= Opcode::kSpill ||
-           (inst_.opcode == Opcode::kMadw && port == Port::kDst);
-  }
+  bool IsBlockOperand(Port port) const { return visa::IsBlockOperand(inst_, port); }
 
   std::string CheckStorage(Port port) const {
     const Operand& operand = inst_[port];
@@ -116,7 +109,7 @@ class InstructionCheck {
       return "a destination's region is <stride>, with a stride of at least 1";
     }
     if (operand.type == Type::kNone && !IsBlockOperand(port)) return "the operand needs a type";
-    if (operand.type >= Type::kV) return "only an immediate can have a vector type";
+    if (IsVector(operand.type)) return "only an immediate can have a vector type";
     if (IsBlockOperand(port)) {
       const int alignment = IsDpas(inst_.opcode) && port == Port::kSrc2 ? 32 : row_;
       if (operand.file != File::kGrf || StartOf(operand) % alignment != 0)
@@ -136,8 +129,7 @@ class InstructionCheck {
     if (footprint.empty() || (port == Port::kFlag && operand.file != File::kFlag)) return {};
     const int scale = UnitsPerByte(operand.file);
     const int base = scale * (StartOf(operand) - operand.offset);
-    if (operand.file >= File::kAccumulator)
-      return footprint.end > 16 * row_ ? "the operand runs past its register" : "";
+    if (!IsAllocated(operand.file)) return footprint.end > 16 * row_ ? "the operand runs past its register" : "";
     if (!operand.indirect && port != Port::kFlag && StartOf(operand) % SizeOf(operand.type) != 0) {
       return "the operand is not aligned to its type";
     }
@@ -172,7 +164,7 @@ class InstructionCheck {
 absl::Status CheckVariables(const Kernel& kernel) {
   for (const VarId id : kernel.variables.ids()) {
     const Variable& variable = kernel.variables[id];
-    if (variable.alias.valid() || variable.file >= File::kAccumulator || kernel.allocated) continue;
+    if (variable.alias.valid() || !IsAllocated(variable.file) || kernel.allocated) continue;
     const int capacity = kernel.target->FileBytes(variable.file, kernel.grf_count);
     const int limit = variable.file == File::kFlag ? 4 : variable.file == File::kAddress ? capacity : kMaxVariableBytes;
     // Every dump has aliases of the argument area, also in modes that are too small for stack calls.
@@ -211,7 +203,7 @@ absl::Status Validate(const Kernel& kernel) {
   SPILLWAY_RETURN_IF_ERROR(CheckVariables(kernel));
   for (const Block& block : kernel.blocks) SPILLWAY_RETURN_IF_ERROR(CheckBlock(kernel, block));
   const Instruction* last = kernel.TerminatorOf(kernel.blocks.next_id().previous());
-  if (last == nullptr || last->predicated() || last->opcode == Opcode::kCall || last->opcode == Opcode::kStackCall) {
+  if (last == nullptr || last->predicated() || IsCall(last->opcode)) {
     return BadInput(Where(kernel, kernel.instructions.back()),
                     ": the code ends without {EOT} or a return: is the file truncated?");
   }

@@ -23,8 +23,8 @@ bool OnlyWidens(const Instruction& inst) {
   const Operand& dst = inst.dst();
   const bool plain =
       inst.opcode == Opcode::kMov && !inst.flag().present() && !inst.saturate && !inst.writes_accumulator;
-  return plain && inst.src(0) == Unmodified(inst.src(0)) && dst.is_direct(File::kGrf) && dst.type >= Type::kUW &&
-         dst.type <= Type::kD;
+  return plain && inst.src(0) == Unmodified(inst.src(0)) && dst.is_direct(File::kGrf) && IsInteger(dst.type) &&
+         (SizeOf(dst.type) == 2 || SizeOf(dst.type) == 4);
 }
 
 void RewriteBooleans(Instruction inst, Emitter& emit) {

@@ -11,7 +11,7 @@ namespace {
 
 // The bank that holds the variables of a file. Target::Create has checked that the allocated files have one.
 std::string_view BankNameOf(const Target& target, File file) {
-  if (file >= File::kAccumulator) return NameOf(file);
+  if (!IsAllocated(file)) return NameOf(file);
   const IntelRules& rules = target.intel();
   const std::string& name = file == File::kGrf    ? rules.general_class
                             : file == File::kFlag ? rules.flag_class

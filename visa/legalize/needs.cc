@@ -26,7 +26,7 @@ bool UsesInt64(const Instruction& inst) {
 }
 
 bool SplitsIntoHalves(const Instruction& inst) {
-  const bool logic = inst.opcode >= Opcode::kNot && inst.opcode <= Opcode::kXor;
+  const bool logic = IsLogic(inst.opcode);
   if (!logic && inst.opcode != Opcode::kMov && inst.opcode != Opcode::kSel) return false;
   if (inst.saturate || inst.condition != Condition::kNone || inst.touches_accumulator()) return false;
   const auto splits = [&](const Operand& operand) {

@@ -107,7 +107,7 @@ void Uniformity::Spread(const Kernel& kernel) {
 
 bool Uniformity::IsUniform(const Instruction& inst, Port port) const {
   const Operand& operand = inst[port];
-  if (!operand.is_storage()) return operand.type < Type::kV;
+  if (!operand.is_storage()) return !IsVector(operand.type);
   if (port == Port::kFlag && inst.predicate != Predicate::kPerChannel) return false;
   if (port != Port::kFlag && HasStride(inst, operand.region, 0)) return true;
   if (!IsLaneByLane(inst, port)) return false;

@@ -51,7 +51,7 @@ bool NeedsNoLegalising(const Instruction& inst, const Lowering& in) {
   if (std::ranges::count(kPlain, inst.opcode) == 0 || (inst.opcode == Opcode::kMul && integer)) return false;
   if (inst.src(1).present() && inst.src(0).is_immediate()) return false;
   const auto plain = [&](const Operand& operand, bool written) {
-    if (SizeOf(operand.type) != 4 || operand.type >= Type::kV || IsInteger(operand.type) != integer) return false;
+    if (SizeOf(operand.type) != 4 || IsVector(operand.type) || IsInteger(operand.type) != integer) return false;
     if (!operand.is_storage()) return operand.is_immediate() || written;
     if (!operand.is_direct(File::kGrf)) return false;
     if (inst.exec_size == 1 || (!written && operand.region == Region::Scalar())) return integer || inst.exec_size > 1;

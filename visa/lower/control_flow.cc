@@ -128,7 +128,7 @@ void ControlFlow::EndRoutine() {
   if (kernel.instructions.empty()) return;
   DropTrailingLabels();
   const Instruction last = kernel.instructions.back();
-  if (in_.InOpenBlock() || last.predicated() || last.opcode == Opcode::kCall || last.opcode == Opcode::kStackCall) {
+  if (in_.InOpenBlock() || last.predicated() || IsCall(last.opcode)) {
     in_.Fail({}, "the code ends without ret: is the file truncated?");
   }
   if (in_.failed() || returns_ == 0) return;

@@ -47,7 +47,7 @@ Operand DeclareAlias(std::string_view alias, Type type, Lowering& in) {
 Operand DeclareGeneral(Words words, int elements, Lowering& in) {
   const std::string_view type_name = FieldOf(words, "type");
   const Type type = ParseType(absl::AsciiStrToLower(ToAbsl(type_name))).value_or(Type::kNone);
-  if (type == Type::kNone || type >= Type::kV) return in.Fail(type_name, Concat("unknown type '", type_name, "'"));
+  if (type == Type::kNone || IsVector(type)) return in.Fail(type_name, Concat("unknown type '", type_name, "'"));
   if (const std::string_view alias = FieldOf(words, "alias"); !alias.empty()) return DeclareAlias(alias, type, in);
   const int bytes = elements * SizeOf(type);
   if (bytes > kMaxVariableBytes)

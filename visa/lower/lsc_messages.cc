@@ -185,8 +185,7 @@ int ReadBlock2d(const LscAddress& address, LscData& data, SendParts& parts, Lowe
 
 SharedFunction ReadLscUnit(Lowering& in) {
   const SharedFunction unit = ParseSharedFunction(in.statement.suffix(0)).value_or(SharedFunction::kDc0);
-  if (unit < SharedFunction::kUgm || unit > SharedFunction::kTgm)
-    in.Fail(in.statement.mnemonic, "expected .ugm, .ugml, .slm or .tgm");
+  if (!IsLsc(unit)) in.Fail(in.statement.mnemonic, "expected .ugm, .ugml, .slm or .tgm");
   return unit;
 }
 

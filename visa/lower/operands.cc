@@ -86,7 +86,7 @@ Operand ReadImmediate(std::string_view word, Lowering& in) {
   Cursor text(number);
   const std::optional<int64_t> bits = text.TakeInteger();
   if (bits && text.done() && type != Type::kNone) {
-    return Operand::Immediate(static_cast<uint64_t>(*bits) & LowBits(type >= Type::kV ? 32 : 8 * SizeOf(type)), type);
+    return Operand::Immediate(static_cast<uint64_t>(*bits) & LowBits(IsVector(type) ? 32 : 8 * SizeOf(type)), type);
   }
   if (float value = 0; type == Type::kF && absl::SimpleAtof(ToAbsl(number), &value)) {
     return Operand::Immediate(std::bit_cast<uint32_t>(value), type);

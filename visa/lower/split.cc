@@ -106,7 +106,7 @@ Operand CopyOfSource(const Instruction& reader, const Operand& source, Lowering&
 void ProtectSources(Instruction& inst, const Operand& written, int channels, Lowering& in) {
   for (int i = 0; i < Count(inst.sources()); ++i) {
     Operand& source = inst.src(i);
-    if (source.is_immediate() && source.type >= Type::kV && channels < inst.exec_size) {
+    if (source.is_immediate() && IsVector(source.type) && channels < inst.exec_size) {
       source = UnpackVector(source, inst.exec_size, in);
     } else if (Overwrites(written, source, inst.exec_size, channels, in)) {
       source = CopyOfSource(inst, source, in);

@@ -10,7 +10,6 @@ namespace {
 constexpr uint64_t kAllBits = ~uint64_t{0};
 
 bool IsWhole(Type type) { return IsInteger(type) || type == Type::kV || type == Type::kUV; }
-bool IsLogic(Opcode opcode) { return opcode >= Opcode::kNot && opcode <= Opcode::kXor; }
 
 uint64_t SignExtend(uint64_t bits, int width) {
   return static_cast<uint64_t>(static_cast<int64_t>(bits << (64 - width)) >> (64 - width));

@@ -10,15 +10,6 @@
 namespace spillway::visa::sim {
 namespace {
 
-bool ReadsAccumulator(Opcode opcode) {
-  return opcode == Opcode::kMac || opcode == Opcode::kMach || opcode == Opcode::kMacl;
-}
-
-bool WritesAccumulator(const Instruction& inst) {
-  return inst.writes_accumulator || inst.opcode == Opcode::kAddc || inst.opcode == Opcode::kSubb ||
-         inst.opcode == Opcode::kMach;
-}
-
 int MacroAccumulatorByte(const Operand& operand, int lane) {
   return Machine::kMacroAccumulatorByte + (operand.macro_acc * kChannelCount + lane) * kDwordBytes;
 }
@@ -88,7 +79,8 @@ class ArithmeticStep {
     dst_.Write(lane, out.result);
     if (inst_.opcode == Opcode::kMadw) dst_.Write(HighHalfOf(lane), out.second);
     if (inst_.writes_flag()) memory.StoreBit(flag_, FlagBitOf(lane), out.flag);
-    if (WritesAccumulator(inst_)) memory.Store(accumulator_, lane * dst_size_, dst_size_, out.second);
+    if (inst_.writes_accumulator || WritesAccumulator(inst_.opcode))
+      memory.Store(accumulator_, lane * dst_size_, dst_size_, out.second);
     if (inst_.dst().macro_acc >= 0) {
       memory.Store(accumulator_, MacroAccumulatorByte(inst_.dst(), lane), kDwordBytes, out.second);
     }

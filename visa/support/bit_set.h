@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "visa/support/check.h"
 #include "visa/support/units.h"
 
 namespace spillway {
@@ -37,14 +38,12 @@ class BitSet {
   constexpr uint64_t& word(int w) { return words_[w]; }
   constexpr uint64_t word(int w) const { return words_[w]; }
 
-  // Positions outside the set read as clear, and cannot be changed.
-  constexpr bool Test(int bit) const { return Holds(bit) && ((words_[bit >> 6] >> (bit & 63)) & 1) != 0; }
-  constexpr void Set(int bit) {
-    if (Holds(bit)) words_[bit >> 6] |= uint64_t{1} << (bit & 63);
-  }
-  constexpr void Reset(int bit) {
-    if (Holds(bit)) words_[bit >> 6] &= ~(uint64_t{1} << (bit & 63));
-  }
+  // The position must be one of the set's.
+  constexpr bool Test(int bit) const { return (words_[WordOf(bit)] >> (bit & 63) & 1) != 0; }
+  constexpr void Set(int bit) { words_[WordOf(bit)] |= uint64_t{1} << (bit & 63); }
+  constexpr void Reset(int bit) { words_[WordOf(bit)] &= ~(uint64_t{1} << (bit & 63)); }
+  // Whether a number, which may be any, is a member.
+  constexpr bool Contains(int number) const { return number >= 0 && number < kBits && Test(number); }
 
   constexpr bool Any() const {
     uint64_t all = 0;
@@ -128,7 +127,10 @@ class BitSet {
   static constexpr std::array<uint64_t, 7> kMultiples = {
       ~uint64_t{0}, 0x5555555555555555, 0x1111111111111111, 0x0101010101010101, 0x0001000100010001, 0x100000001, 1};
 
-  static constexpr bool Holds(int bit) { return bit >= 0 && bit < kBits; }
+  static constexpr int WordOf(int bit) {
+    SPILLWAY_CHECK(bit >= 0 && bit < kBits);
+    return bit >> 6;
+  }
   constexpr uint64_t WordOrZero(int w) const { return w >= 0 && w < kWords ? words_[w] : 0; }
 
   std::array<uint64_t, kWords> words_{};

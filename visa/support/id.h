@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "visa/support/check.h"
+
 namespace spillway {
 
 // An index into one kind of array. A default-constructed id names nothing.
@@ -59,8 +61,8 @@ class IdVector {
   IdVector() = default;
   explicit IdVector(int count, const T& value = T()) : items_(count, value) {}
 
-  T& operator[](IdType id) { return items_[id.index()]; }
-  const T& operator[](IdType id) const { return items_[id.index()]; }
+  T& operator[](IdType id) { return items_[Checked(id)]; }
+  const T& operator[](IdType id) const { return items_[Checked(id)]; }
 
   IdType Add(T item) {
     items_.push_back(std::move(item));
@@ -85,6 +87,11 @@ class IdVector {
   auto end() const { return items_.end(); }
 
  private:
+  int Checked(IdType id) const {
+    SPILLWAY_DCHECK(id.valid() && id.index() < size());
+    return id.index();
+  }
+
   std::vector<T> items_;
 };
 

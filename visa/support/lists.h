@@ -30,6 +30,7 @@ class Lists {
   }
 
   std::span<const T> operator[](Key key) const {
+    SPILLWAY_DCHECK(IndexOf(key) >= 0 && IndexOf(key) + 2 < Count(starts_));
     return {items_.data() + starts_[IndexOf(key)], items_.data() + starts_[IndexOf(key) + 1]};
   }
 

@@ -99,8 +99,7 @@ class InstructionReader {
 
   bool ReadExecSize() {
     text_.SkipBlanks();
-    const bool optional =
-        inst_.opcode == Opcode::kWait || inst_.opcode == Opcode::kNop || inst_.opcode == Opcode::kSyncNop;
+    const bool optional = IsSync(inst_.opcode);
     if (!text_.Take('(')) return optional || Fail("expected an execution size, such as (16)");
     const std::optional<int> size = text_.TakeInteger(1, 32);
     const std::optional<int> offset = text_.Take("|M") ? text_.TakeInteger(0, 31) : 0;
@@ -158,7 +157,7 @@ class InstructionReader {
   bool ReadOperands() {
     const OpcodeInfo& info = InfoOf(inst_.opcode);
     const bool control = IsBranch(inst_.opcode) || IsJoin(inst_.opcode);
-    const bool has_slot = inst_.opcode == Opcode::kSpill || inst_.opcode == Opcode::kFill;
+    const bool has_slot = IsScratchIntrinsic(inst_.opcode);
     std::array<Operand, 5> read;
     int count = 0;
     for (; count < Count(read) && AtOperand() && !(has_slot && count == 1); ++count) {

@@ -64,7 +64,7 @@ class OperandReader {
       return true;
     }
     if (!integer || !digits.done()) return scope_.Fail(spelling, Concat("'", spelling, "' is not a number"));
-    const int bits = type >= Type::kV ? 32 : 8 * SizeOf(type);
+    const int bits = IsVector(type) ? 32 : 8 * SizeOf(type);
     const auto value = static_cast<uint64_t>(*integer);
     if ((value & ~LowBits(bits)) != 0 && (~value & ~LowBits(bits - 1)) != 0) {
       return scope_.Fail(spelling, Concat(spelling, " does not fit in :", NameOf(type)));

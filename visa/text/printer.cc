@@ -100,7 +100,7 @@ class InstructionPrinter {
     };
     if (inst.dst().present()) print(inst.dst(), inst.saturate ? "(sat)" : "");
     for (const Operand& source : inst.sources()) print(source, "");
-    if (inst.opcode >= Opcode::kSpill)
+    if (IsScratchIntrinsic(inst.opcode))
       out_(separator, inst.frame_relative ? "FP[" : "Scratch[", inst.scratch_offset / row_, 'x', row_, ']');
   }
 
@@ -228,7 +228,7 @@ void WriteDeclare(const Kernel& kernel, VarId id, Writer& out) {
 
 // Built-in variables need no declare until they have a register, and those of the ABI never do.
 bool NeedsDeclare(const Kernel& kernel, const Variable& variable) {
-  if (variable.file >= File::kAccumulator || kernel.text[variable.name].empty()) return false;
+  if (!IsAllocated(variable.file) || kernel.text[variable.name].empty()) return false;
   if (variable.builtin != Builtin::kNone)
     return kernel.allocated && variable.builtin < Builtin::kArg && (variable.placed() || variable.spilled);
   return !kernel.allocated || variable.placed() || variable.spilled;
@@ -299,7 +299,7 @@ std::string MnemonicOf(const Instruction& inst) {
   if (IsDpas(inst.opcode)) return Concat(name, ".", inst.function, "x", inst.repeat_count);
   if (inst.opcode == Opcode::kMath) return Concat(name, ".", NameOf(inst.math_function()));
   if (inst.opcode == Opcode::kBfn) return absl::StrFormat("bfn.0x%X", inst.function);
-  if (inst.opcode >= Opcode::kSpill) return Concat(name, ".", inst.src0_rows + inst.dst_rows);
+  if (IsScratchIntrinsic(inst.opcode)) return Concat(name, ".", inst.src0_rows + inst.dst_rows);
   return std::string(name);
 }
 
