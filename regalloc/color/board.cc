@@ -47,13 +47,11 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
   for (const RoutineId routine : IdRange<RoutineId>{RoutineId(1), graph.routines().next_id()}) {
     Spread(shares_, routine, EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top),
            &visa::Routine::callers);
-    if (takes_descriptor)
-      Spread(written_by_, routine, RegisterSet::Range(kDescriptorWord, kDescriptorWord + 2), &visa::Routine::callers);
+    if (takes_descriptor) NoteWritten(routine, RegisterSet::Range(kDescriptorWord, kDescriptorWord + 2));
   }
   for (const spill::CallSites::Site& site : in_.calls.all()) {
     if (!site.callee.valid())
-      Spread(written_by_, in_.program.RoutineAtSlot(visa::ReadSlot(site.step)), ~in_.registers.kept_by_callees,
-             &visa::Routine::callers);
+      NoteWritten(in_.program.RoutineAtSlot(visa::ReadSlot(site.step)), ~in_.registers.kept_by_callees);
   }
 }
 
@@ -155,8 +153,13 @@ void Board::Spread(IdVector<RoutineId, RegisterSet>& sets, RoutineId routine, co
   }
 }
 
+void Board::NoteWritten(RoutineId routine, const RegisterSet& rows) {
+  Spread(written_by_, routine, rows, &visa::Routine::callers);
+  if (routine != RoutineId(0)) written_by_subroutines_ |= rows;
+}
+
 void Board::NoteForCalls(CellId cell, Segment slots, const RegisterSet& rows) {
-  Spread(written_by_, in_.program.RoutineAtSlot(slots.begin), rows, &visa::Routine::callers);
+  NoteWritten(in_.program.RoutineAtSlot(slots.begin), rows);
   in_.calls.ForEachCrossed(in_.values, cell, slots, [&](const spill::CallSites::Site& site) {
     if (site.callee.valid()) Spread(kept_across_, site.callee, rows, &visa::Routine::callees);
   });
@@ -187,7 +190,8 @@ void Board::Lift(const Node& node) {
 
 RegisterSet Board::OverwrittenByCalls() const {
   RegisterSet rows = in_.registers.kept_by_callees.Any() ? ~in_.registers.kept_by_callees : RegisterSet();
-  for (const RoutineId callee : in_.program.graph.routines()[RoutineId(0)].callees) rows |= ClaimedBy(callee);
+  rows |= written_by_subroutines_;
+  if (!shares_.empty()) rows |= shares_[RoutineId(0)];
   return rows;
 }
 

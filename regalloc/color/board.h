@@ -92,6 +92,7 @@ class Board {
     return shares_.empty() ? written_by_[routine] : written_by_[routine] | shares_[routine];
   }
   RegisterSet BarredByCalls(spill::CellId cell, spill::Segment slots) const;
+  void NoteWritten(spill::RoutineId routine, const RegisterSet& rows);
   void NoteForCalls(spill::CellId cell, spill::Segment slots, const RegisterSet& rows);
   // Adds rows to the set of a routine, and to those of all the routines that `next` leads to.
   void Spread(IdVector<spill::RoutineId, RegisterSet>& sets, spill::RoutineId routine, const RegisterSet& rows,
@@ -112,6 +113,7 @@ class Board {
   IdVector<spill::RoutineId, RegisterSet> written_by_;
   IdVector<spill::RoutineId, RegisterSet> kept_across_;
   IdVector<spill::RoutineId, RegisterSet> shares_;  // set aside for each subroutine and its callees
+  RegisterSet written_by_subroutines_;
   RegisterSet paid_for_;
 };
 

@@ -16,9 +16,10 @@ using visa::VarId;
 MergeCause WhyMerged(const spill::Values& values, const Piece& use) {
   if (!use.writes) return MergeCause::kNone;
   MergeCause cause = values.IsHost(use.cell) ? MergeCause::kSharedRow : MergeCause::kParkedChannels;
-  for (const spill::AccessId id : values.table().AccessesOf(use.cell)) {
+  const auto step_of = [&](spill::AccessId id) { return values.access(id).step; };
+  for (const spill::AccessId id :
+       std::ranges::equal_range(values.table().AccessesOf(use.cell), visa::StepOfSlot(use.slots.begin), {}, step_of)) {
     const visa::Access& access = values.access(id);
-    if (access.step != visa::StepOfSlot(use.slots.begin)) continue;
     if (access.effect == visa::Effect::kRead) return MergeCause::kNone;
     if (access.effect == visa::Effect::kMayWrite) cause = MergeCause::kConditional;
     if (cause == MergeCause::kParkedChannels && access.mask != LowBits(values.space().row_units()))

@@ -68,7 +68,9 @@ class LaneSharer {
     std::vector<int> open;
     for (const CellId cell : cells) {
       const Segment hull = values_.HullOf(cell);
-      std::erase_if(open, [&](int layer) { return layers[layer].occupied.end() <= hull.begin; });
+      const auto has_ended = [&](int layer) { return layers[layer].occupied.end() <= hull.begin; };
+      open.erase(std::remove_if(open.end() - std::min(Count(open), 2 * kLayersSearched), open.end(), has_ended),
+                 open.end());
       FindLive(cell);
       int best = BestLayer(cell, layers, std::span(open).last(std::min(Count(open), kLayersSearched)));
       if (best < 0) {

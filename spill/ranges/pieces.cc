@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "spill/ranges/exits.h"
 #include "visa/support/disjoint_sets.h"
 
 namespace spillway::spill {
@@ -76,25 +77,6 @@ Lists<visa::LoopId, BlockId> FindLoopBorders(const Program& program) {
   return lists;
 }
 
-// Where the thread can go from a block. Most edges stay inside one long gap, and this shows it at a glance.
-struct Reach {
-  BlockId lowest;  // of its successors; invalid if it calls or returns
-  BlockId highest;
-  BlockId skips_to;
-};
-
-IdVector<BlockId, Reach> FindReaches(const visa::FlowGraph& graph) {
-  IdVector<BlockId, Reach> reaches(graph.size());
-  for (const BlockId block : graph.ids()) {
-    const std::span<const BlockId> successors = graph.physical_successors(block);
-    reaches[block].skips_to = graph[block].skips_to;
-    if (successors.empty() || graph[block].callee.valid()) continue;
-    reaches[block].lowest = std::ranges::min(successors);
-    reaches[block].highest = std::ranges::max(successors);
-  }
-  return reaches;
-}
-
 class PieceCutter {
  public:
   PieceCutter(const Program& program, const Values& values, const CutOptions& options, Pieces& pieces)
@@ -105,9 +87,8 @@ class PieceCutter {
         binder_(values, pieces),
         options_(options),
         borders_(FindLoopBorders(program)),
-        reach_(FindReaches(program.graph)),
-        loop_seen_(program.loops.loops().size()),
-        at_head_(program.graph.size()) {
+        exits_(program.graph),
+        loop_seen_(program.loops.loops().size()) {
     pieces.pieces.Reserve(2 * Count(values.table().accesses_by_cell));
     pieces.links.Reserve(2 * Count(values.table().accesses_by_cell));
   }
@@ -239,9 +220,15 @@ class PieceCutter {
     return {first, steps_.SlotsOf(last).end == slots.end ? last.next() : last};
   }
 
+  PieceId PieceAtHead(BlockId block) const {
+    const int slot = steps_.SlotsOf(block).begin;
+    const auto found = std::ranges::upper_bound(outer_, slot, {}, [this](PieceId id) { return pieces_[id].slots.end; });
+    return found != outer_.end() && pieces_[*found].slots.Covers(slot) ? *found : PieceId();
+  }
+
   void Join(PieceId from, BlockId block) {
-    const PieceId to = at_head_[block];
-    if (to < first_ || to == from) return;
+    const PieceId to = PieceAtHead(block);
+    if (!to.valid() || to == from) return;
     if (!pieces_[from].is_use) return sets_.Unite(from.index() - first_.index(), to.index() - first_.index());
     pieces_.links.Add({from, to, StepOfSlot(pieces_[from].slots.begin), /*tied=*/true});
     pieces_[from].tied = pieces_[to].tied = true;
@@ -251,18 +238,15 @@ class PieceCutter {
   // An edge carries the value if it is occupied at both ends. On any other edge it is dead or undefined.
   void JoinAcrossEdges() {
     sets_.Reset(pieces_.of_cell[cell_].size());
-    for (const PieceId id : outer_) {
-      for (const BlockId block : BlocksOf(id, /*heads=*/true)) at_head_[block] = id;
-    }
+    const bool with_calls = values_.liveness().cells[cell_].routine_count != 0;
     for (const PieceId id : outer_) {
       const IdRange<BlockId> heads = BlocksOf(id, /*heads=*/true);
-      for (const BlockId block : heads) {
-        if (reach_[block].skips_to >= heads.last) Join(id, reach_[block].skips_to);
-      }
-      for (const BlockId block : BlocksOf(id, /*heads=*/false)) {
-        if (reach_[block].lowest >= heads.first && reach_[block].highest < heads.last) continue;
-        ForEachSuccessor(block, [&](BlockId next) { Join(id, next); });
-      }
+      const IdRange<BlockId> tails = BlocksOf(id, /*heads=*/false);
+      exits_.ForEachExit({tails.first, heads.last}, heads, with_calls, [&](BlockId block) {
+        const BlockId skips_to = program_.graph[block].skips_to;
+        if (heads.contains(block) && skips_to >= heads.last) Join(id, skips_to);
+        if (tails.contains(block)) ForEachSuccessor(block, [&](BlockId next) { Join(id, next); });
+      });
     }
     FormGroups();
   }
@@ -290,9 +274,8 @@ class PieceCutter {
   AccessBinder binder_;
   CutOptions options_;
   Lists<visa::LoopId, BlockId> borders_;
-  IdVector<BlockId, Reach> reach_;
+  ExitFinder exits_;
   IdVector<visa::LoopId, CellId> loop_seen_;
-  IdVector<BlockId, PieceId> at_head_;  // stale if below `first_`
   DisjointSets sets_;
 
   CellId cell_;

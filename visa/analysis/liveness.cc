@@ -1,9 +1,15 @@
 #include "visa/analysis/liveness.h"
 
 #include <algorithm>
+#include <optional>
+
+#include "visa/analysis/sections.h"
 
 namespace spillway::visa {
 namespace {
+
+// Below this many blocks, finding the sections takes longer than walking through them.
+constexpr int kFewBlocks = 64;
 
 // What one step does to the cell.
 struct Touch {
@@ -24,6 +30,9 @@ struct BlockState {
   uint64_t kills = 0;
   uint64_t live_in = 0;
   uint64_t live_out = 0;
+  // A section that is crossed in one step has a state for its first block only. These link that and the block after.
+  BlockId section_from;
+  BlockId section_to;
   bool parked = false;
   bool defined_in = false;
   bool defined_out = false;
@@ -37,9 +46,9 @@ class LivenessSolver {
         table_(table),
         out_(out),
         blocks_(graph.size()),
-        used_by_(graph.routines().size()) {
-    for (const RoutineId routine : graph.routines().ids()) rank_.Add(routine.index());
-    for (int i = 0; i < Count(graph.callees_first()); ++i) rank_[graph.callees_first()[i]] = i;
+        parked_in_(graph.routines().size()) {
+    if (graph.routines().size() > 1) out.reach.Find(graph);
+    if (graph.size() >= kFewBlocks) sections_.emplace(graph);
   }
 
   void Solve(CellId cell) {
@@ -59,7 +68,7 @@ class LivenessSolver {
     }
     live_means_defined_ = !is_ever_killed_ && life.routine_count == 0;
     PropagateLive();
-    MarkParked(life);
+    MarkParked();
     if (!live_means_defined_) PropagateDefined();
     EmitAllBlocks(/*with_parked=*/true);
     life.first_live_segment = Count(out_.segments);
@@ -73,8 +82,7 @@ class LivenessSolver {
     BlockState& state = blocks_[block];
     if (state.cell != cell_) {
       state = {cell_};
-      lowest_ = std::min(lowest_, block);
-      highest_ = std::max(highest_, block);
+      visited_.push_back(block);
     }
     return state;
   }
@@ -147,7 +155,7 @@ class LivenessSolver {
 
   void GroupByBlock() {
     touched_.clear();
-    lowest_ = highest_ = steps_.BlockAt(touches_.front().step);
+    visited_.clear();
     earliest_write_ = graph_.ids().last;
     for (int i = 0; i < Count(touches_); ++i) {
       const Touch& touch = touches_[i];
@@ -167,26 +175,49 @@ class LivenessSolver {
     return std::ranges::any_of(touched_, [this](BlockId block) { return blocks_[block].live_in != 0; });
   }
 
-  // The subroutines that name the cell and all their callers, callers first.
   void FindRoutines(CellLife& life) {
-    std::vector<RoutineId>& routines = out_.routines;
-    life.first_routine = Count(routines);
-    const auto add = [&](RoutineId routine) {
-      if (routine != RoutineId(0) && std::exchange(used_by_[routine], cell_) != cell_) routines.push_back(routine);
-    };
-    for (const BlockId block : touched_) add(graph_[block].routine);
-    for (size_t i = life.first_routine; i < routines.size(); ++i) {
-      for (const RoutineId caller : graph_.routines()[routines[i]].callers) add(caller);
+    std::vector<int>& ranks = out_.routines;
+    life.first_routine = Count(ranks);
+    RoutineId previous(0);
+    for (const BlockId block : touched_) {
+      const RoutineId routine = graph_[block].routine;
+      if (std::exchange(previous, routine) != routine) ranks.push_back(out_.reach.RankOf(routine));
     }
-    life.routine_count = Count(routines) - life.first_routine;
-    std::sort(routines.begin() + life.first_routine, routines.end(),
-              [this](RoutineId a, RoutineId b) { return rank_[a] > rank_[b]; });
+    life.routine_count = Count(ranks) - life.first_routine;
+    std::sort(ranks.begin() + life.first_routine, ranks.end());
   }
 
   // The subroutine that the block calls, if the cell has to be followed through it.
   const Routine* EnteredFrom(BlockId block) const {
     const RoutineId callee = graph_[block].callee;
-    return callee.valid() && used_by_[callee] == cell_ ? &graph_.routines()[callee] : nullptr;
+    return callee.valid() && out_.IsUsedBy(cell_, callee) ? &graph_.routines()[callee] : nullptr;
+  }
+
+  // Crosses the longest section between `limit` and the block, if there is one, and returns its first block.
+  // A call hides what its subroutine does, so a cell that one names is followed block by block.
+  BlockId CrossSection(BlockId block, BlockId limit) {
+    if (!sections_ || out_.cells[cell_].routine_count != 0) return {};
+    const BlockId first = sections_->LongestBefore(block, std::max(limit, earliest_write_.previous()));
+    if (!first.valid()) return first;
+    State(first).section_to = block;
+    return State(block).section_from = first;
+  }
+
+  BlockId TouchedBefore(BlockId block) const {
+    const auto after = std::ranges::lower_bound(touched_, block);
+    return after == touched_.begin() ? BlockId() : after[-1];
+  }
+
+  // A sparse list is sorted, and a dense one read off the states.
+  void SortVisited() {
+    constexpr int kSparse = 8;
+    const auto [lowest, highest] = std::ranges::minmax(visited_);
+    if (highest.index() - lowest.index() > kSparse * Count(visited_))
+      return std::sort(visited_.begin(), visited_.end());
+    visited_.clear();
+    for (const BlockId block : IdRange<BlockId>{lowest, highest.next()}) {
+      if (blocks_[block].cell == cell_) visited_.push_back(block);
+    }
   }
 
   void AddLiveOut(BlockId block, uint64_t bytes) {
@@ -210,7 +241,10 @@ class LivenessSolver {
       const uint64_t bytes = blocks_[block].live_in;
       if (bytes == 0) continue;
       live_means_defined_ &= !graph_.predecessors(block).empty();
+      const BlockId first = sections_ ? CrossSection(block, TouchedBefore(block)) : BlockId();
+      if (first.valid()) AddLiveOut(first, bytes);
       for (const BlockId from : graph_.predecessors(block)) {
+        if (from < block ? first.valid() : from < blocks_[block].section_to) continue;
         const Routine* callee = has_calls ? EnteredFrom(from) : nullptr;
         if (callee == nullptr || graph_[from].optional_call) AddLiveOut(from, bytes);
         if (callee == nullptr) continue;
@@ -233,22 +267,45 @@ class LivenessSolver {
     live_means_defined_ &= state.live_in != 0;
   }
 
-  void MarkParked(const CellLife& life) {
+  // Goes down the layout, through the blocks that have a state and those in which channels wait for them.
+  void MarkParked() {
+    SortVisited();
+    const int known = Count(visited_);
+    int next = known - 1;
     BlockId parked_from = graph_.ids().last;
-    for (BlockId block = highest_; block >= std::min(lowest_, std::max(parked_from, earliest_write_));
-         block = block.previous()) {
+    for (BlockId block = visited_.back(); block.valid();) {
       if (block >= parked_from) Park(block);
       if (graph_[block].waits_from.valid() && IsLiveInto(block))
         parked_from = std::min(parked_from, graph_[block].waits_from);
+      while (next >= 0 && visited_[next] >= block) --next;
+      const BlockId below = next >= 0 ? visited_[next] : BlockId();
+      const bool in_gap = block.previous() >= std::max(parked_from, earliest_write_) && block.previous() > below;
+      if (!in_gap || blocks_[block].section_from.valid()) {
+        block = below;
+        continue;
+      }
+      const BlockId first = CrossSection(block, std::max(below, parked_from.previous()));
+      block = first.valid() ? first : block.previous();
     }
-    // Channels that are parked at a call, or sit it out, are parked in all of the subroutine.
-    for (int i = 0; i < life.routine_count; ++i) {
-      const Routine& routine = graph_.routines()[out_.routines[life.first_routine + i]];
-      const auto parks = [this](BlockId site) {
-        return IsParkedIn(site) || (graph_[site].optional_call && IsLiveInto(site.next()));
-      };
-      if (std::ranges::none_of(routine.call_sites, parks)) continue;
-      for (const BlockId block : routine.blocks) Park(block);
+    if (out_.cells[cell_].routine_count != 0) ParkSubroutines();
+    if (Count(visited_) != known) SortVisited();
+  }
+
+  // Channels that are parked at a call, or sit it out, are parked in all of the subroutine.
+  void ParkSubroutines() {
+    const auto park_callee = [this](BlockId site) {
+      if (EnteredFrom(site) == nullptr || std::exchange(parked_in_[graph_[site].callee], cell_) == cell_) return;
+      for (const BlockId block : EnteredFrom(site)->blocks) {
+        Park(block);
+        pending_.push_back(block);
+      }
+    };
+    for (pending_ = visited_; !pending_.empty();) {
+      const BlockId block = pending_.back();
+      pending_.pop_back();
+      if (IsParkedIn(block)) park_callee(block);
+      if (block != BlockId(0) && graph_[block.previous()].optional_call && IsLiveInto(block))
+        park_callee(block.previous());
     }
   }
 
@@ -277,6 +334,10 @@ class LivenessSolver {
     while (!pending_.empty()) {
       const BlockId block = pending_.back();
       pending_.pop_back();
+      if (const BlockId after = blocks_[block].section_to; after.valid()) {
+        MarkDefinedIn(after);
+        continue;
+      }
       const Routine* callee = EnteredFrom(block);
       if (callee != nullptr) MarkDefinedIn(callee->blocks.first);
       if (callee != nullptr && !graph_[block].optional_call) continue;
@@ -290,22 +351,17 @@ class LivenessSolver {
     return live_means_defined_ ? state.live_in != 0 : state.defined_in;
   }
 
-  // The blocks that the cell passes through untouched come in long runs, and each run is one segment.
   void EmitAllBlocks(bool with_parked) {
-    const auto passes = [&](BlockId block) {
-      const BlockState& state = blocks_[block];
-      return state.cell == cell_ && state.touch_count == 0 && IsDefinedInto(state) &&
-             (state.live_out != 0 || (with_parked && state.parked));
-    };
     emitted_to_ = -1;
-    for (BlockId block = lowest_; block <= highest_; block = block.next()) {
+    for (const BlockId block : visited_) {
       const BlockState& state = blocks_[block];
-      if (state.cell == cell_ && state.touch_count != 0) EmitTouchedBlock(block, with_parked && state.parked);
-      if (!passes(block)) continue;
-      const int begin = steps_.SlotsOf(block).begin;
-      const BlockId last = std::min(highest_, graph_.routines()[graph_[block].routine].blocks.last.previous());
-      while (block < last && passes(block.next())) block = block.next();
-      AddSegment({begin, steps_.SlotsOf(block).end}, block);
+      const bool parked = with_parked && state.parked;
+      if (state.touch_count != 0) {
+        EmitTouchedBlock(block, parked);
+      } else if (IsDefinedInto(state) && (state.live_out != 0 || parked)) {
+        const BlockId last = state.section_to.valid() ? state.section_to.previous() : block;
+        AddSegment({steps_.SlotsOf(block).begin, steps_.SlotsOf(last).end}, block);
+      }
     }
   }
 
@@ -351,15 +407,14 @@ class LivenessSolver {
   const CellTable& table_;
   Liveness& out_;
   IdVector<BlockId, BlockState> blocks_;
-  IdVector<RoutineId, CellId> used_by_;
-  IdVector<RoutineId, int> rank_;
+  IdVector<RoutineId, CellId> parked_in_;
+  std::optional<Sections> sections_;
 
   CellId cell_;
   std::vector<Touch> touches_;
   std::vector<BlockId> touched_;
   std::vector<BlockId> pending_;
-  BlockId lowest_;
-  BlockId highest_;
+  std::vector<BlockId> visited_;  // the blocks that have a state
   BlockId earliest_write_;        // no write reaches a block before this one
   bool is_ever_killed_ = false;   // by a pseudo_kill
   bool parked_anywhere_ = false;  // where it is not live throughout
@@ -386,9 +441,9 @@ bool Liveness::Occupies(CellId cell, int slot) const { return AnyCovers(Segments
 bool Liveness::IsLive(CellId cell, int slot) const { return AnyCovers(LiveSegmentsOf(cell), slot); }
 
 bool Liveness::IsUsedBy(CellId cell, RoutineId subroutine) const {
-  const auto first = routines.begin() + cells[cell].first_routine;
-  const auto last = first + cells[cell].routine_count;
-  return std::find(first, last, subroutine) != last;
+  const CellLife& life = cells[cell];
+  return life.routine_count != 0 &&
+         reach.ReachesAny(subroutine, std::span(routines).subspan(life.first_routine, life.routine_count));
 }
 
 void FindLiveness(const FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& liveness) {

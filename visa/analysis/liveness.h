@@ -8,13 +8,14 @@
 // one piece of storage that the thread carries along the path it really takes, and a masked write to an occupied
 // row is simply a partial write.
 //
-// Cells are solved one at a time, over the blocks that they reach. The work is the total size of the ranges, not
-// cells times blocks.
+// Cells are solved one at a time, over the blocks that they reach. A section that does not name the cell is crossed
+// in one step, so the work follows the accesses and the branches round them, and is not cells times blocks.
 #pragma once
 
 #include <span>
 #include <vector>
 
+#include "visa/analysis/call_reach.h"
 #include "visa/analysis/cells.h"
 
 namespace spillway::visa {
@@ -25,7 +26,7 @@ struct CellLife {
   // For a cell that is ever parked without being live: its segments without those parts. Otherwise 0 of them.
   int first_live_segment = 0;
   int live_segment_count = 0;
-  int first_routine = 0;
+  int first_routine = 0;  // the subroutines that name it
   int routine_count = 0;
   // If every access is masked and gives each byte to the same channel: that map. Otherwise kNoLanes.
   int lanes = 0;
@@ -34,7 +35,8 @@ struct CellLife {
 struct Liveness {
   IdVector<CellId, CellLife> cells;
   std::vector<Segment> segments;
-  std::vector<RoutineId> routines;
+  std::vector<int> routines;  // by their ranks, sorted for each cell
+  CallReach reach;
 
   // Sorted and disjoint. None crosses from one routine into the next.
   std::span<const Segment> SegmentsOf(CellId cell) const {
