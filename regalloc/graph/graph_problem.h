@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <optional>
-#include <queue>
 #include <tuple>
 #include <vector>
 
 #include "regalloc/color/core.h"
+#include "regalloc/graph/node_queue.h"
 #include "spillway/graph.h"
 #include "visa/support/lists.h"
 
@@ -31,16 +31,16 @@ class GraphProblem {
         may_spill_(may_spill),
         order_(order),
         starts_(nodes_.size(), kWaiting),
-        seen_(nodes_.size()),
-        urgency_(nodes_.size()) {
+        states_(nodes_.size()),
+        queue_(graph.node_count()) {
     partners_.Build(graph.node_count(), [&graph](auto add) {
       for (const Affinity& affinity : graph.affinities()) {
         add(affinity.a, Partner{affinity.b, affinity.weight});
         add(affinity.b, Partner{affinity.a, affinity.weight});
       }
     });
+    RankNodes();
     for (int node = 0; node < graph.node_count(); ++node) {
-      Enqueue(node);
       if (nodes_[node].precolor) Assign(node, *nodes_[node].precolor);
     }
   }
@@ -52,18 +52,19 @@ class GraphProblem {
     return starts_;
   }
 
-  // A node is queued again whenever it becomes more urgent, and its older entries are skipped.
   std::optional<int> Next() {
-    for (; !queue_.empty(); queue_.pop()) {
-      if (const int node = -std::get<4>(queue_.top()); starts_[node] == kWaiting) return node;
-    }
-    return std::nullopt;
+    while (queue_.empty() && unqueued_ > 0) QueueNextLead();
+    return queue_.empty() ? std::nullopt : std::optional(by_rank_[queue_.Pop()]);
   }
 
   Set Starts(int node) const {
     Set free = Set::Range(0, color_count_);
-    for (const int other : graph_.NeighborsOf(node)) {
-      if (starts_[other] >= 0) free &= ~ColorsOf(other);
+    if (has_evicted_ || starts_[node] != kWaiting) {
+      for (const int other : graph_.NeighborsOf(node)) {
+        if (starts_[other] >= 0) free &= ~ColorsOf(other);
+      }
+    } else {
+      free &= ~states_[node].seen;
     }
     Set starts = Set::Every(nodes_[node].alignment);
     KeepFitting(starts, free, 0, nodes_[node].size);
@@ -95,13 +96,14 @@ class GraphProblem {
     starts_[node] = start;
     colors_opened_ = std::max(colors_opened_, start + nodes_[node].size);
     const Set colors = ColorsOf(node);
+    for (const int other : graph_.NeighborsOf(node)) __builtin_prefetch(&states_[other]);
     for (const int other : graph_.NeighborsOf(node)) {
       if (starts_[other] != kWaiting) continue;
-      const int added = order_ == NodeOrder::kCardinality ? 1 : (colors & ~seen_[other]).Count();
+      State& state = states_[other];
+      const int added = order_ == NodeOrder::kCardinality ? 1 : (colors & ~state.seen).Count();
       if (added == 0) continue;
-      seen_[other] |= colors;
-      urgency_[other] += added;
-      Enqueue(other);
+      state.seen |= colors;
+      queue_.Raise(state.rank, state.urgency += added);
     }
   }
 
@@ -118,6 +120,7 @@ class GraphProblem {
           *start < starts_[other] + nodes_[other].size)
         starts_[other] = GraphColoring::kSpilled;
     }
+    has_evicted_ = true;
     Assign(node, *start);
     return true;
   }
@@ -130,15 +133,41 @@ class GraphProblem {
     double weight = 0;
   };
 
+  struct State {
+    Set seen;  // the colours that neighbours have had
+    int urgency = 0;
+    int rank = 0;
+  };
+
   Set ColorsOf(int node) const { return Set::Range(starts_[node], starts_[node] + nodes_[node].size); }
 
-  void Enqueue(int node) {
-    const int width = std::max(nodes_[node].size, nodes_[node].alignment);
-    const int degree = Count(graph_.NeighborsOf(node));
-    double lead = 0;
-    if (order_ == NodeOrder::kWidth) lead = width;
-    if (order_ == NodeOrder::kCost) lead = nodes_[node].spill_cost / nodes_[node].size;
-    queue_.emplace(lead, urgency_[node], width, degree, -node);
+  // What the order puts before urgency.
+  double LeadOf(int node) const {
+    if (order_ == NodeOrder::kWidth) return WidthOf(node);
+    return order_ == NodeOrder::kCost ? nodes_[node].spill_cost / nodes_[node].size : 0;
+  }
+  int WidthOf(int node) const { return std::max(nodes_[node].size, nodes_[node].alignment); }
+
+  void RankNodes() {
+    std::vector<std::tuple<double, int, int, int>> keys;
+    keys.reserve(nodes_.size());
+    for (int node = 0; node < graph_.node_count(); ++node)
+      keys.emplace_back(LeadOf(node), WidthOf(node), Count(graph_.NeighborsOf(node)), -node);
+    std::ranges::sort(keys);
+    for (const auto& key : keys) {
+      states_[-std::get<3>(key)].rank = Count(by_rank_);
+      by_rank_.push_back(-std::get<3>(key));
+    }
+    unqueued_ = Count(by_rank_);
+  }
+
+  // Only the nodes with the highest lead that is left are in the queue.
+  void QueueNextLead() {
+    const double lead = LeadOf(by_rank_[unqueued_ - 1]);
+    while (unqueued_ > 0 && LeadOf(by_rank_[unqueued_ - 1]) == lead) {
+      const int node = by_rank_[--unqueued_];
+      if (starts_[node] == kWaiting) queue_.Add(unqueued_, states_[node].urgency);
+    }
   }
 
   // The start whose occupants cost least to spill, if they cost less than the node.
@@ -179,9 +208,11 @@ class GraphProblem {
 
   std::vector<int> starts_;
   int colors_opened_ = 0;
-  std::vector<Set> seen_;  // the colours that neighbours have had
-  std::vector<int> urgency_;
-  std::priority_queue<std::tuple<double, int, int, int, int>> queue_;
+  bool has_evicted_ = false;  // so a colour that was seen may be free again
+  std::vector<State> states_;
+  std::vector<int> by_rank_;
+  int unqueued_ = 0;  // the ranks below this have not been in the queue yet
+  NodeQueue queue_;
 };
 
 }  // namespace spillway::regalloc
