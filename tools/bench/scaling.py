@@ -1,18 +1,45 @@
-"""Print how the time and the memory of `spillsim alloc` grow when a generated kernel has ten times the instructions."""
+"""Print how the CPU time and the memory of `spillsim` grow when its input is ten times the size.
+
+Exits with 1 if either grows more than 15 times.
+"""
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-SHAPES = ("one-block", "many-blocks", "deep-loops", "high-pressure")
-SIZES = (20_000, 200_000)
-SEEDS = (1, 2, 3)
+FACTOR = 10
+MOST_GROWTH = 15
 RUNS = 3
+SEEDS = (1, 2, 3)
+TOO_LARGE_FOR_THE_MACHINE = "bytes of scratch for each thread"
+
+
+class Case(NamedTuple):
+    command: str
+    shape: str
+    size: int
+    generated: bool = False  # by `spillsim gen`, and not by shapes.py
+
+
+CASES = (
+    Case("alloc --verify", "flags", 250),
+    Case("alloc --verify", "live", 700),
+    Case("alloc --verify", "subchain", 500),
+    Case("alloc --verify", "liveblocks", 700),
+    Case("alloc --verify", "addr", 1_000),
+    Case("alloc --verify", "loops", 20),
+    Case("alloc", "subs", 3_000),
+    Case("alloc", "nest", 700),
+    Case("alloc", "subchain", 1_000),
+    Case("alloc", "aliasrev", 10_000),
+    Case("color", "g_random", 25_000),
+    *(Case("alloc", shape, 20_000, True) for shape in ("one-block", "many-blocks", "deep-loops", "high-pressure")),
+)
 
 
 class Cost(NamedTuple):
@@ -20,38 +47,59 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def allocate(program: Path, kernel: Path) -> Cost:
-    """The time of allocation alone, and the peak memory of the whole process."""
-    with subprocess.Popen([program, "alloc", kernel, "--json", "-"], stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        figures = json.loads(process.stdout.read())
-        usage = os.wait4(process.pid, 0)[2]
-    return Cost(figures["alloc_microseconds"] / 1e6, usage.ru_maxrss / 1024)
+def run(command: list[str]) -> Cost:
+    """The CPU time and the peak memory of the whole process."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr is not None
+        errors = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    # That refusal comes after all the work.
+    if status != 0 and TOO_LARGE_FOR_THE_MACHINE not in errors:
+        sys.exit(f"{' '.join(command)} failed: {errors}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def measure(program: Path, shape: str, size: int, kernel: Path) -> Cost:
-    """The geometric mean, over the seeds, of each kernel's best run."""
+def write_input(program: str, case: Case, size: int, seed: int, path: Path) -> None:
+    """In a process of its own, since the peak memory of this one would count as that of its children."""
+    if case.generated:
+        command = f"gen --seed {seed} --platform tgllp --shape {case.shape} --instructions {size}".split()
+        subprocess.run([program, *command, "-o", path], check=True)
+        return
+    with path.open("w") as file:
+        subprocess.run([sys.executable, Path(__file__).with_name("shapes.py"), case.shape, str(size)], stdout=file, check=True)
+
+
+def measure(program: str, case: Case, size: int, path: Path) -> Cost:
+    """The best of a few runs. For generated kernels, the geometric mean of that over the seeds."""
     costs = []
-    for seed in SEEDS:
-        settings = f"--seed {seed} --platform tgllp --shape {shape} --instructions {size}".split()
-        subprocess.run([program, "gen", *settings, "-o", kernel], check=True)
-        costs.append(min(allocate(program, kernel) for _ in range(RUNS)))
+    for seed in SEEDS if case.generated else SEEDS[:1]:
+        write_input(program, case, size, seed, path)
+        costs.append(min(run([program, *case.command.split(), str(path)]) for _ in range(RUNS)))
     return Cost(*(statistics.geometric_mean(column) for column in zip(*costs)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("spillsim", type=Path)
-    program = parser.parse_args().spillsim
-    print(f"\nFrom {SIZES[0]:,} to {SIZES[1]:,} generated instructions")
+    parser.add_argument("spillsim")
+    parser.add_argument("shapes", nargs="*", help="measure only these")
+    arguments = parser.parse_args()
+    worst = 0.0
+    print(f"\nFrom each size to {FACTOR} times that")
     with tempfile.TemporaryDirectory() as folder:
-        for shape in SHAPES:
-            small, large = (measure(program, shape, size, Path(folder) / "kernel.g4") for size in SIZES)
+        for case in CASES:
+            if arguments.shapes and case.shape not in arguments.shapes:
+                continue
+            path = Path(folder) / "input"
+            small, large = (measure(arguments.spillsim, case, size, path) for size in (case.size, FACTOR * case.size))
+            time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
+            worst = max(worst, time, memory)
             print(
-                f"{shape:14} {small.seconds:5.2f} to {large.seconds:5.2f} s, {large.seconds / small.seconds:4.1f} times;"
-                f" {small.megabytes:3.0f} to {large.megabytes:3.0f} MB, {large.megabytes / small.megabytes:3.1f} times",
+                f"{case.command:14} {case.shape:13} {case.size:6,}"
+                f" {small.seconds:6.3f} to {large.seconds:6.3f} s, {time:4.1f} times;"
+                f" {small.megabytes:3.0f} to {large.megabytes:3.0f} MB, {memory:4.1f} times",
                 flush=True,
             )
+    sys.exit(1 if worst > MOST_GROWTH else 0)
 
 
 if __name__ == "__main__":
