@@ -7,12 +7,25 @@
 namespace spillway::visa {
 namespace {
 
-constexpr int kMaxAliasDepth = 64;
-
 std::optional<int> WholeNumber(std::string_view text, int least, int most) {
   Cursor cursor(text);
   const std::optional<int> value = cursor.TakeInteger(least, most);
   return cursor.done() ? value : std::nullopt;
+}
+
+// The alias's target must be a root, or name one. The root takes on its attributes. False if it lies too far in.
+bool NameRoot(Variable& alias, IdVector<VarId, Variable>& variables) {
+  if (const Variable& parent = variables[alias.alias]; parent.alias.valid()) {
+    alias.alias_offset += parent.alias_offset;
+    alias.alias = parent.alias;
+  }
+  Variable& root = variables[alias.alias];
+  if (root.builtin == Builtin::kNone) {
+    root.input |= alias.input;
+    root.output |= alias.output;
+    root.no_spill |= alias.no_spill;
+  }
+  return alias.alias_offset <= 2 * kMaxVariableBytes;
 }
 
 }  // namespace
@@ -141,15 +154,17 @@ bool DeclareReader::ResolveAliases() {
       variables[pending.alias].alias_offset = 0;
     }
   }
+  std::vector<VarId> chain;
   for (const PendingAlias& pending : pending_) {
-    Variable& variable = variables[pending.alias];
-    for (int depth = 0; variable.alias.valid() && variables[variable.alias].alias.valid(); ++depth) {
-      const Variable parent = variables[variable.alias];
-      if (depth == kMaxAliasDepth || variable.alias_offset > kMaxVariableBytes) {
-        return scope_.Fail({}, Concat("the aliases of '", pending.name, "' go round in a circle or out of bounds"));
-      }
-      variable.alias_offset += parent.alias_offset;
-      variable.alias = parent.alias;
+    // Each alias of the chain is left naming the root, so no chain is followed twice.
+    for (VarId id = pending.alias; variables[id].alias.valid(); id = variables[id].alias) {
+      if (chain.size() == pending_.size())
+        return scope_.Fail({}, Concat("the aliases of '", pending.name, "' go round in a circle"));
+      chain.push_back(id);
+    }
+    for (; !chain.empty(); chain.pop_back()) {
+      if (!NameRoot(variables[chain.back()], variables))
+        return scope_.Fail({}, Concat("the aliases of '", pending.name, "' go out of bounds"));
     }
   }
   pending_.clear();
