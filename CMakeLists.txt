@@ -25,7 +25,7 @@ find_package(Threads REQUIRED)
 
 set(SPILLWAY_PUBLIC_ABSL absl::status absl::statusor)
 set(SPILLWAY_PRIVATE_ABSL absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set absl::btree
-    absl::inlined_vector)
+    absl::inlined_vector absl::cleanup absl::hash)
 
 # The language level, warnings and sanitizers of every target of ours.
 function(spillway_configure target)

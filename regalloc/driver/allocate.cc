@@ -2,14 +2,18 @@
 
 #include <algorithm>
 
+#include "absl/cleanup/cleanup.h"
 #include "regalloc/driver/file_pass.h"
 #include "regalloc/driver/frame.h"
 #include "regalloc/driver/log.h"
+#include "regalloc/driver/staging.h"
+#include "regalloc/driver/survey.h"
 #include "spill/code/expand.h"
 #include "visa/asm/assembly.h"
 #include "visa/asm/guard_no_mask.h"
 #include "visa/ir/edits.h"
 #include "visa/ir/port_set.h"
+#include "visa/ir/validate.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
 
@@ -79,14 +83,16 @@ class Run {
     SPILLWAY_RETURN_IF_ERROR(Analyze());
     for (const File file : input_.target->allocation_order()) {
       if (!layout_.uses_file[static_cast<int>(file)]) continue;
-      work_.steps.Number(kernel_);
-      SPILLWAY_ASSIGN_OR_RETURN(grfs_, AllocateFile({options_, context(), program(), recorder_ ? &*recorder_ : nullptr},
-                                                    file, layout_, work_, kernel_));
+      absl::StatusOr<FileResult> result = RunFilePass(file);
+      if (absl::IsResourceExhausted(result.status()) && StageSourcesInGrfs(file, kernel_)) result = RunFilePass(file);
+      SPILLWAY_ASSIGN_OR_RETURN(grfs_, std::move(result));
     }
     ResolveLeftovers(kernel_);
     SPILLWAY_RETURN_IF_ERROR(LayOutScratch());
     if (runs_unguarded_) visa::MarkToRunAlways(kernel_);
     SPILLWAY_RETURN_IF_ERROR(Lower());
+    if (const absl::Status valid = kChecksInvariants ? Validate(kernel_) : absl::OkStatus(); !valid.ok())
+      return absl::InternalError(Concat("internal error: the result is malformed: ", valid.message()));
     SPILLWAY_RETURN_IF_ERROR(Summarize());
     return std::move(result_);
   }
@@ -105,6 +111,13 @@ class Run {
   }
   spill::Program program() const { return {kernel_, graph_, loops_, work_.steps}; }
 
+  // A pass that fails leaves the kernel as it was.
+  absl::StatusOr<FileResult> RunFilePass(File file) {
+    work_.steps.Number(kernel_);
+    return AllocateFile({options_, context(), program(), recorder_ ? &*recorder_ : nullptr}, file, layout_, work_,
+                        kernel_);
+  }
+
   absl::Status Analyze() {
     if (input_.allocated)
       return BadInput(input_.path, ": this dump is allocated already; give the one from before register allocation");
@@ -115,7 +128,8 @@ class Run {
         loops_.loops().size(), " loops");
     kernel_ = WorkingCopy(input_);
     SPILLWAY_ASSIGN_OR_RETURN(layout_, Prepare(graph_, options_, kernel_));
-    if (layout_.has_indirect_operands) points_to_.emplace(input_);
+    if (layout_.has_indirect_operands)
+      SPILLWAY_RETURN_IF_ERROR(CheckIndirectOperands(input_, points_to_.emplace(input_)));
     if (layout_.has_stack()) calls_.emplace(input_, graph_);
     if (options_.want_insight) recorder_.emplace(input_);
     return absl::OkStatus();
@@ -125,9 +139,9 @@ class Run {
     AllocStats& stats = result_.stats;
     const Bytes spill_end = std::max(grfs_.spill_end, layout_.scratch.base);
     if (layout_.has_stack()) {
-      stats.frame_bytes =
-          AddFrame(layout_, {grfs_.used | layout_.pinned, spill_end, options_.skip_leaf_frame_descriptor}, kernel_)
-              .count;
+      const FrameNeeds needs{grfs_.used | layout_.pinned, spill_end, options_.skip_leaf_frame_descriptor};
+      SPILLWAY_ASSIGN_OR_RETURN(const Bytes frame, AddFrame(layout_, needs, kernel_));
+      stats.frame_bytes = frame.count;
       stats.scratch_bytes = stats.frame_bytes == 0 ? 0 : kernel_.private_bytes + stats.frame_bytes;
     } else if (spill_end > layout_.scratch.base) {
       stats.scratch_bytes = spill_end.count;
@@ -141,8 +155,14 @@ class Run {
 
   absl::Status Lower() {
     if (options_.stage == Stage::kIntrinsics) return absl::OkStatus();
-    if (result_.stats.scratch_bytes != 0)
-      SPILLWAY_RETURN_IF_ERROR(spill::ExpandIntrinsics(graph_, layout_.scratch, layout_.r0_copy, kernel_));
+    if (result_.stats.scratch_bytes != 0) {
+      if (layout_.thread_header < 0) {
+        return DoesNotFit(
+            input_.path,
+            ": the kernel has to spill, but it may write the copy of r0, which spill messages need unchanged");
+      }
+      SPILLWAY_RETURN_IF_ERROR(spill::ExpandIntrinsics(graph_, layout_.scratch, layout_.thread_header, kernel_));
+    }
     if (options_.stage == Stage::kG4) return absl::OkStatus();
     SPILLWAY_ASSIGN_OR_RETURN(kernel_, visa::LowerForAssembly(kernel_));
     return absl::OkStatus();
@@ -180,6 +200,15 @@ class Run {
   FileResult grfs_;  // of the last file, which is the GRFs
 };
 
+template <typename Job>
+std::invoke_result_t<Job, Workspace&> Exclusively(Workspace& workspace, Job job) {
+  if (workspace.in_use.exchange(true))
+    return absl::FailedPreconditionError(
+        "this Allocator is running already; use another for a nested or parallel call");
+  const absl::Cleanup release = [&workspace] { workspace.in_use = false; };
+  return job(workspace);
+}
+
 }  // namespace
 
 Allocator::Allocator() : workspace_(std::make_unique<Workspace>()) {}
@@ -188,11 +217,11 @@ Allocator::Allocator(Allocator&&) noexcept = default;
 Allocator& Allocator::operator=(Allocator&&) noexcept = default;
 
 absl::StatusOr<Allocation> Allocator::Allocate(const Kernel& input, const AllocOptions& options) {
-  return Run(input, options, *workspace_).Allocate();
+  return Exclusively(*workspace_, [&](Workspace& work) { return Run(input, options, work).Allocate(); });
 }
 
 absl::StatusOr<int> Allocator::EstimatePressure(const Kernel& input) {
-  return Run(input, AllocOptions(), *workspace_).EstimatePressure();
+  return Exclusively(*workspace_, [&](Workspace& work) { return Run(input, AllocOptions(), work).EstimatePressure(); });
 }
 
 }  // namespace spillway::regalloc

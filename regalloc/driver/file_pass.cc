@@ -4,10 +4,12 @@
 
 #include "regalloc/color/reassign.h"
 #include "regalloc/driver/log.h"
+#include "regalloc/driver/no_spill.h"
 #include "regalloc/driver/spiller.h"
 #include "spill/code/polish.h"
 #include "spill/code/rewriter.h"
 #include "spill/code/slots.h"
+#include "spill/invariants.h"
 #include "spill/ranges/packing.h"
 #include "visa/support/status.h"
 
@@ -39,6 +41,8 @@ class FilePass {
     if (general()) space.tracked = layout_.tracked;
     values_.Analyze(in_.context, space);
     registers_ = general() ? layout_.grfs : Registers{space.tracked, {}, {}};
+    if (layout_.has_stack_calls)
+      UnpinWhatCallsDisplace(program_, calls_, registers_.capacity().rows_across_stack_call, values_);
     if (general())
       spill::PackSmallVariables(
           program_, [](CellId) { return false; }, /*join_inputs=*/false, values_);
@@ -54,7 +58,9 @@ class FilePass {
     MeasurePeak();
     Log(options_, NameOf(file_), ": ", values_.cells().size(), " cells, peak pressure ", result_.peak_pressure, " of ",
         registers_.capacity().rows);
+    if (kChecksInvariants) SPILLWAY_RETURN_IF_ERROR(spill::CheckValues(program_, values_));
     if (!ColorWhole()) SPILLWAY_RETURN_IF_ERROR(ColorWithSpills());
+    if (kChecksInvariants) SPILLWAY_RETURN_IF_ERROR(CheckInvariants());
     Commit(kernel);
     return result_;
   }
@@ -63,6 +69,13 @@ class FilePass {
 
  private:
   bool general() const { return file_ == File::kGrf; }
+
+  absl::Status CheckInvariants() const {
+    if (spiller_) SPILLWAY_RETURN_IF_ERROR(spill::CheckValues(program_, values_));
+    SPILLWAY_RETURN_IF_ERROR(spill::CheckPieces(values_, pieces_));
+    SPILLWAY_RETURN_IF_ERROR(spill::CheckRegisters(values_, pieces_));
+    return general() ? spill::CheckSlots(values_, pieces_, transfers_) : absl::OkStatus();
+  }
 
   void Measure(spill::Capacity capacity) {
     work_.pressure.Measure(program_, values_, calls_);

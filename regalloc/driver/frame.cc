@@ -5,6 +5,7 @@
 #include "spill/code/messages.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/edits.h"
+#include "visa/support/status.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -34,9 +35,12 @@ class FrameBuilder {
         linkage_grf_(layout.reserved_space_grf >= 0 ? layout.reserved_space_grf
                                                     : layout.SpareCallerSave(needs.used_grfs, abi_)),
         // A leaf keeps the linkage in a register that it does not use. Otherwise it is read back from the descriptor.
-        keeps_linkage_(!layout.has_stack_calls && linkage_grf_ >= 0) {}
+        keeps_linkage_(!layout.has_stack_calls && linkage_grf_ >= 0),
+        spare_grf_(layout.is_function ? SpareRegister() : -1) {}
 
-  Bytes Build() {
+  absl::StatusOr<Bytes> Build() {
+    if (layout_.is_function && !keeps_linkage_ && spare_grf_ < 0)
+      return DoesNotFit(kernel_.path, ": the outputs leave no GRF through which to restore the caller's frame");
     const visa::InstId first = kernel_.blocks[BlockId(0)].instructions.first;
     const bool joins = !kernel_.blocks[BlockId(0)].instructions.empty() && IsJoin(kernel_.instructions[first].opcode);
     layout_.is_function ? Prologue() : KernelEntry();
@@ -48,7 +52,7 @@ class FrameBuilder {
       Flush(block, kernel_.blocks[block].instructions.last.previous());
     }
     edits_.Apply(kernel_);
-    return {size_};
+    return Bytes{size_};
   }
 
  private:
@@ -111,7 +115,7 @@ class FrameBuilder {
     TransferCalleeSaves(Opcode::kSpill);
   }
 
-  // A caller-save register that holds nothing at a return.
+  // A caller-save register that holds nothing at a return, or -1.
   int SpareRegister() const {
     RegisterSet outputs;
     for (const visa::Variable& variable : kernel_.variables) {
@@ -120,15 +124,16 @@ class FrameBuilder {
                                     CeilDiv(variable.location + variable.size_bytes, row_bytes_));
     }
     const int spare = layout_.SpareCallerSave(outputs, abi_);
-    return spare >= 0 ? spare : abi_.first_callee_save - 1;
+    const int last = abi_.first_callee_save - 1;
+    return spare >= 0 ? spare : outputs.Test(last) || last < abi_.first_argument + abi_.result_rows ? -1 : last;
   }
 
   void Epilogue() {
     TransferCalleeSaves(Opcode::kFill);
     // The rest of the frame register is the program's own, so the descriptor is not loaded straight into it.
-    if (!keeps_linkage_) AddIntrinsic(Opcode::kFill, SpareRegister(), 1, 0);
+    if (!keeps_linkage_) AddIntrinsic(Opcode::kFill, spare_grf_, 1, 0);
     Add(Opcode::kMov, Abi::kLinkageBytes / 4, FrameRegister(0),
-        keeps_linkage_ ? LinkageCopy() : GrfAt(SpareRegister() * row_bytes_));
+        keeps_linkage_ ? LinkageCopy() : GrfAt(spare_grf_ * row_bytes_));
   }
 
   const Layout& layout_;
@@ -141,13 +146,14 @@ class FrameBuilder {
   int size_;
   int linkage_grf_;
   bool keeps_linkage_;
+  int spare_grf_;
   std::vector<Instruction> code_;
   visa::Edits edits_;
 };
 
 }  // namespace
 
-Bytes AddFrame(const Layout& layout, const FrameNeeds& needs, visa::Kernel& kernel) {
+absl::StatusOr<Bytes> AddFrame(const Layout& layout, const FrameNeeds& needs, visa::Kernel& kernel) {
   return FrameBuilder(layout, needs, kernel).Build();
 }
 

@@ -17,6 +17,6 @@ struct FrameNeeds {
 };
 
 // Adds the code, with spill and fill intrinsics, and returns the size of the frame.
-Bytes AddFrame(const Layout& layout, const FrameNeeds& needs, visa::Kernel& kernel);
+absl::StatusOr<Bytes> AddFrame(const Layout& layout, const FrameNeeds& needs, visa::Kernel& kernel);
 
 }  // namespace spillway::regalloc

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "regalloc/driver/survey.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/edits.h"
 #include "visa/ir/footprint.h"
@@ -24,9 +25,6 @@ using visa::Operand;
 using visa::Type;
 using visa::VarId;
 
-// With fewer callee-save registers than this, NoSpill variables might not all find one.
-constexpr int kRefugeGrfs = 32;
-
 class Preparer {
  public:
   Preparer(const visa::FlowGraph& graph, const AllocOptions& options, Kernel& kernel)
@@ -36,12 +34,16 @@ class Preparer {
     layout_.is_function = kernel_.IsFunction();
     layout_.has_stack_calls = kernel_.HasStackCalls();
     SPILLWAY_RETURN_IF_ERROR(CheckOptions());
-    SPILLWAY_RETURN_IF_ERROR(Survey());
+    SPILLWAY_ASSIGN_OR_RETURN(survey_, SurveyKernel(kernel_));
+    layout_.uses_file = survey_.uses_file;
+    layout_.has_indirect_operands = survey_.has_indirect_operands;
+    layout_.pre_assigned = survey_.pre_assigned;
+    for (const InstId id : kernel_.instructions.ids()) kernel_.instructions[id].origin = id;
     SPILLWAY_RETURN_IF_ERROR(SetRegistersAside());
+    SPILLWAY_RETURN_IF_ERROR(CheckWithheld());
     SPILLWAY_RETURN_IF_ERROR(PlanScratch());
     ReserveForGuards();
     if (layout_.has_stack()) PlaceOutputsOfStackUnit();
-    if (layout_.has_stack_calls) AllowSavesAroundCalls();
     for (const BlockId block : graph_.ids()) CompleteTerminator(block);
     edits_.Apply(kernel_);
     return layout_;
@@ -65,40 +67,24 @@ class Preparer {
     return absl::OkStatus();
   }
 
-  absl::Status Survey() {
-    for (const InstId id : kernel_.instructions.ids()) {
-      Instruction& inst = kernel_.instructions[id];
-      if (inst.inserted() || (IsBranch(inst.opcode) && inst.dst().present())) {
-        return BadInput(Where(kernel_, inst),
-                        ": this is code that an allocator adds, so the kernel is allocated already");
-      }
-      inst.origin = id;
-      // Nearly all operands are direct GRF variables, which tell nothing.
-      const auto is_of_note = [](const Operand& each) {
-        return each.kind == visa::OperandKind::kRegister || each.file != File::kGrf;
-      };
-      for (const visa::Port port : PortsWhere(inst, is_of_note)) {
-        const Operand& operand = inst[port];
-        if (!operand.is_storage() || !IsAllocated(operand.file)) continue;
-        layout_.uses_file[static_cast<int>(operand.file)] = true;
-        layout_.has_indirect_operands |= operand.indirect;
-        if (operand.file == File::kGrf && !operand.is_variable())
-          NotePreAssigned(operand.offset, FootprintOf(inst, port, row_bytes_).end);
+  absl::Status CheckWithheld() const {
+    for (const PlacedOperand& operand : survey_.long_operands) {
+      const RegisterSet tracked = operand.rows & layout_.tracked;
+      if (tracked.None() || tracked == RegisterSet::Range(tracked.First(), tracked.Last() + 1)) continue;
+      return BadInput(Where(kernel_, kernel_.instructions[operand.inst]), ": r", (~tracked).First(tracked.First()),
+                      " is reserved or pinned, but lies in the middle of an operand whose other GRFs are not");
+    }
+    for (const VarId id : options_.force_spill) {
+      const visa::Variable& root = kernel_.variables[kernel_.RootOf(id)];
+      const bool withheld =
+          root.file == File::kGrf && root.placed() && !layout_.tracked.Contains(root.location / row_bytes_);
+      if (withheld || !IsAllocated(root.file) ||
+          kernel_.target->StorageOf(root.file).route == visa::Storage::Route::kNever) {
+        return BadInput(kernel_.path, ": '", kernel_.NameOf(id),
+                        "' is in a register that is never spilled, so it cannot be forced to spill");
       }
     }
-    for (const visa::Variable& variable : kernel_.variables) {
-      if (!IsAllocated(variable.file) || variable.alias.valid()) continue;
-      layout_.uses_file[static_cast<int>(variable.file)] |= variable.input || variable.output;
-      const bool is_area = variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval;
-      if (variable.file == File::kGrf && variable.placed() && !is_area)
-        NotePreAssigned(variable.location, variable.location + variable.size_bytes);
-    }
-    layout_.uses_file[static_cast<int>(File::kGrf)] = true;
     return absl::OkStatus();
-  }
-
-  void NotePreAssigned(int begin, int end) {
-    layout_.pre_assigned |= RegisterSet::Range(begin / row_bytes_, CeilDiv(end, row_bytes_));
   }
 
   absl::Status SetRegistersAside() {
@@ -107,6 +93,7 @@ class Preparer {
         RegisterSet::Range(kernel_.options.preemption ? 2 : 1, layout_.has_stack() ? abi_.first_reserved : grfs);
     if (kernel_.FindBuiltin(Builtin::kSp) || kernel_.FindBuiltin(Builtin::kFp))
       layout_.tracked.Reset(abi_.frame_register);
+    RegisterSet reserved;
     for (const int reg : options_.reserved_grfs) {
       const bool in_area = reg >= abi_.first_argument && reg < abi_.first_argument + abi_.argument_rows;
       if (reg < 0 || reg >= grfs ||
@@ -115,11 +102,15 @@ class Preparer {
                         " cannot be reserved: it does not exist, or the stack-call ABI uses it");
       }
       layout_.tracked.Reset(reg);
+      reserved.Set(reg);
     }
+    // A function has to restore these too.
+    layout_.pinned |= reserved & survey_.written;
     SPILLWAY_RETURN_IF_ERROR(WithholdPinned());
     layout_.grfs.pool = layout_.tracked & RegisterSet::Range(0, options_.budget == 0 ? grfs : options_.budget);
-    // Nothing is ever placed in r1 under preemption, but an input that arrives there has to survive calls.
-    if (layout_.has_stack_calls && kernel_.options.preemption) layout_.tracked.Set(1);
+    // Nothing is placed in a reserved GRF, or in r1 under preemption, but what the input has there must survive calls.
+    if (kernel_.options.preemption) reserved.Set(1);
+    if (layout_.has_stack_calls) layout_.tracked |= reserved & abi_.CallerSave() & layout_.pre_assigned;
     if (layout_.has_stack()) {
       layout_.grfs.kept_by_callees = abi_.CalleeSave();
       if (layout_.is_function) layout_.grfs.cost_a_save = abi_.CalleeSave();
@@ -144,11 +135,20 @@ class Preparer {
     return absl::OkStatus();
   }
 
-  // Without preemption r0 itself is kept, and stands for its copy.
+  // Without preemption r0 itself is kept, and stands for its copy as long as neither is written.
   absl::Status PlaceR0Copy() {
-    layout_.r0_copy = layout_.has_stack()          ? abi_.r0_copy
-                      : kernel_.options.preemption ? (layout_.grfs.pool & ~layout_.pre_assigned).Last()
-                                                   : 0;
+    const bool writes_r0 = survey_.written.Test(0);
+    if (layout_.has_stack() && (survey_.writes_r0_copy || (writes_r0 && (layout_.is_function || abi_.r0_copy == 0)))) {
+      return BadInput(kernel_.path, ": the code may write r0 or its copy, which the stack-call ABI needs unchanged");
+    }
+    const bool apart = kernel_.options.preemption || writes_r0 || survey_.writes_r0_copy;
+    layout_.r0_copy = layout_.has_stack() ? abi_.r0_copy
+                      : apart             ? (layout_.grfs.pool & ~layout_.pre_assigned).Last()
+                                          : 0;
+    // A message may not read r0 under preemption.
+    layout_.thread_header = !survey_.writes_r0_copy                   ? layout_.r0_copy
+                            : writes_r0 || kernel_.options.preemption ? -1
+                                                                      : 0;
     if (layout_.r0_copy < 0) return DoesNotFit(kernel_.path, ": no GRF is left for the copy of r0");
     layout_.tracked.Reset(layout_.r0_copy);
     layout_.grfs.pool.Reset(layout_.r0_copy);
@@ -217,16 +217,6 @@ class Preparer {
     layout_.reserved_space_grf = spare_row;
   }
 
-  // A NoSpill variable still has to be saved round a call if no callee-save register can hold it: the budget has
-  // none, or it is a function's output, which the epilogue would overwrite there.
-  void AllowSavesAroundCalls() {
-    for (visa::Variable& variable : kernel_.variables) {
-      const bool has_refuge =
-          variable.file == File::kGrf && (layout_.grfs.pool & abi_.CalleeSave()).Count() >= kRefugeGrfs;
-      if (!variable.placed() && (!has_refuge || (layout_.is_function && variable.output))) variable.no_spill = false;
-    }
-  }
-
   // The fused-EU workaround borrows a flag, and needs somewhere to keep it.
   void ReserveForGuards() {
     const auto is_tagged = [](const visa::Block& block) { return block.Has(visa::BlockTag::kNoMaskWa); };
@@ -276,15 +266,19 @@ class Preparer {
     }
   }
 
-  // The payload that ends the thread must be in the last GRFs, so it cannot stay in a register that never moves.
+  // The payload that ends the thread must be in the last GRFs. So it cannot stay in a register that never moves, and
+  // under a budget it must not draw the rows of longer messages there.
+  bool NeedsCopyToEnd(const Operand& payload, int rows) const {
+    const int base = payload.is_variable() ? kernel_.variables[payload.variable()].location : 0;
+    if (base == visa::Variable::kUnplaced) return options_.budget != 0 && survey_.overrun.contains(payload.variable());
+    const int first = (base + payload.offset) / row_bytes_;
+    return first < kernel_.grf_count - kernel_.target->intel().eot_grfs && !layout_.tracked.RunStarts(rows).Test(first);
+  }
+
   void CopyIfWithheld(BlockId block, InstId id, visa::Port port, int rows) {
     Instruction& inst = kernel_.instructions[id];
     Operand& payload = inst[port];
-    if (rows == 0 || (payload.is_variable() && !kernel_.variables[payload.variable()].placed())) return;
-    const int first =
-        (payload.offset + (payload.is_variable() ? kernel_.variables[payload.variable()].location : 0)) / row_bytes_;
-    if (first >= kernel_.grf_count - kernel_.target->intel().eot_grfs || layout_.tracked.RunStarts(rows).Test(first))
-      return;
+    if (rows == 0 || !NeedsCopyToEnd(payload, rows)) return;
     const VarId copy = kernel_.AddVariable(Concat("EOT_", kernel_.variables.size(), "_payload"), File::kGrf, Type::kUD,
                                            rows * row_bytes_, row_bytes_ / 2);
     for (int row = 0; row < rows; ++row) {
@@ -302,6 +296,7 @@ class Preparer {
   Kernel& kernel_;
   Abi abi_;
   int row_bytes_;
+  Survey survey_;
   Layout layout_;
   visa::Edits edits_;
   IdVector<visa::RoutineId, VarId> return_addresses_;

@@ -19,6 +19,8 @@ struct Layout {
   bool has_indirect_operands = false;
   std::array<bool, visa::kAllocatedFiles> uses_file{};
   int r0_copy = 0;
+  // The GRF in which spill code finds the thread's header: r0 or its copy. -1 if the kernel changes them.
+  int thread_header = 0;
   RegisterSet tracked;  // the GRFs that are not withheld
   Registers grfs;
   RegisterSet pre_assigned;

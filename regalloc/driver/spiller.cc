@@ -4,6 +4,7 @@
 
 #include "regalloc/color/reassign.h"
 #include "regalloc/driver/log.h"
+#include "spill/invariants.h"
 #include "spill/plan/planner.h"
 #include "spill/ranges/lane_sharing.h"
 #include "spill/ranges/packing.h"
@@ -145,6 +146,7 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
   spill::EvictionCosts costs(program, values, &remat_, pieces, work_.links);
   const spill::Capacity capacity = attempt.registers.capacity();
   spill::PlanEvictions(program, values, in_.calls, work_.links, {capacity, !linear_}, costs, pieces, work_.pressure);
+  if (kChecksInvariants) SPILLWAY_RETURN_IF_ERROR(spill::CheckPieces(values, pieces));
   Outcome outcome{.planned_rows = PlannedFillRows(costs)};
   // A masked store may yet replace a fill, but it moves as many rows.
   if (general() && outcome.planned_rows > in_.options.give_up_above_rows.value_or(outcome.planned_rows)) {
@@ -217,6 +219,14 @@ absl::Status Spiller::CannotFit(int step, int available) const {
   const visa::Instruction& near =
       kernel.instructions[std::min(in_.program.steps.InstAt(step), kernel.instructions.next_id().previous())];
   const visa::Instruction& inst = in_.source.instructions[near.origin];
+  if (const int last_grfs = kernel.target->intel().eot_grfs; general() && inst.end_of_thread && last_grfs != 0) {
+    const RegisterSet last = RegisterSet::Range(kernel.grf_count - last_grfs, kernel.grf_count);
+    return DoesNotFit(Where(kernel, inst), ": cannot fit `", PrintInstruction(in_.source, inst),
+                      "`: the payload of an EOT send must lie in r", last.First(), " to r", last.Last(), ". It needs ",
+                      inst.src0_rows + inst.src1_rows, " of those GRFs, and ",
+                      (last & work_.values.space().tracked).Count(), " are not reserved",
+                      pinned == 0 ? "" : Concat(", beside ", pinned, " rows that cannot be spilled"));
+  }
   const int total = operands[0] + operands[1];
   const std::string_view unit = general()                                        ? "GRFs"
                                 : work_.values.space().file == visa::File::kFlag ? "flags"

@@ -1,6 +1,8 @@
 // The large buffers of allocation, which outlive a kernel so that the next one need not grow them again.
 #pragma once
 
+#include <atomic>
+
 #include "regalloc/color/coloring.h"
 
 namespace spillway::regalloc {
@@ -14,6 +16,7 @@ struct Coloring {
 };
 
 struct Workspace {
+  std::atomic<bool> in_use = false;
   visa::Steps steps;
   spill::Values values;
   spill::LinkIndex links;

@@ -139,7 +139,7 @@ class Expander {
                                     Dword(Abi::kSurfaceMask)));
     }
     if (surface_lasts_) PrepareSurface();
-    if (address_lasts_) PrepareAddress(Abi::kLscAddressByte, first_byte_ + visa::kLscImmediateBias, in_frame_code);
+    if (address_lasts_) PrepareAddress(Message::kLsc, first_byte_ + visa::kLscImmediateBias, in_frame_code);
   }
 
   void PrepareSurface() {
@@ -157,12 +157,22 @@ class Expander {
       Emit(Role::kSetup, MakeNoMask(Opcode::kMov, 1, ExtendedDescriptorRegister(), Header(Abi::kSavedAddressByte)));
   }
 
-  // The frame descriptor is stored before FP is set, when SP still has the value that FP will get.
-  void PrepareAddress(int header_byte, int value, bool from_sp) {
+  // `value` counts in the message's unit, which need not be that of FP. The frame descriptor is stored before FP is
+  // set, when SP still has the value that FP will get.
+  void PrepareAddress(Message form, int value, bool from_sp) {
     if (std::exchange(address_, value) == value) return;
-    const Operand pointer = GrfAt(abi_.frame_register * row_bytes_ + (from_sp ? Abi::kSpByte : Abi::kFpByte));
-    Emit(Role::kSetup, scratch_.frame_relative ? MakeNoMask(Opcode::kAdd, 1, Header(header_byte), pointer, Dword(value))
-                                               : MakeNoMask(Opcode::kMov, 1, Header(header_byte), Dword(value)));
+    const bool owords = form == Message::kOword;
+    const Operand address = Header(owords ? Abi::kOwordOffsetByte : Abi::kLscAddressByte);
+    if (!scratch_.frame_relative) return Emit(Role::kSetup, MakeNoMask(Opcode::kMov, 1, address, Dword(value)));
+    Operand pointer = GrfAt(abi_.frame_register * row_bytes_ + (from_sp ? Abi::kSpByte : Abi::kFpByte));
+    const int shift = std::countr_zero(static_cast<unsigned>(abi_.stack_unit_bytes)) -
+                      std::countr_zero(static_cast<unsigned>(owords ? visa::kOwordBytes : 1));
+    if (shift != 0) {
+      Emit(Role::kSetup,
+           MakeNoMask(shift > 0 ? Opcode::kShl : Opcode::kShr, 1, address, pointer, Dword(std::abs(shift))));
+      pointer = address;
+    }
+    Emit(Role::kSetup, MakeNoMask(Opcode::kAdd, 1, address, pointer, Dword(value)));
   }
 
   void Expand(const Instruction& intrinsic) {
@@ -192,9 +202,9 @@ class Expander {
         Emit(Role::kSetup, inst);
     } else if (message.form == Message::kLsc) {
       immediate = immediate_ ? offset - first_byte_ - visa::kLscImmediateBias : 0;
-      PrepareAddress(Abi::kLscAddressByte, offset - immediate, from_sp);
+      PrepareAddress(Message::kLsc, offset - immediate, from_sp);
     } else if (message.form == Message::kOword) {
-      PrepareAddress(Abi::kOwordOffsetByte, offset / visa::kOwordBytes, from_sp);
+      PrepareAddress(Message::kOword, offset / visa::kOwordBytes, from_sp);
     }
     Instruction send = MakeScratchSend(message, address, data, row_bytes_);
     send.frame_relative = intrinsic.frame_relative;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "visa/asm/guard_no_mask.h"
+#include "visa/legalize/needs.h"
 
 namespace spillway::spill {
 namespace {
@@ -27,12 +28,19 @@ bool NamesR0(const visa::Kernel& kernel, const Operand& operand) {
          kernel.variables[operand.variable()].builtin == visa::Builtin::kR0Copy;
 }
 
+bool MayWriteR0(const visa::Kernel& kernel, const Instruction& inst) {
+  return NamesR0(kernel, inst.dst()) || std::ranges::any_of(inst.sources(), [&](const Operand& source) {
+           return source.kind == visa::OperandKind::kAddressOf &&
+                  kernel.variables[source.variable()].builtin == visa::Builtin::kR0Copy;
+         });
+}
+
 }  // namespace
 
 Remat::Remat(const Program& program, const Values& values)
     : program_(program), values_(values), runs_unguarded_(visa::CallsWhileEmpty(program.kernel)) {
   r0_is_written_ = std::any_of(program.kernel.instructions.begin(), program.kernel.instructions.end(),
-                               [&](const Instruction& inst) { return NamesR0(program.kernel, inst.dst()); });
+                               [&](const Instruction& inst) { return MayWriteR0(program.kernel, inst); });
   settled_after_.Reserve(values.original_cells().size());
   definitions_.Reserve(values.original_cells().size());
   for (const CellId cell : values.original_cells()) {
@@ -59,6 +67,8 @@ AccessId Remat::FindDefinition(CellId cell) const {
   const visa::Access& write = values_.access(definition);
   const Instruction& inst = program_.InstAt(write.step);
   if (write.port != visa::Port::kDst || !IsPure(inst)) return {};
+  // The input may have what the machine lacks, but inserted code may not.
+  if (!program_.kernel.target->intel().has_int64 && UsesInt64(inst)) return {};
   // It has to run when all other inserted code does.
   if (inst.exec_size > visa::kAlwaysRunsOffset && runs_unguarded_) return {};
   const bool general = values_.space().file == visa::File::kGrf;

@@ -49,6 +49,8 @@ class Values {
   void Unshare();
   // Takes a row that no operand names out of the tracked ones.
   void Withhold(int row) { table_.space.tracked.Reset(row); }
+  // Lets a NoSpill variable leave its register. It must not be a guest.
+  void Unpin(RootId root) { table_.roots[root].pinned = false; }
   void Share(std::span<const Guest> guests);
 
   const visa::CellTable& table() const { return table_; }

@@ -1,69 +1,121 @@
 #include "visa/analysis/points_to.h"
 
 #include <algorithm>
+#include <iterator>
+#include <numeric>
 #include <utility>
+
+#include "visa/ir/footprint.h"
+#include "visa/ir/port_set.h"
 
 namespace spillway::visa {
 namespace {
 
-// True if that added anything.
-bool Merge(std::vector<VarId>& into, std::span<const VarId> more) {
-  std::vector<VarId> merged;
-  std::ranges::set_union(into, more, std::back_inserter(merged));
-  return std::exchange(into, merged).size() != merged.size();
+void SortUnique(std::vector<VarId>& variables) {
+  std::ranges::sort(variables);
+  variables.erase(std::unique(variables.begin(), variables.end()), variables.end());
 }
 
-bool MayBeAddress(const Instruction& inst) {
-  const bool zero = inst.opcode == Opcode::kMov && inst.src(0).is_immediate() && inst.src(0).bits() == 0;
-  return !zero && SizeOf(inst.dst().type) < 4 && inst.opcode != Opcode::kPseudoKill;
+// The bytes of the address register that the operand names, or 0 if it is still to be allocated.
+uint64_t PreAssignedBytes(const Kernel& kernel, const Instruction& inst, Port port) {
+  const int base = inst[port].is_variable() ? kernel.variables[inst[port].variable()].location : 0;
+  if (base == Variable::kUnplaced) return 0;
+  const Footprint footprint = FootprintOf(inst, port, kernel.grf_bytes());
+  return BitRange(base + footprint.begin, base + footprint.end);
+}
+
+bool IsSum(const Instruction& inst) { return inst.opcode == Opcode::kAdd || inst.opcode == Opcode::kAdd3; }
+
+bool IsAddress(const Operand& operand) {
+  return operand.kind == OperandKind::kAddressOf || operand.is_direct(File::kAddress);
+}
+
+// Whether every address that the instruction can give is one of its sources', plus an offset.
+bool KeepsOrigin(const Instruction& inst) {
+  if (IsSum(inst)) return std::ranges::any_of(inst.sources(), IsAddress);
+  if (inst.opcode != Opcode::kMov && inst.opcode != Opcode::kSel) return false;
+  return std::ranges::all_of(inst.sources(), [](const Operand& source) {
+    return IsAddress(source) || (source.is_immediate() && source.bits() == 0);
+  });
 }
 
 }  // namespace
 
-PointsTo::PointsTo(const Kernel& kernel) {
-  std::vector<const Instruction*> definitions;
+PointsTo::PointsTo(const Kernel& kernel) : holders_(kPreAssigned + 1) {
+  std::vector<const Instruction*> handlers;
   for (const Instruction& inst : kernel.instructions) {
+    if (!IsArithmetic(inst.opcode)) continue;
+    for (const Port port : PortsWhere(inst, [](const Operand& each) { return each.indirect; })) {
+      const uint64_t bytes = PreAssignedBytes(kernel, inst, port);
+      dereferenced_bytes_ |= bytes;
+      if (bytes != 0) holder_of_[inst[port].is_variable() ? inst[port].variable() : VarId()] = kPreAssigned;
+    }
+    if (std::ranges::none_of(inst.operands, IsAddress)) continue;
+    handlers.push_back(&inst);
     for (const Operand& source : inst.sources()) {
       if (source.kind == OperandKind::kAddressOf) address_taken_.push_back(source.variable());
     }
-    if (inst.dst().is_direct(File::kAddress)) definitions.push_back(&inst);
   }
-  if (address_taken_.empty()) return;
-  std::ranges::sort(address_taken_);
-  address_taken_.erase(std::unique(address_taken_.begin(), address_taken_.end()), address_taken_.end());
-  for (const VarId id : kernel.variables.ids()) {
-    if (kernel.variables[id].file == File::kAddress && kernel.variables[id].placed()) placed_.push_back(id);
-  }
+  SortUnique(address_taken_);
+  for (const Instruction* inst : handlers) AddFlows(kernel, *inst);
+  for (const auto& [variable, holder] : holder_of_)
+    holders_[holder].unknown |= variable.valid() && kernel.variables[variable].input;
+  Propagate();
+}
 
-  std::vector<std::pair<VarId, VarId>> copies;
-  for (const Instruction* inst : definitions) {
-    const VarId to = KeyOf(inst->dst());
-    bool known = false;
-    for (const Operand& source : inst->sources()) {
-      if (source.kind == OperandKind::kAddressOf) Merge(sets_[to], std::array{source.variable()});
-      if (source.is_direct(File::kAddress)) copies.emplace_back(KeyOf(source), to);
-      known |= source.kind == OperandKind::kAddressOf || source.is_direct(File::kAddress);
-    }
-    if (!known && MayBeAddress(*inst)) sets_[to] = address_taken_;
-  }
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (const auto& [from, to] : copies) {
-      const std::vector<VarId> targets = sets_[from];
-      changed |= Merge(sets_[to], targets);
+int PointsTo::HolderOf(const Kernel& kernel, const Instruction& inst, Port port) {
+  if (const uint64_t bytes = PreAssignedBytes(kernel, inst, port); bytes != 0)
+    return (bytes & dereferenced_bytes_) != 0 ? kPreAssigned : -1;
+  const auto [entry, added] = holder_of_.try_emplace(inst[port].variable(), Count(holders_));
+  if (added) holders_.emplace_back();
+  return entry->second;
+}
+
+void PointsTo::AddFlows(const Kernel& kernel, const Instruction& inst) {
+  int to = inst.dst().is_direct(File::kAddress) ? HolderOf(kernel, inst, Port::kDst) : kOutside;
+  if (to < 0) to = kOutside;
+  if (to != kOutside && !KeepsOrigin(inst)) holders_[to].unknown = true;
+  for (int i = 0; i < Count(inst.sources()); ++i) {
+    const Operand& source = inst.src(i);
+    if (source.kind == OperandKind::kAddressOf) {
+      holders_[to].targets.push_back(source.variable());
+    } else if (source.is_direct(File::kAddress)) {
+      const int from = HolderOf(kernel, inst, SourcePort(i));
+      // Nothing is known of the words that hold descriptors.
+      if (from < 0 && to != kOutside) holders_[to].unknown = true;
+      if (from >= 0) holders_[from].flows_to.push_back(to);
+    } else if (source.is_storage() && to != kOutside) {
+      holders_[kOutside].flows_to.push_back(to);
     }
   }
 }
 
-VarId PointsTo::KeyOf(const Operand& address) const {
-  return address.is_variable() && !std::ranges::binary_search(placed_, address.variable()) ? address.variable()
-                                                                                           : VarId();
+void PointsTo::Propagate() {
+  for (Holder& holder : holders_) SortUnique(holder.targets);
+  std::vector<int> pending(holders_.size());
+  std::iota(pending.rbegin(), pending.rend(), 0);
+  std::vector<VarId> merged;
+  while (!pending.empty()) {
+    const Holder& from = holders_[pending.back()];
+    pending.pop_back();
+    for (const int index : from.flows_to) {
+      Holder& to = holders_[index];
+      if (to.unknown || (!from.unknown && std::ranges::includes(to.targets, from.targets))) continue;
+      to.unknown = from.unknown;
+      merged.clear();
+      std::ranges::set_union(to.targets, from.targets, std::back_inserter(merged));
+      to.targets.swap(merged);
+      pending.push_back(index);
+    }
+  }
 }
 
 std::span<const VarId> PointsTo::TargetsOf(const Operand& indirect) const {
-  const auto known = sets_.find(KeyOf(indirect));
-  // An address that nothing above explains is of unknown origin too.
-  return known == sets_.end() || known->second.empty() ? address_taken_ : known->second;
+  const auto known = holder_of_.find(indirect.is_variable() ? indirect.variable() : VarId());
+  if (known == holder_of_.end()) return address_taken_;
+  const Holder& holder = holders_[known->second];
+  // An address that nothing explains is of unknown origin too.
+  return holder.unknown || holder.targets.empty() ? address_taken_ : holder.targets;
 }
 
 }  // namespace spillway::visa

@@ -1,4 +1,9 @@
 // Which variables an indirect operand may reach. Flow-insensitive, with one set for each address variable.
+//
+// An address comes from `&V`, and stays inside V whatever is added to it. A copy, a selection and a sum pass on the
+// sets of their sources. Anything else gives an address of unknown origin, which may point to every variable whose
+// address is taken. An address can also leave the address register and come back as the offset of a sum, so such an
+// offset stands for every variable whose address leaves.
 #pragma once
 
 #include <span>
@@ -11,8 +16,6 @@ namespace spillway::visa {
 
 class PointsTo {
  public:
-  // `&V` adds V to the destination's set. Arithmetic on an address variable keeps its set. Any other value may
-  // point to every variable whose address is taken, except for 0 and for `:ud` values, which are descriptors.
   explicit PointsTo(const Kernel& kernel);
 
   // Sorted.
@@ -21,12 +24,25 @@ class PointsTo {
   std::span<const VarId> TargetsOf(const Operand& indirect) const;
 
  private:
-  // Keyed by variable. All physical and pre-assigned address words share the invalid id.
-  VarId KeyOf(const Operand& address) const;
+  // What an address variable, or some pre-assigned address words, may hold.
+  struct Holder {
+    bool unknown = false;
+    std::vector<VarId> targets;
+    std::vector<int> flows_to;
+  };
+  // The first two holders: all that leaves the address register, and the pre-assigned words that are dereferenced.
+  static constexpr int kOutside = 0;
+  static constexpr int kPreAssigned = 1;
+
+  // -1 for pre-assigned words that only hold descriptors.
+  int HolderOf(const Kernel& kernel, const Instruction& inst, Port port);
+  void AddFlows(const Kernel& kernel, const Instruction& inst);
+  void Propagate();
 
   std::vector<VarId> address_taken_;
-  std::vector<VarId> placed_;
-  absl::flat_hash_map<VarId, std::vector<VarId>> sets_;
+  uint64_t dereferenced_bytes_ = 0;            // of the address register, where they are pre-assigned
+  absl::flat_hash_map<VarId, int> holder_of_;  // the invalid id stands for physical operands
+  std::vector<Holder> holders_;
 };
 
 }  // namespace spillway::visa

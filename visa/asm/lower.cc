@@ -5,17 +5,23 @@
 #include "visa/asm/drop_markers.h"
 #include "visa/asm/guard_no_mask.h"
 #include "visa/ir/validate.h"
+#include "visa/legalize/needs.h"
 #include "visa/support/status.h"
 
 namespace spillway::visa {
 
 absl::StatusOr<Kernel> LowerForAssembly(const Kernel& allocated) {
+  const bool lacks_int64 = LacksInt64(allocated);
   for (const Instruction& inst : allocated.instructions) {
     if (std::ranges::any_of(inst.operands, &Operand::is_variable)) {
       return BadInput(Where(allocated, inst), ": the kernel names variables; allocate it before lowering it");
     }
     if (IsScratchIntrinsic(inst.opcode)) {
       return BadInput(Where(allocated, inst), ": spill and fill intrinsics must be expanded before lowering");
+    }
+    if (lacks_int64 && UsesInt64(inst)) {
+      return BadInput(Where(allocated, inst), ": ", allocated.target->name(), " has no 64-bit integers",
+                      SplitsIntoHalves(inst) ? "; pass --legalize" : ", and --legalize only splits moves and logic");
     }
   }
   return GuardNoMask(CopyR0(DropMarkers(allocated)));
