@@ -16,6 +16,7 @@ struct Target::Impl {
 
 struct Kernel::Impl {
   visa::Kernel kernel;
+  uint32_t owner;  // of its handles
 };
 
 struct Result::Impl {
@@ -40,10 +41,21 @@ struct Access {
 
   static const std::shared_ptr<const visa::Target>& Of(const Target& target) { return target.impl_->target; }
   static const visa::Kernel& Of(const Kernel& kernel) { return kernel.impl_->kernel; }
+  static uint32_t OwnerOf(const Kernel& kernel) { return kernel.impl_->owner; }
+  // A kernel that is made from `original`, and takes the same handles.
+  static Kernel Derive(const Kernel& original, visa::Kernel changed) {
+    return Make<Kernel>(std::move(changed), OwnerOf(original));
+  }
 };
 
-inline bool Has(const visa::Kernel& kernel, Variable variable) {
-  return kernel.variables.ids().contains(visa::VarId(variable.id));
+// An owner from a hash. It is never 0.
+inline uint32_t ToOwner(size_t hash) { return static_cast<uint32_t>(hash) | 1; }
+
+inline bool Has(const visa::Kernel& kernel, uint32_t owner, Variable variable) {
+  return (variable.owner == 0 || variable.owner == owner) && kernel.variables.ids().contains(visa::VarId(variable.id));
+}
+inline bool Has(const Kernel& kernel, Variable variable) {
+  return Has(Access::Of(kernel), Access::OwnerOf(kernel), variable);
 }
 
 // Each public enumeration has the values of its twin, so a cast converts. The public values must never change.

@@ -33,13 +33,14 @@ class CallbackSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex
   std::function<void(std::string_view)> callback_;
 };
 
-absl::Status CheckPublicOptions(const visa::Kernel& kernel, const Options& options) {
+absl::Status CheckPublicOptions(const Kernel& given, const Options& options) {
+  const visa::Kernel& kernel = api::Access::Of(given);
   if (options.tier > Tier::kLinear || options.stage > Stage::kAssembly || options.message > SpillMessage::kLsc)
     return BadInput(kernel.path, ": the options name a tier, stage or message that does not exist");
   for (const std::optional<double>& rows : {options.auto_grf_threshold, options.give_up_above_rows}) {
     if (rows && !(*rows >= 0)) return BadInput(kernel.path, ": a threshold must be 0 rows or more");
   }
-  const auto known = [&](Variable variable) { return api::Has(kernel, variable); };
+  const auto known = [&](Variable variable) { return api::Has(given, variable); };
   if (!std::ranges::all_of(options.force_spill, known) || !std::ranges::all_of(options.forbid_spill, known) ||
       !std::ranges::all_of(options.pins, known, &Pin::variable)) {
     return BadInput(kernel.path, ": the options name a variable that the kernel does not have");
@@ -116,7 +117,7 @@ absl::StatusOr<Kernel> ApplyOptions(const Kernel& original, const Options& optio
   if (options.legalize) {
     SPILLWAY_ASSIGN_OR_RETURN(kernel, visa::Legalize(kernel));
   }
-  return api::Access::Make<Kernel>(std::move(kernel));
+  return api::Access::Derive(original, std::move(kernel));
 }
 
 // `input` changes to the register mode that is chosen.
@@ -126,7 +127,7 @@ absl::StatusOr<regalloc::Allocation> AllocateInSomeMode(regalloc::Allocator& all
   if (!threshold_rows) return allocator.Allocate(api::Access::Of(input), options);
   visa::Kernel kernel = api::Access::Of(input);
   absl::StatusOr<regalloc::Allocation> allocation = AllocateInSmallestMode(allocator, kernel, options, *threshold_rows);
-  input = api::Access::Make<Kernel>(std::move(kernel));
+  input = api::Access::Derive(input, std::move(kernel));
   return allocation;
 }
 
@@ -150,19 +151,19 @@ struct Allocator::Impl {
   regalloc::Allocator allocator;
 };
 
-Allocator::Allocator() = default;
+Allocator::Allocator() : impl_(std::make_unique<Impl>()) {}
 Allocator::~Allocator() = default;
 Allocator::Allocator(Allocator&&) noexcept = default;
 Allocator& Allocator::operator=(Allocator&&) noexcept = default;
 
-// Made on first use, so that an allocator that was moved from works like a new one.
+// An allocator that was moved from works like a new one.
 Allocator::Impl& Allocator::impl() {
   if (!impl_) impl_ = std::make_unique<Impl>();
   return *impl_;
 }
 
 absl::StatusOr<Result> Allocator::Allocate(const Kernel& kernel, const Options& options) {
-  SPILLWAY_RETURN_IF_ERROR(CheckPublicOptions(api::Access::Of(kernel), options));
+  SPILLWAY_RETURN_IF_ERROR(CheckPublicOptions(kernel, options));
   SPILLWAY_ASSIGN_OR_RETURN(Kernel input, ApplyOptions(kernel, options));
   regalloc::AllocOptions driver = ToDriverOptions(options);
   std::optional<spdlog::logger> logger;
@@ -175,7 +176,7 @@ absl::StatusOr<Result> Allocator::Allocate(const Kernel& kernel, const Options& 
   std::vector<regalloc::Location>& locations = allocation.insight.locations;
   std::ranges::stable_sort(locations, {}, [](const regalloc::Location& each) { return each.span.variable; });
   const regalloc::AllocStats& stats = allocation.stats;
-  return api::Access::Make<Result>(input, api::Access::Make<Kernel>(std::move(allocation.kernel)), options.stage,
+  return api::Access::Make<Result>(input, api::Access::Derive(input, std::move(allocation.kernel)), options.stage,
                                    ToStatistics(stats), stats.scratch_bytes, stats.frame_bytes, std::move(locations));
 }
 

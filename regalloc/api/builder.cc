@@ -157,7 +157,7 @@ Variable KernelBuilder::Use(Builtin builtin) {
   constexpr std::array kBuiltins = {visa::Builtin::kR0Copy, visa::Builtin::kArg, visa::Builtin::kRetval,
                                     visa::Builtin::kFp, visa::Builtin::kSp};
   if (!draft_->Require(builtin <= Builtin::kStackPointer, "that is no built-in variable")) return {};
-  return {draft_->kernel().RequireBuiltin(kBuiltins[static_cast<int>(builtin)]).index()};
+  return draft_->HandleOf(draft_->kernel().RequireBuiltin(kBuiltins[static_cast<int>(builtin)]));
 }
 
 void KernelBuilder::MarkOutput(Variable variable) {
@@ -302,7 +302,7 @@ InstructionBuilder KernelBuilder::StackReturn() {
 
 absl::StatusOr<Kernel> KernelBuilder::Build() const {
   SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel kernel, draft_->Finish());
-  return api::Access::Make<Kernel>(std::move(kernel));
+  return api::Access::Make<Kernel>(std::move(kernel), draft_->owner());
 }
 
 }  // namespace spillway

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 
+#include "absl/hash/hash.h"
 #include "regalloc/api/access.h"
 #include "visa/ir/finish.h"
 #include "visa/ir/limits.h"
@@ -24,7 +26,9 @@ bool IsIdentifier(std::string_view name) {
          std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
 }
 
-KernelDraft::KernelDraft(const Target& machine, const KernelSettings& settings) {
+// A later builder may have the same address, but not at the same time.
+KernelDraft::KernelDraft(const Target& machine, const KernelSettings& settings)
+    : owner_(api::ToOwner(absl::HashOf(this, std::chrono::steady_clock::now().time_since_epoch().count()))) {
   kernel_.name = kernel_.path = settings.name;
   // These stand if the settings are wrong, so that later calls have a machine to work with.
   kernel_.target = api::Access::Of(machine);
@@ -55,11 +59,12 @@ bool KernelDraft::RequireType(Type type, Type last) {
 }
 
 bool KernelDraft::RequireVariable(Variable variable) {
-  return Require(api::Has(kernel_, variable), "the variable is not one of this builder's");
+  return Require(api::Has(kernel_, owner_, variable), "the variable is not one of this builder's");
 }
 
 bool KernelDraft::RequireLabel(Label label) {
-  return Require(label.id >= 0 && label.id < Count(labels_), "the label is not one of this builder's");
+  return Require((label.owner == 0 || label.owner == owner_) && label.id >= 0 && label.id < Count(labels_),
+                 "the label is not one of this builder's");
 }
 
 std::string KernelDraft::UniqueName(std::string_view name, std::string_view fallback) {
@@ -84,12 +89,12 @@ Variable KernelDraft::AddVariable(std::string_view name, visa::File file, Type t
   const bool sound = alignment_bytes > 0 && alignment_bytes <= kMostAlignmentBytes && IsPowerOfTwo(alignment_bytes);
   if (!Require(sound, "an alignment is a power of two, up to 128 bytes")) return {};
   const int align_words = std::max({alignment_bytes, SizeOf(element_type), 2}) / 2;
-  return {kernel_.AddVariable(unique, file, element_type, bytes, align_words).index()};
+  return HandleOf(kernel_.AddVariable(unique, file, element_type, bytes, align_words));
 }
 
 Label KernelDraft::NewLabel(std::string_view name) {
   labels_.push_back({UniqueName(name, "L"), {}});
-  return {Count(labels_) - 1};
+  return {Count(labels_) - 1, owner_};
 }
 
 void KernelDraft::Place(Label label) {

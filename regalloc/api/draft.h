@@ -19,6 +19,8 @@ class KernelDraft {
   KernelDraft(const Target& machine, const KernelSettings& settings);
 
   visa::Kernel& kernel() { return kernel_; }
+  uint32_t owner() const { return owner_; }
+  Variable HandleOf(visa::VarId id) const { return {id.index(), owner_}; }
 
   // Keeps `cause` unless the condition holds or there was an earlier mistake. Returns the condition.
   bool Require(bool condition, std::string_view cause);
@@ -52,6 +54,7 @@ class KernelDraft {
   std::string UniqueName(std::string_view name, std::string_view fallback);
   bool RequireLabel(Label label);
 
+  uint32_t owner_;
   visa::Kernel kernel_;
   std::vector<LabelState> labels_;
   absl::flat_hash_set<std::string> names_;

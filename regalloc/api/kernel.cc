@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/hash/hash.h"
 #include "regalloc/api/access.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/status.h"
@@ -44,7 +45,7 @@ absl::StatusOr<Kernel> Kernel::Parse(std::string_view text, const ParseOptions& 
                                .finalizer_options = options.finalizer_options};
   SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel kernel,
                             visa::LooksLikeVisa(text) ? visa::ReadVisa(text, read) : visa::ReadKernel(text, read));
-  return api::Access::Make<Kernel>(std::move(kernel));
+  return api::Access::Make<Kernel>(std::move(kernel), api::ToOwner(absl::HashOf(text)));
 }
 
 std::string_view Kernel::name() const { return impl_->kernel.name; }
@@ -54,11 +55,11 @@ int Kernel::simd_size() const { return impl_->kernel.simd_size; }
 
 std::optional<Variable> Kernel::FindVariable(std::string_view variable_name) const {
   const std::optional<visa::VarId> id = impl_->kernel.FindVariable(variable_name);
-  return id ? std::optional(Variable{id->index()}) : std::nullopt;
+  return id ? std::optional(Variable{id->index(), impl_->owner}) : std::nullopt;
 }
 
 std::string_view Kernel::NameOf(Variable variable) const {
-  return api::Has(impl_->kernel, variable) ? impl_->kernel.NameOf(visa::VarId(variable.id)) : std::string_view();
+  return api::Has(*this, variable) ? impl_->kernel.NameOf(visa::VarId(variable.id)) : std::string_view();
 }
 
 std::string Kernel::ToText() const { return visa::PrintKernel(impl_->kernel); }

@@ -125,7 +125,7 @@ std::vector<Block> Result::Blocks() const {
 
 std::vector<Location> Result::LocationsOf(Variable variable) const {
   const visa::Kernel& kernel = api::Access::Of(input());
-  if (!api::Has(kernel, variable)) return {};
+  if (!api::Has(input(), variable)) return {};
   const visa::VarId root = kernel.RootOf(visa::VarId(variable.id));
   const auto owner = [](const regalloc::Location& each) { return each.span.variable; };
   regalloc::Insight of_root;
@@ -153,7 +153,7 @@ absl::StatusOr<Result> Result::LowerForAssembly() const {
     return BadInput(kernel.path, ": intrinsics have no assembly; allocate with Stage::kG4 or Stage::kAssembly");
   SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel lowered, visa::LowerForAssembly(kernel));
   Impl changed = *impl_;
-  changed.output = api::Access::Make<Kernel>(std::move(lowered));
+  changed.output = api::Access::Derive(output(), std::move(lowered));
   changed.stage = Stage::kAssembly;
   return api::Access::Make<Result>(std::move(changed));
 }

@@ -67,6 +67,7 @@ struct Options {
 absl::StatusOr<Result> Allocate(const Kernel& kernel, const Options& options = {});
 
 // Keeps its memory from one kernel to the next. One object serves one thread at a time; separate ones share nothing.
+// A call that is made while another is running, as from a logger, fails with kFailedPrecondition.
 class Allocator {
  public:
   Allocator();

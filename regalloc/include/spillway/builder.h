@@ -21,6 +21,7 @@ class KernelDraft;
 // Names a block of one builder. Branches may use it before it is placed.
 struct Label {
   int id = -1;
+  uint32_t owner = 0;  // as in Variable
 };
 
 struct KernelSettings {

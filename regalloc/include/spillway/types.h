@@ -60,11 +60,12 @@ struct Region {
   friend bool operator==(const Region&, const Region&) = default;
 };
 
-// Names a variable of one kernel, from KernelBuilder or Kernel::FindVariable.
+// Names a variable of one kernel, from KernelBuilder or Kernel::FindVariable. Using it with another is an error.
 struct Variable {
   int id = -1;
+  uint32_t owner = 0;  // tells builders and parsed texts apart; 0 is not checked
 
-  friend bool operator==(const Variable&, const Variable&) = default;
+  friend bool operator==(const Variable& a, const Variable& b) { return a.id == b.id; }
 };
 
 inline constexpr int kNoTag = -1;
