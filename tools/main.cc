@@ -4,6 +4,7 @@
 #include <new>
 
 #include "tools/cli/heap.h"
+#include "tools/cli/interrupts.h"
 #include "tools/commands/commands.h"
 
 namespace spillway::tools {
@@ -48,5 +49,6 @@ int main(int argc, char** argv) {
   std::set_new_handler(spillway::tools::ReportNoMemory);
   // A file that outgrows its limit is an error to report, with the old file intact, and no reason to die.
   std::signal(SIGXFSZ, SIG_IGN);
+  spillway::tools::HandleInterrupts();
   return static_cast<int>(spillway::tools::Dispatch(spillway::tools::kCommands, argc, argv));
 }

@@ -10,6 +10,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "absl/strings/numbers.h"
+#include "tools/cli/interrupts.h"
 #include "visa/ir/limits.h"
 #include "visa/support/status.h"
 
@@ -65,8 +67,29 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   return contents;
 }
 
+std::optional<int> DescriptorNamedBy(const std::string& path) {
+  namespace fs = std::filesystem;
+  constexpr int kMostLinks = 40;
+  if (path == "-") return STDOUT_FILENO;
+  std::error_code error;
+  fs::path name = path;
+  for (int links = 0; links < kMostLinks && !error; ++links) {
+    if (int number = 0; absl::SimpleAtoi(name.filename().string(), &number)) {
+      for (const char* folder : {"/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"}) {
+        if (fs::equivalent(name.parent_path(), folder, error)) return number;
+      }
+    }
+    name = name.parent_path() / fs::read_symlink(name, error);
+  }
+  return std::nullopt;
+}
+
+bool IsStandardOutput(const std::string& path) { return DescriptorNamedBy(path) == STDOUT_FILENO; }
+
 absl::Status WriteFile(const std::string& path, std::string_view contents) {
-  if (path == "-") return WriteAll(STDOUT_FILENO, contents) ? absl::OkStatus() : SystemError("<stdout>", "write");
+  // Opening its file again would lose the place to write at, and replacing it would lose what it holds.
+  if (const std::optional<int> descriptor = DescriptorNamedBy(path))
+    return WriteAll(*descriptor, contents) ? absl::OkStatus() : SystemError(path == "-" ? "<stdout>" : path, "write");
   struct stat info = {};
   const bool exists = stat(path.c_str(), &info) == 0;
   // A device or a pipe cannot be replaced.
@@ -78,6 +101,7 @@ absl::Status WriteFile(const std::string& path, std::string_view contents) {
   const std::string& target = error ? path : resolved;
   const std::string temporary = Concat(target, ".", gettid(), ".tmp");
   const mode_t mode = exists ? info.st_mode & 0777 : 0666;
+  const InterruptDelay delay;
   if (WriteTo(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, mode, contents) &&
       rename(temporary.c_str(), target.c_str()) == 0) {
     return absl::OkStatus();

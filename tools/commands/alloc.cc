@@ -4,13 +4,13 @@
 #include <chrono>
 #include <filesystem>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_format.h"
 #include "regalloc/driver/grf_modes.h"
 #include "regalloc/driver/verify.h"
 #include "tools/cli/alloc_flags.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/outputs.h"
 #include "tools/cli/parallel.h"
 #include "tools/commands/alloc_json.h"
 #include "tools/commands/commands.h"
@@ -66,29 +66,18 @@ class AllocCommand : public Command {
     return (std::filesystem::path(out_dir_) / Concat(StemOf(file), flags_.emit == "asm" ? ".asm" : ".g4")).string();
   }
 
-  absl::Status CheckOutputs() const {
+  absl::Status CheckPaths() const {
     if (!output_.empty() && !out_dir_.empty()) return BadInput("give -o or --out-dir, not both");
     if (!output_.empty() && files_.size() > 1) return BadInput("-o takes one input; use --out-dir for several");
-    if (std::ranges::count(std::array{output_, json_, debug_info_}, "-") > 1)
-      return BadInput("only one output can go to standard output");
-    absl::flat_hash_map<std::string, std::string> written = {{json_, "--json"}};
-    if (!debug_info_.empty() && !written.try_emplace(debug_info_, "--debug-info").second)
-      return BadInput("--json and --debug-info would both be written to ", json_);
-    for (const std::string& file : files_) {
-      const std::string path = OutputPathOf(file);
-      for (const std::string& target : {path, json_, debug_info_}) {
-        std::error_code ignored;
-        if (file != "-" && std::filesystem::equivalent(file, target, ignored))
-          return BadInput(file, ": the output would overwrite this input");
-      }
-      if (!path.empty() && !written.try_emplace(path, file).second)
-        return BadInput(written[path], " and ", file, " would both be written to ", path);
-    }
-    return absl::OkStatus();
+    std::vector<Output> outputs = {{"--json", json_}, {"--debug-info", debug_info_}};
+    for (const std::string& file : files_) outputs.push_back({file, OutputPathOf(file)});
+    std::vector<std::string> inputs = files_;
+    inputs.push_back(machine_.target_file);
+    return CheckOutputs(inputs, outputs);
   }
 
   absl::Status SetUp() {
-    SPILLWAY_RETURN_IF_ERROR(CheckOutputs());
+    SPILLWAY_RETURN_IF_ERROR(CheckPaths());
     if (grf_threshold_ && machine_.grf != "auto") return BadInput("--grf-threshold needs --grf auto");
     SPILLWAY_ASSIGN_OR_RETURN(read_options_, machine_.Resolve());
     std::error_code error;
@@ -170,9 +159,9 @@ class AllocCommand : public Command {
     const std::string table =
         Concat(Heading(), all.row,
                all.estimate ? "Figures from vISA text are estimates of what IGC's allocator will see.\n" : "");
-    const bool output_is_taken = output_ == "-" || json_ == "-" || debug_info_ == "-";
+    const bool output_is_taken = std::ranges::any_of(std::array{output_, json_, debug_info_}, IsStandardOutput);
     if (!output_is_taken) exit = std::max(exit, Report(WriteFile("-", table)));
-    if (output_ == "-") PrintError(table);
+    if (IsStandardOutput(output_)) PrintError(table);
     if (!json_.empty()) exit = std::max(exit, Report(WriteFile(json_, all.json)));
     if (!debug_info_.empty()) exit = std::max(exit, Report(WriteFile(debug_info_, all.debug_info)));
     return exit;

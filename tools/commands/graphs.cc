@@ -1,5 +1,4 @@
 // `spillsim color` and `spillsim graph`.
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "regalloc/driver/allocate.h"
@@ -7,18 +6,13 @@
 #include "regalloc/graph/kernel_graph.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
 namespace {
-
-absl::Status KeepGraphInput(const std::string& input, const std::string& output) {
-  std::error_code ignored;
-  if (input == "-" || !std::filesystem::equivalent(input, output, ignored)) return absl::OkStatus();
-  return BadInput(input, ": the output would overwrite this input");
-}
 
 class ColorCommand : public Command {
  public:
@@ -33,14 +27,14 @@ class ColorCommand : public Command {
 
  private:
   absl::Status ColorFile() const {
-    SPILLWAY_RETURN_IF_ERROR(KeepGraphInput(file_, json_));
+    SPILLWAY_RETURN_IF_ERROR(CheckOutputs({file_}, {{"--json", json_}}));
     SPILLWAY_ASSIGN_OR_RETURN(const std::string text, ReadFile(file_));
     SPILLWAY_ASSIGN_OR_RETURN(const InterferenceGraph graph,
                               regalloc::ReadDimacs(text, file_ == "-" ? "<stdin>" : file_));
     SPILLWAY_ASSIGN_OR_RETURN(const GraphColoring coloring,
                               Color(graph, colors_ == 0 ? std::nullopt : std::optional(colors_)));
     if (!json_.empty()) SPILLWAY_RETURN_IF_ERROR(WriteFile(json_, JsonOf(graph, coloring)));
-    if (json_ == "-") return absl::OkStatus();
+    if (IsStandardOutput(json_)) return absl::OkStatus();
     return WriteFile("-", Concat(StemOf(file_), ": ", graph.node_count(), " nodes, ", graph.edge_count(), " edges, ",
                                  coloring.colors_used, " colours, ", coloring.spilled.size(), " spilled\n"));
   }
@@ -72,7 +66,7 @@ class GraphCommand : public Command {
 
  private:
   absl::Status Export() const {
-    SPILLWAY_RETURN_IF_ERROR(KeepGraphInput(file_, output_));
+    SPILLWAY_RETURN_IF_ERROR(CheckOutputs({file_, machine_.target_file}, {{"-o", output_}}));
     SPILLWAY_ASSIGN_OR_RETURN(const visa::ReadOptions options, machine_.Resolve());
     SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel kernel, LoadKernel(file_, options));
     if (machine_.legalize && !kernel.allocated) {

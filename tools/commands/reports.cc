@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tools/cli/files.h"
+#include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
 #include "tools/report/difference.h"
 #include "tools/report/explanation_json.h"
@@ -30,11 +31,16 @@ class ReportCommand : public Command {
     arguments.Number("--budget", "N", budget_, 1, RegisterSet::kSize, "Keep everything below rN");
   }
 
+  absl::Status CheckPaths(std::vector<std::string> inputs, const std::string& html_path = "") const {
+    inputs.push_back(subjects_.target_file());
+    return CheckOutputs(inputs, {{"--json", json_path_}, {"--html", html_path}});
+  }
+
   void Note(const absl::Status& status) { exit_ = std::max(exit_, Report(status)); }
   void AddText(const std::string& text) { Append(text_, text_.empty() ? "" : "\n", text); }
 
   Exit Finish(bool print_text = true) {
-    if (print_text && json_path_ != "-") Note(WriteFile("-", text_));
+    if (print_text && !IsStandardOutput(json_path_)) Note(WriteFile("-", text_));
     if (!json_path_.empty() && !json_.empty()) Note(WriteFile(json_path_, json_));
     return exit_;
   }
@@ -60,13 +66,12 @@ class ExplainCommand : public ReportCommand {
   }
 
   Exit Run() override {
-    if (const absl::Status usage = CheckReportPaths({file_}, {json_path_, html_path_}); !usage.ok())
-      return Report(usage);
+    if (const absl::Status usage = CheckPaths({file_}, html_path_); !usage.ok()) return Report(usage);
     const absl::StatusOr<std::vector<Subject>> subjects = subjects_.Load(file_);
     if (!subjects.ok()) return Report(subjects.status());
     for (const Subject& subject : *subjects) Note(Add(subject));
     if (!page_.empty()) Note(WriteFile(html_path_, page_.Render()));
-    return Finish(html_path_ != "-");
+    return Finish(!IsStandardOutput(html_path_));
   }
 
  private:
@@ -92,7 +97,7 @@ class SweepCommand : public ReportCommand {
   }
 
   Exit Run() override {
-    if (const absl::Status usage = CheckReportPaths({file_}, {json_path_}); !usage.ok()) return Report(usage);
+    if (const absl::Status usage = CheckPaths({file_}); !usage.ok()) return Report(usage);
     const absl::StatusOr<std::vector<Subject>> subjects = subjects_.Load(file_);
     if (!subjects.ok()) return Report(subjects.status());
     for (const Subject& subject : *subjects) Note(Add(subject));
@@ -127,7 +132,7 @@ class DiffCommand : public ReportCommand {
  private:
   // Two single kernels are compared whatever their names. Otherwise kernels pair up by name.
   absl::Status CompareFiles() {
-    SPILLWAY_RETURN_IF_ERROR(CheckReportPaths({before_, after_}, {json_path_}));
+    SPILLWAY_RETURN_IF_ERROR(CheckPaths({before_, after_}));
     SPILLWAY_ASSIGN_OR_RETURN(const std::vector<Subject> before, subjects_.Load(before_));
     SPILLWAY_ASSIGN_OR_RETURN(const std::vector<Subject> after, subjects_.Load(after_));
     if (before.size() == 1 && after.size() == 1) return Compare(before[0], after[0]);

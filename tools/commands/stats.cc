@@ -5,6 +5,7 @@
 #include "regalloc/stats/traffic.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
 #include "visa/analysis/bank_conflicts.h"
 #include "visa/support/status.h"
@@ -23,12 +24,15 @@ class StatsCommand : public Command {
   }
 
   Exit Run() override {
+    std::vector<std::string> inputs = files_;
+    inputs.insert(inputs.end(), {input_, machine_.target_file});
+    if (const absl::Status usage = CheckOutputs(inputs, {{"--json", json_}}); !usage.ok()) return Report(usage);
     const absl::StatusOr<visa::ReadOptions> options = machine_.Resolve();
     if (!options.ok()) return Report(options.status());
     if (!input_.empty() && files_.size() > 1) return Report(BadInput("--input goes with one allocated file"));
     Exit exit = Exit::kSuccess;
     for (const std::string& file : files_) exit = std::max(exit, Report(Measure(file, *options)));
-    if (json_ != "-") exit = std::max(exit, Report(WriteFile("-", text_)));
+    if (!IsStandardOutput(json_)) exit = std::max(exit, Report(WriteFile("-", text_)));
     if (!json_.empty() && !lines_.empty()) exit = std::max(exit, Report(WriteFile(json_, lines_)));
     return exit;
   }

@@ -1,9 +1,11 @@
 // `spillsim banks` and `spillsim target`.
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
+#include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
 #include "visa/support/status.h"
 #include "visa/target/bank_report.h"
+#include "visa/target/builtin.h"
 #include "visa/target/target_json.h"
 
 namespace spillway::tools {
@@ -40,6 +42,8 @@ class TargetCommand : public Command {
   }
 
   Exit Run() override {
+    const std::string file = visa::BuiltinDescription(target_).ok() ? "" : target_;
+    if (const absl::Status usage = CheckOutputs({file}, {{"-o", output_}}); !usage.ok()) return Report(usage);
     const absl::StatusOr<std::shared_ptr<const visa::Target>> target = LoadTarget(target_);
     return Report(target.ok() ? WriteFile(output_, PrintTarget((*target)->description())) : target.status());
   }

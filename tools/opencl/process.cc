@@ -51,6 +51,8 @@ ScratchFolder::~ScratchFolder() {
 absl::StatusOr<ProcessResult> RunProcess(std::vector<std::string> arguments, std::vector<std::string> settings,
                                          const std::filesystem::path& folder) {
   const std::string log = (folder / "process.log").string();
+  // What the program leaves behind if it is killed then goes with the folder.
+  settings.push_back(Concat("TMPDIR=", folder.string()));
   InheritEnvironment(settings);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -65,6 +67,11 @@ absl::StatusOr<ProcessResult> RunProcess(std::vector<std::string> arguments, std
   posix_spawn_file_actions_destroy(&actions);
   if (error == ENOENT) return absl::NotFoundError(Concat(arguments[0], " is not on the PATH"));
   if (error != 0) return BadInput("cannot run ", arguments[0], ": ", std::strerror(error));
+  // The child is not reaped while an interrupt may kill it, so its id cannot pass to another process.
+  KillOnInterrupt(child);
+  for (siginfo_t ended; waitid(P_PID, child, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR;) {
+  }
+  KillOnInterrupt(0);
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) return BadInput("lost track of ", arguments[0], ": ", std::strerror(errno));

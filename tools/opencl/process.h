@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/cli/interrupts.h"
 
 namespace spillway::tools {
 
@@ -20,6 +21,7 @@ class ScratchFolder {
   const std::filesystem::path& path() const { return path_; }
 
  private:
+  InterruptDelay delay_;
   std::filesystem::path path_;
 };
 

@@ -69,17 +69,4 @@ absl::StatusOr<std::vector<Subject>> SubjectFlags::Load(const std::string& path)
   return subjects;
 }
 
-absl::Status CheckReportPaths(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
-  for (const std::string& output : outputs) {
-    if (output.empty()) continue;
-    if (std::ranges::count(outputs, output) > 1) return BadInput("two outputs cannot both go to ", output);
-    for (const std::string& input : inputs) {
-      std::error_code ignored;
-      if (std::filesystem::equivalent(input, output, ignored))
-        return BadInput(input, ": the output would overwrite this input");
-    }
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace spillway::tools

@@ -22,6 +22,7 @@ class SubjectFlags {
   void Declare(Arguments& arguments);
   // Never empty.
   absl::StatusOr<std::vector<Subject>> Load(const std::string& path) const;
+  const std::string& target_file() const { return machine_.target_file; }
 
  private:
   absl::StatusOr<std::vector<Subject>> Compile(const std::string& path, visa::ReadOptions options) const;
@@ -31,8 +32,5 @@ class SubjectFlags {
   std::string simd_ = "auto";
   std::string only_;
 };
-
-// Refuses outputs that are one of the inputs, or the same as each other. Empty paths are no outputs.
-absl::Status CheckReportPaths(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
 
 }  // namespace spillway::tools
