@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "regalloc/driver/stress.h"
 #include "regalloc/graph/dimacs.h"
+#include "regalloc/stress/stress.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/random.h"
 #include "visa/target/bank_report.h"

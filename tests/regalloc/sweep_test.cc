@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "regalloc/driver/stress.h"
 #include "regalloc/driver/verify.h"
+#include "regalloc/stress/stress.h"
 #include "tests/support/kernels.h"
 #include "visa/support/strings.h"
 #include "visa/text/printer.h"
@@ -61,7 +61,7 @@ void ExpectSeedsVerify(int first, int count) {
   int spilled = 0;
   for (int seed = first; seed < first + count; ++seed) {
     const regalloc::StressResult result = regalloc::StressOnce({.seed = static_cast<uint64_t>(seed)}, allocator);
-    EXPECT_OK(result.status) << "seed " << seed << " with " << result.flags;
+    EXPECT_OK(result.status) << "seed " << seed;
     spilled += result.spilled ? 1 : 0;
   }
   EXPECT_GT(2 * spilled, count);

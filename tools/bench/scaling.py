@@ -62,7 +62,7 @@ def run(command: list[str]) -> Cost:
 def write_input(program: str, case: Case, size: int, seed: int, path: Path) -> None:
     """In a process of its own, since the peak memory of this one would count as that of its children."""
     if case.generated:
-        command = f"gen --seed {seed} --platform tgllp --shape {case.shape} --instructions {size}".split()
+        command = f"gen --seed {seed} --platform tgllp --forms common --shape {case.shape} --instructions {size}".split()
         subprocess.run([program, *command, "-o", path], check=True)
         return
     with path.open("w") as file:

@@ -1,13 +1,34 @@
 #include "tools/cli/alloc_flags.h"
 
+#include "absl/strings/numbers.h"
 #include "visa/support/bit_set.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
+namespace {
+
+absl::StatusOr<std::vector<int>> ParseGrfList(std::string_view text) {
+  std::vector<int> grfs;
+  for (const std::string_view item : Split(text, ", ")) {
+    const size_t dash = item.find('-');
+    int first = 0;
+    int last = 0;
+    if (!absl::SimpleAtoi(ToAbsl(item.substr(0, dash)), &first) ||
+        !absl::SimpleAtoi(ToAbsl(dash == std::string_view::npos ? item : item.substr(dash + 1)), &last) ||
+        first > last || last >= RegisterSet::kSize) {
+      return BadInput("--reserve: '", item, "' is neither the number of a GRF nor a range such as 112-127");
+    }
+    for (int grf = first; grf <= last; ++grf) grfs.push_back(grf);
+  }
+  return grfs;
+}
+
+}  // namespace
 
 void AllocFlags::Declare(Arguments& arguments) {
   arguments.Number("--budget", "N", budget, 1, RegisterSet::kSize,
                    "Keep everything below rN, except what the hardware or the ABI places higher");
+  arguments.Text("--reserve", "N,N-M,...", reserve, "Allocate nothing in these GRFs");
   arguments.Text("--force-spill", "all|NAME,...", force_spill, "Send these variables through memory at every use");
   arguments.Choice("--mode", mode, {"color", "linear"}, "Colouring, or a quicker linear scan");
   arguments.Choice("--emit", emit, {"intrinsics", "g4", "asm"}, "The stage of the output");
@@ -26,6 +47,7 @@ absl::StatusOr<regalloc::AllocOptions> AllocFlags::For(const visa::Kernel& kerne
     if (message == NameOf(form)) options.message = form;
   }
   options.budget = budget;
+  SPILLWAY_ASSIGN_OR_RETURN(options.reserved_grfs, ParseGrfList(reserve));
   options.spill_offset_bytes = spill_offset;
   options.skip_leaf_frame_descriptor = skip_leaf_descriptor;
   options.force_spill_all = force_spill == "all";

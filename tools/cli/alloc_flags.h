@@ -13,12 +13,13 @@ struct AllocFlags {
   std::string emit = "g4";
   std::string message = "auto";
   std::string force_spill;
+  std::string reserve;
   int budget = 0;
   int spill_offset = 0;
   bool skip_leaf_descriptor = false;
 
   void Declare(Arguments& arguments);
-  // Fails if --force-spill names a variable that the kernel lacks.
+  // Fails if --force-spill names a variable that the kernel lacks, or --reserve is no list of registers.
   absl::StatusOr<regalloc::AllocOptions> For(const visa::Kernel& kernel) const;
 };
 

@@ -39,6 +39,11 @@ void Arguments::List(const std::string& names, const std::string& placeholder, s
   app_.add_option(names, values, help)->type_name(placeholder)->allow_extra_args(false);
 }
 
+void Arguments::Words(const std::string& names, const std::string& placeholder, std::vector<std::string>& values,
+                      const std::string& help) {
+  app_.add_option(names, values, help)->type_name(placeholder);
+}
+
 void Arguments::Number(const std::string& names, const std::string& placeholder, int& value, int least, int most,
                        const std::string& help) {
   const auto check = [least, most](std::string& text) {

@@ -39,6 +39,9 @@ class Arguments {
   // May be given several times.
   void List(const std::string& names, const std::string& placeholder, std::vector<std::string>& values,
             const std::string& help);
+  // Takes all the words up to the next flag.
+  void Words(const std::string& names, const std::string& placeholder, std::vector<std::string>& values,
+             const std::string& help);
   void Number(const std::string& names, const std::string& placeholder, int& value, int least, int most,
               const std::string& help);
   void Number(const std::string& names, const std::string& placeholder, std::optional<double>& value,

@@ -2,16 +2,18 @@
 #include <algorithm>
 #include <climits>
 
-#include "regalloc/driver/stress.h"
 #include "regalloc/driver/verify.h"
 #include "tools/cli/alloc_flags.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
-#include "tools/cli/parallel.h"
+#include "tools/cli/outputs.h"
+#include "tools/commands/campaign.h"
 #include "tools/commands/commands.h"
+#include "visa/gen/editor.h"
 #include "visa/gen/reducer.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
+#include "visa/target/builtin.h"
 #include "visa/text/printer.h"
 
 namespace spillway::tools {
@@ -25,47 +27,53 @@ class GenCommand : public Command {
     arguments.Number("--instructions", "N", instructions_, 10, 1'500'000,
                      "Roughly how many; by default the seed picks");
     arguments.Choice("--shape", shape_, shapes_, "The kind of kernel");
+    arguments.Choice("--forms", forms_, {"auto", "common", "legal", "any"},
+                     "What compilers usually emit; also rare forms; also those that need --legalize. auto is any for "
+                     "--check, and otherwise legal");
+    arguments.Words("--edit", "FILE", edit_, "Make small random edits of these kernels instead");
     arguments.Text("-o,--output", "FILE", output_, "Write here instead of to standard output");
     arguments.Number("--check", "COUNT", check_, 1, 100'000'000,
                      "Instead of printing, allocate and verify this many kernels, from the seed on");
+    arguments.Text("--save", "DIR", save_, "For --check: reduce each failure, and write it here with its command");
     arguments.Number("-j,--jobs", "N", jobs_, 0, 1024, "Threads for --check; 0 for one on each core");
   }
 
   Exit Run() override {
-    if (check_ != 0) return Check();
-    const absl::StatusOr<visa::Kernel> kernel = GenerateKernel(OptionsFor(seed_));
+    Campaign campaign{Options(), {}, seed_, check_, jobs_, save_};
+    if (const absl::Status usage = SetUp(campaign); !usage.ok()) return Report(usage);
+    if (check_ != 0) return RunCampaign(campaign);
+    const absl::StatusOr<visa::Kernel> kernel =
+        edit_.empty() ? GenerateKernel(campaign.generator)
+                      : EditKernel(campaign.originals.For(seed_).kernel, {static_cast<uint64_t>(seed_)});
     return Report(kernel.ok() ? WriteFile(output_, PrintKernel(*kernel)) : kernel.status());
   }
 
  private:
-  visa::GenOptions OptionsFor(int seed) const {
-    const auto shape = static_cast<visa::GenOptions::Shape>(std::ranges::find(shapes_, shape_) - shapes_.begin());
-    return {static_cast<uint64_t>(seed), platform_, instructions_, shape};
+  visa::GenOptions Options() const {
+    using visa::GenOptions;
+    const auto shape = static_cast<GenOptions::Shape>(std::ranges::find(shapes_, shape_) - shapes_.begin());
+    const bool any = forms_ == "any" || (forms_ == "auto" && check_ != 0);
+    const GenOptions::Forms forms = any                  ? GenOptions::kAny
+                                    : forms_ == "common" ? GenOptions::kCommon
+                                                         : GenOptions::kLegal;
+    return {static_cast<uint64_t>(seed_), platform_, instructions_, shape, forms};
   }
 
-  Exit Check() const {
-    std::vector<regalloc::StressResult> results(check_);
-    std::vector<regalloc::Allocator> allocators(ThreadsFor(jobs_, check_));
-    RunInParallel(check_, Count(allocators), "kernels", [&](int index, int thread) {
-      results[index] = StressOnce(OptionsFor(seed_ + index), allocators[thread]);
-    });
-    int failed = 0;
-    int spilled = 0;
-    for (int index = 0; index < check_; ++index) {
-      const regalloc::StressResult& result = results[index];
-      spilled += result.spilled ? 1 : 0;
-      failed += result.status.ok() ? 0 : 1;
-      if (!result.status.ok())
-        PrintError(Concat("seed ", seed_ + index, ", with ", result.flags, ": ", result.status.message(), "\n"));
-    }
-    const Exit exit =
-        Report(WriteFile("-", Concat(check_ - failed, " of ", check_, " kernels verified; ", spilled, " spill\n")));
-    return failed == 0 ? exit : Exit::kFailure;
+  absl::Status SetUp(Campaign& campaign) const {
+    if (!save_.empty() && check_ == 0) return BadInput("--save needs --check");
+    if (!edit_.empty() && (!platform_.empty() || instructions_ != 0 || shape_ != shapes_[0] || forms_ != "auto"))
+      return BadInput("--edit takes the platform, size, shape and forms from its files");
+    if (!platform_.empty()) SPILLWAY_RETURN_IF_ERROR(visa::BuiltinDescription(platform_).status());
+    SPILLWAY_RETURN_IF_ERROR(CheckOutputs(edit_, {{"-o", output_}}));
+    return campaign.originals.Load(edit_);
   }
 
   const std::vector<std::string> shapes_ = {"mixed", "one-block", "many-blocks", "deep-loops", "high-pressure"};
   std::string shape_ = "mixed";
+  std::string forms_ = "auto";
   std::string platform_;
+  std::vector<std::string> edit_;
+  std::string save_;
   std::string output_ = "-";
   int seed_ = 1;
   int instructions_ = 0;
@@ -94,6 +102,7 @@ class ReduceCommand : public Command {
   }
 
   absl::Status Shrink() {
+    SPILLWAY_RETURN_IF_ERROR(CheckOutputs({file_, machine_.target_file}, {{"-o", output_}}));
     SPILLWAY_ASSIGN_OR_RETURN(const visa::ReadOptions options, machine_.Resolve());
     SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel kernel, LoadKernel(file_, options));
     if (machine_.legalize) {

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <array>
 
+#include "visa/gen/rare.h"
 #include "visa/gen/statements.h"
 #include "visa/ir/limits.h"
-#include "visa/support/strings.h"
 
 namespace spillway::visa::gen {
 namespace {
 
-constexpr int kMaxSubroutines = 3;
 constexpr int kMaxScalars = 20;
 constexpr int kMaxPointers = 5;
+constexpr int kMaxBlobs = 6;
 constexpr int kRowsOverGoal = 12;
 constexpr int kSmallestControl = 4;
 constexpr int kSpareBlocks = 1000;
@@ -20,17 +20,30 @@ constexpr int kSpareBlocks = 1000;
 void LoadSome(Draft& draft) { draft.vectors.push_back(LoadVector(draft, draft.random.Between(1, 4))); }
 void StoreSome(Draft& draft) { StoreVector(draft, draft.AnyVector()); }
 
-struct Choice {
-  int weight;
-  void (*write)(Draft&);
-};
-
-constexpr std::array<Choice, 21> kChoices = {
+constexpr std::array<WeightedStatement, 21> kCommonStatements = {
     {{18, DefineVector},  {22, UpdateVector},    {4, UpdateHalves},   {5, CopyVector},         {2, RestartVector},
      {4, DefineConstant}, {6, DefineScalar},     {2, UpdateScalar},   {2, UseAccumulator},     {6, DefineFlag},
      {3, UpdateFlag},     {3, WriteWithNoMask},  {4, WriteOddRegion}, {3, ReadAcrossChannels}, {1, MultiplyMatrices},
      {3, TakeAddress},    {4, AccessIndirectly}, {2, LoadSome},       {2, ReloadVector},       {3, StoreSome},
      {1, GatherNarrow}}};
+
+constexpr std::array<WeightedStatement, 17> kRareStatements = {{{30, ComputeAnyhow},
+                                                                {14, ComputeByChannel},
+                                                                {10, ComputeConstant},
+                                                                {6, DefineBlob},
+                                                                {8, CopyBytes},
+                                                                {5, MultiplyWide},
+                                                                {4, MultiplyAnyMatrices},
+                                                                {14, SendAnyhow},
+                                                                {8, UseOddFlag},
+                                                                {8, MoveFlagBits},
+                                                                {10, AccessThroughAnyAddress},
+                                                                {6, EmitMarker},
+                                                                {4, UseBuiltin},
+                                                                {4, UsePlacedTemporary},
+                                                                {3, ForbidSpill},
+                                                                {3, UseMacroAccumulators},
+                                                                {12, UseWrongBank}}};
 
 // Takes the items that `leaves` picks off offer, and gives each its last use.
 template <typename T, typename Leaves, typename Use>
@@ -54,9 +67,18 @@ void RetireOne(Draft& draft, std::vector<T>& items, Use use) {
 
 }  // namespace
 
+// Each kernel has only some of the rare statements, so that those come often enough to meet each other.
+BodyWriter::BodyWriter(Draft& draft, const Style& style)
+    : draft_(draft), style_(style), statements_(kCommonStatements.begin(), kCommonStatements.end()) {
+  for (const WeightedStatement& statement : kRareStatements) {
+    if (draft_.Rarely(40)) statements_.push_back(statement);
+  }
+}
+
 void BodyWriter::WriteMain(int end) {
   const auto room = [&] {
-    return end - draft_.size() - 3 * Count(draft_.vectors) / 2 - Count(draft_.scalars) - Count(draft_.flags);
+    return end - draft_.size() - 3 * Count(draft_.vectors) / 2 - Count(draft_.scalars) - Count(draft_.flags) -
+           3 * Count(draft_.blobs);
   };
   while (room() > 0) {
     if (draft_.LiveRows() < style_.rows) {
@@ -66,16 +88,6 @@ void BodyWriter::WriteMain(int end) {
     }
   }
   CloseRegion(0);
-}
-
-void BodyWriter::WriteSubroutines() {
-  style_.max_depth = std::min(style_.max_depth, 2);
-  for (routine_ = 1; routine_ <= Count(subroutines_); ++routine_) {
-    NoteNesting();
-    draft_.Place(subroutines_[routine_ - 1]);
-    WriteRegion(draft_.random.Between(3, 15), 0);
-    draft_.Emit(draft_.Make(Opcode::kReturn, Operand(), {}));
-  }
 }
 
 void BodyWriter::WriteStatement(int room) {
@@ -91,6 +103,8 @@ void BodyWriter::WriteStatement(int room) {
     CallSubroutine();
   } else if (may_branch && random.Percent(style_.stack_call_percent)) {
     CallFunction();
+  } else if (may_branch && style_.control_percent != 0 && joins_.empty() && draft_.Rarely(1)) {
+    LeaveEarly();
   } else {
     WriteSimpleStatement();
   }
@@ -99,9 +113,9 @@ void BodyWriter::WriteStatement(int room) {
 
 void BodyWriter::WriteSimpleStatement() {
   int total = 0;
-  for (const Choice& choice : kChoices) total += choice.weight;
+  for (const WeightedStatement& choice : statements_) total += choice.weight;
   int ticket = draft_.random.Below(total);
-  for (const Choice& choice : kChoices) {
+  for (const WeightedStatement& choice : statements_) {
     ticket -= choice.weight;
     if (ticket < 0) return choice.write(draft_);
   }
@@ -116,6 +130,9 @@ void BodyWriter::Trim() {
   }
   if (Count(draft_.flags) > style_.flags) {
     RetireOne(draft_, draft_.flags, [this](const Small& flag) { AbsorbFlag(draft_, flag.operand); });
+  }
+  if (Count(draft_.blobs) > kMaxBlobs) {
+    RetireOne(draft_, draft_.blobs, [this](const Small& blob) { SendBytes(draft_, blob.operand.variable()); });
   }
   if (Count(draft_.pointers) > kMaxPointers) RetireOne(draft_, draft_.pointers, [](const Pointer&) {});
 }
@@ -140,42 +157,9 @@ void BodyWriter::CloseRegion(int leak_percent) {
   }
   std::erase_if(draft_.pointers, ends);
   Retire(draft_.vectors, ends, [this](const Vector& vector) { StoreVector(draft_, vector); });
+  Retire(draft_.blobs, ends, [this](const Small& blob) { SendBytes(draft_, blob.operand.variable()); });
   Retire(draft_.scalars, ends, [this](const Small& scalar) { Absorb(draft_, scalar.operand); });
   Retire(draft_.flags, ends, [this](const Small& flag) { AbsorbFlag(draft_, flag.operand); });
-}
-
-void BodyWriter::CallSubroutine() {
-  const int callee = draft_.random.Between(routine_, std::min(Count(subroutines_), kMaxSubroutines - 1));
-  if (callee == Count(subroutines_)) subroutines_.push_back(draft_.NewLabel());
-  const Operand target = Builder::To(subroutines_[callee]);
-  EndBlock(draft_.random.Percent(20) ? Conditional(Opcode::kCall, {target})
-                                     : draft_.Make(Opcode::kCall, Operand(), {target}));
-}
-
-void BodyWriter::CallFunction() {
-  Kernel& kernel = draft_.kernel();
-  Random& random = draft_.random;
-  const auto slot = [&](Builtin area, int index) {
-    return PerChannel(draft_.Name(kernel.RequireBuiltin(area))).Plus(index * draft_.simd() * SizeOf(Type::kUD));
-  };
-  for (int i = 0, count = random.Below(4); i < count; ++i) {
-    draft_.EmitInPieces(
-        draft_.Make(Opcode::kMov, slot(Builtin::kArg, i), {draft_.AnyComponent(draft_.AnyDwords()).As(Type::kUD)}));
-  }
-  // The first scalar is a pinned dword.
-  Operand target = draft_.scalars.front().operand;
-  if (random.Percent(75)) {
-    target = Operand();
-    target.kind = OperandKind::kSymbol;
-    target.id = kernel.text.Add(Concat("callee", random.Below(3))).index();
-  }
-  EndBlock(draft_.Make(Opcode::kStackCall, Operand(), {target}));
-  if (random.Percent(20)) return;
-  const Vector result = draft_.NewVector(Type::kUD, random.Between(1, 2));
-  for (int i = 0; i < result.components; ++i) {
-    draft_.EmitInPieces(draft_.Make(Opcode::kMov, draft_.Component(result, i), {slot(Builtin::kRetval, i)}));
-  }
-  draft_.vectors.push_back(result);
 }
 
 }  // namespace spillway::visa::gen

@@ -7,6 +7,8 @@
 
 namespace spillway::visa::gen {
 
+inline constexpr int kMaxSubroutines = 3;
+
 struct Style {
   int rows = 0;  // of live vectors
   int flags = 0;
@@ -21,12 +23,18 @@ struct Style {
   bool function = false;
 };
 
+struct WeightedStatement {
+  int weight;
+  void (*write)(Draft&);
+};
+
 class BodyWriter {
  public:
-  BodyWriter(Draft& draft, const Style& style) : draft_(draft), style_(style) {}
+  BodyWriter(Draft& draft, const Style& style);
 
   // Stops so that the kernel has about `end` instructions once every value that is not pinned has been sent out.
   void WriteMain(int end);
+  void EndMain();
   // The subroutines that have been called, which only use pinned values and their own.
   void WriteSubroutines();
 
@@ -43,8 +51,12 @@ class BodyWriter {
   // A region of about `size` instructions. Its values end with it, except those that leak by that chance.
   void WriteRegion(int size, int leak_percent);
   void CloseRegion(int leak_percent);
+
+  // calls.cc
   void CallSubroutine();
   void CallFunction();
+  // Ends the routine that is being written.
+  void Leave();
 
   // control_flow.cc
   void WriteControl(int size);
@@ -53,6 +65,7 @@ class BodyWriter {
   void WriteLoop(int size);
   void WriteIrreducibleLoop(int size);
   void LeaveLoop();
+  void LeaveEarly();
   Instruction Conditional(Opcode opcode, std::initializer_list<Operand> labels);
   void EndBlock(const Instruction& branch);
   void Join(Label label);
@@ -60,6 +73,7 @@ class BodyWriter {
 
   Draft& draft_;
   Style style_;
+  std::vector<WeightedStatement> statements_;
   std::vector<Label> joins_;  // where channels may be waiting, nearest last
   std::vector<Loop> loops_;
   std::vector<Label> subroutines_;

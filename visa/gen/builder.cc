@@ -15,6 +15,14 @@ Operand Builder::Name(VarId id) const {
   return Operand::Variable(id, kernel_.variables[id].file, 0, kernel_.variables[id].type);
 }
 
+Operand Builder::Symbol(std::string_view text, Type type) {
+  Operand symbol;
+  symbol.kind = OperandKind::kSymbol;
+  symbol.id = kernel_.text.Add(text).index();
+  symbol.type = type;
+  return symbol;
+}
+
 Instruction Builder::Make(Opcode opcode, const Operand& dst, std::initializer_list<Operand> sources) const {
   Instruction inst;
   inst.opcode = opcode;
@@ -69,5 +77,21 @@ Instruction Predicated(Instruction inst, const Operand& flag, bool inverted) {
 }
 
 Operand PerChannel(const Operand& operand) { return operand.AsSource(Region::Strided(1)); }
+
+Operand AddressOf(VarId id, int displacement) {
+  Operand address;
+  address.kind = OperandKind::kAddressOf;
+  address.id = id.index();
+  address.type = Type::kUW;
+  address.displacement = static_cast<int16_t>(displacement);
+  return address;
+}
+
+Operand Indirect(const Operand& address, Type type, Region region, int displacement) {
+  Operand operand = address.As(type).AsSource(region);
+  operand.indirect = true;
+  operand.displacement = static_cast<int16_t>(displacement);
+  return operand;
+}
 
 }  // namespace spillway::visa::gen

@@ -19,12 +19,16 @@ class Builder {
   const IntelRules& rules() const { return kernel_.target->intel(); }
   int simd() const { return kernel_.simd_size; }
   int grf_bytes() const { return kernel_.grf_bytes(); }
+  int row_dwords() const { return grf_bytes() / 4; }
   int size() const { return kernel_.instructions.size(); }
 
   // The name is the prefix and a number. The alignment is the least that the size allows.
   VarId Declare(std::string_view prefix, File file, Type type, int size_bytes);
   // The start of a variable, as a scalar of its own type.
   Operand Name(VarId id) const;
+
+  int BytesIn(VarId id) const { return kernel_.variables[id].size_bytes; }
+  Operand Symbol(std::string_view text, Type type);
 
   // A masked instruction over all channels.
   Instruction Make(Opcode opcode, const Operand& dst, std::initializer_list<Operand> sources) const;
@@ -50,5 +54,8 @@ class Builder {
 
 Instruction Predicated(Instruction inst, const Operand& flag, bool inverted);
 Operand PerChannel(const Operand& operand);
+Operand AddressOf(VarId id, int displacement = 0);
+// The GRF bytes that the address words point to.
+Operand Indirect(const Operand& address, Type type, Region region, int displacement = 0);
 
 }  // namespace spillway::visa::gen

@@ -24,6 +24,10 @@ Instruction BodyWriter::Conditional(Opcode opcode, std::initializer_list<Operand
   Instruction branch = Predicated(draft_.Make(opcode, Operand(), labels), flag, draft_.random.Percent(50));
   branch.no_mask = uniform;
   if (uniform) branch.exec_size = 1;
+  if (draft_.Rarely(8)) {
+    branch.predicate = draft_.random.OneOf({Predicate::kAny, Predicate::kAll});
+    branch.predicate_group = static_cast<uint8_t>(draft_.simd());
+  }
   return branch;
 }
 
@@ -138,6 +142,18 @@ void BodyWriter::LeaveLoop() {
   }
   const Loop loop = draft_.random.Percent(75) ? loops_.back() : draft_.Pick(loops_);
   EndBlock(Conditional(Opcode::kGoto, {nearest, Builder::To(leaves ? loop.exit : loop.latch)}));
+}
+
+// A second exit, sometimes followed by a block that nothing reaches.
+void BodyWriter::LeaveEarly() {
+  const Label rest = draft_.NewLabel();
+  EndBlock(Conditional(Opcode::kJmpi, {Builder::To(rest)}));
+  Leave();
+  if (draft_.random.Percent(30)) {
+    draft_.Place(draft_.NewLabel());
+    UpdateVector(draft_);
+  }
+  draft_.Place(rest);
 }
 
 }  // namespace spillway::visa::gen

@@ -6,7 +6,6 @@
 namespace spillway::visa::gen {
 namespace {
 
-constexpr int kAddressWords = 16;
 constexpr int kMaxIndirectRows = 8;
 constexpr int kSystolicDepth = 8;
 
@@ -29,12 +28,6 @@ void SendOut(Draft& draft, Instruction inst) {
   inst.dst() = draft.Component(result, 0).AsDst().Plus(inst.mask_offset * SizeOf(Type::kUD));
   draft.EmitInPieces(inst);
   StoreVector(draft, result);
-}
-
-Operand Through(const Draft& draft, const Pointer& pointer, Region region) {
-  Operand operand = draft.Name(pointer.id).As(Type::kUD).AsSource(region);
-  operand.indirect = true;
-  return operand;
 }
 
 }  // namespace
@@ -74,7 +67,7 @@ void ReadAcrossChannels(Draft& draft) {
       inst.no_mask = true;
       break;
     case 2:  // each pair of channels reads one element
-      inst.exec_size = static_cast<uint8_t>(draft.rules().native_simd);
+      inst.exec_size = static_cast<uint8_t>(draft.row_dwords());
       inst.src(0) = draft.AnyComponent(vector).As(BitsOf(vector.type)).AsSource({1, 2, 0});
       break;
     default:
@@ -103,19 +96,25 @@ void MultiplyMatrices(Draft& draft) {
     inst.repeat_count = static_cast<uint8_t>(rows);
     draft.vectors.push_back(weights);
   }
-  inst.exec_size = static_cast<uint8_t>(draft.rules().native_simd);
+  inst.exec_size = static_cast<uint8_t>(draft.row_dwords());
   draft.Emit(inst);
   inst.src(0) = result;
   if (inst.opcode == Opcode::kDpas && draft.random.Percent(60)) draft.Emit(inst);
   StoreBlock(draft, result, rows);
 }
 
+int MostAddressWords(Draft& draft) {
+  const int bytes = draft.kernel().target->FileBytes(File::kAddress, draft.kernel().grf_count);
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(bytes / 2)));
+}
+
 void TakeAddress(Draft& draft) {
   const Vector target = draft.AnyDwords();
   if (target.constant || draft.RowsOf(target) > kMaxIndirectRows || draft.kernel().variables[target.id].placed())
     return;
+  if (!draft.ClaimAddress(target.id)) return;
   const bool uniform = draft.random.Percent(60);
-  const int words = uniform ? 1 : std::min(DwordLanes(draft), kAddressWords >> draft.random.Below(2));
+  const int words = uniform ? 1 : std::min(DwordLanes(draft), MostAddressWords(draft) >> draft.random.Below(2));
   // Keeps all that the pointer is used for inside the target.
   const int step = SizeOf(Type::kUD) * (uniform ? DwordLanes(draft) : 1);
   const int limit = static_cast<int>(std::bit_floor(static_cast<unsigned>(draft.BytesOf(target))));
@@ -123,10 +122,7 @@ void TakeAddress(Draft& draft) {
   Operand offset = draft.Name(draft.Declare("I", File::kGrf, Type::kUW, 2 * words));
   const VarId address = draft.Declare("A", File::kAddress, Type::kUW, 2 * words);
   if (!uniform) offset = PerChannel(offset);
-  Operand base;
-  base.kind = OperandKind::kAddressOf;
-  base.id = target.id.index();
-  base.type = Type::kUW;
+  const Operand base = AddressOf(target.id);
   for (Instruction inst : {draft.Make(Opcode::kAnd, offset, {index, Operand::Immediate(limit - step, Type::kUW)}),
                            draft.Make(Opcode::kAdd, draft.Name(address), {offset, base})}) {
     inst.exec_size = static_cast<uint8_t>(words);
@@ -141,7 +137,8 @@ void AccessIndirectly(Draft& draft) {
   if (draft.pointers.empty()) return;
   const Pointer pointer = draft.Pick(draft.pointers);
   const bool uniform = pointer.words == 1;
-  const Operand element = Through(draft, pointer, uniform ? Region::Strided(1) : Region{Region::kPerAddress, 1, 0});
+  const Operand element =
+      Indirect(draft.Name(pointer.id), Type::kUD, uniform ? Region::Strided(1) : Region{Region::kPerAddress, 1, 0});
   Instruction inst = draft.Make(Opcode::kMov, Operand(), {element});
   inst.exec_size = static_cast<uint8_t>(uniform ? DwordLanes(draft) : pointer.words);
   if (!uniform || draft.random.Percent(50)) return SendOut(draft, inst);

@@ -1,5 +1,7 @@
 #include "visa/gen/draft.h"
 
+#include <algorithm>
+
 #include "visa/support/units.h"
 
 namespace spillway::visa::gen {
@@ -24,7 +26,7 @@ Type BitsOf(Type type) {
 
 Type Draft::AnyType() {
   if (random.Percent(55)) return random.OneOf({Type::kUD, Type::kD, Type::kF});
-  if (rules().has_int64 && random.Percent(35)) return random.OneOf({Type::kUQ, Type::kQ, Type::kDF});
+  if ((rules().has_int64 || rare.int64) && random.Percent(35)) return random.OneOf({Type::kUQ, Type::kQ, Type::kDF});
   return random.OneOf({Type::kUB, Type::kB, Type::kUW, Type::kW, Type::kHF, Type::kBF});
 }
 
@@ -60,6 +62,15 @@ Vector Draft::NewVector(Type type, int components) {
 Operand Draft::NewFlag() {
   const Type type = simd() > 16 ? Type::kUD : Type::kUW;
   return Name(Declare("P", File::kFlag, type, SizeOf(type)));
+}
+
+bool Draft::ClaimAddress(VarId id) {
+  if (!rare.opaque_addresses || std::ranges::count(addressed, id) != 0) return true;
+  const int rows = CeilDiv(kernel().variables[id].size_bytes, grf_bytes());
+  if (rows > rare.addressed_rows) return false;
+  rare.addressed_rows -= rows;
+  addressed.push_back(id);
+  return true;
 }
 
 int Draft::RowsOf(const Vector& vector) const { return CeilDiv(BytesOf(vector), grf_bytes()); }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "visa/gen/builder.h"
+#include "visa/support/bit_set.h"
 #include "visa/support/random.h"
 
 namespace spillway::visa::gen {
@@ -23,7 +24,7 @@ struct Vector {
   bool constant = false;  // has one definition, so that it can be rematerialised
 };
 
-// A scalar or a flag.
+// A scalar, a flag, or the start of a blob.
 struct Small {
   Operand operand;
   int depth = 0;
@@ -37,6 +38,19 @@ struct Pointer {
   int depth = 0;
 };
 
+// Which rare forms a kernel may have, and how much of each scarce thing is left.
+struct Rarities {
+  bool enabled = false;
+  bool wrong_banks = false;
+  bool unsupported = false;       // forms that the readers accept and the allocator refuses
+  bool int64 = false;             // whether or not the machine has it
+  bool opaque_addresses = false;  // they pass through GRFs and memory
+  bool has_stack = false;
+  int no_spill_rows = 0;
+  int addressed_rows = 0;  // with opaque addresses, one instruction may need every target at once
+  RegisterSet free_grfs;   // that a variable can be placed in
+};
+
 struct Draft : Builder {
   Draft(Kernel& kernel, const Random& source) : Builder(kernel), random(source) {}
 
@@ -44,6 +58,8 @@ struct Draft : Builder {
   T Pick(const std::vector<T>& items) {
     return items[random.Below(Count(items))];
   }
+  // Never true for a kernel of common forms, and then draws no number.
+  bool Rarely(int percent) { return rare.enabled && random.Percent(percent); }
   Type AnyType();
   Operand AnyImmediate(Type type);
   Operand AnyScalar() { return Pick(scalars).operand; }
@@ -57,6 +73,8 @@ struct Draft : Builder {
   // These declare a variable, but do not offer it.
   Vector NewVector(Type type, int components);
   Operand NewFlag();
+  // Whether the address of the variable may be taken. If so, that is noted.
+  bool ClaimAddress(VarId id);
 
   int BytesOf(const Vector& vector) const { return vector.components * simd() * SizeOf(vector.type); }
   int RowsOf(const Vector& vector) const;
@@ -71,6 +89,9 @@ struct Draft : Builder {
   std::vector<Small> scalars;
   std::vector<Small> flags;
   std::vector<Pointer> pointers;
+  std::vector<Small> blobs;  // GRF variables of any size, whose bytes belong to no channel
+  std::vector<VarId> addressed;
+  Rarities rare;
 };
 
 // The unsigned type of the same size.

@@ -4,12 +4,13 @@
 #include <vector>
 
 #include "visa/gen/body.h"
+#include "visa/gen/machines.h"
+#include "visa/gen/rare.h"
 #include "visa/gen/statements.h"
+#include "visa/ir/abi.h"
 #include "visa/ir/finish.h"
 #include "visa/ir/limits.h"
 #include "visa/support/status.h"
-#include "visa/target/builtin.h"
-#include "visa/text/reader.h"
 
 namespace spillway::visa {
 namespace gen {
@@ -17,34 +18,11 @@ namespace {
 
 // Leaves room for the few instructions by which a kernel may overshoot.
 constexpr int kMostInstructions = kMaxInstructions / 4 * 3;
-constexpr int kLargeModeGrfs = 256;
 constexpr int kFirstInputGrf = 2;
 
-std::string AnyPlatform(Random& random) {
-  std::vector<std::string_view> names = BuiltinTargetNames();
-  std::erase_if(names, [](std::string_view name) {
-    const absl::StatusOr<TargetDescription> description = BuiltinDescription(name);
-    return !description.ok() || !description->intel;
-  });
-  return std::string(names[random.Below(Count(names))]);
-}
-
-absl::Status ChooseTarget(const GenOptions& options, Random& random, Kernel& kernel) {
-  const std::string drawn = AnyPlatform(random);
-  SPILLWAY_RETURN_IF_ERROR(ChooseMachine({}, options.platform.empty() ? drawn : options.platform, 0, "", kernel));
-  kernel.options_text = random.OneOf({"", "-enablePreemption", "-preserver0"});
-  if (kernel.target->intel().fused_eus) {
-    if (random.Percent(50)) kernel.options_text += " -noMaskWA";
-    if (random.Percent(50)) kernel.options_text += " -fusedCallWA 1";
-  }
-  kernel.options_text = std::string(Trim(kernel.options_text));
-  kernel.options = FinalizerOptions::Parse(kernel.options_text);
-  if (random.Percent(6) && kernel.target->ModeOf(kLargeModeGrfs)) kernel.grf_count = kLargeModeGrfs;
-  kernel.simd_size = std::max(kernel.target->intel().native_simd, random.OneOf({8, 16, 16, 32}));
-  return absl::OkStatus();
-}
-
-int AnySize(Random& random) {
+// The faults of rare forms show in small kernels, of which many more can be checked.
+int AnySize(GenOptions::Forms forms, Random& random) {
+  if (forms != GenOptions::kCommon && random.Percent(95)) return random.Between(20, 120);
   if (random.Percent(12)) return random.Between(10, 150);
   return random.Percent(92) ? random.Between(150, 300) : random.Between(300, 1200);
 }
@@ -75,6 +53,28 @@ Style ChooseStyle(GenOptions::Shape shape, int instructions, int grf_count, Rand
     style.stack_call_percent = random.Percent(style.function ? 50 : 15) ? 6 : 0;
   }
   return style;
+}
+
+// Two arguments and a result, each with a dword for every channel.
+bool StackCallsFit(const Kernel& kernel) {
+  const Abi abi(kernel);
+  const int slot_rows = kernel.simd_size * SizeOf(Type::kUD) / kernel.grf_bytes();
+  return abi.first_argument + abi.argument_rows <= abi.first_callee_save && abi.argument_rows >= 2 * slot_rows &&
+         abi.result_rows >= slot_rows;
+}
+
+Rarities ChooseRarities(GenOptions::Forms forms, const Style& style, const Kernel& kernel, Random& random) {
+  constexpr int kFirstFreeGrf = 16;  // above the usual inputs
+  if (forms == GenOptions::kCommon) return {};
+  Rarities rare{.enabled = true, .has_stack = style.function || style.stack_call_percent != 0};
+  rare.wrong_banks = random.Percent(25) && forms == GenOptions::kAny;
+  rare.unsupported = random.Percent(5) && forms == GenOptions::kAny;
+  rare.int64 = random.Percent(20) && !rare.wrong_banks;
+  rare.opaque_addresses = random.Percent(30) || rare.wrong_banks;
+  rare.no_spill_rows = random.Below(kernel.grf_count / 16 + 1);
+  rare.addressed_rows = kernel.grf_count / 10;
+  rare.free_grfs = RegisterSet::Range(kFirstFreeGrf, rare.has_stack ? Abi(kernel).first_reserved : kernel.grf_count);
+  return rare;
 }
 
 // Pre-assigned inputs: two vectors, which stay to the end, another that does not, and some scalars in one GRF.
@@ -140,22 +140,16 @@ void StartFunction(Draft& draft) {
   draft.scalars.push_back({scalar, kPinned});
 }
 
-void EndFunction(Draft& draft) {
-  const Operand result = PerChannel(draft.Name(draft.kernel().RequireBuiltin(Builtin::kRetval)));
-  draft.EmitInPieces(draft.Make(Opcode::kMov, result, {draft.Component(draft.vectors[0], 0)}));
-  draft.Emit(draft.Make(Opcode::kStackReturn, Operand(), {}));
-}
-
 void Write(Draft& draft, const Style& style, int instructions) {
   style.function ? StartFunction(draft) : StartKernel(draft);
   draft.flags.push_back({Compare(draft, draft.random.Percent(30)), kPinned});
+  if (draft.rare.enabled) DeclareBoundaryValues(draft, style.function);
   BodyWriter body(draft, style);
   body.WriteMain(instructions);
-  for (const Small& scalar : draft.scalars) Absorb(draft, scalar.operand);
-  for (const Vector& vector : draft.vectors) StoreVector(draft, vector);
-  style.function ? EndFunction(draft) : EndThread(draft);
+  body.EndMain();
   body.WriteSubroutines();
   draft.ResolveLabels();
+  if (draft.rare.enabled) Decorate(draft);
 }
 
 }  // namespace
@@ -169,11 +163,19 @@ absl::StatusOr<Kernel> GenerateKernel(const GenOptions& options) {
   Kernel kernel;
   kernel.name = Concat("gen_", options.seed);
   kernel.path = Concat(kernel.name, ".g4");
-  SPILLWAY_RETURN_IF_ERROR(gen::ChooseTarget(options, random, kernel));
-  const int instructions = options.instructions != 0 ? options.instructions : gen::AnySize(random);
+  SPILLWAY_RETURN_IF_ERROR(gen::ChooseAnyMachine(options, random, kernel));
+  const int instructions = options.instructions != 0 ? options.instructions : gen::AnySize(options.forms, random);
   kernel.instructions.Reserve(instructions + instructions / 8);
-  const gen::Style style = gen::ChooseStyle(options.shape, instructions, kernel.grf_count, random);
+  gen::Style style = gen::ChooseStyle(options.shape, instructions, kernel.grf_count, random);
+  if (options.forms != GenOptions::kCommon && options.shape != GenOptions::kHighPressure)
+    style.rows = std::min(style.rows, instructions * random.OneOf({1, 1, 1, 2, 6}) / 4);
+  if (!gen::StackCallsFit(kernel)) {
+    style.function = false;
+    style.stack_call_percent = 0;
+  }
+  const gen::Rarities rare = gen::ChooseRarities(options.forms, style, kernel, random);
   gen::Draft draft(kernel, random);
+  draft.rare = rare;
   gen::Write(draft, style, instructions);
   SPILLWAY_RETURN_IF_ERROR(FinishKernel(kernel));
   return kernel;

@@ -14,10 +14,18 @@ namespace spillway::visa {
 struct GenOptions {
   enum Shape : uint8_t { kMixed, kOneBlock, kManyBlocks, kDeepLoops, kHighPressure };
 
+  enum Forms : uint8_t {
+    kCommon,  // what compilers usually emit
+    kLegal,   // also every rarer form that allocates as it stands
+    kAny,     // also operands that need legalisation, and now and then a form that has to be refused
+  };
+
   uint64_t seed = 1;
   std::string platform;  // empty: chosen by the seed
-  int instructions = 0;  // roughly; 0: chosen by the seed, mostly up to 300
+  int instructions = 0;  // roughly; 0: chosen by the seed, mostly up to 300, or 120 with rare forms
   Shape shape = kMixed;  // only kMixed has subroutines and stack calls
+  Forms forms = kCommon;
+  bool vary_target = false;  // changes the platform's description at random
 };
 
 absl::StatusOr<Kernel> GenerateKernel(const GenOptions& options);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "visa/gen/rare.h"
 #include "visa/gen/statements.h"
 #include "visa/ir/abi.h"
 #include "visa/support/units.h"
@@ -39,14 +40,6 @@ uint32_t DataCacheFunction(const Access& access) {
     return (access.write ? kBlockWrite : kBlockRead) << 14 | kHwordsWithHeader | Log2Of(access.rows) << 8;
   const uint32_t disabled_components = 0xF << access.components & 0xF;
   return (access.write ? kWrite : kRead) << 14 | (access.lanes > 8 ? 1 : 2) << 12 | disabled_components << 8;
-}
-
-// Moves a descriptor into the part of a0 from which a send reads it.
-Operand InAddressRegister(Draft& draft, const Operand& descriptor, int byte) {
-  const VarId id = draft.Declare("D", File::kAddress, Type::kUD, SizeOf(Type::kUD));
-  draft.kernel().variables[id].location = byte;
-  draft.Emit(MakeNoMask(Opcode::kMov, 1, draft.Name(id), descriptor));
-  return draft.Name(id);
 }
 
 Instruction MakeSend(Draft& draft, const Access& access, VarId data_variable) {
@@ -105,6 +98,13 @@ bool PrefersBlocks(Draft& draft) { return draft.random.Percent(draft.simd() > dr
 
 }  // namespace
 
+Operand InAddressRegister(Draft& draft, const Operand& descriptor, int byte) {
+  const VarId id = draft.Declare("D", File::kAddress, Type::kUD, SizeOf(Type::kUD));
+  draft.kernel().variables[id].location = byte;
+  draft.Emit(MakeNoMask(Opcode::kMov, 1, draft.Name(id), descriptor));
+  return draft.Name(id);
+}
+
 Vector LoadVector(Draft& draft, int rows) {
   const Vector vector = draft.NewVector(draft.random.OneOf({Type::kUD, Type::kD, Type::kF}),
                                         CeilDiv(rows * draft.grf_bytes(), 4 * draft.simd()));
@@ -146,6 +146,7 @@ void GatherNarrow(Draft& draft) {
 }
 
 void EndThread(Draft& draft) {
+  if (draft.Rarely(40)) return EndThreadOddly(draft);
   const Operand payload = draft.Name(draft.Declare("Eot", File::kGrf, Type::kUD, draft.grf_bytes()));
   draft.Emit(MakeNoMask(Opcode::kMov, draft.grf_bytes() / 4, payload,
                         draft.Name(draft.kernel().RequireBuiltin(Builtin::kR0Copy))));

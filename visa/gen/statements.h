@@ -30,6 +30,8 @@ void WriteWithNoMask(Draft& draft);
 void WriteOddRegion(Draft& draft);
 void ReadAcrossChannels(Draft& draft);
 void MultiplyMatrices(Draft& draft);
+// That one operand can have.
+int MostAddressWords(Draft& draft);
 void TakeAddress(Draft& draft);
 void AccessIndirectly(Draft& draft);
 
@@ -41,6 +43,8 @@ void ReloadVector(Draft& draft);
 void StoreVector(Draft& draft, const Vector& vector);
 void StoreBlock(Draft& draft, const Operand& data, int rows);
 void GatherNarrow(Draft& draft);
+// Moves a descriptor into the part of a0 from which a send reads it.
+Operand InAddressRegister(Draft& draft, const Operand& descriptor, int byte);
 void EndThread(Draft& draft);
 
 }  // namespace spillway::visa::gen

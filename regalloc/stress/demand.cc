@@ -1,0 +1,80 @@
+#include "regalloc/stress/demand.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "visa/analysis/points_to.h"
+#include "visa/ir/footprint.h"
+#include "visa/ir/port_set.h"
+#include "visa/support/units.h"
+
+namespace spillway::regalloc {
+namespace {
+
+using visa::File;
+using visa::Port;
+using visa::VarId;
+
+class DemandCounter {
+ public:
+  DemandCounter(const visa::Kernel& kernel, File file)
+      : kernel_(kernel), file_(file), row_bytes_(RowBytesOf(kernel, file)), points_to_(kernel) {}
+
+  Demand Count() const {
+    Demand demand;
+    for (const visa::Instruction& inst : kernel_.instructions)
+      demand.operands = std::max(demand.operands, RowsOf(inst));
+    for (const VarId id : kernel_.variables.ids()) {
+      const visa::Variable& variable = kernel_.variables[id];
+      // The homes of flags and addresses are GRF variables.
+      if (variable.alias.valid() || (variable.file != file_ && file_ != File::kGrf)) continue;
+      demand.total += RowsOf(id);
+      if (variable.file == file_ && (variable.no_spill || variable.output)) demand.unspillable += RowsOf(id);
+    }
+    return demand;
+  }
+
+ private:
+  // Rows that an alignment may leave empty.
+  int PaddingOf(VarId id) const { return CeilDiv(2 * kernel_.variables[id].align_words, row_bytes_) - 1; }
+  int RowsOf(VarId id) const { return CeilDiv(kernel_.variables[id].size_bytes, row_bytes_) + PaddingOf(id); }
+
+  int RowsOf(const visa::Instruction& inst) const {
+    int rows = 0;
+    std::vector<VarId> targets;
+    for (const Port port : PortsWhere(inst, [](const visa::Operand& each) { return each.is_storage(); })) {
+      const visa::Operand& operand = inst[port];
+      if (operand.indirect && file_ == File::kGrf)
+        std::ranges::copy(points_to_.TargetsOf(operand), std::back_inserter(targets));
+      // A variable whose address is taken has one home for all its rows.
+      if (file_ == File::kGrf && operand.is_variable() &&
+          std::ranges::binary_search(points_to_.address_taken(), operand.variable())) {
+        targets.push_back(operand.variable());
+        continue;
+      }
+      // A flag that is a plain operand can stay in a GRF.
+      if (operand.file != file_ || (file_ == File::kFlag && port != Port::kFlag && operand.is_variable())) continue;
+      const visa::Footprint footprint = FootprintOf(inst, port, kernel_.grf_bytes());
+      const int units = row_bytes_ * UnitsPerByte(file_);
+      rows += CeilDiv(footprint.end, units) - footprint.begin / units;
+      if (operand.is_variable()) rows += PaddingOf(operand.variable());
+    }
+    std::ranges::sort(targets);
+    targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+    for (const VarId id : targets) rows += RowsOf(id);
+    return rows;
+  }
+
+  const visa::Kernel& kernel_;
+  File file_;
+  int row_bytes_;
+  visa::PointsTo points_to_;
+};
+
+}  // namespace
+
+Demand DemandOn(const visa::Kernel& kernel, File file) { return DemandCounter(kernel, file).Count(); }
+
+int RowBytesOf(const visa::Kernel& kernel, File file) { return kernel.target->FileOf(file).register_bits / 8; }
+
+}  // namespace spillway::regalloc

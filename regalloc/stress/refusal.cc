@@ -1,0 +1,149 @@
+#include "regalloc/stress/refusal.h"
+
+#include <algorithm>
+#include <array>
+
+#include "regalloc/stress/demand.h"
+#include "regalloc/stress/unsupported.h"
+#include "visa/ir/abi.h"
+#include "visa/ir/message.h"
+#include "visa/legalize/needs.h"
+#include "visa/support/units.h"
+
+namespace spillway::regalloc {
+namespace {
+
+using visa::File;
+using visa::Kernel;
+using visa::Message;
+
+int LongestRun(const RegisterSet& set) {
+  int length = 0;
+  while (length < RegisterSet::kSize && set.RunStarts(length + 1).Any()) ++length;
+  return length;
+}
+
+class RefusalJudge {
+ public:
+  RefusalJudge(const Kernel& kernel, const AllocOptions& options)
+      : kernel_(kernel),
+        options_(options),
+        rules_(kernel.target->intel()),
+        abi_(kernel),
+        has_stack_(kernel.IsFunction() || kernel.HasStackCalls()) {}
+
+  std::optional<Refusal> LackOfRoom() const {
+    if (BreaksAbi()) return Refusal::kAbi;
+    if (LacksGrfs()) return Refusal::kGrfs;
+    if (LacksRoomForEot()) return Refusal::kEot;
+    if (Lacks(File::kFlag)) return Refusal::kFlags;
+    if (Lacks(File::kAddress)) return Refusal::kAddresses;
+    if (LacksScratch()) return Refusal::kScratch;
+    return std::nullopt;
+  }
+
+  std::optional<Refusal> LackOfMeans() const {
+    if (has_stack_ && OnlyHwords()) return Refusal::kScratch;
+    const bool lacks_instruction = !rules_.has_int64 && std::ranges::any_of(kernel_.instructions, visa::UsesInt64);
+    if (options_.stage == Stage::kAssembly && lacks_instruction) return Refusal::kInstruction;
+    if (HasUnsupportedForm(kernel_, ~Usable()) || ForcesWhatNeverSpills()) return Refusal::kUnsupported;
+    return std::nullopt;
+  }
+
+ private:
+  // The rows of variables that have a register and are NoSpill.
+  RegisterSet Pinned() const {
+    RegisterSet rows;
+    for (const visa::Variable& variable : kernel_.variables) {
+      if (variable.file != File::kGrf || !variable.placed() || !variable.no_spill || variable.alias.valid()) continue;
+      rows |= RegisterSet::Range(variable.location / kernel_.grf_bytes(),
+                                 CeilDiv(variable.location + variable.size_bytes, kernel_.grf_bytes()));
+    }
+    return rows;
+  }
+
+  RegisterSet Usable() const {
+    RegisterSet usable =
+        RegisterSet::Range(kernel_.options.preemption ? 2 : 1, has_stack_ ? abi_.first_reserved : kernel_.grf_count);
+    for (const int grf : options_.reserved_grfs) usable.Reset(grf);
+    return usable & ~Pinned();
+  }
+
+  // The copy of r0, the header of spill messages, and the frame register or the space for the NoMask guard.
+  int SetAside() const { return 2 + (has_stack_ || rules_.fused_eus ? 1 : 0); }
+
+  bool NeverSpills(File file) const { return kernel_.target->StorageOf(file).route == visa::Storage::Route::kNever; }
+  bool OnlyHwords() const {
+    return options_.message == Message::kHword || rules_.messages == std::vector{Message::kHword};
+  }
+
+  bool ForcesWhatNeverSpills() const {
+    return std::ranges::any_of(options_.force_spill, [this](visa::VarId id) {
+      const visa::Variable& root = kernel_.variables[kernel_.RootOf(id)];
+      return NeverSpills(root.file) ||
+             (root.file == File::kGrf && root.placed() && !Usable().Contains(root.location / kernel_.grf_bytes()));
+    });
+  }
+
+  bool BreaksAbi() const {
+    if (!has_stack_) return false;
+    return abi_.first_argument + abi_.argument_rows > abi_.first_callee_save ||
+           (kernel_.HasStackCalls() && (Pinned() & abi_.CallerSave()).Any());
+  }
+
+  bool LacksGrfs() const {
+    const RegisterSet pool =
+        Usable() & RegisterSet::Range(0, options_.budget == 0 ? kernel_.grf_count : options_.budget);
+    const Demand demand = DemandOn(kernel_, File::kGrf);
+    if (NeverSpills(File::kGrf))
+      return demand.total > pool.Count() - SetAside() || options_.force_spill_all || has_stack_;
+    return demand.operands + demand.unspillable > LongestRun(pool) - SetAside();
+  }
+
+  bool LacksRoomForEot() const {
+    if (rules_.eot_grfs == 0) return false;
+    const RegisterSet last = Usable() & RegisterSet::Range(kernel_.grf_count - rules_.eot_grfs, kernel_.grf_count);
+    return std::ranges::any_of(kernel_.instructions, [&](const visa::Instruction& inst) {
+      return inst.end_of_thread && inst.src0_rows + inst.src1_rows > LongestRun(last) - SetAside();
+    });
+  }
+
+  bool Lacks(File file) const {
+    const Demand demand = DemandOn(kernel_, file);
+    const int capacity = kernel_.target->FileBytes(file, kernel_.grf_count) / RowBytesOf(kernel_, file);
+    // A call overwrites the whole file.
+    if (NeverSpills(file)) return demand.total > (kernel_.HasStackCalls() ? 0 : capacity);
+    return demand.operands + demand.unspillable > capacity;
+  }
+
+  // Even if every variable had a slot of its own, and a function saved every register.
+  bool LacksScratch() const {
+    const int rows = DemandOn(kernel_, File::kGrf).total + (has_stack_ ? kernel_.grf_count : 0);
+    const int end = std::max(kernel_.private_bytes, options_.spill_offset_bytes) + (rows + 1) * kernel_.grf_bytes();
+    return end > rules_.max_scratch_bytes || (OnlyHwords() && end > visa::kHwordReachBytes);
+  }
+
+  const Kernel& kernel_;
+  const AllocOptions& options_;
+  const visa::IntelRules& rules_;
+  visa::Abi abi_;
+  bool has_stack_;
+};
+
+}  // namespace
+
+std::optional<Refusal> JustifyRefusal(const Kernel& kernel, const AllocOptions& options, absl::StatusCode code) {
+  if (code == absl::StatusCode::kResourceExhausted) return RefusalJudge(kernel, options).LackOfRoom();
+  if (code == absl::StatusCode::kInvalidArgument) return RefusalJudge(kernel, options).LackOfMeans();
+  if (code == absl::StatusCode::kAborted && options.give_up_above_rows) return Refusal::kTraffic;
+  return std::nullopt;
+}
+
+std::string_view NameOf(Refusal refusal) {
+  constexpr std::array<std::string_view, kRefusalCount> kNames = {
+      "invalid input",   "unsupported form", "too few GRFs",       "too few flags",           "too few address words",
+      "no room for EOT", "stack-call ABI",   "too little scratch", "traffic above the limit", "no such instruction"};
+  return kNames[static_cast<int>(refusal)];
+}
+
+}  // namespace spillway::regalloc

@@ -1,0 +1,13 @@
+// Recognises the input that docs/kernel-format.md lists as read but refused. It is written from that list, and shares
+// no code with the allocator's own checks.
+#pragma once
+
+#include "visa/ir/kernel.h"
+#include "visa/support/bit_set.h"
+
+namespace spillway::regalloc {
+
+// `withheld` are the GRFs that are reserved or pinned.
+bool HasUnsupportedForm(const visa::Kernel& kernel, const RegisterSet& withheld);
+
+}  // namespace spillway::regalloc
