@@ -28,6 +28,7 @@ class Planner {
   void Run(const PlanOptions& options) {
     freed_.assign(rows_.size() + 1, 0);
     worth_.assign(rows_.size() + 1, 0);
+    reliefs_.Assign(values_.cells().size());
     FindLimits(options.capacity);
     ListGaps();
     for (const RoutineId routine : program_.graph.callees_first()) {
@@ -47,6 +48,13 @@ class Planner {
     int relief_end = 0;  // the next use, which may be past the end of the piece
     float cost = 0;
     int costed_at = -1;
+  };
+
+  // A run of a cell's gaps, none hotter than `weight`.
+  struct Relief {
+    PieceId first;
+    PieceId last;
+    double weight = 0;
   };
 
   int RowsOf(PieceId id) const { return values_.cell(pieces_[id].cell).rows; }
@@ -124,13 +132,16 @@ class Planner {
     // The relief goes on through the cuts that follow, if the next use is no hotter than here.
     const CellId cell = pieces_[id].cell;
     const double weight = program_.WeightAt(visa::StepOfSlot(pieces_[id].slots.end - 1));
-    PieceId last = id;
+    // An earlier gap of the same run and weight has looked ahead already.
+    Relief& known = reliefs_[cell];
+    PieceId last = known.weight == weight && known.first <= id ? std::max(id, known.last) : id;
     while (last.next() < pieces_.of_cell[cell].last) {
       const Piece& next = pieces_[last.next()];
       if (next.is_use || next.slots.begin != pieces_[last].slots.end || next.slots.end > swept_.end) break;
       if (program_.WeightAt(visa::StepOfSlot(next.slots.end - 1)) > weight) break;
       last = last.next();
     }
+    known = {id, last, weight};
     active_.emplace_back() = {id, pieces_[id].cell, pieces_[id].slots.end, pieces_[last].slots.end};
   }
 
@@ -267,6 +278,7 @@ class Planner {
   std::vector<double> worth_;         // the weight of the overfull slots before each slot
   std::vector<int> freed_;            // differences of the rows that evictions free
   std::vector<Candidate> active_;
+  IdVector<CellId, Relief> reliefs_;
   std::vector<PieceId> pending_;
   std::vector<PieceId> evicted_;
   RangeMax room_;
