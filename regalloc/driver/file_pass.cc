@@ -38,7 +38,7 @@ class FilePass {
 
   int MeasurePeak() {
     visa::RowSpace space = visa::RowSpace::Of(program_.kernel, file_);
-    if (general()) space.tracked = layout_.tracked;
+    space.tracked = general() ? layout_.tracked : space.tracked & ~FindPinnedRows(program_, space);
     values_.Analyze(in_.context, space);
     registers_ = general() ? layout_.grfs : Registers{space.tracked, {}, {}};
     if (layout_.has_stack_calls)

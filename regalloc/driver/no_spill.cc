@@ -27,6 +27,20 @@ IdVector<RoutineId, uint8_t> FindStackCallers(const spill::Program& program, con
 
 }  // namespace
 
+RegisterSet FindPinnedRows(const spill::Program& program, const visa::RowSpace& space) {
+  RegisterSet rows;
+  for (const visa::Variable& variable : program.kernel.variables) {
+    if (variable.file != space.file || !variable.no_spill || !variable.placed() || variable.alias.valid()) continue;
+    const int end = variable.location + variable.size_bytes;
+    // Spill code in a subroutine may take a0.2 without saving it.
+    const bool is_taken = space.file == visa::File::kAddress && program.graph.routines().size() > 1 &&
+                          variable.location < visa::Abi::kExtendedDescriptorByte + 4 &&
+                          end > visa::Abi::kExtendedDescriptorByte;
+    if (!is_taken) rows |= RegisterSet::Range(variable.location / space.row_bytes, CeilDiv(end, space.row_bytes));
+  }
+  return rows.Any() && program.kernel.HasStackCalls() ? RegisterSet() : rows;
+}
+
 void UnpinWhatCallsDisplace(const spill::Program& program, const spill::CallSites& calls, int surviving_rows,
                             spill::Values& values) {
   if (std::ranges::none_of(values.table().roots, [](const visa::Root& root) { return root.pinned; })) return;

@@ -53,7 +53,8 @@ constexpr SimOptions kExact = {.exact = true};
 
 // Also checks that the kernel needed it, and that the result survives being printed and allocated.
 Kernel Legalized(const Kernel& kernel) {
-  EXPECT_THAT(ErrorOf(CheckBanks(kernel)), AllOf(HasSubstr("test.g4:"), HasSubstr("pass --legalize")));
+  EXPECT_THAT(ErrorOf(regalloc::Allocator().Allocate(kernel, {.stage = regalloc::Stage::kAssembly})),
+              AllOf(HasSubstr("test.g4:"), HasSubstr("pass --legalize")));
   Kernel legal = Must(Legalize(kernel));
   EXPECT_OK(CheckBanks(testing::Parse(PrintKernel(legal))));
   for (const bool spill_all : {false, true}) {
@@ -263,7 +264,7 @@ TEST(Legalize, ControlFlowCanMakeUniformValuesDiverge) {
 
 TEST(Legalize, SaysWhatItCannotDo) {
   const auto refusal = [](const std::string& code) { return ErrorOf(Legalize(Program(code))); };
-  EXPECT_THAT(refusal("add (8) OUT(0,0)<1>:q IN(0,0)<1;1,0>:q 0x1:w"), HasSubstr("test.g4:19: DG2 has no 64-bit"));
+  EXPECT_EQ(refusal("add (8) OUT(0,0)<1>:q IN(0,0)<1;1,0>:q 0x1:w"), "");  // only assembly refuses it
   EXPECT_THAT(refusal("mov (2) OUT(0,0)<4>:q 0x1:w"), HasSubstr("stride is too large"));
   EXPECT_THAT(refusal(Send("(W) sends.ugm (16)")), HasSubstr("no first active channel"));
   EXPECT_THAT(refusal(Send("sends.ugm (16)", "0x0:ud S(0,0)<1;1,0>:ud")), HasSubstr("past the 4 bytes of 'S'"));

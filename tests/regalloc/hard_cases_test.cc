@@ -65,7 +65,8 @@ TEST(HardCase, AnIndirectOperandNeedsAVariableToReach) {
 }
 
 TEST(HardCase, ANarrowMadwLeavesTheRestOfItsGrfsAlive) {
-  EXPECT_GT(AllocateVerified(Case("madw_narrow"), {.budget = 6}).stats.traffic.fills, 0);
+  // The two inputs, the two rows of V, and the row of W that is sent out again.
+  EXPECT_EQ(AllocateVerified(Case("madw_narrow"), {.budget = 6}).stats.peak_pressure_grfs, 5);
   const std::string strided = absl::StrReplaceAll(CaseText("madw_narrow"), {{"(8) W(0,0)<1>", "(8) W(0,0)<2>"}});
   EXPECT_THAT(CauseOfRefusal(Parse(strided)), HasSubstr("stride of 1"));
 }
@@ -124,6 +125,27 @@ TEST(HardCase, NoSpillOnlyGivesWayToACallThatLeavesItNoRegister) {
   EXPECT_TRUE(Named(AllocateVerified(NoSpillInACrowd(false), {.budget = 40}), "N").placed());
   EXPECT_TRUE(Named(AllocateVerified(NoSpillInACrowd(true), {.budget = 88}), "N").placed());
   EXPECT_TRUE(Named(AllocateVerified(NoSpillInACrowd(true), {.budget = 40}), "N").spilled);
+}
+
+TEST(HardCase, APreAssignedNoSpillFlagKeepsItsRegister) {
+  const visa::Kernel kernel = SmallKernel("V", R"(
+      .declare KEPT rf=f16 size=2 type=uw (f0.0) NoSpill
+      .declare Q rf=f32 size=4 type=uw
+      .declare R rf=f32 size=4 type=uw
+      cmp (8) (gt)KEPT.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
+      (W) not (1) Q(0,0)<1>:ud X(0,0)<0;1,0>:ud
+      (W) not (1) R(0,0)<1>:ud X(0,1)<0;1,0>:ud
+      (Q.0) mov (8) V(0,0)<1>:d 0x1:w
+      (R.0) mov (8) V(0,0)<1>:d 0x2:w
+      (KEPT.0) mov (8) V(0,0)<1>:d 0x3:w
+      out V
+      end)");
+  const Allocation result = AllocateVerified(kernel);
+  const auto names_it = [](const visa::Instruction& inst) {
+    const auto is_it = [](const visa::Operand& each) { return each.is_direct(visa::File::kFlag) && each.offset < 2; };
+    return std::ranges::any_of(inst.operands, is_it);
+  };
+  EXPECT_EQ(std::ranges::count_if(result.kernel.instructions, names_it), 2);
 }
 
 TEST(HardCase, AnAliasGivesItsAttributesToItsRoot) {
@@ -200,7 +222,8 @@ TEST(HardCase, PlainFlagAndAddressOperandsCanComeFromGrfs) {
 
 TEST(HardCase, OnlyAssemblyRefusesAnInstructionThatTheMachineLacks) {
   const visa::Kernel kernel = Case("int64_on_tgllp");
-  EXPECT_EQ(CountRole(AllocateVerified(kernel, {.force_spill_all = true}).kernel, visa::Role::kRemat), 0);
+  const Allocation result = AllocateVerified(kernel, {.force_spill_all = true});
+  EXPECT_EQ(std::ranges::count(result.kernel.instructions, visa::Opcode::kShl, &visa::Instruction::opcode), 1);
   EXPECT_THAT(CauseOfRefusal(kernel, {.stage = Stage::kAssembly}), HasSubstr("TGLLP has no 64-bit integers"));
 }
 

@@ -38,6 +38,16 @@ TEST(Text, PrintsWhatItReadsWithTheSameEdgesAsIgc) {
   EXPECT_EQ(SuccessorLists(PrintKernel(Parse(CleanText()))), SuccessorLists(CleanText()));
 }
 
+TEST(Text, AChainOfAliasesMayBeLongButNotCircular) {
+  std::string chain;
+  for (int i = 300; i > 0; --i)
+    Append(chain, ".declare L", i, " size=4 type=d alias=L", i - 1, "+", i % 100 == 0 ? 4 : 0, "\n");
+  const visa::Kernel kernel = SmallKernel("L0", Concat(chain, "(W) mov (1) L300(0,0)<1>:d 0x0:w\nend"));
+  EXPECT_EQ(kernel.instructions[visa::InstId(0)].dst().variable(), kernel.FindVariable("L0"));
+  EXPECT_EQ(kernel.instructions[visa::InstId(0)].dst().offset, 12);
+  EXPECT_THAT(BodyError(Concat(chain, ".declare L0 size=4 type=d alias=L200+0")), HasSubstr("go round in a circle"));
+}
+
 TEST(Text, ReadsFilesAsPeopleSaveThem) {
   const std::string clean = CleanText();
   const std::string expected = PrintKernel(Parse(clean));

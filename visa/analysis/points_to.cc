@@ -7,6 +7,7 @@
 
 #include "visa/ir/footprint.h"
 #include "visa/ir/port_set.h"
+#include "visa/support/lists.h"
 
 namespace spillway::visa {
 namespace {
@@ -57,10 +58,50 @@ PointsTo::PointsTo(const Kernel& kernel) : holders_(kPreAssigned + 1) {
     }
   }
   SortUnique(address_taken_);
+  FindCarriers(kernel);
   for (const Instruction* inst : handlers) AddFlows(kernel, *inst);
   for (const auto& [variable, holder] : holder_of_)
     holders_[holder].unknown |= variable.valid() && kernel.variables[variable].input;
   Propagate();
+}
+
+// Memory, pre-assigned registers and all that an indirect operand may reach count as one carrier.
+int PointsTo::CarrierOf(const Kernel& kernel, const Operand& operand) const {
+  const bool is_private = operand.is_variable() && !operand.indirect &&
+                          !kernel.variables[operand.variable()].placed() &&
+                          !std::ranges::binary_search(address_taken_, operand.variable());
+  return is_private ? operand.id : kernel.variables.size();
+}
+
+void PointsTo::FindCarriers(const Kernel& kernel) {
+  const int elsewhere = kernel.variables.size();
+  carries_address_.resize(elsewhere + 1);
+  std::vector<int> pending;
+  for (const Instruction& inst : kernel.instructions) {
+    if (!IsArithmetic(inst.opcode) || std::ranges::none_of(inst.sources(), IsAddress)) continue;
+    if (inst.dst().is_storage() && !IsAddress(inst.dst())) pending.push_back(CarrierOf(kernel, inst.dst()));
+    if (inst.touches_accumulator()) pending.push_back(elsewhere);
+  }
+  if (pending.empty()) return;
+  Lists<int, int> flows;
+  flows.Build(elsewhere + 1, [&](auto add) {
+    for (const Instruction& inst : kernel.instructions) {
+      const bool through_elsewhere = IsSend(inst.opcode) || inst.touches_accumulator();
+      if (!inst.dst().is_storage() && !through_elsewhere) continue;
+      const int to = through_elsewhere ? elsewhere : CarrierOf(kernel, inst.dst());
+      for (const Operand& source : inst.sources()) {
+        if (source.is_storage()) add(CarrierOf(kernel, source), to);
+      }
+      if (through_elsewhere) add(elsewhere, CarrierOf(kernel, inst.dst()));
+    }
+  });
+  while (!pending.empty()) {
+    const int carrier = pending.back();
+    pending.pop_back();
+    if (carries_address_[carrier]) continue;
+    carries_address_[carrier] = true;
+    pending.insert(pending.end(), flows[carrier].begin(), flows[carrier].end());
+  }
 }
 
 int PointsTo::HolderOf(const Kernel& kernel, const Instruction& inst, Port port) {
@@ -84,7 +125,7 @@ void PointsTo::AddFlows(const Kernel& kernel, const Instruction& inst) {
       // Nothing is known of the words that hold descriptors.
       if (from < 0 && to != kOutside) holders_[to].unknown = true;
       if (from >= 0) holders_[from].flows_to.push_back(to);
-    } else if (source.is_storage() && to != kOutside) {
+    } else if (source.is_storage() && to != kOutside && carries_address_[CarrierOf(kernel, source)]) {
       holders_[kOutside].flows_to.push_back(to);
     }
   }

@@ -2,8 +2,8 @@
 //
 // An address comes from `&V`, and stays inside V whatever is added to it. A copy, a selection and a sum pass on the
 // sets of their sources. Anything else gives an address of unknown origin, which may point to every variable whose
-// address is taken. An address can also leave the address register and come back as the offset of a sum, so such an
-// offset stands for every variable whose address leaves.
+// address is taken. An address can also leave the address register and come back as the offset of a sum, so an offset
+// that one can flow into stands for every variable whose address leaves.
 #pragma once
 
 #include <span>
@@ -36,10 +36,13 @@ class PointsTo {
 
   // -1 for pre-assigned words that only hold descriptors.
   int HolderOf(const Kernel& kernel, const Instruction& inst, Port port);
+  int CarrierOf(const Kernel& kernel, const Operand& operand) const;
+  void FindCarriers(const Kernel& kernel);
   void AddFlows(const Kernel& kernel, const Instruction& inst);
   void Propagate();
 
   std::vector<VarId> address_taken_;
+  std::vector<bool> carries_address_;          // for each variable, and last for everything else
   uint64_t dereferenced_bytes_ = 0;            // of the address register, where they are pre-assigned
   absl::flat_hash_map<VarId, int> holder_of_;  // the invalid id stands for physical operands
   std::vector<Holder> holders_;
