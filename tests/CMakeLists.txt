@@ -4,7 +4,8 @@ include(GoogleTest)
 file(GLOB support CONFIGURE_DEPENDS support/*.cc)
 add_library(spillway_test_support STATIC ${support})
 spillway_configure(spillway_test_support)
-target_compile_definitions(spillway_test_support PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(spillway_test_support PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           SPILLWAY_PROGRAM_DIR="$<TARGET_FILE_DIR:spillsim>")
 target_link_libraries(spillway_test_support PUBLIC spillway_internal GTest::gmock)
 
 # One program for each folder of tests, named FOLDER_tests.
@@ -22,7 +23,22 @@ foreach(folder IN LISTS folders)
   add_dependencies(${folder}_tests spillsim)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
 endforeach()
-target_compile_definitions(cli_tests PRIVATE SPILLSIM_PATH="$<TARGET_FILE:spillsim>")
+
+# The example programs of the release see only what a client does.
+foreach(example gemm_jit guide)
+  file(GLOB sources release/1.0.0/examples/${example}/*.cc)
+  add_executable(released_${example} ${sources})
+  target_link_libraries(released_${example} PRIVATE spillway::spillway)
+  target_include_directories(released_${example} PRIVATE ${PROJECT_SOURCE_DIR}/regalloc/include)
+  target_compile_features(released_${example} PRIVATE cxx_std_20)
+  target_compile_options(released_${example} PRIVATE -O0)
+  if(SPILLWAY_SANITIZE)
+    target_compile_options(released_${example} PRIVATE -fsanitize=${SPILLWAY_SANITIZE})
+    target_link_options(released_${example} PRIVATE -fsanitize=${SPILLWAY_SANITIZE})
+  endif()
+  set_target_properties(released_${example} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_dependencies(release_tests released_${example})
+endforeach()
 
 find_package(benchmark CONFIG REQUIRED)
 add_executable(spillway_bench bench/phases_bench.cc)

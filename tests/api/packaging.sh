@@ -47,6 +47,11 @@ check_installed() {
   done
   run_gemm gemm_jit/gemm_jit
   assemble guide/guide
+  # The tests compile and run the released examples. Here their CMake files have to find the package.
+  for example in gemm_jit guide; do
+    quietly cmake -S "$source/tests/release/1.0.0/examples/$example" -B released_$example -GNinja \
+      -DCMAKE_PREFIX_PATH="$work/prefix"
+  done
 
   PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name spillway.pc)")
   export PKG_CONFIG_PATH

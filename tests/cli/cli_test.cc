@@ -1,10 +1,8 @@
 // spillsim as a user runs it, through a shell.
-#include <sys/wait.h>
-
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/kernels.h"
+#include "tests/support/shell.h"
 #include "visa/support/strings.h"
 
 namespace spillway::testing {
@@ -12,26 +10,13 @@ namespace {
 
 using ::testing::HasSubstr;
 
-class Cli : public ::testing::Test {
+class Cli : public ShellTest {
  protected:
   Cli() {
-    dir_.Write("a.g4", Slurp(SourcePath("tests/kernels/own/own-interp-tgllp-simd16.g4")));
-    dir_.Write("b.g4", SmallKernelText("V", "not (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend"));
-    dir_.Write("bad.g4", SmallKernelText("", "frob (8)\nend"));
+    dir().Write("a.g4", Slurp(SourcePath("tests/kernels/own/own-interp-tgllp-simd16.g4")));
+    dir().Write("b.g4", SmallKernelText("V", "not (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend"));
+    dir().Write("bad.g4", SmallKernelText("", "frob (8)\nend"));
   }
-
-  // Returns the exit code. `spillsim` in the line is the program under test.
-  int Shell(std::string_view line) {
-    const std::string script = Concat("cd '", dir_.path().string(), "' && spillsim() { '", SPILLSIM_PATH,
-                                      "' \"$@\"; } && { ", line, "; } >stdout 2>stderr");
-    const int status = std::system(script.c_str());
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  }
-  std::string File(std::string_view name) const { return Slurp(dir_.path() / name); }
-  bool Exists(std::string_view name) const { return std::filesystem::exists(dir_.path() / name); }
-
- private:
-  TempDir dir_;
 };
 
 TEST_F(Cli, AllocatesPrintsATableAndVerifiesItsOwnText) {

@@ -1,0 +1,29 @@
+//.platform PVC
+//.thread_config numGRF=128
+//.full_options ""
+.kernel frozen_function
+//.declare V (39)  rf=r size=64 type=d align=32 words (spilled)
+//.declare W (40)  rf=r size=64 type=d align=32 words (r1.0)
+//.declare R0_Copy0 (43)  rf=r size=64 type=ud align=32 words (r125.0) IsBuiltin
+
+// simdSize = 16
+
+BB0 [FCALL] 	Preds: 	Succs: BB1 
+(W) intrinsic.spill.1 (1) r127:ud  FP[0x64] // &0:; frame
+(W) mov (1)              r127.3<1>:ud  r127.2<0;1,0>:ud // &0:; frame
+(W) add (1)              r127.2<1>:ud  r127.2<0;1,0>:ud  0x80:ud // &0:; frame
+    mul (16)             r1.0<1>:f  r26.0<1;1,0>:f  0x40400000:f // &0:
+(W) intrinsic.spill.1 (1) r1:ud  FP[1x64] // &0:; spill
+    mov (16)             r26.0<1>:d  r27.0<1;1,0>:d // &1:
+    pseudo_fcall (16)    r127.0<1>:ud  callee // &2:
+
+
+BB1	Preds: BB0 	Succs: 
+(W) intrinsic.fill.1 (1) r1:ud  FP[1x64] // &3:; fill
+    add (16)             r1.0<1>:d  r26.0<1;1,0>:d  r1.0<1;1,0>:d // &3:
+    mov (16)             r26.0<1>:d  r1.0<1;1,0>:d // &4:
+(W) intrinsic.fill.1 (1) r10:ud  FP[0x64] // &5:; fill
+(W) mov (4)              r127.0<1>:ud  r10.0<1;1,0>:ud // &5:; frame
+    pseudo_fret (16)     r127.0<2;2,1>:ud // &5:
+
+
