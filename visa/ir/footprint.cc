@@ -109,7 +109,9 @@ Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes) 
 
 Overlap OverlapRule(const Instruction& inst, Port source, const IntelRules& rules) {
   if (IsSend(inst.opcode)) return rules.send_may_overlap ? Overlap::kAny : Overlap::kApart;
-  if (IsDpas(inst.opcode)) return source == Port::kSrc0 ? Overlap::kSameOrApart : Overlap::kApart;
+  // A sum can be updated in place only if its elements keep their size.
+  const bool is_sum = source == Port::kSrc0 && SizeOf(inst.src(0).type) == SizeOf(inst.dst().type);
+  if (IsDpas(inst.opcode)) return is_sum ? Overlap::kSameOrApart : Overlap::kApart;
   // An indirect operand may be anywhere in its targets. madw writes its result before it has read everything.
   if (inst[source].indirect || inst.dst().indirect || IsWideProduct(inst.opcode)) return Overlap::kApart;
   return Overlap::kTwoHalves;
