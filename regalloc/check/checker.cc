@@ -1,35 +1,58 @@
 #include "regalloc/check/checker.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 #include "regalloc/check/constraints.h"
+#include "regalloc/check/declarations.h"
 #include "regalloc/check/proof.h"
 
 namespace spillway::regalloc {
 namespace check {
 namespace {
 
-Finding FindFault(const Kernel& input, const Kernel& output, const CheckOptions& options) {
-  if (input.target->name() != output.target->name() || input.grf_count != output.grf_count) {
-    return CheckResult{Verdict::kNotProved, Concat(output.path, ": the output is for another machine than the input")};
+// A run records every value that these pairs read, so there is a limit to how far from the failure they may be.
+constexpr int kPairReach = 50'000;
+
+// With the origins, every instruction is held to the input's reads. Other allocators leave junk in lanes that an
+// instruction reads to no effect, so there only the read that failed is.
+void AddPairs(const Subject& subject, Suspicion& suspicion) {
+  const int centre = std::max(0, suspicion.read.index());
+  for (const InstId id : subject.output.instructions.ids()) {
+    const Partner& partner = subject.pairing[id];
+    const bool near = subject.pairing.guessed() ? id == suspicion.read : std::abs(id.index() - centre) <= kPairReach;
+    if (near && partner.same.valid() && partner.certain) suspicion.pairs.emplace_back(partner.same, id);
   }
+}
+
+Finding WriteAndProve(const Subject& subject) {
+  Script script;
+  if (Finding finding = WriteScript(subject, script)) return finding;
+  return Prove(subject, script);
+}
+
+Finding FindFault(const Kernel& input, const Kernel& output, const CheckOptions& options) {
+  if (Finding finding = CheckMachine(input, output)) return finding;
   if (const absl::Status valid = Validate(output); !valid.ok())
     return CheckResult{Verdict::kWrong, std::string(valid.message())};
+  if (Finding finding = CheckDeclares(input, output)) return finding;
   const absl::StatusOr<FlowGraph> graph = FlowGraph::Build(input);
   if (!graph.ok()) return CheckResult{Verdict::kNotProved, std::string(graph.status().message())};
 
   Pairing pairing(input, output);
-  if (Finding finding = pairing.Build()) return finding;
+  Finding finding = pairing.Build();
+  if (IsWrong(finding)) return finding;
   const RowTable rows(input, *graph);
   const bool guarded = std::any_of(output.instructions.begin(), output.instructions.end(),
                                    [](const Instruction& inst) { return inst.role == Role::kGuard; });
   const bool is_function = input.IsFunction();
   const Subject subject{
       input, output, options, *graph, rows, pairing, guarded, is_function, is_function || input.HasStackCalls()};
-  if (Finding finding = CheckConstraints(subject)) return finding;
-  Script script;
-  if (Finding finding = WriteScript(subject, script)) return finding;
-  return Prove(subject, script);
+  if (Finding breach = CheckConstraints(subject); !finding || IsWrong(breach)) finding = std::move(breach);
+  if (!finding) finding = WriteAndProve(subject);
+  if (finding && !IsWrong(finding)) AddPairs(subject, finding->suspicion);
+  return finding;
 }
 
 }  // namespace

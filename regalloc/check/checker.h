@@ -3,6 +3,8 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "visa/ir/kernel.h"
 
@@ -17,15 +19,27 @@ struct CheckOptions {
 enum class Verdict {
   kProved,
   kNotProved,  // the output may still be right, for a reason that the checker cannot see
-  kWrong,      // it breaks a rule of the hardware or of the ABI
+  kWrong,      // it breaks a rule of the hardware or of the ABI, or changes the input's code
+};
+
+// Where a run could show that an output with no proof is wrong.
+struct Suspicion {
+  visa::BlockId block;  // in which the proof fails, if it got that far
+  visa::InstId read;    // of the output, if a read fails
+  // The blocks that change the value of that read, or the places that hold it.
+  std::vector<visa::BlockId> causes;
+  // Instructions of the input and of the output that must read the same values.
+  std::vector<std::pair<visa::InstId, visa::InstId>> pairs;
 };
 
 struct CheckResult {
   Verdict verdict = Verdict::kProved;
   std::string reason;  // empty if proved
+  Suspicion suspicion;
 };
 
-// `output` may come from any stage and from any allocator. Its origins and roles are hints, and are not trusted.
+// `output` may come from any stage and from any allocator. The machine, the options and all facts about variables are
+// those of `input`. No proof rests on the output's origins and roles, but code that belies them is wrong.
 CheckResult Check(const visa::Kernel& input, const visa::Kernel& output, const CheckOptions& options);
 
 }  // namespace spillway::regalloc

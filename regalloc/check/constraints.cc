@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "regalloc/check/declarations.h"
+#include "regalloc/check/legality.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/message.h"
+#include "visa/legalize/needs.h"
 #include "visa/support/bit_set.h"
 
 namespace spillway::regalloc::check {
@@ -20,30 +23,40 @@ class ConstraintCheck {
       : subject_(subject),
         input_(subject.input),
         output_(subject.output),
-        rules_(output_.target->intel()),
-        abi_(output_),
-        row_(output_.grf_bytes()) {}
+        rules_(input_.target->intel()),
+        abi_(input_),
+        row_(input_.grf_bytes()) {}
 
   Finding Run() {
     FindUsableRegisters();
+    FindWithheldRegisters();
+    FindPlaces();
     Finding doubt;
     for (const InstId id : output_.instructions.ids()) {
       while (!output_.blocks[block_].instructions.contains(id)) block_ = block_.next();
       inst_ = &output_.instructions[id];
-      if (IsMarker(*inst_)) continue;
-      const InstId partner = std::max(subject_.pairing[id].same, subject_.pairing[id].repeated);
-      original_ = partner.valid() ? &input_.instructions[partner] : nullptr;
+      if (IsMarker(inst_->opcode)) continue;
+      partner_ = subject_.pairing[id];
+      original_ = partner_.original().valid() ? &input_.instructions[partner_.original()] : nullptr;
       for (const Port port : kPorts) FootprintAt(port) = FootprintOf(*inst_, port, row_);
       for (const auto check : kChecks) {
         Finding finding = (this->*check)();
-        if (finding && finding->verdict == Verdict::kWrong) return finding;
-        if (finding && !doubt) doubt = std::move(finding);
+        if (IsWrong(finding)) return finding;
+        if (!finding || doubt) continue;
+        doubt = std::move(finding);
+        doubt->suspicion.block = block_;
       }
     }
     return doubt;
   }
 
  private:
+  // Where the paired instructions take a variable to start.
+  struct Places {
+    std::optional<int> first;
+    bool several = false;
+  };
+
   Footprint& FootprintAt(Port port) { return footprints_[static_cast<int>(port)]; }
   const Footprint& FootprintAt(Port port) const { return footprints_[static_cast<int>(port)]; }
   bool InGrf(Port port) const { return (*inst_)[port].is_direct(File::kGrf) && !FootprintAt(port).empty(); }
@@ -60,16 +73,16 @@ class ConstraintCheck {
   // A breach that is one only if the instruction is paired rightly.
   template <typename... Parts>
   Finding BreachIfPaired(const Parts&... parts) const {
-    return Object(subject_.pairing.guessed() ? Verdict::kNotProved : Verdict::kWrong, output_, *inst_, parts...);
+    return Object(partner_.certain ? Verdict::kWrong : Verdict::kNotProved, output_, *inst_, parts...);
   }
 
   // The budget, and beyond it the inputs, the registers of the ABI and the variables that EOT sends.
   void FindUsableRegisters() {
     const int budget = subject_.options.budget;
-    usable_ = RegisterSet::Range(0, budget > 0 ? budget : output_.grf_count);
+    usable_ = RegisterSet::Range(0, budget > 0 ? budget : input_.grf_count);
     if (budget <= 0) return;
     if (subject_.is_function) usable_.Set(abi_.first_callee_save - 1);  // for the linkage
-    if (subject_.uses_stack) usable_ |= RegisterSet::Range(abi_.first_reserved, output_.grf_count);
+    if (subject_.uses_stack) usable_ |= RegisterSet::Range(abi_.first_reserved, input_.grf_count);
     for (const Variable& variable : input_.variables) {
       const bool argument_area = variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval;
       if (!variable.placed() || variable.alias.valid() || variable.file != File::kGrf) continue;
@@ -92,6 +105,38 @@ class ConstraintCheck {
     }
   }
 
+  // A variable that is pre-assigned and NoSpill has its rows to itself, but a function saves and restores them.
+  void FindWithheldRegisters() {
+    withheld_ = RegisterSet::Range(0, WithheldGrfs(input_));
+    for (const Variable& variable : input_.variables) {
+      const bool pinned = variable.file == File::kGrf && variable.placed() && variable.no_spill;
+      if (pinned && !variable.alias.valid() && !subject_.is_function)
+        withheld_ |= RowsOf(variable.location, variable.size_bytes);
+    }
+    if (!withheld_.Any()) return;
+    for (const Instruction& inst : input_.instructions) {
+      const Operand& dst = inst.dst();
+      if (!dst.is_direct(File::kGrf) || (dst.is_variable() && !input_.variables[dst.variable()].placed())) continue;
+      const Footprint written = subject_.rows.OfInput(inst, Port::kDst).footprint;
+      written_by_input_ |= RowsOf(written.begin, written.end - written.begin);
+    }
+  }
+
+  void FindPlaces() {
+    places_.Assign(input_.variables.size());
+    for (const InstId id : output_.instructions.ids()) {
+      const Instruction& inst = output_.instructions[id];
+      if (!subject_.pairing[id].original().valid()) continue;
+      const Instruction& original = input_.instructions[subject_.pairing[id].original()];
+      for (const Port port : PortsWhere(original, [](const Operand& operand) { return operand.is_variable(); })) {
+        Places& places = places_[original[port].variable()];
+        const int start = inst[port].offset - original[port].offset;
+        places.several |= places.first.value_or(start) != start || inst[port].file != original[port].file;
+        if (!places.first) places.first = start;
+      }
+    }
+  }
+
   Finding CheckRegisters() const {
     for (const Port port : kPorts) {
       if ((*inst_)[port].is_variable()) return Breach("still names a variable");
@@ -100,9 +145,18 @@ class ConstraintCheck {
         if (!usable_.Test(row)) return Breach("uses r", row, ", which is beyond the budget");
       }
     }
-    const bool flag_field = inst_->predicated() || inst_->writes_flag();
-    if (flag_field && inst_->flag().file != File::kFlag) return Breach("needs a flag register");
     return std::nullopt;
+  }
+
+  // A flag or an address may stay in its GRF home only where the instruction can take a GRF.
+  Finding CheckFiles() const {
+    for (const Port port : PortsAtRisk(*inst_)) {
+      const visa::Need need = NeedOf(*inst_, port);
+      if (need != visa::Need::kNothing && (original_ == nullptr || need != NeedOf(*original_, port)))
+        return BreachIfPaired("cannot be encoded: ", CauseOf(need));
+    }
+    const bool flag_field = inst_->predicated() || inst_->writes_flag();
+    return flag_field && inst_->flag().file != File::kFlag ? Breach("needs a flag register") : std::nullopt;
   }
 
   bool KeepsItsRegister(Port port) const {
@@ -113,39 +167,55 @@ class ConstraintCheck {
 
   Finding CheckWithheld() const {
     if (!InGrf(Port::kDst) || KeepsItsRegister(Port::kDst)) return std::nullopt;
-    const int withheld = output_.options.preemption ? 2 : static_cast<int>(output_.options.preserve_r0);
-    if (FirstRow(Port::kDst) >= withheld) return std::nullopt;
-    return BreachIfPaired("writes r", FirstRow(Port::kDst), ", which is withheld");
+    for (int row = FirstRow(Port::kDst); row <= LastRow(Port::kDst); ++row) {
+      if (!withheld_.Test(row)) continue;
+      const bool certain = partner_.certain || !written_by_input_.Test(row);
+      return Object(certain ? Verdict::kWrong : Verdict::kNotProved, output_, *inst_, "writes r", row,
+                    ", which is withheld");
+    }
+    return std::nullopt;
+  }
+
+  // Of the variables, only the scratch surface, which is an output, and the target of a call belong there.
+  Finding CheckAbiRegisters() const {
+    if (!subject_.uses_stack || original_ == nullptr || !original_->dst().is_variable() || !InGrf(Port::kDst))
+      return std::nullopt;
+    const Variable& variable = input_.variables[original_->dst().variable()];
+    const bool is_target = FootprintAt(Port::kDst).begin == abi_.frame_register * row_ + Abi::kReturnAddressByte;
+    if (variable.placed() || variable.output || variable.builtin == Builtin::kR0Copy || is_target) return std::nullopt;
+    const int first_reserved = abi_.r0_copy == 0 ? abi_.header : abi_.first_reserved;
+    if (LastRow(Port::kDst) < first_reserved) return std::nullopt;
+    return BreachIfPaired("writes r", LastRow(Port::kDst), ", which the stack-call ABI reserves");
   }
 
   Finding CheckPlacement(Port port) const {
     const Operand& before = (*original_)[port];
     const Operand& after = (*inst_)[port];
     const bool addressed = before.kind == OperandKind::kAddressOf;
-    if (!addressed && (!IsAllocated(before) || FootprintAt(port).empty() || before.file != after.file))
-      return std::nullopt;
-    if (!addressed && !before.is_variable()) {
-      const bool moved_within_row =
-          before.file == File::kGrf && (after.offset - before.offset) % SizeOf(before.type) != 0;
-      return moved_within_row ? BreachIfPaired("misaligns an input") : std::nullopt;
+    if (!addressed && (!IsAllocated(before) || FootprintAt(port).empty())) return std::nullopt;
+    if (!addressed && before.file != after.file) {
+      const bool at_home = after.file == File::kGrf && !after.indirect;
+      return at_home ? std::nullopt : NotProved(output_, *inst_, "has an operand in another register file");
     }
+    if (!addressed && !before.is_variable()) return std::nullopt;
     const Variable& variable = input_.variables[before.variable()];
     const int start = addressed ? after.offset : after.offset - before.offset;
     if (start == variable.location || inst_->opcode == Opcode::kStackCall) return std::nullopt;
-    const int alignment = AlignmentOf(variable, port);
-    const std::string_view name = input_.NameOf(before.variable());
-    if (start % alignment != 0) return BreachIfPaired("does not align ", name, " to ", alignment, " bytes");
-    const bool crosses = variable.size_bytes < row_ && (start & (row_ - 1)) + variable.size_bytes > row_;
-    if (variable.file == File::kGrf && crosses) return BreachIfPaired("puts ", name, " across a GRF boundary");
-    return std::nullopt;
-  }
-
-  int AlignmentOf(const Variable& variable, Port port) const {
-    const int declared = std::max(2 * variable.align_words, SizeOf(variable.type));
-    if (variable.file == File::kAddress) return declared;
-    if (variable.file == File::kGrf) return variable.size_bytes >= row_ ? row_ : std::min(declared, row_);
-    const bool whole = variable.size_bytes > 2 || (input_.simd_size == 32 && port == Port::kFlag);
-    return whole ? kFlagRegisterBytes : 2;
+    if (variable.builtin == Builtin::kR0Copy && input_.options.preemption && start < WithheldGrfs(input_) * row_)
+      return BreachIfPaired("takes the copy of r0 from a register that is withheld");
+    const bool whole_flag = input_.simd_size == 32 && port == Port::kFlag;
+    const std::string fault = FaultInPlace(input_, before.variable(), start, whole_flag ? kFlagRegisterBytes : 1);
+    const Places& places = places_[before.variable()];
+    if (fault.empty()) {
+      const bool pinned = variable.no_spill && variable.file == File::kGrf && !variable.placed() && !addressed &&
+                          !subject_.uses_stack && !subject_.pairing.guessed();
+      return pinned && start != places.first ? Breach("moves ", input_.NameOf(before.variable()), ", which is NoSpill")
+                                             : std::nullopt;
+    }
+    // IGC aligns a temporary only as its instruction needs, and gives a variable of one GRF any register.
+    const bool whole_grf = variable.file == File::kGrf && variable.size_bytes <= row_ && start % row_ == 0;
+    const bool as_igc_does = subject_.pairing.guessed() && (whole_grf || (places.several && !whole_flag));
+    return as_igc_does ? NotProved(output_, *inst_, fault) : BreachIfPaired(fault);
   }
 
   Finding CheckPlacements() const {
@@ -198,13 +268,16 @@ class ConstraintCheck {
       return Breach("must have its descriptor in a0.0");
     }
     const Operand& extended = inst_->src(2);
+    // An LSC message takes it from any words that are aligned as a0.2 is.
+    const bool in_place = IsLsc(inst_->shared_function()) ? extended.offset % Abi::kExtendedDescriptorByte == 0
+                                                          : extended.offset == Abi::kExtendedDescriptorByte;
     if (split && extended.is_storage() && !KeepsItsRegister(Port::kSrc2) &&
-        (extended.file != File::kAddress || extended.offset % Abi::kExtendedDescriptorByte != 0)) {
+        (extended.file != File::kAddress || !in_place)) {
       return Breach("must have its extended descriptor in a0.2");
     }
     for (const Port port : {Port::kSrc0, Port::kSrc1}) {
       if (inst_->end_of_thread && rules_.eot_grfs != 0 && InGrf(port) &&
-          FirstRow(port) < output_.grf_count - rules_.eot_grfs) {
+          FirstRow(port) < input_.grf_count - rules_.eot_grfs) {
         return Breach("must have its payload in the last ", rules_.eot_grfs, " GRFs");
       }
     }
@@ -212,61 +285,50 @@ class ConstraintCheck {
   }
 
   Finding CheckReturnAddress() const {
-    if (inst_->opcode < Opcode::kCall || inst_->opcode > Opcode::kStackReturn) return std::nullopt;
-    const bool call = inst_->opcode == Opcode::kCall || inst_->opcode == Opcode::kStackCall;
+    if (!IsCallOrReturn(inst_->opcode)) return std::nullopt;
+    const bool call = IsCall(inst_->opcode);
     const Operand& address = call ? inst_->dst() : inst_->src(0);
     if (!address.is_direct(File::kGrf)) return Breach("has no GRF for the return address");
-    if (inst_->opcode >= Opcode::kStackCall && address.offset != abi_.frame_register * row_ + Abi::kReturnAddressByte) {
+    const bool plain = IsInteger(address.type) && SizeOf(address.type) == 4 && address.region.ElementOf(1) == 1 &&
+                       !address.negate && !address.absolute;
+    if (!plain || (!call && inst_->dst().is_storage())) return Breach("must take the return address as two dwords");
+    if (UsesStack(inst_->opcode) && address.offset != abi_.frame_register * row_ + Abi::kReturnAddressByte)
       return Breach("must keep the return address in r", abi_.frame_register, ".0");
-    }
     return address.offset % kReturnAddressBytes != 0 ? Breach("does not align the return address") : std::nullopt;
   }
 
-  Finding CheckScratchMessage() const {
+  std::string FaultInInserted() const {
+    if (IsArithmetic(inst_->opcode)) return FaultInArithmetic(input_, *inst_);
+    if (IsSync(inst_->opcode)) return "is not in the input, and waits for a signal";
+    if (!IsSend(inst_->opcode)) return {};
+    if (input_.options.preemption && FirstRow(Port::kSrc0) == 0) return "sends r0, which preemption withholds";
     const std::optional<ScratchMessage> message = DecodeScratch(*inst_);
-    if (!message || inst_->end_of_thread)
-      return NotProved(output_, *inst_, "is neither in the input nor a scratch message");
-    if (!output_.target->Has(message->form))
-      return Breach("is a message that ", output_.target->name(), " does not have");
-    const auto descriptor = static_cast<uint32_t>(inst_->descriptor().bits());
-    const int rows = CeilDiv(message->bytes, row_);
-    const bool whole_rows = message->scattered || message->bytes % row_ == 0;
-    const bool counts_data = IsSplitSend(inst_->opcode) && inst_->src(2).is_immediate() && inst_->src(2).bits() != 0;
-    if (!whole_rows || inst_->dst_rows != (message->write ? 0 : rows) ||
-        inst_->src1_rows != (message->write ? rows : 0) || inst_->src0_rows != (message->scattered ? rows : 1) ||
-        ResponseRows(descriptor) != inst_->dst_rows || PayloadRows(descriptor) != inst_->src0_rows ||
-        (counts_data && SecondPayloadRows(static_cast<uint32_t>(inst_->src(2).bits())) != inst_->src1_rows)) {
-      return BreachIfPaired("has lengths that disagree with its descriptor");
-    }
-    if (message->form == Message::kLsc && !message->scattered && inst_->exec_size != 1)
-      return Breach("is transposed, so it must be SIMD1");
-    if (inst_->message_offset != 0 &&
-        (message->form != Message::kLsc || !rules_.lsc_immediate_offsets ||
-         inst_->message_offset < -kLscImmediateBias || inst_->message_offset >= kLscImmediateBias)) {
-      return Breach("cannot encode its immediate offset");
-    }
-    if (!InGrf(message->write ? Port::kSrc1 : Port::kDst)) return Breach("has no data");
-    return std::nullopt;
+    return message ? FaultInScratchSend(input_, *inst_, *message) : "is neither in the input nor a scratch message";
   }
 
   Finding CheckInserted() const {
-    if (original_ != nullptr || inst_->opcode == Opcode::kNop || inst_->opcode == Opcode::kSyncNop) return std::nullopt;
-    if (IsSend(inst_->opcode)) return CheckScratchMessage();
-    if (inst_->touches_accumulator()) return BreachIfPaired("is not in the input, and touches the accumulator");
-    if (IsPure(*inst_) || inst_->opcode == Opcode::kSpill || inst_->opcode == Opcode::kFill) return std::nullopt;
+    if (partner_.same.valid() || IsIdle(inst_->opcode)) return std::nullopt;
+    if (original_ == nullptr || original_->mask_offset != inst_->mask_offset) {
+      if (const std::string fault = FaultInChannels(*inst_); !fault.empty()) return BreachIfPaired(fault);
+    }
+    if (original_ != nullptr) return std::nullopt;
+    if (const std::string fault = FaultInInserted(); !fault.empty()) return BreachIfPaired(fault);
+    if (IsPure(*inst_) || IsSend(inst_->opcode) || IsScratchIntrinsic(inst_->opcode)) return std::nullopt;
     return NotProved(output_, *inst_, "is not in the input");
   }
 
   // A fused EU may run a tagged block with no channel on. A function's first and last block always have one.
   Finding CheckGuarded() const {
-    if (!subject_.guarded || !output_.blocks[block_].Has(BlockTag::kNoMaskWa)) return std::nullopt;
+    if (!subject_.guarded || !subject_.pairing.same_blocks() || !input_.blocks[block_].Has(BlockTag::kNoMaskWa))
+      return std::nullopt;
     if (block_ == BlockId(0) || subject_.graph[block_].exit) return std::nullopt;
     if (inst_->role == Role::kGuard || !inst_->inserted() || !inst_->no_mask || inst_->predicated())
       return std::nullopt;
     return NotProved(output_, *inst_, "has no guard against running with no channel on");
   }
 
-  static constexpr std::array kChecks = {&ConstraintCheck::CheckRegisters,  &ConstraintCheck::CheckWithheld,
+  static constexpr std::array kChecks = {&ConstraintCheck::CheckRegisters,  &ConstraintCheck::CheckFiles,
+                                         &ConstraintCheck::CheckWithheld,   &ConstraintCheck::CheckAbiRegisters,
                                          &ConstraintCheck::CheckPlacements, &ConstraintCheck::CheckOverlaps,
                                          &ConstraintCheck::CheckSend,       &ConstraintCheck::CheckReturnAddress,
                                          &ConstraintCheck::CheckInserted,   &ConstraintCheck::CheckGuarded};
@@ -277,9 +339,13 @@ class ConstraintCheck {
   const IntelRules& rules_;
   const Abi abi_;
   const int row_;
+  IdVector<VarId, Places> places_;
   RegisterSet usable_;
+  RegisterSet withheld_;
+  RegisterSet written_by_input_;
   BlockId block_{0};
   const Instruction* inst_ = nullptr;
+  Partner partner_;
   const Instruction* original_ = nullptr;  // that `inst_` is or repeats
   std::array<Footprint, kPorts.size()> footprints_;
 };

@@ -6,14 +6,40 @@
 
 namespace spillway::regalloc::check {
 
-Facts::Facts(const RowTable& rows, const Needs& needs)
-    : rows_(rows), needs_(needs), values_(rows.value_count()), places_(rows.register_count()) {}
+Facts::Facts(const RowTable& rows, const Needs& needs, Stores& stores)
+    : rows_(rows), needs_(needs), stores_(stores), values_(rows.value_count()), places_(rows.register_count()) {}
 
-void Facts::Start(BlockId block, Damage* damage) {
+void Facts::Clear() {
   for (const Fact& fact : facts_) places_[fact.place] = FactId();
   for (const ValueId value : touched_) values_[value] = {};
+  stores_.snapshots.ForEachChange(base_, {}, [this](ValueId value, const Whereabouts&) { values_[value] = {}; });
   facts_.Clear();
   touched_.clear();
+  base_ = {};
+  loaded_ = 0;
+}
+
+void Facts::Reload(ValueId value, const Whereabouts& whereabouts) {
+  ValueState& state = values_[value];
+  for (FactId id = state.first; id.valid(); id = facts_[id].next_of_value) facts_[id].on = facts_[id].off = 0;
+  loaded_ -= state.loaded;
+  state = {.defined = whereabouts.defined, .loaded = (whereabouts.defined != 0 ? 1 : 0) + Count(whereabouts.copies)};
+  loaded_ += state.loaded;
+  for (const Holding& copy : whereabouts.copies) Link({value, copy.place, copy.shift, kNoLanes, copy.mask, copy.mask});
+}
+
+void Facts::Start(BlockId block, const Snapshot& snapshot, Damage* damage) {
+  // Facts that have ended stay in the array, until they outnumber the others.
+  constexpr int kSpareFacts = 1024;
+  if (facts_.size() > 2 * loaded_ + kSpareFacts) Clear();
+  stores_.snapshots.ForEachChange(base_, snapshot.values, [this](ValueId value, const Whereabouts& whereabouts) {
+    if (!values_[value].touched) Reload(value, whereabouts);
+  });
+  base_ = snapshot.values;
+  for (const ValueId value : touched_)
+    rows_.IsSymbol(value) ? Reload(value, {}) : Reload(value, stores_.snapshots.At(base_, value));
+  touched_.clear();
+  for (const Holding& holding : snapshot.symbols) Hold(holding, kNoLanes);
   block_ = block;
   damage_ = damage;
 }
@@ -48,14 +74,8 @@ void Facts::Insert(Fact fact) {
 void Facts::Link(const Fact& fact) {
   if (fact.place.index() >= places_.size()) places_.Resize(fact.place.index() + 1);
   const FactId id = facts_.Add(fact);
-  facts_[id].next_of_value = std::exchange(Touch(fact.value).first, id);
+  facts_[id].next_of_value = std::exchange(values_[fact.value].first, id);
   facts_[id].next_at_place = std::exchange(places_[fact.place], id);
-}
-
-void Facts::Load(const Holding& holding) {
-  if (holding.place.valid())
-    return Link({holding.value, holding.place, holding.shift, kNoLanes, holding.mask, holding.mask});
-  Touch(holding.value).defined = holding.mask;
 }
 
 void Facts::Hold(const Holding& holding, int lanes) {
@@ -83,17 +103,12 @@ uint64_t Facts::Missing(const Step& read) {
          ~(fact != nullptr ? Readable(*fact, read.for_all ? kNoLanes : read.lanes) : 0);
 }
 
-bool Facts::IsOver(ValueId value) const {
-  if (rows_.IsSymbol(value) || !step_.valid() || needs_.TraitsOf(value).last_step >= step_) return false;
-  const Need need = needs_.At(value, block_);
-  return (need.out | need.parked) == 0;
-}
-
-void Facts::NoteDamage(PlaceId place, uint64_t mask, int lanes) {
-  Damage::Row& row = damage_->rows.try_emplace(place, Damage::Row{0, lanes}).first->second;
-  const Damage::Row merged{row.mask | mask, row.lanes == lanes ? lanes : kNoLanes};
-  damage_->grew |= merged.mask != row.mask || merged.lanes != row.lanes;
-  row = merged;
+// This keeps a long chain of copies from piling up facts.
+void Facts::DropIfOver(Fact& fact) {
+  if (rows_.IsSymbol(fact.value) || !step_.valid() || needs_.TraitsOf(fact.value).last_step >= step_) return;
+  if ((stores_.sets.At(needs_[block_].out, fact.value) | ParkedUnits(fact.value)) != 0) return;
+  Touch(fact.value);
+  fact.on = fact.off = 0;
 }
 
 // The loss of the watched unit matters most if the read looks for it here, or if there is no other copy.
@@ -112,10 +127,24 @@ void Facts::NoteLoss(const Fact& fact) {
 
 void Facts::Clobber(PlaceId place, uint64_t mask, int lanes) { Overwrite(place, mask, lanes, nullptr); }
 
+// It goes through the damaged places or through the facts, whichever are fewer.
+void Facts::Suffer(Damage damage) {
+  const auto clobber = [this](PlaceId place, Damages::Row row) {
+    if (row.mask != 0) Clobber(place, row.mask, row.lanes);
+  };
+  if (stores_.damages.ForEach(damage, 2 * loaded_ + Count(touched_) + 1, clobber)) return;
+  const auto clobber_copies = [&](ValueId value, const Whereabouts& /*loaded*/) {
+    for (FactId id = values_[value].first; id.valid(); id = facts_[id].next_of_value)
+      clobber(facts_[id].place, stores_.damages.At(damage, facts_[id].place));
+  };
+  for (int i = Count(touched_) - 1; i >= 0; --i) clobber_copies(touched_[i], {});
+  stores_.snapshots.ForEachChange({}, base_, clobber_copies);
+}
+
 // Leaves the writer's own fact to Define.
 void Facts::Overwrite(PlaceId place, uint64_t mask, int lanes, const Step* writer) {
   const bool bits = rows_.CountsBits(place);
-  if (damage_ != nullptr) NoteDamage(place, mask, lanes);
+  if (damage_ != nullptr) *damage_ = stores_.damages.With(*damage_, place, {mask, lanes});
   if (watch_ != nullptr && watch_->place == place && (mask & Translate(1, false, watch_->byte, bits)) != 0) {
     watch_->last_writer = inst_;
   }
@@ -128,7 +157,9 @@ void Facts::Overwrite(PlaceId place, uint64_t mask, int lanes, const Step* write
     const int own_lanes = TranslateLanes(lanes, bits, -fact.shift, value_bits);
     if (own_lanes != kNoLanes) Relane(fact, own_lanes);
     fact.on &= ~lost;
-    if (own_lanes == kNoLanes) fact.off &= ~lost;
+    // What nobody will read goes too, or a register that is only written under the mask would keep all that it held.
+    const ValueState& state = Touch(fact.value);
+    fact.off &= ~(lost & (own_lanes == kNoLanes ? kWholeRow : own_lanes == state.lanes ? state.off_dead : 0));
   });
 }
 
@@ -137,8 +168,7 @@ void Facts::Copy(const Extent& to, const Extent& from, bool masked) {
   to.ForEachPiece(from, [&](const Piece& piece) {
     if (piece.other_row < 0) return;
     ForEachAt(PlaceId(piece.other_row), [&](Fact& fact) {
-      // Dropping these keeps a long chain of copies from piling up facts.
-      if (IsOver(fact.value)) fact.on = fact.off = 0;
+      DropIfOver(fact);
       const bool value_bits = rows_.CountsBits(fact.value);
       const int shift = fact.shift - piece.shift;
       const uint64_t mask = Translate(piece.mask, to.bits, -shift, value_bits);
@@ -160,7 +190,7 @@ void Facts::Define(const Step& write, uint64_t mask) {
   if (write.masked && (!split || state.lanes != write.lanes)) state.off_dead = state.off_hidden = 0;
   if (write.masked) {
     state.lanes = write.lanes;
-    state.off_dead |= mask & (~state.defined | (kills ? ~needs_.At(write.value, block_).parked : 0));
+    state.off_dead |= mask & (~state.defined | (kills ? ~ParkedUnits(write.value) : 0));
     state.off_hidden |= state.off_dead | (kills ? mask : 0);
   } else {
     state.off_dead &= ~mask;
@@ -206,22 +236,22 @@ void Facts::Write(const Step& write) {
 
 void Facts::Alias(const Step& alias) {
   const bool bits = rows_.CountsBits(alias.value);
-  const uint64_t mask = alias.mask & Translate(values_[alias.source].defined, bits, -alias.shift, bits);
-  const int lanes = TranslateLanes(alias.lanes, bits, alias.shift, bits);
+  const bool source_bits = rows_.CountsBits(alias.source);
+  const uint64_t defined = values_[alias.source].defined;
+  const uint64_t mask = alias.mask & Translate(defined, source_bits, -alias.shift, bits);
+  const int lanes = TranslateLanes(alias.lanes, bits, alias.shift, source_bits);
   arriving_.clear();
   ForEachOf(alias.source, [&](const Fact& fact) {
-    const uint64_t held = mask & Translate(Readable(fact, lanes), bits, -alias.shift, bits);
+    const uint64_t held = mask & ~Translate(defined & ~Readable(fact, lanes), source_bits, -alias.shift, bits);
     if (held != 0) arriving_.push_back({alias.value, fact.place, fact.shift + alias.shift, kNoLanes, held});
   });
   for (const Fact& arrival : arriving_) {
-    ForEachAt(arrival.place, [&](Fact& fact) {
-      if (IsOver(fact.value)) fact.on = fact.off = 0;
-    });
+    ForEachAt(arrival.place, [this](Fact& fact) { DropIfOver(fact); });
   }
   Define(alias, mask);
   // A copy of undefined units is undefined, except where the old contents show through.
   if (alias.conditional || (alias.masked && !needs_.TraitsOf(alias.value).masked_write_kills)) return;
-  Forget(alias.value, alias.mask & ~mask & (alias.masked ? ~needs_.At(alias.value, block_).parked : kWholeRow));
+  Forget(alias.value, alias.mask & ~mask & (alias.masked ? ~ParkedUnits(alias.value) : kWholeRow));
 }
 
 void Facts::Forget(ValueId value, uint64_t mask) {
@@ -241,33 +271,36 @@ void Facts::Recompute(const Step& step) {
   Hold({step.value, step.place, step.shift, mask}, step.masked ? step.lanes : kNoLanes);
 }
 
-void Facts::Collapse(ValueId value, uint64_t live, uint64_t parked, Snapshot& snapshot) {
+Whereabouts Facts::Collapse(ValueId value, uint64_t live, uint64_t parked) {
   const bool symbol = rows_.IsSymbol(value);
-  const uint64_t needed = symbol ? kWholeRow : values_[value].defined & (live | parked);
-  if (needed == 0) return;
-  if (!symbol) snapshot.push_back({value, PlaceId(), 0, needed});
+  Whereabouts result{symbol ? kWholeRow : values_[value].defined & (live | parked)};
+  if (result.defined == 0) return result;
   const int owners = symbol ? kNoLanes : needs_.TraitsOf(value).owners;
-  const int first = Count(snapshot);
   ForEachOf(value, [&](const Fact& fact) {
     // A unit that only its owner reads may be wrong for an owner that does not need it.
     const bool owned = owners != kNoLanes && owners == fact.lanes;
-    const uint64_t right = needed & (owned ? (fact.on | ~live) & (fact.off | ~parked) : fact.on & fact.off);
-    if (right != 0) snapshot.push_back({value, fact.place, fact.shift, right});
+    const uint64_t right = result.defined & (owned ? (fact.on | ~live) & (fact.off | ~parked) : fact.on & fact.off);
+    if (right != 0) result.copies.push_back({value, fact.place, fact.shift, right});
   });
-  if (Count(snapshot) > first + 1) std::sort(snapshot.begin() + first, snapshot.end(), Precedes);
+  std::sort(result.copies.begin(), result.copies.end(), Precedes);
+  return result;
 }
 
 Snapshot Facts::Finish(BlockId next) {
-  const auto unsorted = std::ranges::is_sorted_until(touched_);
-  std::sort(unsorted, touched_.end());
-  std::inplace_merge(touched_.begin(), unsorted, touched_.end());
+  const UnitSet live = next.valid() ? needs_[next].in : needs_[block_].out;
+  std::ranges::sort(touched_);
   Snapshot snapshot;
-  snapshot.reserve(2 * std::min<size_t>(touched_.size(), places_.size()));
+  std::vector<Snapshots::Entry> entries;
   for (const ValueId value : touched_) {
-    Need need = rows_.IsSymbol(value) ? Need() : needs_.At(value, block_);
-    if (next.valid() && !rows_.IsSymbol(value)) need.out = needs_.At(value, next).in;
-    Collapse(value, need.out, need.parked, snapshot);
+    if (rows_.IsSymbol(value)) {
+      for (const Holding& holding : Collapse(value, 0, 0).copies) snapshot.symbols.push_back(holding);
+    } else if (const Whereabouts now = Collapse(value, stores_.sets.At(live, value), ParkedUnits(value));
+               now != stores_.snapshots.At(base_, value)) {
+      entries.push_back(stores_.snapshots.EntryOf(value, now));
+    }
   }
+  snapshot.values =
+      stores_.snapshots.Keep(stores_.snapshots.With(base_, entries), stores_.sets.Union(live, needs_[block_].parked));
   return snapshot;
 }
 

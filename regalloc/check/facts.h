@@ -3,26 +3,30 @@
 // The execution mask is constant in a block, so each fact has two masks: the units that are right if their channel
 // is on, and those that are right if it is off. A lane map says which channel that is. A masked write splits the
 // two, and a masked store can bring them together again. At the end of the block they collapse into one.
+//
+// The facts stay from one block to the next, and only the values in which the two differ are loaded again.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "absl/container/btree_map.h"
+#include "regalloc/check/damage.h"
 #include "regalloc/check/needs.h"
 #include "regalloc/check/snapshot.h"
 
 namespace spillway::regalloc::check {
 
-// The places that a subroutine overwrites. `lanes` is kNoLanes unless all the writes are masked alike.
-struct Damage {
-  struct Row {
-    uint64_t mask = 0;
-    int lanes = kNoLanes;
-  };
-  absl::btree_map<PlaceId, Row> rows;
-  bool grew = false;
+// Where the immutable parts of one proof are kept.
+struct Stores {
+  explicit Stores(const Subject& subject)
+      : sets(subject.rows.value_count()),
+        snapshots(sets),
+        damages(subject.graph.routines().size() == 1 ? 0 : subject.rows.place_count()) {}
+
+  UnitSets sets;
+  Snapshots snapshots;
+  Damages damages;
 };
 
 // Follows one unit of a value to the place where a read misses it, to explain the miss.
@@ -41,12 +45,10 @@ struct Watch {
 
 class Facts {
  public:
-  Facts(const RowTable& rows, const Needs& needs);
+  Facts(const RowTable& rows, const Needs& needs, Stores& stores);
 
-  // Starts a block with no facts. Its writes are added to `damage`, if there is one.
-  void Start(BlockId block, Damage* damage);
-  // Adds an entry of a snapshot. The facts must not have it yet.
-  void Load(const Holding& holding);
+  // Starts a block with those facts. Its writes are added to `damage`, if there is one.
+  void Start(BlockId block, const Snapshot& snapshot, Damage* damage);
   // What the end of the block hands on, or else what the channels that are on need at the start of `next`.
   Snapshot Finish(BlockId next = BlockId());
 
@@ -65,6 +67,9 @@ class Facts {
 
   // `mask` and `lanes` are in the terms of the place.
   void Clobber(PlaceId place, uint64_t mask, int lanes);
+  // Overwrites all that a callee does, and notes no damage of its own.
+  void Suffer(Damage damage);
+  void MarkDefined(ValueId value, uint64_t mask) { Touch(value).defined |= mask; }
   // Copies whatever `from` holds. A masked copy takes its lanes from `to`.
   void Copy(const Extent& to, const Extent& from, bool masked);
   // The units are right for the channels that are on, and with kNoLanes for all.
@@ -103,7 +108,8 @@ class Facts {
     uint64_t off_hidden = 0;
     int lanes = kNoLanes;
     FactId first;
-    bool touched = false;
+    int loaded = 0;        // its part of `loaded_`
+    bool touched = false;  // it may differ from what was loaded
   };
 
   template <typename Visit>
@@ -134,15 +140,20 @@ class Facts {
   Fact* Find(ValueId value, PlaceId place, int shift);
   void Link(const Fact& fact);
   void Insert(Fact fact);
-  bool IsOver(ValueId value) const;
   void Overwrite(PlaceId place, uint64_t mask, int lanes, const Step* writer);
   void Define(const Step& write, uint64_t mask);
   void NoteLoss(const Fact& fact);
-  void NoteDamage(PlaceId place, uint64_t mask, int lanes);
-  void Collapse(ValueId value, uint64_t live, uint64_t parked, Snapshot& snapshot);
+  void DropIfOver(Fact& fact);
+  uint64_t ParkedUnits(ValueId value) const { return stores_.sets.At(needs_[block_].parked, value); }
+  void Clear();
+  void Reload(ValueId value, const Whereabouts& whereabouts);
+  Whereabouts Collapse(ValueId value, uint64_t live, uint64_t parked);
 
   const RowTable& rows_;
   const Needs& needs_;
+  Stores& stores_;
+  ValueMap base_;   // what the values that are not touched are loaded from
+  int loaded_ = 0;  // its values and their copies
   IdVector<FactId, Fact> facts_;
   IdVector<ValueId, ValueState> values_;
   IdVector<PlaceId, FactId> places_;

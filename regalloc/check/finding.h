@@ -36,4 +36,13 @@ Finding NotProved(const Kernel& kernel, const Instruction& inst, const Parts&...
   return Object(Verdict::kNotProved, kernel, inst, parts...);
 }
 
+inline Finding Differs(const Kernel& input, const Instruction& original, const Kernel& output,
+                       const Instruction& inst) {
+  const bool noted = input.text[original.note] != output.text[inst.note];
+  return Wrong(output, inst, "differs from the input's ", Quote(input, original), " (", Where(input, original), ")",
+               noted ? Concat(", which has the comment `", input.text[original.note], "`") : "");
+}
+
+inline bool IsWrong(const Finding& finding) { return finding && finding->verdict == Verdict::kWrong; }
+
 }  // namespace spillway::regalloc::check

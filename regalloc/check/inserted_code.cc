@@ -1,6 +1,8 @@
 #include "regalloc/check/inserted_code.h"
 
 #include <array>
+#include <bit>
+#include <cstdlib>
 
 #include "visa/ir/abi.h"
 
@@ -18,15 +20,29 @@ uint32_t Extend(uint32_t number, int bits, bool is_signed) {
 
 bool IsSmallInteger(Type type) { return IsInteger(type) && SizeOf(type) <= 4; }
 
+// SP is converted between its own unit and that of a message. Frames are aligned, so halving it loses nothing.
+std::optional<Symbol> Scale(Symbol sp, int doublings) {
+  constexpr int kMostDoublings = 6;
+  static_assert(1 << kMostDoublings == Abi::kFrameAlignment);
+  if (std::abs(sp.doublings + doublings) > kMostDoublings) return std::nullopt;
+  if (doublings >= 0) return Symbol{sp.kind, sp.number << doublings, sp.doublings + doublings};
+  if (static_cast<int32_t>(sp.number) < 0 || (sp.number & LowBits(-doublings)) != 0) return std::nullopt;
+  return Symbol{sp.kind, sp.number >> -doublings, sp.doublings + doublings};
+}
+
 std::optional<Symbol> Combine(Opcode opcode, Symbol a, uint32_t b) {
   if (opcode == Opcode::kAdd && (a.kind == Kind::kConstant || a.kind == Kind::kStack))
-    return Symbol{a.kind, a.number + b};
+    return Symbol{a.kind, a.number + b, a.doublings};
   if (opcode == Opcode::kAnd && a.kind == Kind::kScratchPointer && b == Abi::kSurfaceMask)
     return Symbol{Kind::kSurface};
   if (opcode == Opcode::kShr && a.kind == Kind::kSurface && b == Abi::kSurfaceShift) return Symbol{Kind::kDescriptor};
-  if (opcode == Opcode::kShl && a.kind == Kind::kConstant && b < 32) return Symbol{a.kind, a.number << b};
-  if (opcode == Opcode::kMul && a.kind == Kind::kConstant) return Symbol{a.kind, a.number * b};
-  return std::nullopt;
+  if (a.kind == Kind::kStack && opcode == Opcode::kMul && std::has_single_bit(b)) return Scale(a, std::countr_zero(b));
+  if (a.kind == Kind::kStack && (opcode == Opcode::kShl || opcode == Opcode::kShr) && b < 32)
+    return Scale(a, opcode == Opcode::kShl ? static_cast<int>(b) : -static_cast<int>(b));
+  if (a.kind != Kind::kConstant) return std::nullopt;
+  if (opcode == Opcode::kShl && b < 32) return Symbol{a.kind, a.number << b};
+  if (opcode == Opcode::kShr && b < 32 && static_cast<int32_t>(a.number) >= 0) return Symbol{a.kind, a.number >> b};
+  return opcode == Opcode::kMul ? std::optional(Symbol{a.kind, a.number * b}) : std::nullopt;
 }
 
 // A masked compare of an integer with itself sets the bits of the channels that are on.
@@ -40,7 +56,7 @@ bool CapturesChannels(const Instruction& inst) {
 
 bool InsertedCode::IsGuard(const Instruction& inst) {
   const int channels = subject_.input.simd_size;
-  if (inst.predicate != Predicate::kAny || inst.predicate_inverted || inst.opcode == Opcode::kSel) return false;
+  if (inst.predicate != Predicate::kAny || inst.predicate_inverted || PredicatePicksSource(inst.opcode)) return false;
   if (inst.predicate_group < std::max(channels, inst.mask_offset + inst.exec_size)) return false;
   return symbols_.Holds({Kind::kChannels}, rows_.OfRegisters(File::kFlag, inst.flag().offset, CeilDiv(channels, 8)));
 }

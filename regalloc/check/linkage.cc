@@ -13,7 +13,7 @@ Symbol EntryOf(int grf) { return {Symbol::Kind::kEntry, static_cast<uint32_t>(gr
 // What the kernel sets up once, and every function relies on and keeps.
 std::vector<Linkage::Promise> Linkage::ForEveryFunction() const {
   std::vector<Promise> promises = {{kThreadHeader, abi_.r0_copy, 0, rows_.grf_bytes()}};
-  if (subject_.output.target->Has(Message::kLsc)) {
+  if (subject_.input.target->Has(Message::kLsc)) {
     promises.push_back({{Symbol::Kind::kSurface}, abi_.header, Abi::kSurfaceByte, kPointerBytes});
   } else {
     for (const int byte : kHeaderBytes) promises.push_back({kThreadHeader, abi_.header, byte, kPointerBytes, byte});
@@ -65,7 +65,7 @@ Finding Linkage::Call(const Instruction& call) {
   Clobber(rows_.OfRegisters(File::kGrf, after_arguments * row,
                             std::max(0, abi_.first_callee_save - after_arguments) * row));
   for (const File file : {File::kFlag, File::kAddress}) {
-    Clobber(rows_.OfRegisters(file, 0, subject_.output.target->FileBytes(file, subject_.output.grf_count)));
+    Clobber(rows_.OfRegisters(file, 0, subject_.input.target->FileBytes(file, subject_.input.grf_count)));
   }
   for (const int byte : {Abi::kLscAddressByte, Abi::kOwordOffsetByte, Abi::kSavedAddressByte}) {
     Clobber(rows_.OfRegisters(File::kGrf, abi_.header * row + byte, kPointerBytes));

@@ -9,7 +9,7 @@ namespace spillway::regalloc::check {
 class Linkage {
  public:
   Linkage(const Subject& subject, Facts& facts, Symbols& symbols)
-      : subject_(subject), rows_(subject.rows), abi_(subject.output), facts_(facts), symbols_(symbols) {}
+      : subject_(subject), rows_(subject.rows), abi_(subject.input), facts_(facts), symbols_(symbols) {}
 
   void Enter();
   // Also overwrites what a callee may, apart from the argument area.

@@ -1,183 +1,161 @@
 #include "regalloc/check/needs.h"
 
 #include <algorithm>
-#include <functional>
+#include <queue>
 #include <utility>
+#include <vector>
 
 namespace spillway::regalloc::check {
+namespace {
+
+UnitSet WholeValues(std::vector<ValueId> values, UnitSets& sets) {
+  std::ranges::sort(values);
+  std::vector<UnitSets::Edit> edits;
+  for (const ValueId value : values) {
+    if (edits.empty() || edits.back().value != value) edits.push_back({value, kWholeRow});
+  }
+  return sets.Edited({}, edits);
+}
+
+}  // namespace
 
 class NeedSolver {
  public:
-  NeedSolver(const Subject& subject, const Script& script, Needs& needs)
-      : graph_(subject.graph), script_(script), needs_(needs), blocks_(graph_.size()) {}
+  NeedSolver(const FlowGraph& graph, const Script& script, UnitSets& sets, Needs& needs)
+      : graph_(graph),
+        script_(script),
+        sets_(sets),
+        needs_(needs),
+        blocks_(needs.blocks_),
+        after_calls_(graph.routines().size()),
+        queued_(graph.size(), true) {}
 
   void Solve() {
     Summarise();
-    for (const ValueId value : needs_.traits_.ids()) {
-      needs_.first_changes_.push_back(Count(needs_.changes_));
-      value_ = value;
-      const auto reads = [](const Summary& summary) { return summary.read != 0; };
-      if (!floors_[value].valid() || std::ranges::none_of(summaries_[value], reads)) continue;
-      Propagate();
-      Park();
-      Record();
+    for (const BlockId block : graph_.ids()) this_sweep_.push(block);
+    for (; !this_sweep_.empty(); std::swap(this_sweep_, next_sweep_)) {
+      while (!this_sweep_.empty()) {
+        current_ = this_sweep_.top();
+        this_sweep_.pop();
+        queued_[current_.index()] = false;
+        Visit(current_);
+      }
     }
-    needs_.first_changes_.push_back(Count(needs_.changes_));
+    Park();
+    ParkInCallees();
   }
 
  private:
-  // What one block does with one value.
-  struct Summary {
-    BlockId block;
-    uint64_t read = 0;  // before the block kills it
-    uint64_t killed = 0;
-  };
-  struct Work {
-    Need need;
-    uint64_t killed = 0;
-    bool touched = false;
-  };
-
+  // For each block and value, what it reads before it kills it, and what it kills. Most values are never read that
+  // way, and are left out.
   void Summarise() {
-    const int count = needs_.traits_.size();
-    std::vector<std::pair<ValueId, Summary>> all;
-    IdVector<ValueId, int> latest(count, -1);
-    floors_.Assign(count);
-    for (const Step& arrival : script_.arrivals) floors_[arrival.value] = BlockId(0);
+    std::vector<std::pair<BlockId, UnitSets::Edit>> all;
+    IdVector<ValueId, int> latest(needs_.traits_.size(), -1);
+    std::vector<bool> crosses_blocks(needs_.traits_.size());
     for (const BlockId block : graph_.ids()) {
       for (const StepId id : script_.blocks[block]) {
         const Step& step = script_.steps[id];
-        if (step.action > Action::kForget) continue;
+        if (step.action != Action::kRead && !step.changes_value()) continue;
         int& index = latest[step.value];
-        if (index < 0 || all[index].second.block != block) {
+        if (index < 0 || all[index].first != block) {
           index = Count(all);
-          all.emplace_back(step.value, Summary{block});
+          all.emplace_back(block, UnitSets::Edit{step.value});
         }
         Include(step, all[index].second);
+        if (all[index].second.added != 0) crosses_blocks[step.value.index()] = true;
       }
     }
-    summaries_.Build(count, all);
+    std::erase_if(all, [&](const auto& summary) { return !crosses_blocks[summary.second.key()]; });
+    std::ranges::sort(all, {},
+                      [](const auto& summary) { return std::pair(summary.first.index(), summary.second.key()); });
+    summaries_.Build(graph_.size(), all);
   }
 
-  void Include(const Step& step, Summary& summary) {
+  void Include(const Step& step, UnitSets::Edit& summary) const {
     if (step.action == Action::kRead) {
-      summary.read |= step.mask & ~summary.killed;
-      return;
+      summary.added |= step.mask & ~summary.removed;
+    } else if (!step.conditional && (!step.masked || needs_.traits_[step.value].masked_write_kills)) {
+      summary.removed |= step.mask;
     }
-    if (!step.conditional && (!step.masked || needs_.traits_[step.value].masked_write_kills))
-      summary.killed |= step.mask;
-    BlockId& floor = floors_[step.value];
-    const BlockId earliest = graph_[summary.block].earliest;
-    if (step.action != Action::kForget && (!floor.valid() || earliest < floor)) floor = earliest;
   }
 
-  Work& Touch(BlockId block) {
-    Work& work = blocks_[block];
-    if (!std::exchange(work.touched, true)) touched_.push_back(block);
-    return work;
+  bool Grow(UnitSet& set, UnitSet more) {
+    const UnitSet old = std::exchange(set, sets_.Union(set, more));
+    return old != set;
   }
 
-  void NeedAtStart(BlockId block, uint64_t mask) {
-    Need& need = Touch(block).need;
-    if ((mask & ~need.in) != 0) pending_.push_back(block);
-    need.in |= mask;
-  }
-
-  void NeedAtEnd(BlockId block, uint64_t mask) {
-    if (block < floors_[value_]) return;
-    Work& work = Touch(block);
-    work.need.out |= mask;
-    NeedAtStart(block, mask & ~work.killed);
+  void NeedAtEnd(BlockId block, UnitSet units) {
+    if (!Grow(blocks_[block].out, units) || queued_[block.index()]) return;
+    queued_[block.index()] = true;
+    (block < current_ ? this_sweep_ : next_sweep_).push(block);
   }
 
   // A value that the callee does not use goes around it, so one call site's values do not leak to another's.
-  bool GoesThroughCallee(BlockId site) const {
-    return graph_[site].callee.valid() && needs_.UseBy(graph_[site].callee, value_) != CalleeUse::kNone;
+  void NeedAfterCall(BlockId site, UnitSet units) {
+    const RoutineId callee = graph_[site].callee;
+    const UnitSet used = needs_.uses_[callee].used;
+    NeedAtEnd(site, graph_[site].optional_call ? units : sets_.Difference(units, used));
+    if (!Grow(after_calls_[callee], sets_.Intersection(units, used))) return;
+    for (const BlockId exit : graph_.routines()[callee].returns) NeedAtEnd(exit, after_calls_[callee]);
   }
 
-  void Propagate() {
-    for (const Summary& summary : summaries_[value_]) {
-      Touch(summary.block).killed = summary.killed;
-      NeedAtStart(summary.block, summary.read);
-    }
-    while (!pending_.empty()) {
-      const BlockId block = pending_.back();
-      pending_.pop_back();
-      const uint64_t mask = blocks_[block].need.in;
-      for (const BlockId before : graph_.predecessors(block)) {
-        const bool through = GoesThroughCallee(before);
-        if (!through || graph_[before].optional_call) NeedAtEnd(before, mask);
-        if (!through) continue;
-        for (const BlockId exit : graph_.routines()[graph_[before].callee].returns) NeedAtEnd(exit, mask);
-      }
-      const Routine& routine = graph_.routines()[graph_[block].routine];
-      if (block != routine.blocks.first) continue;
-      for (const BlockId site : routine.call_sites) NeedAtEnd(site, mask);
-    }
+  void Visit(BlockId block) {
+    const UnitSet in = sets_.Edited(blocks_[block].out, summaries_[block]);
+    if (std::exchange(blocks_[block].in, in) == in) return;
+    for (const BlockId before : graph_.predecessors(block))
+      graph_[before].callee.valid() ? NeedAfterCall(before, in) : NeedAtEnd(before, in);
+    const Routine& routine = graph_.routines()[graph_[block].routine];
+    if (block != routine.blocks.first) return;
+    for (const BlockId site : routine.call_sites) NeedAtEnd(site, in);
   }
 
+  // What a block needs is parked in the range of blocks that may run while channels wait there. Ranges overlap freely,
+  // so they go into a segment tree, whose leaves are the blocks.
   void Park() {
-    std::ranges::sort(touched_, std::greater());
-    const int live_blocks = Count(touched_);
-    // The blocks from `painted_from` up to the current one already have `painted`.
-    BlockId painted_from(graph_.size());
-    uint64_t painted = 0;
-    for (int i = 0; i < live_blocks; ++i) {
-      const BlockId block = touched_[i];
-      const uint64_t mask = blocks_[block].need.in;
-      if (mask == 0 || !graph_[block].waits_from.valid()) continue;
-      const BlockId from = std::max(graph_[block].waits_from, floors_[value_]);
-      const BlockId end = (mask & ~painted) == 0 ? std::min(block, painted_from) : block;
-      if (from >= end) continue;
-      for (const BlockId waiting : IdRange<BlockId>{from, end}) Touch(waiting).need.parked |= mask;
-      painted_from = from;
-      painted = mask;
+    const int count = graph_.size();
+    std::vector<UnitSet> tree(2 * static_cast<size_t>(count));
+    for (const BlockId block : graph_.ids()) {
+      if (!graph_[block].waits_from.valid()) continue;
+      for (int first = count + graph_[block].waits_from.index(), last = count + block.index(); first < last;
+           first /= 2, last /= 2) {
+        if (first % 2 != 0) Grow(tree[first++], blocks_[block].in);
+        if (last % 2 != 0) Grow(tree[--last], blocks_[block].in);
+      }
     }
-    if (graph_[summaries_[value_].back().block].routine != RoutineId(0)) ParkInCallees();
+    for (int node = 2; node < 2 * count; ++node) Grow(tree[node], tree[node / 2]);
+    for (const BlockId block : graph_.ids()) blocks_[block].parked = tree[count + block.index()];
   }
 
   void ParkInCallees() {
     for (auto id = graph_.callees_first().rbegin(); id != graph_.callees_first().rend(); ++id) {
-      if (needs_.UseBy(*id, value_) == CalleeUse::kNone) continue;
-      uint64_t mask = 0;
+      UnitSet parked;
       for (const BlockId site : graph_.routines()[*id].call_sites) {
-        mask |= blocks_[site].need.parked | (graph_[site].optional_call ? blocks_[site.next()].need.in : 0);
+        Grow(parked, blocks_[site].parked);
+        if (graph_[site].optional_call) Grow(parked, blocks_[site.next()].in);
       }
-      if (mask == 0) continue;
-      for (const BlockId block : graph_.routines()[*id].blocks) Touch(block).need.parked |= mask;
+      parked = sets_.Intersection(parked, needs_.uses_[*id].used);
+      for (const BlockId block : graph_.routines()[*id].blocks) Grow(blocks_[block].parked, parked);
     }
-  }
-
-  void Record() {
-    std::ranges::sort(touched_);
-    Need current;
-    const auto change = [&](BlockId from, const Need& need) {
-      if (std::exchange(current, need) != need) needs_.changes_.push_back({from, need});
-    };
-    for (int i = 0; i < Count(touched_); ++i) {
-      const BlockId block = touched_[i];
-      change(block, std::exchange(blocks_[block], {}).need);
-      if (i + 1 == Count(touched_) || touched_[i + 1] != block.next()) change(block.next(), {});
-    }
-    touched_.clear();
   }
 
   const FlowGraph& graph_;
   const Script& script_;
+  UnitSets& sets_;
   Needs& needs_;
-  Lists<ValueId, Summary> summaries_;
-  IdVector<ValueId, BlockId> floors_;  // before this block the value cannot be defined
-  ValueId value_;
-  IdVector<BlockId, Work> blocks_;
-  std::vector<BlockId> touched_;
-  std::vector<BlockId> pending_;
+  IdVector<BlockId, BlockNeeds>& blocks_;
+  Lists<BlockId, UnitSets::Edit> summaries_;
+  IdVector<RoutineId, UnitSet> after_calls_;
+  std::vector<bool> queued_;
+  std::priority_queue<BlockId> this_sweep_;
+  std::priority_queue<BlockId> next_sweep_;
+  BlockId current_;
 };
 
-Needs::Needs(const Subject& subject, const Script& script)
-    : traits_(subject.rows.value_count()), uses_(subject.graph.routines().size()) {
+Needs::Needs(const Subject& subject, const Script& script, UnitSets& sets)
+    : traits_(subject.rows.value_count()), uses_(subject.graph.routines().size()), blocks_(subject.graph.size()) {
   FindTraits(script);
-  FindCalleeUses(subject.graph, script);
-  NeedSolver(subject, script, *this).Solve();
+  FindCalleeUses(subject.graph, script, sets);
+  NeedSolver(subject.graph, script, sets, *this).Solve();
 }
 
 void Needs::FindTraits(const Script& script) {
@@ -205,37 +183,23 @@ void Needs::FindTraits(const Script& script) {
   }
 }
 
-void Needs::FindCalleeUses(const FlowGraph& graph, const Script& script) {
+void Needs::FindCalleeUses(const FlowGraph& graph, const Script& script, UnitSets& sets) {
   for (const RoutineId routine : graph.callees_first()) {
     if (routine == RoutineId(0)) continue;
-    const auto raise = [&](ValueId value, CalleeUse use) {
-      CalleeUse& known = uses_[routine][value];
-      known = std::max(known, use);
-    };
+    std::vector<ValueId> used;
+    std::vector<ValueId> changed;
     for (const BlockId block : graph.routines()[routine].blocks) {
       for (const StepId id : script.blocks[block]) {
         const Step& step = script.steps[id];
-        if (step.action <= Action::kRecompute && step.value.valid()) {
-          raise(step.value, step.changes_value() ? CalleeUse::kChanges : CalleeUse::kReads);
-        }
+        if (step.value.valid()) used.push_back(step.value);
+        if (step.changes_value()) changed.push_back(step.value);
       }
     }
-    for (const RoutineId callee : graph.routines()[routine].callees) {
-      for (const auto& [value, use] : uses_[callee]) raise(value, use);
-    }
+    CalleeUses uses{WholeValues(std::move(used), sets), WholeValues(std::move(changed), sets)};
+    for (const RoutineId callee : graph.routines()[routine].callees)
+      uses = {sets.Union(uses.used, uses_[callee].used), sets.Union(uses.changed, uses_[callee].changed)};
+    uses_[routine] = uses;
   }
-}
-
-Need Needs::At(ValueId value, BlockId block) const {
-  const auto first = changes_.begin() + first_changes_[value.index()];
-  const auto last = changes_.begin() + first_changes_[value.index() + 1];
-  const auto after = std::ranges::upper_bound(first, last, block, {}, &Change::from);
-  return after == first ? Need() : (after - 1)->need;
-}
-
-CalleeUse Needs::UseBy(RoutineId routine, ValueId value) const {
-  const auto known = uses_[routine].find(value);
-  return known == uses_[routine].end() ? CalleeUse::kNone : known->second;
 }
 
 }  // namespace spillway::regalloc::check

@@ -1,23 +1,26 @@
 // The checker's own liveness: which units of each value some channel may still read.
 //
-// It works on one value at a time, backwards from the reads along the logical edges, and keeps only the blocks at
-// which the answer changes. So its cost is the total length of the live ranges, and its memory much less.
+// It is a backward dataflow along the logical edges, on sets that share what they have in common. So a block costs as
+// much as it reads and writes, however many values are live through it.
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "regalloc/check/script.h"
+#include "regalloc/check/unit_sets.h"
 
 namespace spillway::regalloc::check {
 
-struct Need {
-  uint64_t in = 0;      // by the channels that run the block, at its start
-  uint64_t out = 0;     // and at its end
-  uint64_t parked = 0;  // by the channels that wait meanwhile
+struct BlockNeeds {
+  UnitSet in;      // by the channels that run the block, at its start
+  UnitSet out;     // and at its end
+  UnitSet parked;  // by the channels that wait meanwhile
+};
 
-  friend bool operator==(const Need&, const Need&) = default;
+// What a subroutine does with values, itself or through its callees. A value is in a set with all its units.
+struct CalleeUses {
+  UnitSet used;
+  UnitSet changed;
 };
 
 // What holds for a value throughout the kernel.
@@ -29,32 +32,23 @@ struct Traits {
   StepId last_step;
 };
 
-enum class CalleeUse : uint8_t { kNone, kReads, kChanges };
-
 class Needs {
  public:
-  Needs(const Subject& subject, const Script& script);
+  Needs(const Subject& subject, const Script& script, UnitSets& sets);
 
-  Need At(ValueId value, BlockId block) const;
+  const BlockNeeds& operator[](BlockId block) const { return blocks_[block]; }
   const Traits& TraitsOf(ValueId value) const { return traits_[value]; }
-  // What a subroutine does with the value, itself or through its callees.
-  CalleeUse UseBy(RoutineId routine, ValueId value) const;
+  const CalleeUses& UsesOf(RoutineId subroutine) const { return uses_[subroutine]; }
 
  private:
   friend class NeedSolver;
 
-  struct Change {
-    BlockId from;
-    Need need;
-  };
-
   void FindTraits(const Script& script);
-  void FindCalleeUses(const FlowGraph& graph, const Script& script);
+  void FindCalleeUses(const FlowGraph& graph, const Script& script, UnitSets& sets);
 
   IdVector<ValueId, Traits> traits_;
-  IdVector<RoutineId, absl::flat_hash_map<ValueId, CalleeUse>> uses_;
-  std::vector<Change> changes_;
-  std::vector<int> first_changes_;  // by value, with one more for the end
+  IdVector<RoutineId, CalleeUses> uses_;
+  IdVector<BlockId, BlockNeeds> blocks_;
 };
 
 }  // namespace spillway::regalloc::check

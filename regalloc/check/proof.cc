@@ -14,13 +14,14 @@ namespace {
 
 class Prover {
  public:
-  Prover(const Subject& subject, const Script& script, const Needs& needs, Watch* watch)
+  Prover(const Subject& subject, const Script& script, const Needs& needs, Stores& stores, Watch* watch)
       : subject_(subject),
         graph_(subject.graph),
         rows_(subject.rows),
         script_(script),
         needs_(needs),
-        facts_(rows_, needs),
+        stores_(stores),
+        facts_(rows_, needs, stores),
         symbols_(rows_, facts_),
         code_(subject, facts_, symbols_),
         scratch_(subject, facts_, symbols_),
@@ -39,13 +40,15 @@ class Prover {
     Flow(EntryFacts(), BlockId(0));
     while (!worklist_.empty()) {
       const Worklist::Task task = worklist_.Pop();
+      Callee& routine = callees_[graph_[task.block].routine];
+      const Damage damage = routine.damage;
       if (task.after_call) {
         Resume(task.block);
       } else if (Finding finding = RunBlock(task.block)) {
+        finding->suspicion.block = task.block;
         return finding;
       }
-      Callee& routine = callees_[graph_[task.block].routine];
-      if (std::exchange(routine.damage.grew, false)) ResumeCallers(routine);
+      if (routine.damage != damage) ResumeCallers(routine);
     }
     return std::nullopt;
   }
@@ -67,12 +70,8 @@ class Prover {
   };
 
   Snapshot EntryFacts() {
-    facts_.Start(BlockId(0), nullptr);
-    for (const Step& arrival : script_.arrivals) {
-      Step shared = arrival;
-      shared.executed = true;  // inputs may overlap
-      facts_.Write(shared);
-    }
+    facts_.Start(BlockId(0), {}, nullptr);
+    for (const Step& arrival : script_.arrivals) facts_.Write(arrival);
     linkage_.Enter();
     if (script_.implicit_r0_copy != Variable::kUnplaced) {
       facts_.Copy(rows_.OfRegisters(File::kGrf, script_.implicit_r0_copy, rows_.grf_bytes()),
@@ -82,8 +81,8 @@ class Prover {
   }
 
   // True if `known` has changed.
-  bool MeetInto(std::optional<Snapshot>& known, const Snapshot& more) const {
-    Snapshot met = known ? Meet(*known, more, rows_) : more;
+  bool MeetInto(std::optional<Snapshot>& known, const Snapshot& more) {
+    Snapshot met = known ? stores_.snapshots.Meet(*known, more) : more;
     if (known == met) return false;
     known = std::move(met);
     return true;
@@ -100,33 +99,21 @@ class Prover {
   // Starts the block with the facts that it needs. A thread that skips it has no channel on.
   void Enter(BlockId block) {
     BlockState& state = blocks_[block];
-    const BlockId skips_to = graph_[block].skips_to;
-    facts_.Start(block, DamageOf(block));
-    Snapshot skipping;
-    Need need;
-    for (const Holding& holding : *state.entry) {
-      if (rows_.IsSymbol(holding.value)) need = {.parked = symbols_.OutlivesBlock(holding.value) ? kWholeRow : 0};
-      if (!holding.place.valid()) need = needs_.At(holding.value, block);
-      if (const uint64_t mask = holding.mask & (need.in | need.parked); mask != 0) {
-        facts_.Load({holding.value, holding.place, holding.shift, mask});
-      }
-      if (const uint64_t mask = holding.mask & need.parked; mask != 0 && skips_to.valid()) {
-        skipping.push_back({holding.value, holding.place, holding.shift, mask});
-      }
-    }
+    Snapshot entry = *state.entry;
     if (!state.remembers) state.entry.reset();
-    if (skips_to.valid()) Flow(skipping, skips_to);
+    std::erase_if(entry.symbols, [this](const Holding& holding) { return !symbols_.OutlivesBlock(holding.value); });
+    const BlockNeeds& needs = needs_[block];
+    facts_.Start(block, Part(entry, stores_.sets.Union(needs.in, needs.parked)), DamageOf(block));
+    if (graph_[block].skips_to.valid()) Flow(Part(entry, needs.parked), graph_[block].skips_to);
+  }
+
+  Snapshot Part(const Snapshot& snapshot, UnitSet units) {
+    return {stores_.snapshots.Keep(snapshot.values, units), snapshot.symbols};
   }
 
   // The thread takes an edge that no channel takes only when all of them are parked.
-  Snapshot ParkedPart(const Snapshot& snapshot, BlockId from, BlockId to) const {
-    Snapshot part;
-    for (Holding holding : snapshot) {
-      if (!rows_.IsSymbol(holding.value))
-        holding.mask &= needs_.At(holding.value, from).parked | needs_.At(holding.value, to).parked;
-      if (holding.mask != 0) part.push_back(holding);
-    }
-    return part;
+  Snapshot ParkedPart(const Snapshot& snapshot, BlockId from, BlockId to) {
+    return Part(snapshot, stores_.sets.Union(needs_[from].parked, needs_[to].parked));
   }
 
   Finding RunBlock(BlockId block) {
@@ -195,21 +182,19 @@ class Prover {
     if (missing == 0) return std::nullopt;
     const int unit = std::countr_zero(missing);
     miss_ = {read.value, uint64_t{1} << unit, read.place, unit / (rows_.CountsBits(read.value) ? 8 : 1) + read.shift};
-    return NotProved(subject_.output, subject_.output.instructions[read.inst], "needs ",
-                     rows_.Describe(read.value, unit), " in ", rows_.Describe(read.place, miss_.byte));
+    Finding finding = NotProved(subject_.output, subject_.output.instructions[read.inst], "needs ",
+                                rows_.Describe(read.value, unit), " in ", rows_.Describe(read.place, miss_.byte));
+    finding->suspicion.read = read.inst;
+    return finding;
   }
 
   void Call(BlockId site, const Snapshot& facts) {
     const RoutineId callee = graph_[site].callee;
-    Snapshot passed;
-    bool used = false;
-    for (const Holding& holding : facts) {
-      if (!holding.place.valid()) used = needs_.UseBy(callee, holding.value) != CalleeUse::kNone;
-      if (used || rows_.IsSymbol(holding.value)) passed.push_back(holding);
-    }
+    Snapshot passed = Part(facts, needs_.UsesOf(callee).used);
+    std::erase_if(passed.symbols, [this](const Holding& holding) { return symbols_.IsCallersContents(holding.value); });
     for (const PlaceId place : rows_.flags_and_address()) {
       const Holding contents = symbols_.CallersContents(callee, place);
-      passed.insert(std::ranges::upper_bound(passed, contents, Precedes), contents);
+      passed.symbols.insert(std::ranges::upper_bound(passed.symbols, contents, Precedes), contents);
     }
     Flow(passed, graph_.routines()[callee].blocks.first);
     if (!blocks_[site].at_call) callees_[callee].reached_sites.push_back(site);
@@ -222,9 +207,8 @@ class Prover {
 
   // Inserted code borrows flags and a0.2, and puts back whatever they held.
   uint64_t RestoredBy(RoutineId subroutine, PlaceId place) {
-    if (!rows_.flags_and_address().contains(place)) return 0;
     const Holding contents = symbols_.CallersContents(subroutine, place);
-    const Snapshot& exit = *callees_[subroutine].exit;
+    const std::vector<Holding>& exit = callees_[subroutine].exit->symbols;
     const auto found = std::ranges::lower_bound(exit, contents, Precedes);
     if (found == exit.end() || Precedes(contents, *found)) return 0;
     return Translate(found->mask, false, 0, rows_.CountsBits(place));
@@ -236,21 +220,21 @@ class Prover {
     const RoutineId id = graph_[site].callee;
     const Callee& callee = callees_[id];
     if (!callee.exit) return;
-    const auto changed = [&](ValueId value) { return needs_.UseBy(id, value) == CalleeUse::kChanges; };
-    facts_.Start(site, DamageOf(site));
+    const UnitSet changed = needs_.UsesOf(id).changed;
+    const Snapshot& at_call = *blocks_[site].at_call;
+    facts_.Start(site, {stores_.snapshots.Drop(at_call.values, changed), at_call.symbols}, nullptr);
     facts_.MoveTo(StepId(), subject_.output.blocks[site].instructions.last.previous());
-    for (const Holding& holding : *blocks_[site].at_call) {
-      if (!changed(holding.value)) facts_.Load(holding);
-    }
-    for (const auto& [place, row] : callee.damage.rows)
-      facts_.Clobber(place, row.mask & ~RestoredBy(id, place), row.lanes);
-    for (const Holding& holding : *callee.exit) {
-      if (symbols_.IsCallersContents(holding.value, id)) continue;
-      if (holding.place.valid()) {
-        facts_.Hold(holding, kNoLanes);
-      } else if (changed(holding.value)) {
-        facts_.Load(holding);
-      }
+    Damage damage = callee.damage;
+    for (const PlaceId place : rows_.flags_and_address())
+      damage = stores_.damages.Without(damage, place, RestoredBy(id, place));
+    facts_.Suffer(damage);
+    if (Damage* own = DamageOf(site)) *own = stores_.damages.Union(*own, damage);
+    stores_.snapshots.ForEachChange({}, callee.exit->values, [&](ValueId value, const Whereabouts& whereabouts) {
+      if (stores_.sets.At(changed, value) != 0) facts_.MarkDefined(value, whereabouts.defined);
+      for (const Holding& holding : whereabouts.copies) facts_.Hold(holding, kNoLanes);
+    });
+    for (const Holding& holding : callee.exit->symbols) {
+      if (!symbols_.IsCallersContents(holding.value)) facts_.Hold(holding, kNoLanes);
     }
     Flow(facts_.Finish(site.next()), site.next());
   }
@@ -260,6 +244,7 @@ class Prover {
   const RowTable& rows_;
   const Script& script_;
   const Needs& needs_;
+  Stores& stores_;
   Facts facts_;
   Symbols symbols_;
   InsertedCode code_;
@@ -287,17 +272,35 @@ std::string Explain(const Subject& subject, const Watch& watch) {
   return text;
 }
 
+// The blocks that write the watched unit, and those of the instructions that overwrote it.
+std::vector<BlockId> CausesOf(const Subject& subject, const Script& script, const Watch& watch) {
+  std::vector<BlockId> causes;
+  for (const BlockId block : subject.graph.ids()) {
+    const IdRange<InstId> code = subject.output.blocks[block].instructions;
+    bool involved = code.contains(watch.destroyer) || code.contains(watch.last_writer);
+    for (const StepId id : script.blocks[block]) {
+      const Step& step = script.steps[id];
+      involved |= step.changes_value() && step.value == watch.value && (step.mask & watch.mask) != 0;
+    }
+    if (involved) causes.push_back(block);
+  }
+  return causes;
+}
+
 }  // namespace
 
 Finding Prove(const Subject& subject, const Script& script) {
-  const Needs needs(subject, script);
-  Prover prover(subject, script, needs, nullptr);
+  Stores stores(subject);
+  const Needs needs(subject, script, stores.sets);
+  Prover prover(subject, script, needs, stores, nullptr);
   Finding finding = prover.Run();
   if (!finding || !prover.miss().value.valid()) return finding;
   // A second run fails at the same read, and sees on the way what became of the unit.
   Watch watch = prover.miss();
-  finding = Prover(subject, script, needs, &watch).Run();
-  if (finding) finding->reason += Explain(subject, watch);
+  finding = Prover(subject, script, needs, stores, &watch).Run();
+  if (!finding) return CheckResult{Verdict::kNotProved, "the proof does not repeat itself"};
+  finding->reason += Explain(subject, watch);
+  finding->suspicion.causes = CausesOf(subject, script, watch);
   return finding;
 }
 

@@ -60,6 +60,13 @@ Extent RowTable::OfVariable(VarId variable) const {
   return {first_values_[variable], bytes, RowBytes(declared.file), flag, 0, Dense(0, flag ? 8 * bytes : bytes)};
 }
 
+Extent RowTable::AsDeclared(VarId variable) const {
+  const Variable& declared = input_.variables[variable];
+  Extent extent = OfVariable(variable);
+  extent.footprint.end = extent.footprint.begin + UnitsPerByte(declared.file) * declared.size_bytes;
+  return extent;
+}
+
 Extent RowTable::OfInput(const Instruction& inst, Port port) const {
   const Operand& operand = inst[port];
   if (!operand.is_variable()) return OfOutput(inst, port);

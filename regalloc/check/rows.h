@@ -98,6 +98,7 @@ class RowTable {
   int grf_bytes() const { return grf_bytes_; }
   int register_count() const { return first_scratch_; }
   IdRange<PlaceId> flags_and_address() const { return {PlaceId(first_flag_), PlaceId(first_scratch_)}; }
+  int place_count() const { return first_scratch_ + CeilDiv(input_.target->intel().max_scratch_bytes, grf_bytes_); }
   int value_count() const { return owners_.size(); }
   // Values from value_count() on are the symbols of symbols.h.
   bool IsSymbol(ValueId value) const { return value.index() >= value_count(); }
@@ -107,6 +108,8 @@ class RowTable {
   // Extents of values. An operand that is not in an allocated file has an empty one.
   Extent OfInput(const Instruction& inst, Port port) const;
   Extent OfVariable(VarId variable) const;
+  // The same, without the bits of a narrow flag that are beyond its size.
+  Extent AsDeclared(VarId variable) const;
   ValueId ReturnAddressOf(RoutineId routine) const { return ValueId(first_return_address_ + routine.index()); }
   // Extents of places.
   Extent OfOutput(const Instruction& inst, Port port) const;

@@ -12,7 +12,10 @@ constexpr int kDwordBytes = 4;
 std::optional<int64_t> Scratch::AddressOf(const std::optional<Symbol>& symbol, int unit_bytes) const {
   if (!symbol || symbol->kind != (subject_.is_function ? Symbol::Kind::kStack : Symbol::Kind::kConstant))
     return std::nullopt;
-  if (subject_.is_function && unit_bytes != abi_.stack_unit_bytes) return std::nullopt;
+  // A unit of SP must come to as many bytes as it stands for.
+  const bool scaled = unit_bytes << std::max(0, symbol->doublings) == abi_.stack_unit_bytes
+                                                                          << std::max(0, -symbol->doublings);
+  if (subject_.is_function && !scaled) return std::nullopt;
   return int64_t{static_cast<int32_t>(symbol->number)} * unit_bytes;
 }
 
@@ -67,7 +70,7 @@ Finding Scratch::CheckHeader(const Instruction& send, const ScratchMessage& mess
 Finding Scratch::CheckBounds(const Instruction& inst, int64_t address, int bytes) {
   const CheckOptions& options = subject_.options;
   const int64_t first = subject_.is_function ? 0 : std::max(options.spill_offset_bytes, subject_.input.private_bytes);
-  int64_t end = output_.target->intel().max_scratch_bytes;
+  int64_t end = subject_.input.target->intel().max_scratch_bytes;
   if (options.scratch_bytes >= 0) end = std::min(end, first + options.scratch_bytes);
   if (address < first || address + bytes > end) {
     return Wrong(output_, inst, "moves scratch bytes ", address, " to ", address + bytes - 1, ", but spills have only ",
@@ -83,7 +86,7 @@ Finding Scratch::LendToCallee(const Instruction& call) {
   const std::optional<int64_t> sp =
       AddressIn(abi_.frame_register * rows_.grf_bytes() + Abi::kSpByte, abi_.stack_unit_bytes);
   if (!sp) return NotProved(output_, call, "has an unknown stack pointer");
-  if (*sp > output_.target->intel().max_scratch_bytes)
+  if (*sp > subject_.input.target->intel().max_scratch_bytes)
     return Wrong(output_, call, "has a stack pointer beyond scratch");
   if (!subject_.is_function) {
     highest_end_ = std::max<int64_t>({highest_end_, subject_.options.spill_offset_bytes, subject_.input.private_bytes});
@@ -126,7 +129,7 @@ Finding Scratch::Run(const Instruction& inst) {
   // Even a message that ignores the mask is not sent at all if its channels are off.
   const bool masked = !inst.no_mask;
   const bool masks_dwords = message.form == Message::kHword && message.write && inst.mask_offset == 0 &&
-                            output_.target->intel().hword_write_obeys_mask;
+                            subject_.input.target->intel().hword_write_obeys_mask;
   if (masked && !message.scattered && !masks_dwords) {
     return NotProved(output_, inst, "is masked, but this message has no mask for each channel");
   }

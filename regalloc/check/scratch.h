@@ -16,7 +16,7 @@ class Scratch {
       : subject_(subject),
         output_(subject.output),
         rows_(subject.rows),
-        abi_(output_),
+        abi_(subject.input),
         facts_(facts),
         symbols_(symbols) {}
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "regalloc/check/addresses.h"
+#include "regalloc/check/declarations.h"
 #include "regalloc/check/step_writer.h"
 #include "visa/analysis/call_shapes.h"
-#include "visa/analysis/points_to.h"
 #include "visa/ir/abi.h"
 
 namespace spillway::regalloc::check {
@@ -42,7 +43,7 @@ class ScriptWriter {
         output_(subject.output),
         rows_(subject.rows),
         abi_(input_),
-        points_to_(input_),
+        addresses_(input_),
         script_(script),
         steps_(subject, script) {
     if (subject.uses_stack) shapes_.emplace(input_, subject.graph);
@@ -75,10 +76,10 @@ class ScriptWriter {
 
   // An address is computed long before it is used, so each variable must be addressed in one place only.
   Finding FindHomes() {
-    if (points_to_.address_taken().empty()) return std::nullopt;
+    if (addresses_.taken().empty()) return std::nullopt;
     for (const InstId id : output_.instructions.ids()) {
       const Instruction& inst = output_.instructions[id];
-      const InstId partner = std::max(subject_.pairing[id].same, subject_.pairing[id].repeated);
+      const InstId partner = subject_.pairing[id].original();
       for (int i = 0; partner.valid() && i < Count(inst.sources()); ++i) {
         if (inst.src(i).kind != OperandKind::kAddressOf) continue;
         const VarId variable = input_.instructions[partner].src(i).variable();
@@ -93,32 +94,42 @@ class ScriptWriter {
     return std::nullopt;
   }
 
+  // What the input places may overlap. What the allocator places comes last, and overwrites whatever is there.
   void AddArrivals() {
-    steps_.Arrive(Grfs(0), Grfs(0));
-    if (subject_.uses_stack) steps_.Arrive(FrontEndPointers(), FrontEndPointers());
+    constexpr Step kFixed{.action = Action::kWrite, .executed = true};
+    steps_.Arrive(kFixed, Grfs(0), Grfs(0));
+    if (subject_.uses_stack) steps_.Arrive(kFixed, FrontEndPointers(), FrontEndPointers());
     const Extent arguments = Grfs(abi_.first_argument, abi_.argument_rows);
-    if (subject_.is_function) steps_.Arrive(arguments, arguments, /*by_callee=*/true);
+    if (subject_.is_function)
+      steps_.Arrive({.action = Action::kWrite, .executed = true, .by_callee = true}, arguments, arguments);
+    if (const std::optional<VarId> copy = input_.FindBuiltin(Builtin::kR0Copy))
+      steps_.Arrive(kFixed, rows_.OfVariable(*copy), Grfs(subject_.is_function ? abi_.r0_copy : 0));
+    std::vector<VarId> unplaced;
     for (const VarId id : input_.variables.ids()) {
       const Variable& variable = input_.variables[id];
       if (variable.alias.valid() || variable.file >= File::kAccumulator) continue;
       if (variable.output) outputs_.push_back(id);
       if (variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval) continue;
       if (variable.placed()) {
-        if (variable.file == File::kGrf || variable.input) steps_.Arrive(rows_.OfVariable(id), rows_.OfVariable(id));
+        if (variable.file == File::kGrf || variable.input)
+          steps_.Arrive(kFixed, rows_.OfVariable(id), rows_.OfVariable(id));
       } else if (variable.input && !IsReservedSpace(input_, id)) {
-        const int location = subject_.pairing.DeclaredPlaceOf(id);
-        if (location != Variable::kUnplaced) steps_.Arrive(rows_.OfVariable(id), PlacesOf(id, location));
+        unplaced.push_back(id);
       }
     }
-    AddR0Copy();
+    for (const VarId id : unplaced) {
+      // An input that the output gives no register is defined all the same, and is nowhere.
+      const int location = subject_.pairing.DeclaredPlaceOf(id);
+      steps_.Arrive({.action = Action::kWrite}, rows_.AsDeclared(id),
+                    location != Variable::kUnplaced ? PlacesOf(id, location) : Extent());
+    }
+    FindImplicitR0Copy();
   }
 
-  void AddR0Copy() {
+  void FindImplicitR0Copy() {
     const std::optional<VarId> declared = output_.FindBuiltin(Builtin::kR0Copy);
     const int home = declared ? output_.variables[*declared].location : Variable::kUnplaced;
     if (!subject_.is_function && home > 0 && !CopiesR0To(home)) script_.implicit_r0_copy = home;
-    const std::optional<VarId> copy = input_.FindBuiltin(Builtin::kR0Copy);
-    if (copy) steps_.Arrive(rows_.OfVariable(*copy), Grfs(subject_.is_function ? abi_.r0_copy : 0));
   }
 
   bool CopiesR0To(int home) const {
@@ -162,10 +173,13 @@ class ScriptWriter {
       if (inst.opcode == Opcode::kPseudoKill && inst.dst().is_variable()) {
         steps_.Add(kForgetStep, rows_.OfVariable(inst.dst().variable()));
       }
-      if (IsMarker(inst)) continue;
-      if (!IsPure(inst)) return NotProved(input_, inst, "is missing from the output");
+      if (IsMarker(inst.opcode)) continue;
+      if (!IsPure(inst)) {
+        const Verdict verdict = subject_.pairing.guessed() ? Verdict::kNotProved : Verdict::kWrong;
+        return Object(verdict, input_, inst, "is missing from the output");
+      }
       if (subject_.is_function && MasksSurface(inst) && inst.dst().is_variable()) surface_ = inst.dst().variable();
-      if (IsParallelCopy(inst) && inst.src(0).file == inst.dst().file && AddVanishedCopy(inst)) continue;
+      if (IsParallelCopy(inst) && AddVanishedCopy(inst)) continue;
       for (const Port port : kPorts) {
         if (Reads(inst, port)) steps_.Add(kReadStep, rows_.OfInput(inst, port));
       }
@@ -189,7 +203,7 @@ class ScriptWriter {
 
   void AddInserted(InstId id) {
     const Instruction& inst = output_.instructions[id];
-    if (IsMarker(inst) || inst.opcode == Opcode::kNop || inst.opcode == Opcode::kSyncNop) return;
+    if (IsMarker(inst.opcode) || IsIdle(inst.opcode)) return;
     const InstId repeated = subject_.pairing[id].repeated;
     if (!repeated.valid()) return steps_.Add(Action::kExecute);
     if (inst.predicated()) steps_.Add(Action::kGuard);
@@ -204,7 +218,7 @@ class ScriptWriter {
       steps_.Add(kReadStep, rows_.OfInput(original, port), rows_.OfOutput(inst, port));
       if (!original[port].indirect || port == Port::kDst) continue;
       if (Finding finding = CheckIndirectOverlap(original, inst, port)) return finding;
-      AddIndirect(kReadStep, original[port]);
+      AddIndirect(kReadStep, original, port);
     }
     const bool executed = CarriesFacts(original);
     if (executed) steps_.Add(Action::kExecute);
@@ -212,7 +226,8 @@ class ScriptWriter {
       if (IsAllocated(original[port]) && Writes(original, port)) AddWrite(original, inst, port, executed);
     }
     if (original.dst().indirect) {
-      AddIndirect({.action = Action::kWrite, .masked = !inst.no_mask, .conditional = true}, original.dst());
+      if (Finding finding = CheckIndirectWrite(original, inst)) return finding;
+      AddIndirect({.action = Action::kWrite, .masked = !inst.no_mask, .conditional = true}, original, Port::kDst);
     }
     return original.ends_block() ? AddTransfer(inst) : std::nullopt;
   }
@@ -229,10 +244,10 @@ class ScriptWriter {
   }
 
   // An indirect source may lie anywhere in its targets, so a destination must keep clear of them.
-  Finding CheckIndirectOverlap(const Instruction& original, const Instruction& inst, Port source) const {
+  Finding CheckIndirectOverlap(const Instruction& original, const Instruction& inst, Port source) {
     if (inst.exec_size == 1 || !inst.dst().is_direct(File::kGrf)) return std::nullopt;
     const Footprint dst = FootprintOf(inst, Port::kDst, rows_.grf_bytes());
-    for (const VarId target : points_to_.TargetsOf(original[source])) {
+    for (const VarId target : addresses_.TargetsOf(original, source)) {
       const auto home = homes_.find(target);
       if (home == homes_.end() || (original.dst().is_variable() && original.dst().variable() == target)) continue;
       if (dst.begin < home->second + input_.variables[target].size_bytes && home->second < dst.end) {
@@ -242,8 +257,18 @@ class ScriptWriter {
     return std::nullopt;
   }
 
-  void AddIndirect(const Step& pattern, const Operand& operand) {
-    for (const VarId target : points_to_.TargetsOf(operand)) {
+  Finding CheckIndirectWrite(const Instruction& original, const Instruction& inst) {
+    for (const VarId target : addresses_.TargetsOf(original, Port::kDst)) {
+      const auto home = homes_.find(target);
+      if (home == homes_.end() || home->second == input_.variables[target].location) continue;
+      if (home->second < WithheldGrfs(input_) * rows_.grf_bytes())
+        return Wrong(output_, inst, "may write ", input_.NameOf(target), ", which is in a register that is withheld");
+    }
+    return std::nullopt;
+  }
+
+  void AddIndirect(const Step& pattern, const Instruction& original, Port port) {
+    for (const VarId target : addresses_.TargetsOf(original, port)) {
       const auto home = homes_.find(target);
       // With no home, every `&V` has vanished, and no address that the output holds points to V.
       if (home != homes_.end()) steps_.Add(pattern, rows_.OfVariable(target), PlacesOf(target, home->second));
@@ -306,7 +331,7 @@ class ScriptWriter {
       if (location == Variable::kUnplaced) {
         return NotProved(output_, exit, "outputs ", input_.NameOf(id), ", whose declare has no register");
       }
-      steps_.Add(kReadStep, rows_.OfVariable(id), PlacesOf(id, location));
+      steps_.Add(kReadStep, rows_.AsDeclared(id), PlacesOf(id, location));
     }
     return std::nullopt;
   }
@@ -316,7 +341,7 @@ class ScriptWriter {
   const Kernel& output_;
   const RowTable& rows_;
   const Abi abi_;
-  const PointsTo points_to_;
+  Addresses addresses_;
   std::optional<CallShapes> shapes_;
   Script& script_;
   StepWriter steps_;

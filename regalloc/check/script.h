@@ -29,7 +29,7 @@ struct Step {
   Action action = Action::kRead;
   bool masked : 1 = false;       // channels that are off keep their old contents
   bool conditional : 1 = false;  // so may channels that are on
-  bool executed : 1 = false;     // kWrite: a kExecute has already overwritten the place
+  bool executed : 1 = false;     // kWrite: a kExecute has overwritten the place already, or inputs share it
   bool by_callee : 1 = false;    // kWrite: it is the result of a stack call
   bool for_all : 1 = false;      // kRead: a remat reads each channel's units on its behalf, even if it is off
   int16_t shift = 0;             // byte b of `value` goes with byte b + shift of `place` or `source`

@@ -1,14 +1,12 @@
 #include "regalloc/check/snapshot.h"
 
-#include <algorithm>
-
 namespace spillway::regalloc::check {
+namespace {
 
-Snapshot Meet(const Snapshot& a, const Snapshot& b, const RowTable& rows) {
-  Snapshot met;
-  met.reserve(std::max(a.size(), b.size()));
-  uint64_t defined_in_a = 0;
-  uint64_t defined_in_b = 0;
+// A unit is held after either path if each path holds it or leaves it undefined.
+template <typename Holdings>
+Holdings MeetHoldings(const Holdings& a, uint64_t defined_in_a, const Holdings& b, uint64_t defined_in_b) {
+  Holdings met;
   auto next_a = a.begin();
   auto next_b = b.begin();
   while (next_a != a.end() || next_b != b.end()) {
@@ -17,18 +15,45 @@ Snapshot Meet(const Snapshot& a, const Snapshot& b, const RowTable& rows) {
     Holding holding = from_a ? *next_a : *next_b;
     const uint64_t in_a = from_a ? (next_a++)->mask : 0;
     const uint64_t in_b = from_b ? (next_b++)->mask : 0;
-    if (rows.IsSymbol(holding.value)) {
-      holding.mask = in_a & in_b;
-    } else if (holding.place.valid()) {
-      holding.mask = (in_a | in_b) & (in_a | ~defined_in_a) & (in_b | ~defined_in_b);
-    } else {
-      defined_in_a = in_a;
-      defined_in_b = in_b;
-      holding.mask = in_a | in_b;
-    }
+    holding.mask = (in_a | in_b) & (in_a | ~defined_in_a) & (in_b | ~defined_in_b);
     if (holding.mask != 0) met.push_back(holding);
   }
   return met;
+}
+
+}  // namespace
+
+ValueMap Snapshots::With(ValueMap map, std::span<const Entry> entries) {
+  return forest_.Update(map, entries, [](uint32_t /*old*/, const Entry& entry) { return entry.number; });
+}
+
+ValueMap Snapshots::Keep(ValueMap map, UnitSet units) {
+  return forest_.Combine<Operation::kKeepHoldings>(map, units, [this](uint32_t number, uint32_t mask_number) {
+    const Whereabouts& all = known_[number];
+    const uint64_t mask = sets_.MaskOf(mask_number);
+    if ((all.defined & ~mask) == 0) return number;
+    Whereabouts kept{all.defined & mask};
+    for (Holding holding : all.copies) {
+      holding.mask &= mask;
+      if (holding.mask != 0) kept.copies.push_back(holding);
+    }
+    return known_.NumberOf(kept);
+  });
+}
+
+ValueMap Snapshots::Drop(ValueMap map, UnitSet values) {
+  return forest_.Combine<Operation::kDropHoldings>(map, values, [](uint32_t, uint32_t) { return uint32_t{0}; });
+}
+
+Snapshot Snapshots::Meet(const Snapshot& a, const Snapshot& b) {
+  const auto meet = [this](uint32_t x, uint32_t y) {
+    const Whereabouts& first = known_[x];
+    const Whereabouts& second = known_[y];
+    return known_.NumberOf(
+        {first.defined | second.defined, MeetHoldings(first.copies, first.defined, second.copies, second.defined)});
+  };
+  return {forest_.Combine<Operation::kMeetHoldings>(a.values, b.values, meet),
+          MeetHoldings(a.symbols, kWholeRow, b.symbols, kWholeRow)};
 }
 
 }  // namespace spillway::regalloc::check

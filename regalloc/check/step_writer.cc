@@ -87,14 +87,13 @@ void StepWriter::Clobber(const Extent& places, int first_unit) {
   });
 }
 
-void StepWriter::Arrive(const Extent& values, const Extent& places, bool by_callee) {
+void StepWriter::Arrive(Step pattern, const Extent& values, const Extent& places) {
   values.ForEachPiece(places, [&](const Piece& piece) {
-    script_.arrivals.push_back({.action = Action::kWrite,
-                                .by_callee = by_callee,
-                                .shift = static_cast<int16_t>(piece.shift),
-                                .value = ValueId(piece.row),
-                                .place = PlaceId(piece.other_row),
-                                .mask = piece.mask});
+    pattern.shift = static_cast<int16_t>(piece.shift);
+    pattern.value = ValueId(piece.row);
+    pattern.place = PlaceId(piece.other_row);
+    pattern.mask = piece.mask;
+    script_.arrivals.push_back(pattern);
     history_[ValueId(piece.row)].written |= piece.mask;
   });
 }

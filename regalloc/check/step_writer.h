@@ -22,7 +22,7 @@ class StepWriter {
   // Leaves out the units of the file before `first_unit`.
   void Clobber(const Extent& places, int first_unit = 0);
   // `values` are in `places` at entry.
-  void Arrive(const Extent& values, const Extent& places, bool by_callee = false);
+  void Arrive(Step pattern, const Extent& values, const Extent& places);
 
   // The steps of an output instruction that repeats `definition`.
   void Repeat(InstId definition, const Instruction& inst);

@@ -11,7 +11,8 @@ int ShiftOf(const Extent& places, const Piece& piece, int skipped) {
 }  // namespace
 
 ValueId Symbols::Intern(Symbol symbol) {
-  const uint64_t key = uint64_t{static_cast<uint8_t>(symbol.kind)} << 32 | symbol.number;
+  const uint64_t key = uint64_t{static_cast<uint8_t>(symbol.doublings)} << 40 |
+                       uint64_t{static_cast<uint8_t>(symbol.kind)} << 32 | symbol.number;
   const auto [entry, added] = ids_.try_emplace(key, rows_.value_count() + Count(symbols_));
   if (added) symbols_.push_back(symbol);
   return entry->second;
@@ -20,13 +21,6 @@ ValueId Symbols::Intern(Symbol symbol) {
 Holding Symbols::CallersContents(RoutineId subroutine, PlaceId place) {
   const auto number = static_cast<uint32_t>(subroutine.index() * rows_.register_count() + place.index());
   return {Intern({Symbol::Kind::kCallers, number}), place, 0, kWholeRow};
-}
-
-bool Symbols::IsCallersContents(ValueId value, RoutineId subroutine) const {
-  if (!rows_.IsSymbol(value)) return false;
-  const Symbol symbol = symbols_[value.index() - rows_.value_count()];
-  return symbol.kind == Symbol::Kind::kCallers &&
-         static_cast<int>(symbol.number) / rows_.register_count() == subroutine.index();
 }
 
 void Symbols::Put(Symbol symbol, const Extent& places, int skipped) {

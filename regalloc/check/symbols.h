@@ -16,7 +16,7 @@ namespace spillway::regalloc::check {
 struct Symbol {
   enum class Kind : uint8_t {
     kConstant,        // `number`
-    kStack,           // a function's SP at entry, plus `number`
+    kStack,           // a function's SP at entry, doubled `doublings` times, plus `number`
     kThreadHeader,    // the row that arrives in r0
     kScratchPointer,  // its dword 5
     kSurface,         // the bits of that dword that locate the scratch surface
@@ -28,6 +28,7 @@ struct Symbol {
 
   Kind kind = Kind::kConstant;
   uint32_t number = 0;
+  int doublings = 0;  // halvings if negative
 
   friend bool operator==(Symbol, Symbol) = default;
 };
@@ -49,7 +50,9 @@ class Symbols {
   }
   // The fact that is true of a flag or address register when the subroutine is called.
   Holding CallersContents(RoutineId subroutine, PlaceId place);
-  bool IsCallersContents(ValueId value, RoutineId subroutine) const;
+  bool IsCallersContents(ValueId symbol) const {
+    return symbols_[symbol.index() - rows_.value_count()].kind == Symbol::Kind::kCallers;
+  }
 
  private:
   ValueId Intern(Symbol symbol);

@@ -1,6 +1,5 @@
 #include "regalloc/driver/verify.h"
 
-#include "regalloc/check/checker.h"
 #include "visa/sim/compare.h"
 #include "visa/support/status.h"
 
@@ -16,6 +15,21 @@ absl::Status Verify(const visa::Kernel& input, const Allocation& allocation, con
   const CheckResult proof = Check(input, output, {options.budget, output.private_bytes, area_bytes});
   if (proof.verdict == Verdict::kProved) return run;
   return WrongResult(run.message(), run.ok() ? "" : "\n", proof.reason);
+}
+
+CheckResult Judge(const visa::Kernel& input, const visa::Kernel& output, const CheckOptions& options) {
+  CheckResult proof = Check(input, output, options);
+  if (proof.verdict == Verdict::kWrong) return proof;
+  const bool proved = proof.verdict == Verdict::kProved;
+  const visa::SimOptions simulation{.spill_offset_bytes = options.spill_offset_bytes,
+                                    .scratch_bytes = options.scratch_bytes};
+  absl::Status run = visa::CompareRuns(input, output, simulation);
+  if (run.ok() && !proved) {
+    const Suspicion& suspicion = proof.suspicion;
+    run = visa::CompareFocusedRuns(input, output, {suspicion.block, suspicion.causes, suspicion.pairs}, simulation);
+  }
+  if (run.ok()) return proof;
+  return {Verdict::kWrong, Concat(run.message(), proved ? "" : "\nThe proof fails at ", proof.reason)};
 }
 
 }  // namespace spillway::regalloc

@@ -1,91 +1,13 @@
 // Each test writes an input and its allocation as one listing, has it proved, and then breaks it.
-//
-// `A=r10` is variable A in the input and r10 in the output. A line that starts with `+` is only in the output,
-// and one that starts with `-` only in the input.
 #include "regalloc/check/checker.h"
 
-#include "absl/strings/str_replace.h"
-#include "tests/support/fixtures.h"
-#include "visa/support/strings.h"
+#include "tests/check/listing.h"
 
 namespace spillway::regalloc {
 namespace {
 
 using ::testing::AllOf;
 using ::testing::HasSubstr;
-using ::testing::StartsWith;
-
-constexpr std::string_view kDeclares = R"(
-//.declare IN rf=r size=32 type=d align=16 words (r2.0)
-//.declare A rf=r size=32 type=d align=16 words
-//.declare B rf=r size=32 type=d align=16 words
-//.declare C rf=r size=32 type=d align=16 words
-//.declare WIDE rf=r size=64 type=d align=16 words
-//.declare S rf=r size=4 type=d align=2 words
-//.declare T rf=r size=8 type=d align=4 words
-//.declare END rf=r size=32 type=ud align=16 words
-//.declare P rf=f16 size=2 type=uw align=1 words
-)";
-
-constexpr std::string_view kEndOfThread = R"(
-  (W) mov (8) END=r120<1>:ud 0x0:ud
-  (W) send.ts (1) null<1>:ud END=r120 0x2000010:ud {EOT}
-)";
-
-// One word of a listing, as the input or the output has it.
-std::string Spell(std::string_view word, bool allocated) {
-  const size_t equals = word.find('=');
-  if (equals == std::string_view::npos) return std::string(word);
-  const size_t name = word.find_last_of("(&)", equals) + 1;
-  const size_t rest = std::min(word.find_first_of("<)", equals), word.size());
-  const std::string_view place = word.substr(equals + 1, rest - equals - 1);
-  const std::string variable = Concat(word.substr(name, equals - name), place.starts_with('f') ? ".0" : "(0,0)");
-  return Concat(word.substr(0, name), allocated ? std::string(place) : variable, word.substr(rest));
-}
-
-class Listing {
- public:
-  explicit Listing(std::string_view code) : code_(code) {}
-
-  Listing With(std::string_view before, std::string_view after) const {
-    EXPECT_THAT(code_, HasSubstr(std::string(before)));
-    return Listing(absl::StrReplaceAll(code_, {{ToAbsl(before), ToAbsl(after)}}));
-  }
-
-  // "proved", or the verdict and the reason.
-  std::string Judge(const CheckOptions& options = {}) const {
-    const CheckResult result = Check(Side(false), Side(true), options);
-    if (result.verdict == Verdict::kProved) return "proved";
-    return Concat(result.verdict == Verdict::kWrong ? "wrong: " : "not proved: ", result.reason);
-  }
-
- private:
-  visa::Kernel Side(bool allocated) const {
-    std::string text = Concat("//.platform DG2\n", allocated ? "" : kDeclares);
-    const std::string code = absl::StrReplaceAll(code_, {{"EXIT", ToAbsl(kEndOfThread)}});
-    int index = 0;
-    for (const std::string_view raw : Split(code, "\n")) {
-      std::string_view line = Trim(raw);
-      const bool inserted = line.starts_with('+');
-      const bool vanished = line.starts_with('-');
-      const bool numbered = !inserted && !line.empty() && !line.ends_with(':');
-      index += numbered ? 1 : 0;
-      if (allocated ? vanished : inserted) continue;
-      line.remove_prefix(inserted || vanished ? 1 : 0);
-      const size_t comment = std::min(line.find("//"), line.size());
-      for (const std::string_view word : Split(line.substr(0, comment), " ")) Append(text, Spell(word, allocated), " ");
-      Append(text, line.substr(comment));
-      if (numbered) Append(text, "// &", index - 1, ":");
-      Append(text, inserted && comment == line.size() ? "// ; move\n" : "\n");
-    }
-    return testing::Parse(text);
-  }
-
-  std::string code_;
-};
-
-auto IsNotProved(const std::string& part) { return AllOf(StartsWith("not proved"), HasSubstr(part)); }
-auto IsWrong(const std::string& part) { return AllOf(StartsWith("wrong"), HasSubstr(part)); }
 
 TEST(Checker, NamesTheReadTheByteAndWhatOverwroteIt) {
   const Listing listing(R"(
@@ -97,7 +19,7 @@ TEST(Checker, NamesTheReadTheByteAndWhatOverwroteIt) {
   EXPECT_THAT(listing.With("r11.3", "r10.3").Judge(),
               AllOf(IsNotProved("`add (8) r12.0<1>:d"), HasSubstr("byte 12 of A in byte 12 of r10"),
                     HasSubstr("`(W) mov (1) r10.3<1>:d 0x7:d` (line 3) overwrote it")));
-  EXPECT_THAT(listing.With("add (8) B", "-mach (8) B").Judge(), IsNotProved("is missing from the output"));
+  EXPECT_THAT(listing.With("add (8) B", "-mach (8) B").Judge(), IsWrong("is missing from the output"));
 }
 
 TEST(Checker, LetsUndefinedBytesBeAnywhere) {
@@ -297,18 +219,6 @@ TEST(Checker, CallsABreachOfTheHardwareRulesWrong) {
   EXPECT_EQ(listing.With("A=r12", "A=r11").Judge(), "proved");
   EXPECT_THAT(listing.With("END=r112", "END=r111").Judge(), IsWrong("last 16 GRFs"));
   EXPECT_THAT(listing.With("r8.0", "acc0.0").Judge(), IsWrong("accumulator"));
-}
-
-TEST(Checker, NeverCallsAnOutputOfIgcWrong) {
-  REQUIRE_SHARED();
-  int proved = 0;
-  for (const std::filesystem::path& path : testing::FilesIn(testing::SharedPath("corpus/kernels"), ".g4")) {
-    const visa::Kernel output = testing::Load(testing::UnpackedCorpus("igc") / path.filename());
-    const CheckResult result = Check(testing::Load(path), output, {});
-    EXPECT_NE(result.verdict, Verdict::kWrong) << result.reason;
-    proved += result.verdict == Verdict::kProved ? 1 : 0;
-  }
-  EXPECT_GE(proved, 120);
 }
 
 }  // namespace

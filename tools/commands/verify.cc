@@ -1,14 +1,42 @@
-#include "regalloc/check/checker.h"
+#include "regalloc/driver/verify.h"
+
+#include <optional>
+#include <string>
+
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/stated_machine.h"
 #include "visa/analysis/loops.h"
 #include "visa/legalize/legalize.h"
-#include "visa/sim/compare.h"
+#include "visa/lower/visa_reader.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
 namespace {
+
+// One of the two files, read once, since it may be standard input.
+struct KernelFile {
+  std::string path;
+  std::string text;
+  StatedMachine stated;
+
+  static absl::StatusOr<KernelFile> Read(const std::string& path) {
+    KernelFile file{path == "-" ? "<stdin>" : path};
+    SPILLWAY_ASSIGN_OR_RETURN(file.text, ReadFile(path));
+    SPILLWAY_ASSIGN_OR_RETURN(file.stated, ReadStatedMachine(file.text, file.path));
+    return file;
+  }
+
+  bool NamesPlatform() const {
+    return visa::LooksLikeVisa(text) ? visa::AssumedPlatform(text, {.path = path}).empty() : !stated.platform.empty();
+  }
+
+  absl::StatusOr<visa::Kernel> Parse(visa::ReadOptions options) const {
+    options.path = path;
+    return visa::LooksLikeVisa(text) ? visa::ReadVisa(text, options) : visa::ReadKernel(text, options);
+  }
+};
 
 class VerifyCommand : public Command {
  public:
@@ -24,41 +52,54 @@ class VerifyCommand : public Command {
 
  private:
   static absl::Status CheckPair(const visa::Kernel& input, const visa::Kernel& output) {
-    if (input.allocated)
-      return BadInput(input.path, ": this dump is allocated already; the input comes first, then the allocated kernel");
     for (const visa::Instruction& inst : output.instructions) {
       if (std::ranges::any_of(inst.operands, &visa::Operand::is_variable))
         return BadInput(output.path, ":", inst.line, ": this kernel is not allocated: it still names variables");
-    }
-    if (input.target->name() != output.target->name()) {
-      return BadInput(input.path, " is for ", input.target->name(), ", but ", output.path, " is for ",
-                      output.target->name());
     }
     SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::FlowGraph::Build(input));
     return visa::LoopForest::Build(input, graph).status();
   }
 
+  // A dump straight from IGC has no first lines, and then there is nothing for the output to contradict.
+  static void BorrowMachine(const KernelFile& input, const KernelFile& output, visa::ReadOptions& options) {
+    if (options.target || !options.platform.empty() || input.NamesPlatform() || output.stated.platform.empty()) return;
+    options.platform = output.stated.platform;
+    if (options.grf_count == 0 && input.stated.grf_count == 0) options.grf_count = output.stated.grf_count;
+    if (!options.finalizer_options && !input.stated.options) options.finalizer_options = output.stated.options;
+    PrintError(Concat(input.path, ": note: the file names no platform, so the first lines of ", output.path,
+                      " are believed; --platform, --grf and --options set the machine\n"));
+  }
+
   absl::Status Compare() const {
-    SPILLWAY_ASSIGN_OR_RETURN(visa::ReadOptions options, machine_.Resolve());
-    SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel output, LoadKernel(allocated_, options));
-    // The allocated dump says which machine and mode the input was allocated for.
-    options.target = output.target;
-    options.grf_count = output.grf_count;
-    SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel input, LoadKernel(input_, options));
+    SPILLWAY_ASSIGN_OR_RETURN(visa::ReadOptions flags, machine_.Resolve());
+    SPILLWAY_ASSIGN_OR_RETURN(const KernelFile before, KernelFile::Read(input_));
+    SPILLWAY_ASSIGN_OR_RETURN(const KernelFile after, KernelFile::Read(allocated_));
+    BorrowMachine(before, after, flags);
+    SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel input, before.Parse(flags));
+    if (input.allocated)
+      return BadInput(input.path, ": this dump is allocated already; the input comes first, then the allocated kernel");
     if (machine_.legalize) {
       SPILLWAY_ASSIGN_OR_RETURN(input, visa::Legalize(input));
     }
+    if (const std::string fault = ContradictionIn(after.stated, input, flags); !fault.empty())
+      return WrongResult("wrong: ", after.path, ": ", fault);
+    SPILLWAY_ASSIGN_OR_RETURN(
+        const visa::Kernel output,
+        after.Parse({.target = input.target, .grf_count = input.grf_count, .finalizer_options = input.options_text}));
     SPILLWAY_RETURN_IF_ERROR(CheckPair(input, output));
+    if (after.stated.simd_size != 0 && output.simd_size != input.simd_size)
+      return WrongResult("wrong: ", output.path, ": it is SIMD", output.simd_size, ", but the input is SIMD",
+                         input.simd_size);
+    return Tell(regalloc::Judge(input, output, {.spill_offset_bytes = output.private_bytes}));
+  }
 
-    const regalloc::CheckResult proof = regalloc::Check(input, output, {.spill_offset_bytes = output.private_bytes});
-    const bool proved = proof.verdict == regalloc::Verdict::kProved;
-    if (proof.verdict == regalloc::Verdict::kWrong) return WrongResult("wrong: ", proof.reason);
-    const absl::Status run = visa::CompareRuns(input, output, {.spill_offset_bytes = output.private_bytes});
-    if (!run.ok()) return WrongResult("wrong: ", run.message(), proved ? "" : "\nThe proof fails at ", proof.reason);
-    if (!proved && require_proof_) return WrongResult("not proved: ", proof.reason);
-    return WriteFile(
-        "-", proved ? "proved: the allocation is correct on every path\n"
-                    : Concat("not proved, but every simulated run agrees\nThe proof fails at ", proof.reason, "\n"));
+  absl::Status Tell(const regalloc::CheckResult& result) const {
+    if (result.verdict == regalloc::Verdict::kWrong) return WrongResult("wrong: ", result.reason);
+    if (result.verdict == regalloc::Verdict::kProved)
+      return WriteFile("-", "proved: the allocation is correct on every path\n");
+    if (require_proof_) return WrongResult("not proved: ", result.reason);
+    return WriteFile("-",
+                     Concat("not proved, but every simulated run agrees\nThe proof fails at ", result.reason, "\n"));
   }
 
   std::string input_;

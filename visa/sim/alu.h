@@ -44,7 +44,7 @@ class LaneFunction {
   Value Convert(int source, Value value) const;
   Value Result(const LaneInputs& inputs) const;
   Value Flag(const LaneInputs& inputs, Value result) const;
-  bool is_compare() const { return inst_.opcode == Opcode::kCmp || inst_.opcode == Opcode::kCmpn; }
+  bool is_compare() const { return IsCompare(inst_.opcode); }
 
   const Instruction& inst_;
   int source_count_;

@@ -22,7 +22,8 @@ class ArithmeticStep {
         function_(inst, machine.seed(), machine.options().exact),
         sources_{{{machine, inst.src(0)}, {machine, inst.src(1)}, {machine, inst.src(2)}, {machine, inst.src(3)}}},
         source_count_(Count(inst.sources())),
-        dst_(machine, inst.dst()),
+        destination_(IsWideProduct(inst.opcode) ? inst.dst().As(Type::kUD).AsDst() : inst.dst()),
+        dst_(machine, destination_),
         dst_size_(SizeOf(inst.dst().type)),
         flag_(machine.ExtentOf(inst.flag())),
         accumulator_(machine.FileExtent(File::kAccumulator)),
@@ -77,7 +78,7 @@ class ArithmeticStep {
     const LaneOutputs& out = outputs_[lane];
     Memory& memory = machine_.memory();
     dst_.Write(lane, out.result);
-    if (inst_.opcode == Opcode::kMadw) dst_.Write(HighHalfOf(lane), out.second);
+    if (IsWideProduct(inst_.opcode)) dst_.Write(HighHalfOf(lane), out.second);
     if (inst_.writes_flag()) memory.StoreBit(flag_, FlagBitOf(lane), out.flag);
     if (inst_.writes_accumulator || WritesAccumulator(inst_.opcode))
       memory.Store(accumulator_, lane * dst_size_, dst_size_, out.second);
@@ -89,7 +90,7 @@ class ArithmeticStep {
   void PassOverLane(int lane) {
     const int channel = inst_.mask_offset + lane;
     dst_.PassOver(lane, channel);
-    if (inst_.opcode == Opcode::kMadw) dst_.PassOver(HighHalfOf(lane), channel);
+    if (IsWideProduct(inst_.opcode)) dst_.PassOver(HighHalfOf(lane), channel);
     if (inst_.writes_flag() && machine_.unit().GoesStale(inst_.flag(), inst_.flag().offset)) {
       machine_.memory().PassOverBit(flag_, FlagBitOf(lane), channel);
     }
@@ -103,6 +104,7 @@ class ArithmeticStep {
   const LaneFunction function_;
   const std::array<RegionAccess, 4> sources_;
   const int source_count_;
+  const Operand destination_;  // the halves of a wide product are packed dwords, whatever the operand says
   const RegionAccess dst_;
   const int dst_size_;
   const Extent flag_;

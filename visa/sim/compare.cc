@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "visa/sim/route.h"
 #include "visa/sim/run.h"
 #include "visa/sim/thread.h"
 #include "visa/support/status.h"
@@ -16,6 +17,9 @@ constexpr int64_t kSpareVisits = 64;
 constexpr int64_t kPatience = 8;
 // Without steering, loops run as long as their flags say. An output may also add a loop over the channels.
 constexpr int64_t kExactPatience = 2 * sim::kChannelCount;
+// Focused runs go on until there have been this many, or until the input has run this many instructions in them.
+constexpr int kMostFocusedRuns = 100;
+constexpr int64_t kFocusedInstructions = 200'000;
 
 class Comparison {
  public:
@@ -40,6 +44,23 @@ class Comparison {
     return absl::OkStatus();
   }
 
+  absl::Status RunFocused(const Focus& focus) {
+    probed_in_input_.resize(inputs_.front().kernel().instructions.size());
+    probed_in_output_.resize(outputs_.front().kernel().instructions.size());
+    for (const auto& [in_input, in_output] : focus.pairs) {
+      if (!inputs_.front().kernel().instructions.ids().contains(in_input) ||
+          !outputs_.front().kernel().instructions.ids().contains(in_output))
+        return BadInput("the focus names an instruction that the kernel does not have");
+      probed_in_input_[in_input.index()] = probed_in_output_[in_output.index()] = true;
+    }
+    sim::Routes routes(inputs_.front(), focus, options_.seed);
+    for (int run = 0; run < options_.runs || (run < kMostFocusedRuns && instructions_ < kFocusedInstructions); ++run) {
+      steering_.Follow(routes.Next());
+      SPILLWAY_RETURN_IF_ERROR(Run(run, {}, {}));
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status Run(int run, const Observer& on_input, const Observer& on_output) {
     const Kernel& root = inputs_.front().kernel();
     const uint64_t seed = Mix(Mix(options_.seed, 0), run);
@@ -48,12 +69,14 @@ class Comparison {
     sim::Trace trace;
     sim::Machine first(root, options_, seed, trace);
     const sim::RunOutcome recorded =
-        RunThread(first, {inputs_, mask, steering_, on_input, budget_, patience * budget_});
+        RunThread(first, {inputs_, mask, steering_, on_input, probed_in_input_, budget_, patience * budget_});
+    instructions_ += recorded.instructions;
     if (!first.status().ok() || outputs_.empty()) return first.status();
 
     trace.StartReplay(recorded.ended);
     sim::Machine second(outputs_.front().kernel(), options_, seed, trace);
-    RunThread(second, {outputs_, mask, steering_, on_output, 0, patience * (recorded.blocks + kSpareVisits)});
+    RunThread(second, {outputs_, mask, steering_, on_output, probed_in_output_, 0,
+                       patience * (recorded.blocks + kSpareVisits)});
     if (second.status().ok()) return absl::OkStatus();
     return WrongResult(second.status().message(), " (run ", run, ", dispatch mask 0x", absl::Hex(mask), ")");
   }
@@ -63,7 +86,10 @@ class Comparison {
   sim::Steering steering_;
   std::vector<sim::Unit> inputs_;
   std::vector<sim::Unit> outputs_;
+  std::vector<bool> probed_in_input_;
+  std::vector<bool> probed_in_output_;
   int64_t budget_ = kSpareVisits;
+  int64_t instructions_ = 0;
 };
 
 absl::Status ObserveUnit(const LinkedUnit& unit, const SimOptions& options, const Observer& on_input,
@@ -85,6 +111,14 @@ absl::Status CompareLinkedRuns(std::span<const LinkedUnit> program, const SimOpt
 absl::Status CompareRuns(const Kernel& input, const Kernel& output, const SimOptions& options) {
   const LinkedUnit unit{&input, &output};
   return CompareLinkedRuns({&unit, 1}, options);
+}
+
+absl::Status CompareFocusedRuns(const Kernel& input, const Kernel& output, const Focus& focus,
+                                const SimOptions& options) {
+  const LinkedUnit unit{&input, &output};
+  Comparison comparison(options);
+  SPILLWAY_RETURN_IF_ERROR(comparison.Load({&unit, 1}));
+  return comparison.RunFocused(focus);
 }
 
 absl::Status ObserveRun(const Kernel& input, const Kernel& output, const SimOptions& options, const Observer& on_input,

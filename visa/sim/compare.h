@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "visa/ir/kernel.h"
@@ -30,6 +31,19 @@ struct SimOptions {
 // A WrongResult names the instruction, the operand and the first byte that differs. Stack calls go to a callee that
 // clobbers all that it may, and a function returns to a caller that checks all that it was promised.
 absl::Status CompareRuns(const Kernel& input, const Kernel& output, const SimOptions& options);
+
+// A place where the output is suspected to go wrong.
+struct Focus {
+  BlockId goal;                     // of the input; may be invalid
+  std::span<const BlockId> causes;  // blocks that may have to run before it
+  // Instructions of the input and of the output that must read the same values, whatever becomes of their results.
+  std::span<const std::pair<InstId, InstId>> pairs;
+};
+
+// The same as CompareRuns, with runs that head for the goal. It makes `options.runs` of them, and more while they are
+// short.
+absl::Status CompareFocusedRuns(const Kernel& input, const Kernel& output, const Focus& focus,
+                                const SimOptions& options);
 
 struct LinkedUnit {
   const Kernel* input;

@@ -5,8 +5,13 @@
 
 namespace spillway::visa::sim {
 
+// Any of the kinds below. It does nothing for the rest.
+void RunStraightLine(Machine& machine, const Instruction& inst);
+
 void RunArithmetic(Machine& machine, const Instruction& inst);
 void RunDpas(Machine& machine, const Instruction& inst);
+// Makes an event of what an arithmetic instruction is about to read.
+void ShowReads(Machine& machine, const Instruction& inst);
 
 // A send of the program's own: an event, with a response that depends only on how many events came before.
 void RunMessage(Machine& machine, const Instruction& send);

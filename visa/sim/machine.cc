@@ -176,10 +176,7 @@ void Machine::Show(const Subject& subject, std::span<const Cell> cells) {
 
 void Machine::Show(std::string_view what, Value value, int bytes) {
   std::array<Cell, sizeof(value.bits)> cells;
-  for (int i = 0; i < bytes; ++i) {
-    cells[i].value = static_cast<uint8_t>(value.bits >> (8 * i));
-    cells[i].defined = static_cast<uint8_t>(value.defined >> (8 * i));
-  }
+  for (int i = 0; i < bytes; ++i) cells[i] = CellOf(value, i);
   Show({what, {}, 0}, std::span(cells).first(bytes));
 }
 

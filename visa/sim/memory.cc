@@ -46,10 +46,7 @@ Value Memory::Load(Extent extent, int offset, int bytes, Channels active) const 
 }
 
 void Memory::Store(Extent extent, int offset, int bytes, Value value) {
-  for (int i = 0; i < bytes; ++i) {
-    const auto byte = [i](uint64_t bits) { return static_cast<uint8_t>(bits >> (8 * i)); };
-    Set(extent, offset + i, {byte(value.bits), byte(value.defined), 0, 0, value.pointers[i / 2]});
-  }
+  for (int i = 0; i < bytes; ++i) Set(extent, offset + i, CellOf(value, i));
 }
 
 void Memory::StoreBit(Extent extent, int bit, Value value) {

@@ -56,6 +56,11 @@ struct Cell {
   }
 };
 
+inline Cell CellOf(Value value, int byte) {
+  const auto part = [byte](uint64_t bits) { return static_cast<uint8_t>(bits >> (8 * byte)); };
+  return {part(value.bits), part(value.defined), 0, 0, value.pointers[byte / 2]};
+}
+
 // The cells of a variable or a register file. Outside it, reads are undefined and writes are lost.
 struct Extent {
   int base = 0;

@@ -21,6 +21,30 @@ Channels Steering::StartRun(int run, int simd_size) {
   return (static_cast<Channels>(random_.Next()) & all) | Channels{1} << random_.Below(simd_size);
 }
 
+void Steering::Follow(Route route) {
+  route_ = std::move(route);
+  next_stop_ = 0;
+}
+
+void Steering::Enter(BlockId block) {
+  if (next_stop_ < route_.stops.size() && (*route_.stops[next_stop_])[block] == 0) ++next_stop_;
+}
+
+// Some channel always keeps a way open to the next stop. A stop that is out of reach is left out.
+std::optional<Channels> Steering::KeepToRoute(const Fork& fork, BlockId target, int visits) {
+  const auto distance = [&](BlockId block) { return block.valid() ? (*route_.stops[next_stop_])[block] : kNoWay; };
+  const BlockId next = fork.block.next();
+  while (next_stop_ < route_.stops.size() && std::min(distance(target), distance(next)) == kNoWay) ++next_stop_;
+  if (next_stop_ == route_.stops.size()) return std::nullopt;
+  const Channels shortest = distance(target) < distance(next) ? fork.active : 0;
+  const Channels choice = AnyChoice(fork);
+  if (choice == (fork.active & ~shortest)) {
+    const bool dead_end = std::max(distance(target), distance(next)) == kNoWay;
+    if (dead_end || random_.Percent(kMaxLeavePercent)) return shortest;
+  }
+  return random_.Percent(route_.direct_percent + kLeavePercentPerVisit * visits) ? shortest : choice;
+}
+
 Channels Steering::AnyChoice(const Fork& fork) {
   const auto natural = static_cast<Channels>(fork.wish.bits | (random_.Percent(50) ? ~fork.wish.defined : 0));
   return fork.active & random_.OneOf<Channels>({natural, natural, ~natural, ~natural, 0, ~Channels{0}});
@@ -43,9 +67,11 @@ Channels Steering::Choose(const Fork& fork, bool hurry) {
   const Unit& unit = *fork.unit;
   const BlockId target = unit.BranchAt(fork.block).target;
   const Opcode opcode = unit.kernel().TerminatorOf(fork.block)->opcode;
-  const bool is_call = opcode == Opcode::kCall || opcode == Opcode::kStackCall;
+  const bool is_call = IsCall(opcode);
   const bool nearer = !is_call && unit.DistanceToEnd(target) < unit.DistanceToEnd(fork.block.next());
-  const int leave_percent = std::min(kMaxLeavePercent, kLeavePercentPerVisit * visits_[place]++);
+  const int visits = visits_[place]++;
+  if (const std::optional<Channels> planned = hurry ? std::nullopt : KeepToRoute(fork, target, visits)) return *planned;
+  const int leave_percent = std::min(kMaxLeavePercent, kLeavePercentPerVisit * visits);
   const Channels shortest = nearer ? fork.active : 0;
   const Channels taken = hurry || random_.Percent(leave_percent) ? shortest : Explore(fork, nearer);
   if (taken != 0) taken_.insert(place);

@@ -73,26 +73,24 @@ class Thread {
   void RunBlock() {
     if (const auto waiting = frames_.back().parked.extract(block_))
       machine_.set_active(machine_.active() | waiting.mapped());
+    if (!machine_.trace().replaying()) plan_.steering.Enter(block_);
+    outcome_.instructions += kernel().blocks[block_].instructions.size();
     for (const InstId id : kernel().blocks[block_].instructions) {
       const Instruction& inst = kernel().instructions[id];
       if (plan_.observer) plan_.observer(id, ThreadView(machine_));
       machine_.Announce(inst);
       if (IsBranch(inst.opcode)) return RunBranch(inst);
-      RunInstruction(inst);
+      if (!plan_.probed.empty() && plan_.probed[id.index()] && IsArithmetic(inst.opcode)) ShowReads(machine_, inst);
+      if (Running()) RunInstruction(inst);
       if (!Running()) return;
     }
     block_ = block_.next();
   }
 
   void RunInstruction(const Instruction& inst) {
-    if (IsDpas(inst.opcode)) return RunDpas(machine_, inst);
-    if (IsArithmetic(inst.opcode)) return RunArithmetic(machine_, inst);
-    if (inst.opcode == Opcode::kSpill || inst.opcode == Opcode::kFill) return RunScratchIntrinsic(machine_, inst);
     if (inst.opcode == Opcode::kPseudoKill) return Kill(inst.dst());
-    if (!IsSend(inst.opcode)) return;
-    if (inst.inserted()) return RunScratchMessage(machine_, inst);
-    RunMessage(machine_, inst);
-    if (!inst.end_of_thread) return;
+    RunStraightLine(machine_, inst);
+    if (!inst.end_of_thread || inst.inserted()) return;
     ShowExit(machine_);
     End();
   }
@@ -110,10 +108,10 @@ class Thread {
   }
 
   void RunBranch(const Instruction& inst) {
-    if (inst.opcode == Opcode::kReturn || inst.opcode == Opcode::kStackReturn) return Return(inst);
+    if (IsReturn(inst.opcode)) return Return(inst);
     const Channels taken = ChannelsTaking(inst);
     if (!Running()) return;
-    if (inst.opcode == Opcode::kCall || inst.opcode == Opcode::kStackCall) return Call(inst, taken);
+    if (IsCall(inst.opcode)) return Call(inst, taken);
     const BlockId target = machine_.unit().BranchAt(block_).target;
     if (inst.opcode == Opcode::kJmpi) {
       block_ = taken != 0 ? target : block_.next();

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "visa/sim/machine.h"
 #include "visa/sim/run.h"
@@ -15,6 +16,7 @@ struct RunPlan {
   Channels dispatch_mask;
   Steering& steering;
   const Observer& observer;
+  const std::vector<bool>& probed;  // by instruction, or empty: whether what it reads is an event
   // In blocks. After the first count steering heads for the end, and after the second the run is given up.
   int64_t hurry_after;
   int64_t give_up_after;
@@ -23,6 +25,7 @@ struct RunPlan {
 struct RunOutcome {
   bool ended = false;
   int64_t blocks = 0;
+  int64_t instructions = 0;
 };
 
 // Failures are left in the machine.

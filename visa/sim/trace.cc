@@ -60,7 +60,7 @@ uint32_t Trace::Decide(uint32_t choice) {
 void Trace::StartReplay(bool complete) {
   replaying_ = true;
   complete_ = complete;
-  opened_ = 0;
+  opened_ = shown_ = 0;
 }
 
 }  // namespace spillway::visa::sim

@@ -14,7 +14,7 @@
 
 namespace spillway::visa::sim {
 
-enum class EventKind : uint8_t { kMessage, kBranch, kCall, kExit };
+enum class EventKind : uint8_t { kMessage, kBranch, kCall, kExit, kRead };
 
 // What some bytes are, for an error message.
 struct Subject {

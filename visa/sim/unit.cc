@@ -37,10 +37,10 @@ Unit::Unit(const Kernel& kernel)
 }
 
 absl::StatusOr<Unit> Unit::OfInput(const Kernel& kernel) {
-  SPILLWAY_ASSIGN_OR_RETURN(const FlowGraph graph, FlowGraph::Build(kernel));
   Unit unit(kernel);
-  unit.shapes_.emplace(kernel, graph);
-  unit.MeasureDistances(graph);
+  SPILLWAY_ASSIGN_OR_RETURN(unit.graph_, FlowGraph::Build(kernel));
+  unit.shapes_.emplace(kernel, unit.graph_);
+  unit.MeasureDistances(unit.graph_);
   unit.FindSharedRows();
   for (const VarId id : kernel.variables.ids()) {
     const Variable& variable = kernel.variables[id];

@@ -37,6 +37,7 @@ class Unit {
   const Branch& BranchAt(BlockId block) const { return branches_[block]; }
 
   // The rest is only known for an input.
+  const FlowGraph& graph() const { return graph_; }
   const CallShapes& shapes() const { return *shapes_; }
   // The fewest blocks between this one and the end of its routine.
   int DistanceToEnd(BlockId block) const { return distance_[block]; }
@@ -60,6 +61,7 @@ class Unit {
   std::optional<VarId> r0_copy_;
   std::vector<BoundaryVariable> boundary_;
   IdVector<BlockId, Branch> branches_;
+  FlowGraph graph_;
   std::optional<CallShapes> shapes_;
   IdVector<BlockId, int> distance_;
   absl::flat_hash_set<Row> shared_rows_;  // inputs, and rows that are written with NoMask

@@ -1,0 +1,59 @@
+#include "tools/commands/stated_machine.h"
+
+#include "absl/strings/match.h"
+#include "regalloc/check/declarations.h"
+#include "visa/support/status.h"
+#include "visa/text/source_text.h"
+
+namespace spillway::tools {
+namespace {
+
+// The reader reports a line that is malformed.
+void ReadMachineLine(visa::Cursor line, StatedMachine& stated) {
+  if (!line.Take("//.") && !line.Take('.')) {
+    if (!line.Take("//")) return;
+    line.SkipBlanks();
+    if (!line.Take("simdSize")) return;
+    line.TakeWhile([](char c) { return c == ' ' || c == '\t' || c == '='; });
+    stated.simd_size = line.TakeInteger(1, 32).value_or(0);
+    return;
+  }
+  const std::string_view name = line.TakeName();
+  line.SkipBlanks();
+  if (name == "platform") stated.platform = line.TakeWord();
+  if (name == "thread_config" && line.Take("numGRF=")) stated.grf_count = line.TakeInteger(1, 4096).value_or(0);
+  if (name != "full_options") return;
+  const std::string_view text = line.rest();
+  stated.options =
+      text.size() >= 2 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
+}
+
+}  // namespace
+
+absl::StatusOr<StatedMachine> ReadStatedMachine(std::string_view bytes, std::string_view path) {
+  std::string storage;
+  SPILLWAY_ASSIGN_OR_RETURN(const std::string_view text, visa::DecodeText(bytes, path, storage));
+  StatedMachine stated;
+  for (const std::string_view line : Split(text, "\r\n")) ReadMachineLine(visa::Cursor(Trim(line)), stated);
+  return stated;
+}
+
+std::string ContradictionIn(const StatedMachine& stated, const visa::Kernel& input, const visa::ReadOptions& flags) {
+  if (!flags.target && flags.platform.empty() && !stated.platform.empty() &&
+      !absl::EqualsIgnoreCase(stated.platform, input.target->name())) {
+    return Concat("it is for ", stated.platform, ", but the input is for ", input.target->name(),
+                  "; if that is meant, pass --platform or --target");
+  }
+  if (flags.grf_count == 0 && stated.grf_count != 0 && stated.grf_count != input.grf_count) {
+    return Concat("it is for ", stated.grf_count, " GRFs, but the input is for ", input.grf_count,
+                  "; if that is meant, pass --grf ", stated.grf_count);
+  }
+  if (!flags.finalizer_options && stated.options &&
+      !regalloc::check::SameSettings(visa::FinalizerOptions::Parse(*stated.options), input.options)) {
+    return Concat("it is for the options \"", *stated.options, "\", but the input is for \"", input.options_text,
+                  "\"; if that is meant, pass --options");
+  }
+  return {};
+}
+
+}  // namespace spillway::tools

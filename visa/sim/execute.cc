@@ -1,0 +1,12 @@
+#include "visa/sim/execute.h"
+
+namespace spillway::visa::sim {
+
+void RunStraightLine(Machine& machine, const Instruction& inst) {
+  if (IsDpas(inst.opcode)) return RunDpas(machine, inst);
+  if (IsArithmetic(inst.opcode)) return RunArithmetic(machine, inst);
+  if (IsScratchIntrinsic(inst.opcode)) return RunScratchIntrinsic(machine, inst);
+  if (IsSend(inst.opcode)) inst.inserted() ? RunScratchMessage(machine, inst) : RunMessage(machine, inst);
+}
+
+}  // namespace spillway::visa::sim
