@@ -67,6 +67,7 @@ class Facts {
 
   // `mask` and `lanes` are in the terms of the place.
   void Clobber(PlaceId place, uint64_t mask, int lanes);
+  void Clobber(const Step& step) { Overwrite(step.place, step.mask, step.lanes, &step); }
   // Overwrites all that a callee does, and notes no damage of its own.
   void Suffer(Damage damage);
   void MarkDefined(ValueId value, uint64_t mask) { Touch(value).defined |= mask; }

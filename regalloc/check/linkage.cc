@@ -13,9 +13,10 @@ Symbol EntryOf(int grf) { return {Symbol::Kind::kEntry, static_cast<uint32_t>(gr
 // What the kernel sets up once, and every function relies on and keeps.
 std::vector<Linkage::Promise> Linkage::ForEveryFunction() const {
   std::vector<Promise> promises = {{kThreadHeader, abi_.r0_copy, 0, rows_.grf_bytes()}};
-  if (subject_.input.target->Has(Message::kLsc)) {
+  const Target& target = *subject_.input.target;
+  if (target.Has(Message::kLsc))
     promises.push_back({{Symbol::Kind::kSurface}, abi_.header, Abi::kSurfaceByte, kPointerBytes});
-  } else {
+  if (target.Has(Message::kOword) || !target.Has(Message::kLsc)) {
     for (const int byte : kHeaderBytes) promises.push_back({kThreadHeader, abi_.header, byte, kPointerBytes, byte});
   }
   return promises;

@@ -93,9 +93,9 @@ class NeedSolver {
   // A value that the callee does not use goes around it, so one call site's values do not leak to another's.
   void NeedAfterCall(BlockId site, UnitSet units) {
     const RoutineId callee = graph_[site].callee;
-    const UnitSet used = needs_.uses_[callee].used;
-    NeedAtEnd(site, graph_[site].optional_call ? units : sets_.Difference(units, used));
-    if (!Grow(after_calls_[callee], sets_.Intersection(units, used))) return;
+    const CalleeUses& uses = needs_.uses_[callee];
+    NeedAtEnd(site, graph_[site].optional_call ? units : sets_.Difference(units, uses.used));
+    if (!Grow(after_calls_[callee], sets_.Intersection(units, uses.carried))) return;
     for (const BlockId exit : graph_.routines()[callee].returns) NeedAtEnd(exit, after_calls_[callee]);
   }
 
@@ -106,7 +106,8 @@ class NeedSolver {
       graph_[before].callee.valid() ? NeedAfterCall(before, in) : NeedAtEnd(before, in);
     const Routine& routine = graph_.routines()[graph_[block].routine];
     if (block != routine.blocks.first) return;
-    for (const BlockId site : routine.call_sites) NeedAtEnd(site, in);
+    const UnitSet used = sets_.Intersection(in, needs_.uses_[graph_[block].routine].used);
+    for (const BlockId site : routine.call_sites) NeedAtEnd(site, used);
   }
 
   // What a block needs is parked in the range of blocks that may run while channels wait there. Ranges overlap freely,
@@ -133,7 +134,7 @@ class NeedSolver {
         Grow(parked, blocks_[site].parked);
         if (graph_[site].optional_call) Grow(parked, blocks_[site.next()].in);
       }
-      parked = sets_.Intersection(parked, needs_.uses_[*id].used);
+      parked = sets_.Intersection(parked, needs_.uses_[*id].carried);
       for (const BlockId block : graph_.routines()[*id].blocks) Grow(blocks_[block].parked, parked);
     }
   }
@@ -154,7 +155,7 @@ class NeedSolver {
 Needs::Needs(const Subject& subject, const Script& script, UnitSets& sets)
     : traits_(subject.rows.value_count()), uses_(subject.graph.routines().size()), blocks_(subject.graph.size()) {
   FindTraits(script);
-  FindCalleeUses(subject.graph, script, sets);
+  FindCalleeUses(subject, script, sets);
   NeedSolver(subject.graph, script, sets, *this).Solve();
 }
 
@@ -183,12 +184,19 @@ void Needs::FindTraits(const Script& script) {
   }
 }
 
-void Needs::FindCalleeUses(const FlowGraph& graph, const Script& script, UnitSets& sets) {
+void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSets& sets) {
+  const FlowGraph& graph = subject.graph;
+  const UnitSet addressed = WholeValues(script.addressed, sets);
   for (const RoutineId routine : graph.callees_first()) {
     if (routine == RoutineId(0)) continue;
     std::vector<ValueId> used;
     std::vector<ValueId> changed;
+    bool has_indirect = false;
     for (const BlockId block : graph.routines()[routine].blocks) {
+      for (const InstId id : subject.input.blocks[block].instructions) {
+        has_indirect |= std::ranges::any_of(subject.input.instructions[id].operands,
+                                            [](const Operand& each) { return each.indirect; });
+      }
       for (const StepId id : script.blocks[block]) {
         const Step& step = script.steps[id];
         if (step.value.valid()) used.push_back(step.value);
@@ -196,8 +204,12 @@ void Needs::FindCalleeUses(const FlowGraph& graph, const Script& script, UnitSet
       }
     }
     CalleeUses uses{WholeValues(std::move(used), sets), WholeValues(std::move(changed), sets)};
-    for (const RoutineId callee : graph.routines()[routine].callees)
-      uses = {sets.Union(uses.used, uses_[callee].used), sets.Union(uses.changed, uses_[callee].changed)};
+    uses.carried = has_indirect ? sets.Union(uses.used, addressed) : uses.used;
+    for (const RoutineId callee : graph.routines()[routine].callees) {
+      const CalleeUses& more = uses_[callee];
+      uses = {sets.Union(uses.used, more.used), sets.Union(uses.changed, more.changed),
+              sets.Union(uses.carried, more.carried)};
+    }
     uses_[routine] = uses;
   }
 }

@@ -21,6 +21,8 @@ struct BlockNeeds {
 struct CalleeUses {
   UnitSet used;
   UnitSet changed;
+  // Those that are used, and those that its spill code may move because an indirect operand seemed to reach them.
+  UnitSet carried;
 };
 
 // What holds for a value throughout the kernel.
@@ -44,7 +46,7 @@ class Needs {
   friend class NeedSolver;
 
   void FindTraits(const Script& script);
-  void FindCalleeUses(const FlowGraph& graph, const Script& script, UnitSets& sets);
+  void FindCalleeUses(const Subject& subject, const Script& script, UnitSets& sets);
 
   IdVector<ValueId, Traits> traits_;
   IdVector<RoutineId, CalleeUses> uses_;

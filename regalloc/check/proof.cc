@@ -153,7 +153,7 @@ class Prover {
         facts_.Recompute(step);
         break;
       case Action::kClobber:
-        facts_.Clobber(step.place, step.mask, step.lanes);
+        facts_.Clobber(step);
         break;
       default:
         return RunInstruction(step.action, subject_.output.instructions[step.inst]);
@@ -190,7 +190,7 @@ class Prover {
 
   void Call(BlockId site, const Snapshot& facts) {
     const RoutineId callee = graph_[site].callee;
-    Snapshot passed = Part(facts, needs_.UsesOf(callee).used);
+    Snapshot passed = Part(facts, needs_.UsesOf(callee).carried);
     std::erase_if(passed.symbols, [this](const Holding& holding) { return symbols_.IsCallersContents(holding.value); });
     for (const PlaceId place : rows_.flags_and_address()) {
       const Holding contents = symbols_.CallersContents(callee, place);

@@ -77,6 +77,8 @@ class ScriptWriter {
   // An address is computed long before it is used, so each variable must be addressed in one place only.
   Finding FindHomes() {
     if (addresses_.taken().empty()) return std::nullopt;
+    for (const VarId id : addresses_.taken())
+      rows_.OfVariable(id).ForEachRow([this](const Piece& piece) { script_.addressed.emplace_back(piece.row); });
     for (const InstId id : output_.instructions.ids()) {
       const Instruction& inst = output_.instructions[id];
       const InstId partner = subject_.pairing[id].original();
@@ -318,7 +320,8 @@ class ScriptWriter {
     const Extent results = Grfs(abi_.first_argument, shapes_->result_rows());
     const Extent rest = Grfs(abi_.first_argument + shapes_->result_rows(), abi_.argument_rows - shapes_->result_rows());
     steps_.Add(result, results, results);
-    if (inst.predicated()) return steps_.Add(result, rest, rest);
+    // What the input has there is undefined if the call is made, and otherwise is still in place.
+    if (inst.predicated()) return steps_.Add({.action = Action::kClobber}, rest, rest);
     steps_.Add(kForgetStep, rest);
     steps_.Clobber(rest);
   }

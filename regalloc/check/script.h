@@ -18,7 +18,7 @@ enum class Action : uint8_t {
   kAlias,      // a copy that vanished: `value` gets the contents of `source`, wherever those are
   kForget,     // `value` becomes undefined
   kRecompute,  // a remat leaves `value` in `place`
-  kClobber,    // `place` is overwritten; `mask` and `lanes` are in its terms
+  kClobber,    // `place` is overwritten; `mask` and `lanes` are in its terms. It spares `value`, if there is one.
   kGuard,      // the instruction's predicate must mean that some channel is on
   kExecute,    // the instruction is inserted code, or else it may carry or compute what inserted code needs
   kCall,       // the ABI's side of a stack call
@@ -48,6 +48,7 @@ struct Script {
   IdVector<BlockId, IdRange<StepId>> blocks;
   // The writes that have happened when the first block starts.
   std::vector<Step> arrivals;
+  std::vector<ValueId> addressed;  // the rows of the variables whose address is taken
   // Where the finalizer puts a copy of r0 before the first block, if the output does not do that itself.
   int implicit_r0_copy = Variable::kUnplaced;
 };

@@ -255,6 +255,36 @@ TEST(Strictness, FollowsAddressesThroughEveryFile) {
   }
 }
 
+// An allocator that knows less about the address brings B in for the read, and puts it back.
+TEST(Strictness, LetsASubroutineMoveWhatItCannotReach) {
+  const Listing listing = Listing(R"(
+    - .declare X rf=a size=2 type=uw
+    + .declare A size=32 type=d align=16 (r10.0)
+    + .declare B size=32 type=d align=16 (r11.0)
+    (W) mov (8) B=r11<1>:d 0x2:w
+    (W) mov (1) S=r9.0<1>:uw &B+0
+    + (W) intrinsic.spill.1 (8) r11 Scratch[0x32] // ; spill
+    - call (8) helper
+    + call (2) r5.0<1>:ud helper // &2:
+    + (W) intrinsic.fill.1 (8) r20 Scratch[0x32] // ; fill
+    add (8) C=r12<1>:d B=r20<1;1,0>:d 0x1:w
+    EXIT
+  helper:
+    (W) mov (1) X=a0.0<1>:uw &A+0
+    + (W) intrinsic.fill.1 (8) r11 Scratch[0x32] // ; fill
+    (W) mov (1) r[ADDRESS,0]<1>:d 0x1:w
+    + (W) intrinsic.spill.1 (8) r11 Scratch[0x32] // ; spill
+    - return (8)
+    + return (2) null<1>:ud r5.0<0;2,1>:ud // &8:
+  )")
+                              .WithInput("ADDRESS", "X(0,0)")
+                              .WithOutput("ADDRESS", "a0.0")
+                              .WithOutput("&A+", "&A(r10.0:d)+")
+                              .WithOutput("&B+", "&B(r11.0:d)+");
+  ExpectEachWrong(listing, {{"(W) mov (1) a0.0",
+                             "(W) intrinsic.spill.1 (8) r2 Scratch[0x32] // ; spill\n(W) mov (1) a0.0", "of B"}});
+}
+
 // One run in 4,096 would get there by chance, and the result of the read goes nowhere.
 TEST(Strictness, SteersRunsToTheReadThatHasNoProof) {
   std::string code = "mov (8) A=r10<1>:d 0x1:w\ncmp (8) (lt)P=f0.0 null<1>:d IN=r2<1;1,0>:d 0x9:w\n";

@@ -1,33 +1,26 @@
 // `spillsim verify` as a user runs it.
-#include <sys/wait.h>
-
-#include <cstdlib>
 #include <map>
 
 #include "tests/support/kernels.h"
+#include "tests/support/shell.h"
 #include "visa/support/strings.h"
 
 namespace spillway::testing {
 namespace {
 
-class VerifyCommandLine : public ::testing::Test {
+class VerifyCommandLine : public ShellTest {
  protected:
-  VerifyCommandLine() { dir_.Write("in.g4", SmallKernelText("V", "not (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend")); }
+  VerifyCommandLine() { dir().Write("in.g4", SmallKernelText("V", "not (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend")); }
 
   // The exit code, and all that the line prints.
   std::string Outcome(std::string_view line) {
-    const std::string script = Concat("cd '", dir_.path().string(), "' && spillsim() { '", SPILLSIM_PATH,
-                                      "' \"$@\"; } && { ", line, "; } >printed 2>&1");
-    const int status = std::system(script.c_str());
-    return Concat(WIFEXITED(status) ? WEXITSTATUS(status) : -1, " ", Slurp(dir_.path() / "printed"));
+    const int code = Shell(line);
+    return Concat(code, " ", File("stderr"), File("stdout"));
   }
 
   static auto Is(const std::string& start, const std::string& part = "") {
     return ::testing::AllOf(::testing::StartsWith(start), ::testing::HasSubstr(part));
   }
-
- private:
-  TempDir dir_;
 };
 
 TEST_F(VerifyCommandLine, CallsEachFaultyPairWrong) {
