@@ -50,8 +50,14 @@ std::optional<GraphColoring> BestOfAllOrders(const InterferenceGraph& graph, int
     return std::tuple(each.spill_cost, each.spilled.size(), may_spill ? 0 : each.colors_used, -each.affinity_met,
                       each.colors_used);
   };
+  const auto differ = [](const GraphNode& a, const GraphNode& b) {
+    return a.size != b.size || a.alignment != b.alignment || a.spill_cost != b.spill_cost;
+  };
+  const bool all_alike = std::ranges::adjacent_find(graph.nodes(), differ) == graph.nodes().end();
   std::optional<GraphColoring> best;
   for (const NodeOrder order : {NodeOrder::kSaturation, NodeOrder::kCardinality, NodeOrder::kWidth, NodeOrder::kCost}) {
+    // These two then repeat the first.
+    if (all_alike && (order == NodeOrder::kWidth || order == NodeOrder::kCost)) continue;
     std::optional<std::vector<int>> colors = regalloc::GraphProblem<Set>(graph, color_count, may_spill, order).Solve();
     if (!colors) continue;
     GraphColoring coloring = SummarizeColors(graph, *std::move(colors));

@@ -1,6 +1,5 @@
 #include "regalloc/graph/dimacs.h"
 
-#include <algorithm>
 #include <charconv>
 
 #include "visa/support/id.h"
@@ -21,10 +20,8 @@ class DimacsReader {
       return BadInput(path_, ": the file announces ", edge_count_, " edges and has ", edges_.size(),
                       ": is it truncated?");
     }
-    // In this order, each edge goes at the end of both lists of neighbours.
-    std::ranges::sort(edges_);
     InterferenceGraph graph(*node_count_);
-    for (const auto& [a, b] : edges_) graph.AddEdge(a, b);
+    graph.AddEdges(edges_);
     return graph;
   }
 
@@ -55,7 +52,7 @@ class DimacsReader {
     if (a == b) return lines_.Error(lines_.line(), "a node with an edge to itself cannot be coloured");
     if (const std::string_view rest = text.TakeWord(); !rest.empty())
       return lines_.Error(rest, "an edge has two nodes");
-    edges_.emplace_back(std::min(a, b) - 1, std::max(a, b) - 1);
+    edges_.emplace_back(a - 1, b - 1);
     return absl::OkStatus();
   }
 

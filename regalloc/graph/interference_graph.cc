@@ -3,6 +3,7 @@
 
 #include "spillway/graph.h"
 #include "visa/support/id.h"
+#include "visa/support/lists.h"
 #include "visa/support/status.h"
 #include "visa/support/units.h"
 
@@ -56,6 +57,26 @@ void InterferenceGraph::AddEdge(int a, int b) {
   if (!CheckPair(a, b) || !InsertNeighbor(neighbors_[a], b)) return;
   InsertNeighbor(neighbors_[b], a);
   ++edge_count_;
+}
+
+void InterferenceGraph::AddEdges(std::span<const std::pair<int, int>> edges) {
+  if (!std::ranges::all_of(edges, [this](const auto& edge) { return CheckPair(edge.first, edge.second); })) return;
+  Lists<int, int> added;
+  added.Build(node_count(), [edges](auto add) {
+    for (const auto& [a, b] : edges) {
+      add(a, b);
+      add(b, a);
+    }
+  });
+  size_t ends = 0;
+  for (int node = 0; node < node_count(); ++node) {
+    std::vector<int>& list = neighbors_[node];
+    list.insert(list.end(), added[node].begin(), added[node].end());
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+    ends += list.size();
+  }
+  edge_count_ = ends / 2;
 }
 
 void InterferenceGraph::AddAffinity(int a, int b, double weight) {

@@ -188,6 +188,17 @@ TEST(Graph, TheHeaviestAffinityWins) {
   EXPECT_EQ(ColorAndCheck(graph).affinity_met, 4);
 }
 
+TEST(Graph, EdgesCanBeAddedTogether) {
+  InterferenceGraph graph(4);
+  graph.AddEdge(1, 2);
+  graph.AddEdges(std::vector<std::pair<int, int>>{{3, 1}, {2, 1}, {0, 1}, {1, 3}});
+  EXPECT_THAT(graph.NeighborsOf(1), ::testing::ElementsAre(0, 2, 3));
+  EXPECT_EQ(graph.edge_count(), 3U);
+  graph.AddEdges(std::vector<std::pair<int, int>>{{0, 2}, {0, 4}});
+  EXPECT_THAT(ErrorOf(graph.status()), ::testing::HasSubstr("0 and 4 are not two nodes"));
+  EXPECT_FALSE(graph.HasEdge(0, 2));
+}
+
 TEST(Graph, MistakesAreReported) {
   InterferenceGraph graph(2);
   EXPECT_THAT(ErrorOf(Color(graph, 0)), HasSubstr("number of colours"));

@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -39,6 +40,8 @@ class InterferenceGraph {
   int AddNode(const GraphNode& node = {});
   // The two may share no colour. Repeating an edge is harmless.
   void AddEdge(int a, int b);
+  // The same for many edges in any order, in time that follows the size of the graph.
+  void AddEdges(std::span<const std::pair<int, int>> edges);
   void AddAffinity(int a, int b, double weight = 1);
 
   const absl::Status& status() const { return status_; }
