@@ -14,7 +14,11 @@ class KernelProblem {
 
   const Node* Next() { return next_ < webs_.size() ? &webs_[webs_.AtRank(next_++)] : nullptr; }
   RegisterSet Starts(const Node& node) const { return board_.Starts(node); }
-  Direction Narrow(const Node& node, RegisterSet& starts) { return preferences_.Narrow(node, starts); }
+  Direction Narrow(const Node& node, RegisterSet& starts) {
+    if (!options_.fixed_at_top) return preferences_.Narrow(node, starts);
+    const visa::Root& root = board_.input().values.RootOf(board_.pieces()[node.pieces.front()].cell);
+    return root.pinned || root.homed ? Direction{.from_top = true} : preferences_.Narrow(node, starts);
+  }
 
   void Assign(const Node& node, int start) {
     board_.Place(node, start);

@@ -29,6 +29,8 @@ struct ColoringOptions {
   Style style = Style::kTight;
   // Null if a node that finds no register is a failure.
   spill::EvictionCosts* repair_costs = nullptr;
+  // Puts what can never move in the highest registers, whatever that costs, so that the rest are in one run.
+  bool fixed_at_top = false;
 };
 
 // The webs, and their colouring order.

@@ -108,12 +108,17 @@ std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, cons
 }
 
 absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
-  const Attempt first{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
+  Attempt first{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
   if (linear_ && general() && !forces()) {
     if (absl::StatusOr<Outcome> coarse = Try({registers, first.order, kLinearJoinedSteps}); coarse.ok())
       return std::move(coarse->transfers);
   }
-  SPILLWAY_ASSIGN_OR_RETURN(Outcome best, Try(first));
+  absl::StatusOr<Outcome> outcome = Try(first);
+  if (absl::IsResourceExhausted(outcome.status())) {
+    first.fixed_at_top = true;
+    outcome = Try(first);
+  }
+  SPILLWAY_ASSIGN_OR_RETURN(Outcome best, std::move(outcome));
   for (const Attempt& attempt : AlternativesTo(first, best)) {
     // Every board refers to `current`, so the best one is only valid again once its colouring is back there.
     std::swap(work_.current, work_.best);
@@ -161,7 +166,7 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
   Board& board = *outcome.board;
   work_.current.webs.Find(board, attempt.order);
   if (const std::optional<PieceId> failed =
-          ColorPieces(board, work_.current.webs, {attempt.order, Style::kTight, &costs}))
+          ColorPieces(board, work_.current.webs, {attempt.order, Style::kTight, &costs, attempt.fixed_at_top}))
     return CannotPlace(pieces[*failed], capacity.rows);
 
   outcome.transfers = spill::FindTransfers(program, values, &remat_, pieces);

@@ -42,6 +42,7 @@ class Spiller {
     Registers registers;
     Order order = Order::kWidestFirst;
     int joined_steps = 0;
+    bool fixed_at_top = false;
   };
   struct Outcome {
     std::unique_ptr<Board> board;

@@ -127,6 +127,17 @@ TEST(HardCase, NoSpillOnlyGivesWayToACallThatLeavesItNoRegister) {
   EXPECT_TRUE(Named(AllocateVerified(NoSpillInACrowd(true), {.budget = 40}), "N").spilled);
 }
 
+TEST(HardCase, ANoSpillVariableMakesWayForALongOperand) {
+  // The inputs arrive in r2 and r3, and the load needs all but two of r1 to r10.
+  const visa::Kernel kernel = SmallKernel("W:256", R"(
+      .declare N size=64 type=d align=16 NoSpill Input
+      (W) sends.ugm (1) W(0,0):d OUT(0,0) null 0x0:ud 0x280f500:ud
+      (W) sends.ugm (1) null:ud N(0,0) W(0,0) 0x200:ud 0x200f504:ud
+      out N(1,0)
+      end)");
+  EXPECT_TRUE(Named(AllocateVerified(kernel, {.budget = 11}), "N").placed());
+}
+
 TEST(HardCase, APreAssignedNoSpillFlagKeepsItsRegister) {
   const visa::Kernel kernel = SmallKernel("V", R"(
       .declare KEPT rf=f16 size=2 type=uw (f0.0) NoSpill
