@@ -133,7 +133,7 @@ TEST(HardCase, ANoSpillVariableMakesWayForALongOperand) {
       .declare N size=64 type=d align=16 NoSpill Input
       (W) sends.ugm (1) W(0,0):d OUT(0,0) null 0x0:ud 0x280f500:ud
       (W) sends.ugm (1) null:ud N(0,0) W(0,0) 0x200:ud 0x200f504:ud
-      out N(1,0)
+      (W) sends.ugm (1) null:ud N(1,0) W(0,0) 0x200:ud 0x200f504:ud
       end)");
   EXPECT_TRUE(Named(AllocateVerified(kernel, {.budget = 11}), "N").placed());
 }

@@ -12,6 +12,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import shapes
+
 FACTOR = 10
 MOST_GROWTH = 15
 RUNS = 3
@@ -48,25 +50,27 @@ class Cost(NamedTuple):
 
 
 def run(command: list[str]) -> Cost:
-    """The CPU time and the peak memory of the whole process."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    """The CPU time and the peak memory of the whole process.
+
+    GNU time starts it, because a child of Python would inherit Python's own peak memory.
+    """
+    timed = ["time", "--format", "%M", *command]
+    with subprocess.Popen(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr is not None
         errors = process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
     # That refusal comes after all the work.
     if status != 0 and TOO_LARGE_FOR_THE_MACHINE not in errors:
         sys.exit(f"{' '.join(command)} failed: {errors}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, int(errors.split()[-1]) / 1024)
 
 
 def write_input(program: str, case: Case, size: int, seed: int, path: Path) -> None:
-    """In a process of its own, since the peak memory of this one would count as that of its children."""
     if case.generated:
         command = f"gen --seed {seed} --platform tgllp --forms common --shape {case.shape} --instructions {size}".split()
         subprocess.run([program, *command, "-o", path], check=True)
-        return
-    with path.open("w") as file:
-        subprocess.run([sys.executable, Path(__file__).with_name("shapes.py"), case.shape, str(size)], stdout=file, check=True)
+    else:
+        path.write_text(shapes.make(case.shape, size))
 
 
 def measure(program: str, case: Case, size: int, path: Path) -> Cost:
