@@ -200,11 +200,13 @@ class Preparer {
       visa::Variable& variable = kernel_.variables[id];
       if (!variable.output || variable.placed() || variable.file != File::kGrf || variable.alias.valid()) continue;
       const auto computes_surface = [this](const Instruction& inst) { return ComputesSurface(inst); };
-      const int at = RoundUp(spare_bytes, std::max(4, 2 * variable.align_words));
-      if (!variable.input && variable.size_bytes == 4 && kernel_.target->Has(visa::Message::kLsc) &&
+      const int alignment = std::max(4, 2 * variable.align_words);
+      const int at = RoundUp(spare_bytes, alignment);
+      if (!variable.input && variable.size_bytes == 4 && alignment == 4 && kernel_.target->Has(visa::Message::kLsc) &&
           EveryUseIs(id, computes_surface)) {
         variable.location = abi_.header * row_bytes_ + Abi::kSurfaceByte;
-      } else if (IsReservedSpace(kernel_, id) && at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes &&
+      } else if (IsReservedSpace(kernel_, id) && alignment <= row_bytes_ &&
+                 at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes &&
                  layout_.SpareCallerSave({}, abi_, /*during_calls=*/true) >= 0) {
         if (spare_row < 0) spare_row = layout_.SpareCallerSave({}, abi_, /*during_calls=*/true);
         variable.location = spare_row * row_bytes_ + at;

@@ -184,6 +184,12 @@ TEST(HardCase, AVariableIsNotReservedSpaceByItsNameAlone) {
   EXPECT_GE(Named(AllocateVerified(kernel), "WAFlag2").location / kernel.grf_bytes(), 60);
 }
 
+TEST(HardCase, ReservedSpaceKeepsItsAlignment) {
+  const visa::Kernel kernel =
+      SmallKernel("", ".declare WAFlag size=8 type=ud align=32 NoSpill Input_Output\npseudo_fcall (8) f\nend");
+  EXPECT_EQ(Named(AllocateVerified(kernel), "WAFlag").location % 64, 0);
+}
+
 TEST(HardCase, OnlyThePayloadThatEndsTheThreadLeavesTheBudget) {
   EXPECT_EQ(AllocateVerified(Case("eot_past_budget"), {.budget = 10}).stats.moves, 1);
 }
