@@ -203,6 +203,10 @@ class ConstraintCheck {
     if (start == variable.location || inst_->opcode == Opcode::kStackCall) return std::nullopt;
     if (variable.builtin == Builtin::kR0Copy && input_.options.preemption && start < WithheldGrfs(input_) * row_)
       return BreachIfPaired("takes the copy of r0 from a register that is withheld");
+    // An input that arrives out of line may keep its place within the GRF.
+    if (variable.placed() && variable.file == File::kGrf && (start - variable.location) % row_ == 0 &&
+        !FaultInPlace(input_, before.variable(), variable.location).empty())
+      return std::nullopt;
     const bool whole_flag = input_.simd_size == 32 && port == Port::kFlag;
     const std::string fault = FaultInPlace(input_, before.variable(), start, whole_flag ? kFlagRegisterBytes : 1);
     const Places& places = places_[before.variable()];

@@ -169,6 +169,18 @@ TEST(Strictness, KeepsVariablesWhereTheyBelong) {
   ExpectEachWrong(function, {{"r5.2", "r126.2", "ABI reserves"}});
 }
 
+// The add runs as two halves, because its source straddles two GRFs, and the second half reads what the first wrote.
+TEST(Strictness, LetsAnInputStraddleTwoGrfsWhereverItGoes) {
+  const Listing listing(R"(
+    - .declare G size=16 type=uw (r5.12)
+    (W) mov (8) A=r10<1>:d IN=r2<1;1,0>:d
+    + (W) mov (16) r20.0<1>:ud r5.0<1;1,0>:ud
+    (W) add (8) A=r10<1>:d G=r20.12<1;1,0>:uw A=r10<0;1,0>:d
+    sends.ugm (8) null:ud IN=r2 A=r10 0x40:ud 0x2000504:ud
+    EXIT)");
+  ExpectEachWrong(listing, {{"r20.12", "r20.10", "across a GRF boundary"}});
+}
+
 TEST(Strictness, KeepsTheWidthOfACallTarget) {
   const Listing listing(R"(
     - pseudo_fcall (8) r2.0<0;1,0>:uq

@@ -49,8 +49,9 @@ class ArithmeticStep {
   bool SpansTwoGrfs(const Operand& operand) const {
     if (!operand.is_storage() || operand.region.vertical == Region::kPerAddress) return false;
     if (!operand.indirect && operand.file != File::kGrf) return false;
-    const int start = operand.indirect ? 0 : operand.offset % machine_.grf_bytes();
-    return start + (operand.region.ElementOf(inst_.exec_size - 1) + 1) * SizeOf(operand.type) > machine_.grf_bytes();
+    const int base = operand.is_variable() ? std::max(0, machine_.kernel().variables[operand.variable()].location) : 0;
+    const int start = operand.indirect ? 0 : (base + operand.offset) % machine_.grf_bytes();
+    return start + (operand.region.LastElement(inst_.exec_size) + 1) * SizeOf(operand.type) > machine_.grf_bytes();
   }
 
   bool RunsAsTwoHalves() const {
