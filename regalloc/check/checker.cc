@@ -18,6 +18,7 @@ constexpr int kPairReach = 50'000;
 // With the origins, every instruction is held to the input's reads. Other allocators leave junk in lanes that an
 // instruction reads to no effect, so there only the read that failed is.
 void AddPairs(const Subject& subject, Suspicion& suspicion) {
+  suspicion.has_origins = !subject.pairing.guessed();
   const int centre = std::max(0, suspicion.read.index());
   for (const InstId id : subject.output.instructions.ids()) {
     const Partner& partner = subject.pairing[id];

@@ -26,10 +26,11 @@ enum class Verdict {
 struct Suspicion {
   visa::BlockId block;  // in which the proof fails, if it got that far
   visa::InstId read;    // of the output, if a read fails
-  // The blocks that change the value of that read, or the places that hold it.
+  // The blocks that change the value of that read, or the places that hold it. The likeliest comes first.
   std::vector<visa::BlockId> causes;
   // Instructions of the input and of the output that must read the same values.
   std::vector<std::pair<visa::InstId, visa::InstId>> pairs;
+  bool has_origins = false;  // the output is paired by its `&N`, and so follows Spillway's semantics
 };
 
 struct CheckResult {

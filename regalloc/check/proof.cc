@@ -283,6 +283,7 @@ std::vector<BlockId> CausesOf(const Subject& subject, const Script& script, cons
       involved |= step.changes_value() && step.value == watch.value && (step.mask & watch.mask) != 0;
     }
     if (involved) causes.push_back(block);
+    if (code.contains(watch.destroyer)) std::swap(causes.front(), causes.back());
   }
   return causes;
 }

@@ -26,7 +26,8 @@ CheckResult Judge(const visa::Kernel& input, const visa::Kernel& output, const C
   absl::Status run = visa::CompareRuns(input, output, simulation);
   if (run.ok() && !proved) {
     const Suspicion& suspicion = proof.suspicion;
-    run = visa::CompareFocusedRuns(input, output, {suspicion.block, suspicion.causes, suspicion.pairs}, simulation);
+    run = visa::CompareFocusedRuns(
+        input, output, {suspicion.block, suspicion.causes, suspicion.pairs, suspicion.has_origins}, simulation);
   }
   if (run.ok()) return proof;
   return {Verdict::kWrong, Concat(run.message(), proved ? "" : "\nThe proof fails at ", proof.reason)};

@@ -59,14 +59,15 @@ absl::Status CompareAllReads(const visa::Kernel& input, const visa::Kernel& muta
       if (id == at) goal = block;
     }
   }
-  return visa::CompareFocusedRuns(input, mutant, {goal, {}, pairs}, {});
+  return visa::CompareFocusedRuns(input, mutant, {goal, {}, pairs, true}, {});
 }
 
 TEST(CorpusVerdicts, CallADroppedSpillOrFillWrong) {
   REQUIRE_SHARED();
   constexpr int kSmallKernel = 2000;
   const char* drops = Drops();
-  Random random(1);
+  const int64_t mutants = drops != nullptr ? std::strtol(drops, nullptr, 10) : 2;
+  Random random(mutants);
   std::array<int, 3> verdicts = {};
   for (const std::filesystem::path& path : KernelsThatIgcSpills()) {
     const visa::Kernel input = testing::Load(path);
@@ -77,8 +78,7 @@ TEST(CorpusVerdicts, CallADroppedSpillOrFillWrong) {
       const visa::Role role = output.instructions[id].role;
       if (role == visa::Role::kSpill || role == visa::Role::kFill) transfers.push_back(id);
     }
-    for (int64_t left = drops != nullptr ? std::strtol(drops, nullptr, 10) : 2; left > 0 && !transfers.empty();
-         --left) {
+    for (int64_t left = mutants; left > 0 && !transfers.empty(); --left) {
       std::swap(transfers[random.Below(Count(transfers))], transfers.back());
       const visa::InstId dropped = transfers.back();
       transfers.pop_back();

@@ -35,9 +35,11 @@ absl::Status CompareRuns(const Kernel& input, const Kernel& output, const SimOpt
 // A place where the output is suspected to go wrong.
 struct Focus {
   BlockId goal;                     // of the input; may be invalid
-  std::span<const BlockId> causes;  // blocks that may have to run before it
+  std::span<const BlockId> causes;  // blocks that may have to run before it, the likeliest first
   // Instructions of the input and of the output that must read the same values, whatever becomes of their results.
   std::span<const std::pair<InstId, InstId>> pairs;
+  // Channels may part at any branch that lets them, even if its flag is the same for all.
+  bool splits_freely = false;
 };
 
 // The same as CompareRuns, with runs that head for the goal. It makes `options.runs` of them, and more while they are

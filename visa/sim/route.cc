@@ -41,11 +41,12 @@ const Distances& Routes::To(BlockId stop) {
 
 Route Routes::Next() {
   Route route{.direct_percent = random_.OneOf({0, 20, 50, 90})};
+  if (focus_.splits_freely) route.split_percent = random_.OneOf({0, 50, 90, 90});
   if (!blocks_.contains(focus_.goal)) return route;
   const Distances& goal = To(focus_.goal);
   for (int rounds = random_.Between(1, kMostRounds); rounds > 0; --rounds) {
     for (int causes = focus_.causes.empty() ? 0 : random_.Between(0, kMostCausesInRound); causes > 0; --causes) {
-      const BlockId cause = focus_.causes[random_.Below(Count(focus_.causes))];
+      const BlockId cause = focus_.causes[random_.Percent(50) ? 0 : random_.Below(Count(focus_.causes))];
       if (blocks_.contains(cause) && goal[cause] != kNoWay) route.stops.push_back(&To(cause));
     }
     route.stops.push_back(&goal);

@@ -24,6 +24,7 @@ inline constexpr int kNoWay = std::numeric_limits<int>::max();
 struct Route {
   std::vector<const Distances*> stops;  // each is reached at distance 0, and the last is the goal
   int direct_percent = 0;               // how often all channels take the shortest way
+  int split_percent = 0;                // how often they part at random, whatever the flag says
 };
 
 class Routes {

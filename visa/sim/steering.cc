@@ -37,6 +37,13 @@ std::optional<Channels> Steering::KeepToRoute(const Fork& fork, BlockId target, 
   while (next_stop_ < route_.stops.size() && std::min(distance(target), distance(next)) == kNoWay) ++next_stop_;
   if (next_stop_ == route_.stops.size()) return std::nullopt;
   const Channels shortest = distance(target) < distance(next) ? fork.active : 0;
+  const Instruction& branch = *fork.unit->kernel().TerminatorOf(fork.block);
+  if (IsSimdBranch(branch.opcode) && branch.predicate == Predicate::kPerChannel &&
+      random_.Percent(route_.split_percent - kLeavePercentPerVisit * visits)) {
+    // Few channels go the other way, so that enough are left to part again.
+    const Channels others = fork.active & static_cast<Channels>(random_.Next() & random_.Next());
+    if (others != fork.active) return shortest ^ others;
+  }
   const Channels choice = AnyChoice(fork);
   if (choice == (fork.active & ~shortest)) {
     const bool dead_end = std::max(distance(target), distance(next)) == kNoWay;
@@ -71,6 +78,7 @@ Channels Steering::Choose(const Fork& fork, bool hurry) {
   const bool nearer = !is_call && unit.DistanceToEnd(target) < unit.DistanceToEnd(fork.block.next());
   const int visits = visits_[place]++;
   if (const std::optional<Channels> planned = hurry ? std::nullopt : KeepToRoute(fork, target, visits)) return *planned;
+  hurry |= !route_.stops.empty() && next_stop_ == route_.stops.size() && visits > 0;
   const int leave_percent = std::min(kMaxLeavePercent, kLeavePercentPerVisit * visits);
   const Channels shortest = nearer ? fork.active : 0;
   const Channels taken = hurry || random_.Percent(leave_percent) ? shortest : Explore(fork, nearer);
