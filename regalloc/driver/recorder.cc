@@ -17,9 +17,10 @@ MergeCause WhyMerged(const spill::Values& values, const Piece& use) {
   if (!use.writes) return MergeCause::kNone;
   MergeCause cause = values.IsHost(use.cell) ? MergeCause::kSharedRow : MergeCause::kParkedChannels;
   const auto step_of = [&](spill::AccessId id) { return values.access(id).step; };
-  for (const spill::AccessId id :
-       std::ranges::equal_range(values.table().AccessesOf(use.cell), visa::StepOfSlot(use.slots.begin), {}, step_of)) {
-    const visa::Access& access = values.access(id);
+  const int step = visa::StepOfSlot(use.slots.begin);
+  const std::span<const spill::AccessId> all = values.table().AccessesOf(use.cell);
+  for (auto id = std::ranges::lower_bound(all, step, {}, step_of); id != all.end() && step_of(*id) == step; ++id) {
+    const visa::Access& access = values.access(*id);
     if (access.effect == visa::Effect::kRead) return MergeCause::kNone;
     if (access.effect == visa::Effect::kMayWrite) cause = MergeCause::kConditional;
     if (cause == MergeCause::kParkedChannels && access.mask != LowBits(values.space().row_units()))
