@@ -39,6 +39,8 @@ Repairer::Repairer(Board& board, Preferences& preferences, spill::EvictionCosts&
       pieces_(board.pieces()),
       original_count_(pieces_.pieces.size()) {
   UniteInseparable(pieces_, atoms_);
+  has_tie_.Assign(original_count_);
+  for (const auto& [a, b] : pieces_.ties) has_tie_[a] = has_tie_[b] = 1;
   by_time_.Build(CeilDiv(board.input().program.steps.slot_count(), kBucketSlots), [this](auto add) {
     for (const PieceId id : pieces_.pieces.ids()) {
       const Piece& piece = pieces_[id];
@@ -128,7 +130,8 @@ bool Repairer::Repair(const Node& node) {
 
 // A use that no pin or home binds to the register of another instruction.
 bool Repairer::IsFreeUse(PieceId id) const {
-  return pieces_[id].is_use && !pieces_[id].pinned && !board_.input().values.RootOf(pieces_[id].cell).homed;
+  if (!pieces_[id].is_use || pieces_[id].pinned) return false;
+  return !board_.input().values.RootOf(pieces_[id].cell).homed || has_tie_[id] == 0;
 }
 
 bool Repairer::PlaceAlone(Atom atom) {

@@ -61,6 +61,7 @@ class Repairer {
   spill::Pieces& pieces_;
   int original_count_;
   DisjointSets atoms_;
+  IdVector<PieceId, uint8_t> has_tie_;
   Lists<int, PieceId> by_time_;          // the pieces that overlap each run of slots
   std::vector<PieceId> origin_of_part_;  // for the pieces that cutting adds
   std::vector<Victim> victims_;

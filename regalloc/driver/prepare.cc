@@ -274,7 +274,8 @@ class Preparer {
     const int base = payload.is_variable() ? kernel_.variables[payload.variable()].location : 0;
     if (base == visa::Variable::kUnplaced) return options_.budget != 0 && survey_.overrun.contains(payload.variable());
     const int first = (base + payload.offset) / row_bytes_;
-    return first < kernel_.grf_count - kernel_.target->intel().eot_grfs && !layout_.tracked.RunStarts(rows).Test(first);
+    const RegisterSet movable = layout_.tracked & ~survey_.outputs;
+    return first < kernel_.grf_count - kernel_.target->intel().eot_grfs && !movable.RunStarts(rows).Test(first);
   }
 
   void CopyIfWithheld(BlockId block, InstId id, visa::Port port, int rows) {

@@ -88,6 +88,7 @@ class Surveyor {
       placed_.push_back(id);
       const int end = variable.location + variable.size_bytes;
       survey_.pre_assigned |= RowsOf(variable.location, end);
+      if (variable.output) survey_.outputs |= RowsOf(variable.location, end);
       const bool restored = is_function && (RowsOf(variable.location, end) & abi_.CalleeSave()).Any();
       if (variable.output && (restored || BelongsToAbi(variable.location, end))) {
         return BadInput(kernel_.path, ": '", kernel_.NameOf(id),

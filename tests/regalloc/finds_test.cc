@@ -15,5 +15,28 @@ TEST(Finds, ADpasThatWidensItsSumsGetsAnotherRegister) {
   EXPECT_NE(dpas->dst().offset, dpas->src(0).offset);
 }
 
+TEST(Finds, AnOutputWithARegisterIsCopiedToEndTheThread) {
+  const visa::Kernel kernel = Parse(R"(
+    .declare O size=64 align=16 (r40.0) Output
+    (W) mov (16) O(0,0)<1>:ud 0x1:ud
+    (W) sends.ugm (8) null:ud O(0,0) O(1,0) 0x40:ud 0x2000504:ud {EOT})",
+                                    "DG2");
+  EXPECT_EQ(CountRole(AllocateVerified(kernel).kernel, visa::Role::kMove), 2);
+}
+
+TEST(Finds, AnOutputFlagCanSteerABranchAndACall) {
+  const visa::Kernel kernel = Parse(R"(
+    .declare END size=64 align=32
+    .declare P rf=f16 size=2 type=uw Input_Output
+    (!P.0) goto (16) done done
+    (!P.0) pseudo_fcall (16) callee
+    nop
+    done:
+    join (16)
+    (W) send.gtwy (1) null<1>:ud END(0,0) 0x2000010:ud {EOT})",
+                                    "PVC");
+  EXPECT_GT(AllocateVerified(kernel).stats.flag_and_address_spills, 0);
+}
+
 }  // namespace
 }  // namespace spillway::testing
