@@ -20,18 +20,25 @@ class DemandCounter {
   DemandCounter(const visa::Kernel& kernel, File file)
       : kernel_(kernel), file_(file), row_bytes_(RowBytesOf(kernel, file)), points_to_(kernel) {}
 
-  Demand Count() const {
-    Demand demand;
+  Demand Count() && {
     for (const visa::Instruction& inst : kernel_.instructions)
-      demand.operands = std::max(demand.operands, RowsOf(inst));
+      demand_.operands = std::max(demand_.operands, RowsOf(inst));
     for (const VarId id : kernel_.variables.ids()) {
       const visa::Variable& variable = kernel_.variables[id];
       // The homes of flags and addresses are GRF variables.
       if (variable.alias.valid() || (variable.file != file_ && file_ != File::kGrf)) continue;
-      demand.total += RowsOf(id);
-      if (variable.file == file_ && (variable.no_spill || variable.output)) demand.unspillable += RowsOf(id);
+      demand_.total += RowsOf(id);
+      if (variable.file != file_) continue;
+      if (variable.no_spill || variable.output) demand_.unspillable += Widening(RowsOf(id));
+      if (variable.input && !variable.placed()) demand_.inputs += RowsOf(id);
+      if (variable.placed() && variable.builtin == visa::Builtin::kNone)
+        demand_.named |= RegisterSet::Range(variable.location / row_bytes_,
+                                            CeilDiv(variable.location + variable.size_bytes, row_bytes_));
     }
-    return demand;
+    const auto is_call = [](const visa::Instruction& inst) { return inst.opcode == visa::Opcode::kCall; };
+    if (file_ == File::kGrf && std::ranges::any_of(kernel_.instructions, is_call)) ++demand_.unspillable;
+    demand_.has_homes = !points_to_.address_taken().empty();
+    return demand_;
   }
 
  private:
@@ -39,7 +46,12 @@ class DemandCounter {
   int PaddingOf(VarId id) const { return CeilDiv(2 * kernel_.variables[id].align_words, row_bytes_) - 1; }
   int RowsOf(VarId id) const { return CeilDiv(kernel_.variables[id].size_bytes, row_bytes_) + PaddingOf(id); }
 
-  int RowsOf(const visa::Instruction& inst) const {
+  int Widening(int rows) {
+    demand_.widest = std::max(demand_.widest, rows);
+    return rows;
+  }
+
+  int RowsOf(const visa::Instruction& inst) {
     int rows = 0;
     std::vector<VarId> targets;
     for (const Port port : PortsWhere(inst, [](const visa::Operand& each) { return each.is_storage(); })) {
@@ -56,12 +68,14 @@ class DemandCounter {
       if (operand.file != file_ || (file_ == File::kFlag && port != Port::kFlag && operand.is_variable())) continue;
       const visa::Footprint footprint = FootprintOf(inst, port, kernel_.grf_bytes());
       const int units = row_bytes_ * UnitsPerByte(file_);
-      rows += CeilDiv(footprint.end, units) - footprint.begin / units;
+      rows += Widening(CeilDiv(footprint.end, units) - footprint.begin / units);
+      if (!operand.is_variable())
+        demand_.named |= RegisterSet::Range(footprint.begin / units, CeilDiv(footprint.end, units));
       if (operand.is_variable()) rows += PaddingOf(operand.variable());
     }
     std::ranges::sort(targets);
     targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
-    for (const VarId id : targets) rows += RowsOf(id);
+    for (const VarId id : targets) rows += Widening(RowsOf(id));
     return rows;
   }
 
@@ -69,6 +83,7 @@ class DemandCounter {
   File file_;
   int row_bytes_;
   visa::PointsTo points_to_;
+  Demand demand_;
 };
 
 }  // namespace

@@ -30,15 +30,18 @@ class RefusalJudge {
         options_(options),
         rules_(kernel.target->intel()),
         abi_(kernel),
-        has_stack_(kernel.IsFunction() || kernel.HasStackCalls()) {}
+        has_stack_(kernel.IsFunction() || kernel.HasStackCalls()),
+        grfs_(DemandOn(kernel, File::kGrf)) {}
 
   std::optional<Refusal> LackOfRoom() const {
     if (BreaksAbi()) return Refusal::kAbi;
     if (LacksGrfs()) return Refusal::kGrfs;
+    if (IsFragmented()) return Refusal::kFragmented;
     if (LacksRoomForEot()) return Refusal::kEot;
     if (Lacks(File::kFlag)) return Refusal::kFlags;
     if (Lacks(File::kAddress)) return Refusal::kAddresses;
     if (LacksScratch()) return Refusal::kScratch;
+    if (options_.stage != Stage::kIntrinsics && SpoilsThreadHeader(kernel_)) return Refusal::kUnsupported;
     return std::nullopt;
   }
 
@@ -85,19 +88,47 @@ class RefusalJudge {
     });
   }
 
+  // Nothing can arrive in a function's callee-save registers, or in its argument area.
+  bool InputsLackCallerSaves() const {
+    const RegisterSet area = RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.argument_rows);
+    const auto stays_put = [](const visa::Variable& each) {
+      return each.input && each.no_spill && !each.reserved_space;
+    };
+    return grfs_.inputs > LongestRun(Pool() & abi_.CallerSave() & ~area & ~grfs_.named) ||
+           (kernel_.HasStackCalls() && std::ranges::any_of(kernel_.variables, stays_put));
+  }
+
   bool BreaksAbi() const {
     if (!has_stack_) return false;
+    if (kernel_.IsFunction() && InputsLackCallerSaves()) return true;
     return abi_.first_argument + abi_.argument_rows > abi_.first_callee_save ||
            (kernel_.HasStackCalls() && (Pinned() & abi_.CallerSave()).Any());
   }
 
+  RegisterSet Pool() const {
+    return Usable() & RegisterSet::Range(0, options_.budget == 0 ? kernel_.grf_count : options_.budget);
+  }
+
+  // What is set aside takes the last GRFs that the kernel does not name.
+  RegisterSet PoolForVariables() const {
+    RegisterSet pool = Pool();
+    for (int count = SetAside(); count > 0 && (pool & ~grfs_.named).Any(); --count)
+      pool.Reset((pool & ~grfs_.named).Last());
+    return pool;
+  }
+
   bool LacksGrfs() const {
-    const RegisterSet pool =
-        Usable() & RegisterSet::Range(0, options_.budget == 0 ? kernel_.grf_count : options_.budget);
-    const Demand demand = DemandOn(kernel_, File::kGrf);
-    if (NeverSpills(File::kGrf))
-      return demand.total > pool.Count() - SetAside() || options_.force_spill_all || has_stack_;
-    return demand.operands + demand.unspillable > LongestRun(pool) - SetAside();
+    const RegisterSet pool = PoolForVariables();
+    if (NeverSpills(File::kGrf)) return grfs_.total > pool.Count() || options_.force_spill_all || has_stack_;
+    const bool full_at_entry = SetAside() + grfs_.inputs > (Pool() & ~grfs_.named).Count();
+    return full_at_entry || grfs_.operands + grfs_.unspillable > LongestRun(pool);
+  }
+
+  // A variable that never moves, or that comes back to one home, may leave a run on either side of it that is too short
+  // for an operand.
+  bool IsFragmented() const {
+    return (grfs_.unspillable != 0 || grfs_.has_homes) &&
+           grfs_.operands + grfs_.unspillable + grfs_.widest > LongestRun(PoolForVariables());
   }
 
   bool LacksRoomForEot() const {
@@ -118,7 +149,7 @@ class RefusalJudge {
 
   // Even if every variable had a slot of its own, and a function saved every register.
   bool LacksScratch() const {
-    const int rows = DemandOn(kernel_, File::kGrf).total + (has_stack_ ? kernel_.grf_count : 0);
+    const int rows = grfs_.total + (has_stack_ ? kernel_.grf_count : 0);
     const int end = std::max(kernel_.private_bytes, options_.spill_offset_bytes) + (rows + 1) * kernel_.grf_bytes();
     return end > rules_.max_scratch_bytes || (OnlyHwords() && end > visa::kHwordReachBytes);
   }
@@ -128,6 +159,7 @@ class RefusalJudge {
   const visa::IntelRules& rules_;
   visa::Abi abi_;
   bool has_stack_;
+  Demand grfs_;
 };
 
 }  // namespace
@@ -141,8 +173,9 @@ std::optional<Refusal> JustifyRefusal(const Kernel& kernel, const AllocOptions& 
 
 std::string_view NameOf(Refusal refusal) {
   constexpr std::array<std::string_view, kRefusalCount> kNames = {
-      "invalid input",   "unsupported form", "too few GRFs",       "too few flags",           "too few address words",
-      "no room for EOT", "stack-call ABI",   "too little scratch", "traffic above the limit", "no such instruction"};
+      "invalid input",      "unsupported form",        "too few GRFs",       "GRFs in pieces",
+      "too few flags",      "too few address words",   "no room for EOT",    "stack-call ABI",
+      "too little scratch", "traffic above the limit", "no such instruction"};
   return kNames[static_cast<int>(refusal)];
 }
 

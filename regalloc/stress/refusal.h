@@ -17,6 +17,7 @@ enum class Refusal : uint8_t {
   kInvalid,
   kUnsupported,
   kGrfs,
+  kFragmented,
   kFlags,
   kAddresses,
   kEot,

@@ -121,7 +121,8 @@ StressResult RunTrial(Trial trial, Allocator& allocator) {
     result.verified = !ruling.refusal;
     result.spilled = ruling.spilled;
     if (ruling.refusal) result.refusals.push_back(*ruling.refusal);
-  } while (!result.verified && Loosen(trial, result.refusals.back() == Refusal::kGrfs));
+  } while (!result.verified &&
+           Loosen(trial, result.refusals.back() == Refusal::kGrfs || result.refusals.back() == Refusal::kFragmented));
   return result;
 }
 

@@ -31,11 +31,13 @@ class FormFinder {
       }
     }
     if (has_indirect_ && !takes_address_) return true;
-    if (has_stack_ ? writes_copy_ || writes_r0_ : writes_copy_ && (writes_r0_ || kernel_.options.preemption))
-      return true;
+    if (has_stack_ && (writes_copy_ || writes_r0_)) return true;
     return std::any_of(kernel_.variables.begin(), kernel_.variables.end(),
                        [this](const visa::Variable& variable) { return IsLostOutput(variable); });
   }
+
+  // After Find has found nothing.
+  bool spoils_header() const { return writes_copy_ && (writes_r0_ || kernel_.options.preemption); }
 
  private:
   static bool HasOddOperand(const Instruction& inst) {
@@ -96,6 +98,11 @@ class FormFinder {
 
 bool HasUnsupportedForm(const visa::Kernel& kernel, const RegisterSet& withheld) {
   return FormFinder(kernel, withheld).Find();
+}
+
+bool SpoilsThreadHeader(const visa::Kernel& kernel) {
+  FormFinder finder(kernel, {});
+  return !finder.Find() && finder.spoils_header();
 }
 
 }  // namespace spillway::regalloc

@@ -10,4 +10,7 @@ namespace spillway::regalloc {
 // `withheld` are the GRFs that are reserved or pinned.
 bool HasUnsupportedForm(const visa::Kernel& kernel, const RegisterSet& withheld);
 
+// Whether the code may leave no register with the bytes of r0, which spill messages need.
+bool SpoilsThreadHeader(const visa::Kernel& kernel);
+
 }  // namespace spillway::regalloc

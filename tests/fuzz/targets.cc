@@ -53,7 +53,7 @@ void Generated(std::string_view bytes) {
   // Small enough for `spillsim gen --seed N --check 1` to repeat it.
   seed >>= 35;
   regalloc::Allocator allocator;
-  const absl::Status status = regalloc::StressOnce({.seed = seed}, allocator).status;
+  const absl::Status status = regalloc::StressOnce({.seed = seed, .forms = visa::GenOptions::kAny}, allocator).status;
   if (!status.ok()) std::cerr << "seed " << seed << ": ";
   Require(status);
 }

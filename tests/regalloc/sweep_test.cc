@@ -56,19 +56,70 @@ TEST_P(Sweep, Corpus) {
 INSTANTIATE_TEST_SUITE_P(Modes, Sweep, ::testing::ValuesIn(SweepModes()),
                          [](const auto& each) { return each.param.name; });
 
-void ExpectSeedsVerify(int first, int count) {
+// `run(seed, allocator)` is one round. Few may end in a refusal, and most have to spill.
+template <typename Run>
+void ExpectSeedsVerify(int first, int count, Run run) {
   regalloc::Allocator allocator;
+  int verified = 0;
   int spilled = 0;
   for (int seed = first; seed < first + count; ++seed) {
-    const regalloc::StressResult result = regalloc::StressOnce({.seed = static_cast<uint64_t>(seed)}, allocator);
-    EXPECT_OK(result.status) << "seed " << seed;
+    const regalloc::StressResult result = run(static_cast<uint64_t>(seed), allocator);
+    EXPECT_OK(result.status) << "seed " << seed << (result.failed ? " with " + FlagsOf(*result.failed) : "");
+    verified += result.verified ? 1 : 0;
     spilled += result.spilled ? 1 : 0;
   }
+  EXPECT_GE(100 * verified, 85 * count);
   EXPECT_GT(2 * spilled, count);
 }
 
-TEST(Generated, AFewKernelsVerify) { ExpectSeedsVerify(1, 20); }
-TEST(GeneratedSweep, ManyKernelsVerify) { ExpectSeedsVerify(21, 1000); }
+regalloc::StressResult CommonForms(uint64_t seed, regalloc::Allocator& allocator) {
+  return StressOnce({.seed = seed}, allocator);
+}
+regalloc::StressResult AnyForms(uint64_t seed, regalloc::Allocator& allocator) {
+  return StressOnce({.seed = seed, .forms = visa::GenOptions::kAny}, allocator);
+}
+
+TEST(Generated, AFewKernelsVerify) { ExpectSeedsVerify(1, 20, AnyForms); }
+TEST(GeneratedSweep, KernelsOfCommonFormsVerify) { ExpectSeedsVerify(1, 300, CommonForms); }
+TEST(GeneratedSweep, KernelsOfAnyFormVerify) { ExpectSeedsVerify(21, 1000, AnyForms); }
+
+TEST(GeneratedSweep, KernelsOfLegalFormsAllocateAsTheyStand) {
+  regalloc::Allocator allocator;
+  for (uint64_t seed = 0; seed < 300; ++seed)
+    EXPECT_OK(allocator.Allocate(Must(visa::GenerateKernel({.seed = seed, .forms = visa::GenOptions::kLegal})), {}))
+        << seed;
+}
+
+TEST(EditedSweep, OwnKernelsVerify) {
+  constexpr int kPressure = 60;
+  const std::array originals = {OwnKernel("treewalk-pvc-simd32_f0"), OwnKernel("funcptr-dg2-simd8"),
+                                OwnKernel("subcalls-dg2-simd16"), OwnKernel("flags-tgllp-simd16")};
+  ExpectSeedsVerify(0, 100, [&](uint64_t seed, regalloc::Allocator& allocator) {
+    return StressEdit(originals[seed % originals.size()], kPressure, seed, allocator);
+  });
+}
+
+TEST(Refusals, NeedACauseInTheKernelOrTheOptions) {
+  using regalloc::Refusal;
+  constexpr absl::StatusCode kNoRoom = absl::StatusCode::kResourceExhausted;
+  const visa::Kernel kernel =
+      SmallKernel("V:256", "(W) sends.ugm (1) V(0,0):d OUT(0,0) null 0x0:ud 0x280f500:ud\nout V\nend");
+  EXPECT_EQ(regalloc::JustifyRefusal(kernel, {.budget = 8}, kNoRoom), Refusal::kGrfs);
+  EXPECT_EQ(regalloc::JustifyRefusal(kernel, {.spill_offset_bytes = 1 << 18}, kNoRoom), Refusal::kScratch);
+  EXPECT_EQ(regalloc::JustifyRefusal(kernel, {.budget = 14}, kNoRoom), std::nullopt);
+  for (const absl::StatusCode code :
+       {absl::StatusCode::kInvalidArgument, absl::StatusCode::kInternal, absl::StatusCode::kAborted})
+    EXPECT_EQ(regalloc::JustifyRefusal(kernel, {.budget = 8}, code), std::nullopt);
+}
+
+TEST(Refusals, LeadToLooserOptionsUntilTheKernelVerifies) {
+  regalloc::Allocator allocator;
+  const regalloc::StressResult result =
+      RunTrial({.kernel = OwnKernel("funcptr-dg2-simd8_symtab_f1"), .options = {.budget = 2}}, allocator);
+  EXPECT_OK(result.status);
+  EXPECT_TRUE(result.verified);
+  EXPECT_THAT(result.refusals, ::testing::Contains(regalloc::Refusal::kGrfs));
+}
 
 TEST(Determinism, AnAllocatorRepeatsItself) {
   regalloc::Allocator allocator;

@@ -48,7 +48,10 @@ Instruction AnySendShape(Draft& draft) {
 Operand AnywhereADescriptorCanBe(Draft& draft, const Operand& descriptor, int byte) {
   if (!draft.random.Percent(15)) return descriptor;
   if (draft.random.Percent(60)) return InAddressRegister(draft, descriptor, byte);
-  const Operand place = Operand::Register(File::kAddress, byte, Type::kUD);
+  // Only the extended descriptor may be anywhere in a0.
+  const Operand place = byte != 0 && draft.random.Percent(50)
+                            ? draft.Name(draft.Declare("D", File::kAddress, Type::kUD, SizeOf(Type::kUD)))
+                            : Operand::Register(File::kAddress, byte, Type::kUD);
   draft.Emit(MakeNoMask(Opcode::kMov, 1, place, descriptor));
   return place;
 }

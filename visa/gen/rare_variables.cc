@@ -46,7 +46,8 @@ void DeclareBoundaryBlob(Draft& draft, bool function) {
   Variable& variable = draft.kernel().variables[id];
   variable.input = random.Percent(45);
   variable.output = random.Percent(45);
-  variable.no_spill = random.Percent(35);
+  // What arrives in a function is in a register that its calls overwrite.
+  variable.no_spill = random.Percent(35) && !(function && variable.input);
   // A function hands the callee-save registers back as it got them.
   if (random.Percent(50) && (!function || !variable.output || draft.rare.unsupported))
     PlaceAnywhere(draft, id, variable.no_spill);
@@ -71,6 +72,7 @@ void DeclareBoundaryAddress(Draft& draft) {
   Variable& variable = draft.kernel().variables[id];
   variable.input = draft.random.Percent(50);
   variable.output = draft.random.Percent(50);
+  variable.no_spill = draft.random.Percent(25);
   if (!variable.input) draft.Emit(MakeNoMask(Opcode::kMov, 1, draft.Name(id), draft.AnyScalar()));
   const Operand scalar = draft.Name(draft.Declare("S", File::kGrf, Type::kUW, 2));
   draft.Emit(MakeNoMask(Opcode::kMov, 1, scalar, draft.Name(id)));
@@ -131,7 +133,8 @@ void UsePlacedTemporary(Draft& draft) {
 
 void ForbidSpill(Draft& draft) {
   const VarId id = AnyVariable(draft);
-  if (!draft.kernel().variables[id].placed() && ClaimNoSpill(draft, id)) draft.kernel().variables[id].no_spill = true;
+  Variable& variable = draft.kernel().variables[id];
+  if (!variable.placed() && !variable.input && ClaimNoSpill(draft, id)) variable.no_spill = true;
 }
 
 void Decorate(Draft& draft) {
