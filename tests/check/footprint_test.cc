@@ -7,6 +7,7 @@
 #include "tests/support/kernels.h"
 #include "visa/sim/boundary.h"
 #include "visa/sim/execute.h"
+#include "visa/support/random.h"
 
 namespace spillway::regalloc::check {
 namespace {
@@ -210,17 +211,24 @@ std::vector<Instruction> VariantsOf(const Instruction& plain, bool with_flags) {
 }
 
 TEST(Footprints, AreWhatTheSimulatorTouches) {
+  Random random(1);
   for (const std::string_view platform : {"TGLLP", "DG2", "PVC", "PVCXT", "XE2", "XE3"}) {
     Bench bench(platform);
     for (const OpcodeInfo& info : kOpcodes) {
       // The others have no operand in a register, apart from the return address, which the next test covers.
       if (!IsArithmetic(info.opcode) && !IsSend(info.opcode) && !IsScratchIntrinsic(info.opcode)) continue;
       for (int channels = 1; channels <= sim::kChannelCount; channels *= 2) {
-        int tried = 0;
+        std::vector<Instruction> variants;
         for (const Form& form : kForms) {
           const Instruction plain = InstructionOf(info.opcode, channels, form, bench.grf_bytes());
-          for (const Instruction& inst : VariantsOf(plain, &form - kForms.data() < 2)) tried += bench.Try(inst) ? 1 : 0;
+          for (const Instruction& inst : VariantsOf(plain, &form - kForms.data() < 2)) variants.push_back(inst);
         }
+        // Opcodes with plain regions share their code, so mov takes every variant and the others take turns.
+        const int wanted = HasPlainRegions(info.opcode) && info.opcode != Opcode::kMov ? 1 : Count(variants);
+        const int first = random.Below(Count(variants));
+        int tried = 0;
+        for (int i = 0; i < Count(variants) && tried < wanted; ++i)
+          tried += bench.Try(variants[(first + i) % Count(variants)]) ? 1 : 0;
         const bool may_be_too_wide = channels == sim::kChannelCount && !HasPlainRegions(info.opcode);
         EXPECT_TRUE(tried > 0 || may_be_too_wide) << platform << ": " << info.name << " (" << channels << ")";
         ASSERT_FALSE(HasFailure());
