@@ -88,6 +88,13 @@ class ConstraintCheck {
       if (!variable.placed() || variable.alias.valid() || variable.file != File::kGrf) continue;
       if (!argument_area || subject_.uses_stack) usable_ |= RowsOf(variable.location, variable.size_bytes);
     }
+    for (const Instruction& inst : input_.instructions) {
+      for (const Port port : kPorts) {
+        if (inst[port].is_variable() || !inst[port].is_direct(File::kGrf)) continue;
+        const Footprint named = FootprintOf(inst, port, row_);
+        usable_ |= RowsOf(named.begin, named.end - named.begin);
+      }
+    }
     for (const InstId id : output_.instructions.ids()) {
       const Instruction& inst = output_.instructions[id];
       const InstId partner = subject_.pairing[id].same;
@@ -105,6 +112,21 @@ class ConstraintCheck {
     }
   }
 
+  // An addressed or output variable has to be put back in its own GRF after a stack call, even a withheld one.
+  bool IsHomeOfVariable(int row) const {
+    const auto lies_there = [&](const Variable& each) {
+      return each.file == File::kGrf && each.placed() && !each.no_spill &&
+             RowsOf(each.location, each.size_bytes).Test(row);
+    };
+    const auto addresses_it = [&](const Operand& each) {
+      return each.kind == OperandKind::kAddressOf && lies_there(input_.variables[each.variable()]);
+    };
+    return std::any_of(input_.variables.begin(), input_.variables.end(),
+                       [&](const Variable& each) { return each.output && lies_there(each); }) ||
+           std::any_of(input_.instructions.begin(), input_.instructions.end(),
+                       [&](const Instruction& inst) { return std::ranges::any_of(inst.operands, addresses_it); });
+  }
+
   // A variable that is pre-assigned and NoSpill has its rows to itself, but a function saves and restores them.
   void FindWithheldRegisters() {
     withheld_ = RegisterSet::Range(0, WithheldGrfs(input_));
@@ -113,6 +135,7 @@ class ConstraintCheck {
       if (pinned && !variable.alias.valid() && !subject_.is_function)
         withheld_ |= RowsOf(variable.location, variable.size_bytes);
     }
+    if (subject_.uses_stack && input_.options.preemption && IsHomeOfVariable(1)) withheld_.Reset(1);
     if (!withheld_.Any()) return;
     for (const Instruction& inst : input_.instructions) {
       const Operand& dst = inst.dst();

@@ -47,6 +47,7 @@ class MaskedStores {
   bool TryToMask(const Piece& use, Transfer& store) const {
     const int step = StepOfSlot(use.slots.begin);
     if (hword_) return store.masked = program_.InstAt(step).mask_offset == 0 && program_.InstAt(step).exec_size <= 16;
+    if (program_.InstAt(step).exec_size > 2 * program_.kernel.target->intel().native_simd) return false;
     // Building the addresses takes five instructions, which only a saved round trip in a loop repays.
     const BlockId block = program_.steps.BlockAt(step);
     if (program_.loops.DepthOf(block) == 0 || program_.graph[block].routine != RoutineId(0)) return false;

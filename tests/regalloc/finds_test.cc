@@ -1,5 +1,6 @@
 // Faults that generated and edited kernels found, each in its smallest form.
 #include "tests/support/kernels.h"
+#include "visa/support/strings.h"
 
 namespace spillway::testing {
 namespace {
@@ -36,6 +37,28 @@ TEST(Finds, AnOutputFlagCanSteerABranchAndACall) {
     (W) send.gtwy (1) null<1>:ud END(0,0) 0x2000010:ud {EOT})",
                                     "PVC");
   EXPECT_GT(AllocateVerified(kernel).stats.flag_and_address_spills, 0);
+}
+
+TEST(Finds, AFunctionSavesARegisterThatItNamesBeyondTheBudget) {
+  std::string text = ".declare V size=1024 align=32\n";
+  for (int row = 0; row < 16; ++row) text += Concat("mul (16) V(", row, ",0)<1>:f %arg(0,0)<1;1,0>:f 3.0:f\n");
+  for (int row = 0; row < 16; ++row)
+    text += Concat("add (16) %retval(0,0)<1>:f %retval(0,0)<1;1,0>:f V(", row, ",0)<1;1,0>:f\n");
+  const visa::Kernel function = Parse(text + "mov (16) %retval(1,0)<1>:f r85.0<1;1,0>:f\npseudo_fret (16)", "PVC");
+  EXPECT_GT(AllocateVerified(function, {.budget = 8}).stats.traffic.spills, 1);
+}
+
+TEST(Finds, AnAddressedInputReturnsToR1AfterACall) {
+  const visa::Kernel kernel = Parse(R"(//.full_options "-enablePreemption"
+    .declare IDS size=32 align=16 (r1.0)
+    .declare A rf=a size=2 type=uw
+    .declare END size=32 align=16
+    pseudo_fcall (8) callee
+    (W) mov (1) A(0,0)<1>:uw &IDS+0
+    (W) mov (8) END(0,0)<1>:ud r[A(0,0), 0]<1;1,0>:ud
+    (W) send.gtwy (1) null<1>:ud END(0,0) 0x2000010:ud {EOT})",
+                                    "DG2");
+  EXPECT_GT(CountRole(AllocateVerified(kernel).kernel, visa::Role::kMove), 1);
 }
 
 }  // namespace
