@@ -117,11 +117,20 @@ class RefusalJudge {
     return pool;
   }
 
+  // Space for the fused-EU workaround that cannot share a GRF has to survive calls, and cannot be saved.
+  bool ReservedSpaceLacksCalleeSaves() const {
+    const auto needs_rows = [this](const visa::Variable& each) {
+      return each.reserved_space && std::max(2 * each.align_words, 2 * each.size_bytes) > kernel_.grf_bytes();
+    };
+    return kernel_.HasStackCalls() && (Pool() & abi_.CalleeSave()).Count() < grfs_.unspillable &&
+           std::ranges::any_of(kernel_.variables, needs_rows);
+  }
+
   bool LacksGrfs() const {
     const RegisterSet pool = PoolForVariables();
     if (NeverSpills(File::kGrf)) return grfs_.total > pool.Count() || options_.force_spill_all || has_stack_;
     const bool full_at_entry = SetAside() + grfs_.inputs > (Pool() & ~grfs_.named).Count();
-    return full_at_entry || grfs_.operands + grfs_.unspillable > LongestRun(pool);
+    return full_at_entry || ReservedSpaceLacksCalleeSaves() || grfs_.operands + grfs_.unspillable > LongestRun(pool);
   }
 
   // A variable that never moves, or that comes back to one home, may leave a run on either side of it that is too short

@@ -135,7 +135,9 @@ StressResult StressOnce(const visa::GenOptions& generator, Allocator& allocator)
 StressResult StressEdit(const Kernel& original, int pressure_grfs, uint64_t seed, Allocator& allocator) {
   absl::StatusOr<Trial> trial = EditedTrial(original, pressure_grfs, seed);
   if (!trial.ok()) return {trial.status()};
-  if (CheckValid(trial->kernel, trial->legalize).ok()) return RunTrial(*std::move(trial), allocator);
+  // On another target, the built-in variables have other sizes.
+  const bool suits_target = !trial->varied_target || ThroughText(trial->kernel).ok();
+  if (suits_target && CheckValid(trial->kernel, trial->legalize).ok()) return RunTrial(*std::move(trial), allocator);
   StressResult result = RunTrial(*std::move(trial), allocator);
   return absl::IsInvalidArgument(result.status) ? StressResult{.refusals = {Refusal::kInvalid}} : result;
 }

@@ -93,15 +93,16 @@ std::string DescribeFailure(const Campaign& campaign, int seed, const StressResu
 
 absl::Status Originals::Load(const std::vector<std::string>& paths) {
   // Functions of a few lines would otherwise take most of the turns.
-  constexpr int kSmallKernel = 300;
-  constexpr int64_t kWeightOfOneInstruction = 1 << 24;
+  constexpr int kSmallKernel = 250;
+  constexpr int64_t kWeightOfOneInstruction = int64_t{1} << 44;
   regalloc::Allocator allocator;
   int64_t weight = 0;
   paths_ = paths;
   for (const std::string& path : paths) {
     SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel kernel, LoadKernel(path, {}));
     SPILLWAY_ASSIGN_OR_RETURN(const int pressure, allocator.EstimatePressure(kernel));
-    weight += kWeightOfOneInstruction / std::max(kernel.instructions.size(), kSmallKernel);
+    const int64_t size = std::max(kernel.instructions.size(), kSmallKernel);
+    weight += kWeightOfOneInstruction / (size * size);
     entries_.push_back({std::move(kernel), pressure, weight});
   }
   return absl::OkStatus();
