@@ -88,8 +88,9 @@ class CellFinder {
     if (variable.placed()) return kFileRoot;
     Root root{id, (UnitsPerByte(file_) * variable.size_bytes + row_units_ - 1) >> row_shift_,
               std::max(2 * variable.align_words, SizeOf(variable.type))};
-    // Anything of two words or more starts on a dword, which for a flag is a whole register.
-    if (variable.size_bytes >= 4 && file_ != File::kAddress) root.align_bytes = std::max(root.align_bytes, 4);
+    // Anything of two words or more starts on a dword, as does a flag that needs both halves of its register.
+    const bool is_wide = variable.size_bytes >= (file_ == File::kFlag ? 3 : 4);
+    if (is_wide && file_ != File::kAddress) root.align_bytes = std::max(root.align_bytes, 4);
     root.pinned = variable.no_spill;
     return table_.roots.Add(root);
   }
