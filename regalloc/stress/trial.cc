@@ -4,6 +4,7 @@
 #include <array>
 
 #include "absl/strings/str_join.h"
+#include "regalloc/driver/grf_modes.h"
 #include "visa/ir/abi.h"
 #include "visa/support/strings.h"
 
@@ -13,6 +14,9 @@ namespace {
 using visa::Kernel;
 
 bool HasStack(const Kernel& kernel) { return kernel.IsFunction() || kernel.HasStackCalls(); }
+
+// On a varied target, that mode may have fewer flags or address words than the kernel names.
+bool FitsLargestMode(const Kernel& kernel) { return WithGrfCount(kernel, GrfCountsOf(kernel).back()).ok(); }
 
 // A few scattered registers, or a run, which is often at the end of the file.
 std::vector<int> AnyReservedGrfs(const Kernel& kernel, Random& random) {
@@ -68,7 +72,7 @@ Trial PlanTrial(Kernel kernel, int pressure_grfs, Random& random) {
                random.OneOf({0, 0, 8, 8, near_pressure, near_pressure, near_pressure, random.Between(16, 128)}));
   if (random.Percent(3)) options.give_up_above_rows = random.OneOf({0, 50, 1000});
   ChooseScratch(kernel, random, options);
-  if (!HasStack(kernel) && random.Percent(5)) trial.grf_threshold = random.OneOf({0, 100});
+  if (!HasStack(kernel) && random.Percent(5) && FitsLargestMode(kernel)) trial.grf_threshold = random.OneOf({0, 100});
   if (!trial.grf_threshold && random.Percent(12)) options.reserved_grfs = AnyReservedGrfs(kernel, random);
   if (!options.force_spill_all && random.Percent(12)) trial.forced_names = AnyNamesToSpill(kernel, random);
   trial.kernel = std::move(kernel);
