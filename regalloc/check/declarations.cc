@@ -110,7 +110,7 @@ Finding CheckDeclares(const Kernel& input, const Kernel& output) {
   const absl::flat_hash_map<std::string_view, VarId> declared = VariablesByName(output);
   for (const VarId id : input.variables.ids()) {
     const Variable& before = input.variables[id];
-    if (before.alias.valid() || before.file >= File::kAccumulator || input.NameOf(id).empty()) continue;
+    if (before.alias.valid() || !visa::IsAllocated(before.file) || input.NameOf(id).empty()) continue;
     const auto found = declared.find(input.NameOf(id));
     if (found == declared.end() || !found->second.valid() || before.builtin != Builtin::kNone) continue;
     const Variable& after = output.variables[found->second];

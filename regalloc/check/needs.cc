@@ -17,6 +17,16 @@ UnitSet WholeValues(std::vector<ValueId> values, UnitSets& sets) {
   return sets.Edited({}, edits);
 }
 
+// A marker, and a message with no response, name values that they neither read nor write.
+void AddOnlyNamed(const RowTable& rows, const Instruction& inst, std::vector<ValueId>& named) {
+  const bool no_response = IsSend(inst.opcode) && inst.dst_rows == 0;
+  if (!no_response && !IsMarker(inst.opcode)) return;
+  const Port port = no_response ? Port::kDst : Port::kSrc0;
+  if (!IsAllocated(inst[port])) return;
+  const Extent values = inst[port].is_variable() ? rows.OfVariable(inst[port].variable()) : rows.OfInput(inst, port);
+  values.ForEachRow([&](const Piece& piece) { named.emplace_back(piece.row); });
+}
+
 }  // namespace
 
 class NeedSolver {
@@ -191,11 +201,13 @@ void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSet
     if (routine == RoutineId(0)) continue;
     std::vector<ValueId> used;
     std::vector<ValueId> changed;
+    std::vector<ValueId> named;
     bool has_indirect = false;
     for (const BlockId block : graph.routines()[routine].blocks) {
       for (const InstId id : subject.input.blocks[block].instructions) {
-        has_indirect |= std::ranges::any_of(subject.input.instructions[id].operands,
-                                            [](const Operand& each) { return each.indirect; });
+        const Instruction& inst = subject.input.instructions[id];
+        has_indirect |= std::ranges::any_of(inst.operands, [](const Operand& each) { return each.indirect; });
+        AddOnlyNamed(subject.rows, inst, named);
       }
       for (const StepId id : script.blocks[block]) {
         const Step& step = script.steps[id];
@@ -204,7 +216,8 @@ void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSet
       }
     }
     CalleeUses uses{WholeValues(std::move(used), sets), WholeValues(std::move(changed), sets)};
-    uses.carried = has_indirect ? sets.Union(uses.used, addressed) : uses.used;
+    uses.carried = sets.Union(uses.used, WholeValues(std::move(named), sets));
+    if (has_indirect) uses.carried = sets.Union(uses.carried, addressed);
     for (const RoutineId callee : graph.routines()[routine].callees) {
       const CalleeUses& more = uses_[callee];
       uses = {sets.Union(uses.used, more.used), sets.Union(uses.changed, more.changed),

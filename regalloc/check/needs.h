@@ -21,7 +21,7 @@ struct BlockNeeds {
 struct CalleeUses {
   UnitSet used;
   UnitSet changed;
-  // Those that are used, and those that its spill code may move because an indirect operand seemed to reach them.
+  // Those that are used, and those that its spill code may move because they are named or seem to be reached.
   UnitSet carried;
 };
 

@@ -23,7 +23,7 @@ RowTable::RowTable(const Kernel& input, const FlowGraph& graph)
   for (const VarId id : input.variables.ids()) {
     const Variable& variable = input.variables[id];
     first_values_.Add(owners_.size());
-    if (variable.alias.valid() || variable.placed() || variable.file >= File::kAccumulator) continue;
+    if (variable.alias.valid() || variable.placed() || !visa::IsAllocated(variable.file)) continue;
     const int rows = CeilDiv(variable.size_bytes, RowBytes(variable.file));
     owners_.Resize(owners_.size() + rows, {id, variable.file == File::kFlag});
   }

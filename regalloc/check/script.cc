@@ -109,7 +109,7 @@ class ScriptWriter {
     std::vector<VarId> unplaced;
     for (const VarId id : input_.variables.ids()) {
       const Variable& variable = input_.variables[id];
-      if (variable.alias.valid() || variable.file >= File::kAccumulator) continue;
+      if (variable.alias.valid() || !visa::IsAllocated(variable.file)) continue;
       if (variable.output) outputs_.push_back(id);
       if (variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval) continue;
       if (variable.placed()) {
@@ -172,7 +172,9 @@ class ScriptWriter {
     for (; ahead_.first < end; ahead_.first = ahead_.first.next()) {
       const Instruction& inst = input_.instructions[ahead_.first];
       steps_.MoveTo(block_, ahead_.first, InstId());
-      if (inst.opcode == Opcode::kPseudoKill && inst.dst().is_variable()) {
+      // A pre-assigned variable shares its rows with others, and is taken to live on.
+      if (inst.opcode == Opcode::kPseudoKill && inst.dst().is_variable() &&
+          !input_.variables[inst.dst().variable()].placed()) {
         steps_.Add(kForgetStep, rows_.OfVariable(inst.dst().variable()));
       }
       if (IsMarker(inst.opcode)) continue;

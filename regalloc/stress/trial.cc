@@ -24,6 +24,7 @@ std::vector<int> AnyReservedGrfs(const Kernel& kernel, Random& random) {
   const int count = random.OneOf({1, 1, 2, 4, 16});
   const bool scattered = count <= 4 && random.Percent(50);
   const int first = random.OneOf({kernel.grf_count - count, random.Below(8), random.Below(kernel.grf_count - count)});
+  grfs.reserve(count);
   for (int i = 0; i < count; ++i) grfs.push_back(scattered ? random.Below(kernel.grf_count) : first + i);
   const visa::Abi abi(kernel);
   const auto belongs_to_abi = [&](int grf) {
@@ -40,7 +41,7 @@ std::vector<std::string> AnyNamesToSpill(const Kernel& kernel, Random& random) {
   for (int count = random.OneOf({1, 4, 30}); count > 0 && !kernel.variables.empty(); --count) {
     const visa::VarId id(random.Below(kernel.variables.size()));
     const visa::Variable& root = kernel.variables[kernel.RootOf(id)];
-    if (!root.no_spill && root.file < visa::File::kAccumulator && root.builtin == visa::Builtin::kNone &&
+    if (!root.no_spill && visa::IsAllocated(root.file) && root.builtin == visa::Builtin::kNone &&
         !kernel.NameOf(id).empty()) {
       names.emplace_back(kernel.NameOf(id));
     }

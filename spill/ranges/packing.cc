@@ -175,7 +175,13 @@ void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> 
     smalls.push_back({id, hull, words, CeilDiv(root.align_bytes, 2), input_words});
   }
   std::ranges::sort(smalls, {}, [](const Small& small) { return std::pair(small.hull.begin, small.cell.index()); });
-  Packer(program, values).Pack(smalls);
+  // A NoSpill variable pins its whole row, which would then need a register that survives the calls of the others.
+  const auto may_mix = [&, calls = program.kernel.HasStackCalls()](const Small& small) {
+    return !calls || !values.RootOf(small.cell).pinned;
+  };
+  const auto pinned = std::stable_partition(smalls.begin(), smalls.end(), may_mix);
+  Packer(program, values).Pack({smalls.begin(), pinned});
+  if (pinned != smalls.end()) Packer(program, values).Pack({pinned, smalls.end()});
 }
 
 }  // namespace spillway::spill

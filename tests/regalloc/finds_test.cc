@@ -16,6 +16,53 @@ TEST(Finds, ADpasThatWidensItsSumsGetsAnotherRegister) {
   EXPECT_NE(dpas->dst().offset, dpas->src(0).offset);
 }
 
+TEST(Finds, ANoMaskWriteToOneHalfOfAFlagKeepsTheOtherAlive) {
+  const visa::Kernel kernel = SmallKernel("V", R"(
+    .declare Q rf=f32 size=4 type=uw
+    again:
+    (W) mov (1) Q(0,1)<1>:uw 0x1:uw
+    cmp (8) (eq)Q.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
+    (W&Q.0) mov (8) V(0,0)<1>:d 0x1:w
+    out V
+    cmp (8) (gt)P.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
+    (P.0) goto (8) done again
+    done:
+    join (8)
+    end)");
+  const visa::Kernel output = AllocateVerified(kernel).kernel;
+  EXPECT_NE(output.variables[*output.FindVariable("Q")].location / 4,
+            output.variables[*output.FindVariable("P")].location / 4);
+}
+
+TEST(Finds, KillingAnInputDoesNotChangeItsNeighbour) {
+  const visa::Kernel kernel = SmallKernel("V", R"(
+    .declare KEPT size=4 type=d (r5.1)
+    .declare KILLED size=4 type=d (r5.2)
+    (W) not (8) V(0,0)<1>:d KEPT(0,0)<0;1,0>:d
+    (W) intrinsic.pseudo_kill (1) KILLED(0,0)<1>:d
+    out V
+    (W) not (8) X(0,0)<1>:d KEPT(0,0)<0;1,0>:d
+    end)");
+  EXPECT_GT(AllocateVerified(kernel, {.force_spill_all = true}).stats.rematerializations, 0);
+}
+
+TEST(Finds, ASmallNoSpillVariableIsNotPackedWithOneThatCrossesACall) {
+  const visa::Kernel kernel = SmallKernel("S:4 V", R"(
+    .declare N size=4 type=d NoSpill
+    (W) lzd (1) S(0,0)<1>:d X(0,0)<0;1,0>:d
+    (W) lzd (1) N(0,0)<1>:d S(0,0)<0;1,0>:d
+    pseudo_fcall (8) f
+    mov (8) V(0,0)<1>:d S(0,0)<0;1,0>:d
+    out V
+    end)");
+  EXPECT_GT(AllocateVerified(kernel, {.budget = 40}).stats.traffic.fills, 0);
+}
+
+TEST(Finds, ASubroutineMayMoveAValueThatOnlyItsMarkerNames) {
+  const visa::Kernel kernel = Load(SourcePath("tests/kernels/reduced/marker_in_subroutine.g4"));
+  EXPECT_GT(AllocateVerified(kernel, {.budget = 9, .spill_offset_bytes = 131072}).stats.moves, 0);
+}
+
 TEST(Finds, AnOutputWithARegisterIsCopiedToEndTheThread) {
   const visa::Kernel kernel = Parse(R"(
     .declare O size=64 align=16 (r40.0) Output

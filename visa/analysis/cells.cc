@@ -163,6 +163,7 @@ class CellFinder {
     access.wide = footprint.end - footprint.begin > row_units_;
     if (Writes(inst, port) && !unused_response) {
       if (Reads(inst, port)) AddRows(footprint, access);
+      table_.roots[access.root].written_unmasked |= inst.no_mask && file_ != File::kGrf;
       const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
       access.effect = conditional || MayBeSkipped(inst, operand, step) ? Effect::kMayWrite : Effect::kWrite;
     }

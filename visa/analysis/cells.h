@@ -41,9 +41,11 @@ struct Root {
   VarId variable;
   int rows = 0;
   int align_bytes = 1;
-  int first_row = 0;        // in CellTable::cell_of_row
-  bool pinned = false;      // it stays in one place for its whole life
-  bool homed = false;       // it has accesses with Placement::kHome
+  int first_row = 0;    // in CellTable::cell_of_row
+  bool pinned = false;  // it stays in one place for its whole life
+  bool homed = false;   // it has accesses with Placement::kHome
+  // It is a flag or an address, and some instruction writes a part of it with NoMask. That holds for all its rows.
+  bool written_unmasked = false;
   bool whole_rows = false;  // a message overwrites the rest of its last row
 };
 

@@ -119,7 +119,7 @@ class LivenessSolver {
   void FindTouches(CellLife& life) {
     const Cell& cell = table_.cells[cell_];
     uint64_t written = 0;
-    bool unmasked = false;
+    bool unmasked = table_.roots[cell.root].written_unmasked;
     int lanes = -1;
     is_ever_killed_ = false;
     for (const AccessId id : table_.AccessesOf(cell_)) {

@@ -24,8 +24,8 @@ Value RegionAccess::ReadConstant(int lane) const {
     case OperandKind::kSymbol:
       return Value::Known(HashOfText(machine_.kernel().text[operand_.symbol()]) & LowBits(8 * size_));
     case OperandKind::kImmediate: {
-      const int width = operand_.type == Type::kVF ? 8 : operand_.type >= Type::kV ? 4 : 8 * size_;
-      const int shift = operand_.type >= Type::kV ? lane * width % 32 : 0;
+      const int width = operand_.type == Type::kVF ? 8 : IsVector(operand_.type) ? 4 : 8 * size_;
+      const int shift = IsVector(operand_.type) ? lane * width % 32 : 0;
       return Value::Known(operand_.bits() >> shift & LowBits(width));
     }
     default:

@@ -44,7 +44,7 @@ absl::StatusOr<Unit> Unit::OfInput(const Kernel& kernel) {
   unit.FindSharedRows();
   for (const VarId id : kernel.variables.ids()) {
     const Variable& variable = kernel.variables[id];
-    const bool has_storage = variable.file < File::kAccumulator && !variable.alias.valid();
+    const bool has_storage = IsAllocated(variable.file) && !variable.alias.valid();
     if ((variable.input || variable.output) && has_storage && !kernel.NameOf(id).empty()) {
       unit.boundary_.push_back({id, id});
     }
@@ -81,8 +81,7 @@ Unit::Row Unit::RowOf(const Operand& operand, int offset) const {
 }
 
 bool Unit::GoesStale(const Operand& operand, int offset) const {
-  return is_input() && !operand.indirect && operand.file < File::kAccumulator &&
-         !shared_rows_.contains(RowOf(operand, offset));
+  return is_input() && !operand.indirect && IsAllocated(operand.file) && !shared_rows_.contains(RowOf(operand, offset));
 }
 
 void Unit::FindSharedRows() {
@@ -98,7 +97,7 @@ void Unit::FindSharedRows() {
   }
   for (const Instruction& inst : kernel_->instructions) {
     for (const Port port : {Port::kDst, Port::kFlag}) {
-      if (!inst.no_mask || !Writes(inst, port) || inst[port].file >= File::kAccumulator) continue;
+      if (!inst.no_mask || !Writes(inst, port) || !IsAllocated(inst[port].file)) continue;
       const Footprint footprint = FootprintOf(inst, port, kernel_->grf_bytes());
       const int scale = port == Port::kFlag ? UnitsPerByte(File::kFlag) : UnitsPerByte(inst[port].file);
       share(inst[port], footprint.begin / scale, CeilDiv(footprint.end, scale));
