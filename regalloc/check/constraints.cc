@@ -1,6 +1,7 @@
 #include "regalloc/check/constraints.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "regalloc/check/declarations.h"
@@ -90,9 +91,10 @@ class ConstraintCheck {
     }
     for (const Instruction& inst : input_.instructions) {
       for (const Port port : kPorts) {
-        if (inst[port].is_variable() || !inst[port].is_direct(File::kGrf)) continue;
+        if (!inst[port].is_direct(File::kGrf)) continue;
+        const int base = inst[port].is_variable() ? input_.variables[inst[port].variable()].location : 0;
         const Footprint named = FootprintOf(inst, port, row_);
-        usable_ |= RowsOf(named.begin, named.end - named.begin);
+        if (base != Variable::kUnplaced) usable_ |= RowsOf(base + named.begin, named.end - named.begin);
       }
     }
     for (const InstId id : output_.instructions.ids()) {
@@ -155,7 +157,7 @@ class ConstraintCheck {
         Places& places = places_[original[port].variable()];
         const int start = inst[port].offset - original[port].offset;
         places.several |= places.first.value_or(start) != start || inst[port].file != original[port].file;
-        if (!places.first) places.first = start;
+        if (!places.first && !inst.end_of_thread) places.first = start;
       }
     }
   }
@@ -235,7 +237,7 @@ class ConstraintCheck {
     const Places& places = places_[before.variable()];
     if (fault.empty()) {
       const bool pinned = variable.no_spill && variable.file == File::kGrf && !variable.placed() && !addressed &&
-                          !subject_.uses_stack && !subject_.pairing.guessed();
+                          !subject_.uses_stack && !subject_.pairing.guessed() && !inst_->end_of_thread;
       return pinned && start != places.first ? Breach("moves ", input_.NameOf(before.variable()), ", which is NoSpill")
                                              : std::nullopt;
     }
@@ -333,15 +335,28 @@ class ConstraintCheck {
     return message ? FaultInScratchSend(input_, *inst_, *message) : "is neither in the input nor a scratch message";
   }
 
+  // A mov that looks like none of the input's has been inserted, however the rest is paired.
+  Finding IllegalInsertion(const std::string& fault) const {
+    const auto looks_alike = [this](const Instruction& other) {
+      const auto shape = [](const Instruction& each) {
+        return std::tuple(each.opcode, each.exec_size, each.mask_offset, Type{each.dst().type}, each.dst().region,
+                          Type{each.src(0).type}, each.src(0).region);
+      };
+      return shape(other) == shape(*inst_);
+    };
+    const bool is_new = inst_->opcode == Opcode::kMov && std::ranges::none_of(input_.instructions, looks_alike);
+    return is_new ? Breach(fault) : BreachIfPaired(fault);
+  }
+
   Finding CheckInserted() const {
     if (partner_.same.valid() || IsIdle(inst_->opcode)) return std::nullopt;
     if (original_ == nullptr || original_->mask_offset != inst_->mask_offset) {
-      if (const std::string fault = FaultInChannels(*inst_); !fault.empty()) return BreachIfPaired(fault);
+      if (const std::string fault = FaultInChannels(*inst_); !fault.empty()) return IllegalInsertion(fault);
     }
     if (original_ != nullptr) return std::nullopt;
-    if (const std::string fault = FaultInInserted(); !fault.empty()) return BreachIfPaired(fault);
+    if (const std::string fault = FaultInInserted(); !fault.empty()) return IllegalInsertion(fault);
     if (IsPure(*inst_) || IsSend(inst_->opcode) || IsScratchIntrinsic(inst_->opcode)) return std::nullopt;
-    return NotProved(output_, *inst_, "is not in the input");
+    return BreachIfPaired("is not in the input");
   }
 
   // A fused EU may run a tagged block with no channel on. A function's first and last block always have one.

@@ -18,7 +18,11 @@ bool IsSpillArithmetic(const Instruction& inst) {
   constexpr std::array kOfAddresses = {Opcode::kAdd, Opcode::kMul, Opcode::kShl, Opcode::kShr, Opcode::kAsr};
   if (inst.opcode == Opcode::kMov) return true;
   if (inst.opcode == Opcode::kCmp) return inst.src(0) == inst.src(1);
-  return (IsLogic(inst.opcode) || std::ranges::count(kOfAddresses, inst.opcode) != 0) && IsInteger(inst.dst().type);
+  const auto is_integer = [](const Operand& each) {
+    return IsInteger(each.type) || each.type == Type::kV || each.type == Type::kUV;
+  };
+  return (IsLogic(inst.opcode) || std::ranges::count(kOfAddresses, inst.opcode) != 0) && is_integer(inst.dst()) &&
+         std::ranges::all_of(inst.sources(), is_integer);
 }
 
 bool IsStride(int stride, int most) { return stride == 0 || (IsPowerOfTwo(stride) && stride <= most); }
@@ -47,6 +51,8 @@ std::string FaultInTypes(const Kernel& input, const Instruction& inst) {
     const bool lacks = SizeOf(operand.type) == 8 && !input.target->intel().has_int64;
     if (lacks || operand.type == Type::kBF)
       return Concat("has the type :", NameOf(operand.type), ", which ", input.target->name(), " cannot move");
+    if (IsVector(operand.type) && inst.exec_size > (operand.type == Type::kVF ? 4 : 8))
+      return "has more channels than its packed immediate has elements";
     if (operand.is_immediate() && SizeOf(operand.type) == 1) return "has an immediate of one byte";
     if (operand.is_immediate() && SizeOf(operand.type) == 8 && inst.opcode != Opcode::kMov)
       return "has a 64-bit immediate, which only a mov takes";

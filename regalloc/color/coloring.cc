@@ -62,6 +62,7 @@ uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
     return tier << 48 | (255 - width) << 40 | local << 32 | rest;
   };
   // A NoSpill variable needs one register for all its life, and those with a home may come to use all the others.
+  if (order == Order::kPinnedFirst && root.pinned) return 0;
   if (placed_by_rule || pinned)
     return key(placed_by_rule ? 0 : root.pinned ? 1 : 2, std::min(node.rows, 255), 0, hull.begin);
   // A subroutine's own values settle before those that only pass through it.

@@ -20,6 +20,8 @@ enum class Order : uint8_t {
   // Every node that is long comes before the short ones. For Style::kSpread, where those go round the whole file and
   // would leave no register free for long.
   kLongFirst,
+  // As kWidestFirst, but NoSpill variables come even before the pre-assigned.
+  kPinnedFirst,
   // A linear scan.
   kByStart,
 };

@@ -269,13 +269,14 @@ class Preparer {
   }
 
   // The payload that ends the thread must be in the last GRFs. So it cannot stay in a register that never moves, and
-  // under a budget it must not draw the rows of longer messages there.
+  // under a budget it must not draw the rows of longer operands there.
   bool NeedsCopyToEnd(const Operand& payload, int rows) const {
     const int base = payload.is_variable() ? kernel_.variables[payload.variable()].location : 0;
     if (base == visa::Variable::kUnplaced) return options_.budget != 0 && survey_.overrun.contains(payload.variable());
     const int first = (base + payload.offset) / row_bytes_;
     const RegisterSet movable = layout_.tracked & ~survey_.outputs;
-    return first < kernel_.grf_count - kernel_.target->intel().eot_grfs && !movable.RunStarts(rows).Test(first);
+    return first < kernel_.grf_count - kernel_.target->intel().eot_grfs &&
+           (options_.budget != 0 || !movable.RunStarts(rows).Test(first));
   }
 
   void CopyIfWithheld(BlockId block, InstId id, visa::Port port, int rows) {

@@ -114,9 +114,11 @@ absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
       return std::move(coarse->transfers);
   }
   absl::StatusOr<Outcome> outcome = Try(first);
-  if (absl::IsResourceExhausted(outcome.status())) {
-    first.fixed_at_top = true;
-    outcome = Try(first);
+  for (const Order order : {first.order, Order::kPinnedFirst}) {
+    if (!absl::IsResourceExhausted(outcome.status())) break;
+    first = {registers, order, 0, /*fixed_at_top=*/true};
+    if (absl::StatusOr<Outcome> other = Try(first); !absl::IsResourceExhausted(other.status()))
+      outcome = std::move(other);
   }
   SPILLWAY_ASSIGN_OR_RETURN(Outcome best, std::move(outcome));
   for (const Attempt& attempt : AlternativesTo(first, best)) {
@@ -230,12 +232,13 @@ absl::Status Spiller::CannotFit(int step, int available) const {
                       "`: the payload of an EOT send must lie in r", last.First(), " to r", last.Last(), ". It needs ",
                       inst.src0_rows + inst.src1_rows, " of those GRFs, and ",
                       (last & work_.values.space().tracked).Count(), " are not reserved",
-                      pinned == 0 ? "" : Concat(", beside ", pinned, " rows that cannot be spilled"));
+                      ". A payload that is NoSpill, Output or addressed takes all of its variable there");
   }
   const int total = operands[0] + operands[1];
-  const std::string_view unit = general()                                        ? "GRFs"
-                                : work_.values.space().file == visa::File::kFlag ? "flags"
-                                                                                 : "address words";
+  const std::string_view unit = general() ? "GRFs"
+                                : work_.values.space().file == visa::File::kFlag
+                                    ? (work_.values.space().row_bytes == 2 ? "halves of flag registers" : "flags")
+                                    : "address words";
   return DoesNotFit(
       Where(kernel, inst), ": cannot fit `", PrintInstruction(in_.source, inst),
       "`: its operands and indirect targets need ",

@@ -31,9 +31,20 @@ Instruction StageSource(const Instruction& inst, Operand& source, visa::Kernel& 
 
 }  // namespace
 
+bool CanStage(const visa::Target& target, visa::File file) {
+  const auto lies_in = [&](const std::string& bank, visa::File in) {
+    const std::vector<visa::BankDescription>& banks = target.description().banks;
+    const auto found = std::ranges::find(banks, bank, &visa::BankDescription::name);
+    return found != banks.end() && found->file == target.FileOf(in).name;
+  };
+  return file != visa::File::kGrf && std::ranges::any_of(target.description().transfers, [&](const auto& transfer) {
+           return transfer.method == visa::TransferMethod::kMove && lies_in(transfer.from, file) &&
+                  lies_in(transfer.to, visa::File::kGrf);
+         });
+}
+
 bool StageSourcesInGrfs(visa::File file, visa::Kernel& kernel) {
-  const visa::Storage& storage = kernel.target->StorageOf(file);
-  if (storage.route != visa::Storage::Route::kFile || storage.spill_file != visa::File::kGrf) return false;
+  if (!CanStage(*kernel.target, file)) return false;
   const auto in_file = [file](const Operand& operand) { return operand.is_storage() && operand.file == file; };
   const int variables_before = kernel.variables.size();
   visa::Edits edits;

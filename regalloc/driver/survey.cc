@@ -31,8 +31,8 @@ std::string_view FaultOfShape(const Instruction& inst) {
   if (IsReturn(inst.opcode) && first.is_storage())
     return "a return takes no operand before allocation, which adds the return address";
   if (inst.opcode == visa::Opcode::kStackCall && first.is_storage() &&
-      (SizeOf(first.type) != 4 || first.negate || first.absolute))
-    return "the stack-call ABI has 32 bits for the target of a call, so it must be a dword with no modifier";
+      (SizeOf(first.type) != 4 || first.negate || first.absolute || !IsAllocated(first.file)))
+    return "the stack-call ABI has 32 bits for the target of a call, so it must be a dword variable with no modifier";
   if (IsWideProduct(inst.opcode) && inst.dst().is_storage() &&
       (SizeOf(inst.dst().type) != 4 || (inst.exec_size > 1 && inst.dst().region != visa::Region::Strided(1))))
     return "madw writes dwords with a stride of 1";
@@ -45,11 +45,13 @@ class Surveyor {
       : kernel_(kernel),
         abi_(kernel),
         row_bytes_(kernel.grf_bytes()),
-        has_stack_(kernel.IsFunction() || kernel.HasStackCalls()) {}
+        has_calls_(kernel.HasStackCalls()),
+        has_stack_(has_calls_ || kernel.IsFunction()) {}
 
   absl::StatusOr<Survey> Run() {
     survey_.uses_file[static_cast<int>(File::kGrf)] = true;
     SPILLWAY_RETURN_IF_ERROR(NoteVariables());
+    declared_ = survey_.pre_assigned;
     for (const InstId id : kernel_.instructions.ids()) {
       const Instruction& inst = kernel_.instructions[id];
       if (const std::string_view fault = FaultOfShape(inst); !fault.empty())
@@ -62,6 +64,7 @@ class Surveyor {
       };
       for (const Port port : PortsWhere(inst, is_of_note)) SPILLWAY_RETURN_IF_ERROR(NoteOperand(id, port));
     }
+    if (addresses_placed_) SPILLWAY_RETURN_IF_ERROR(NoteIndirectOperands());
     return std::move(survey_);
   }
 
@@ -107,23 +110,53 @@ class Surveyor {
     if (operand.file != File::kGrf || OnlyNames(inst.opcode)) return absl::OkStatus();
     const visa::Footprint footprint = FootprintOf(inst, port, row_bytes_);
     const bool writes = Writes(inst, port) && !footprint.empty();
-    if (operand.kind == visa::OperandKind::kRegister)
+    if (operand.kind == visa::OperandKind::kRegister) {
+      SPILLWAY_RETURN_IF_ERROR(CheckArea(inst, RowsOf(footprint.begin, footprint.end), writes));
       return NoteBytes(id, footprint.begin, footprint.end, writes, /*is_variable=*/false);
+    }
 
     const visa::Variable& variable = kernel_.variables[operand.variable()];
-    // Anything may happen through an address.
     const bool whole = !operand.is_variable();
+    addresses_placed_ |= whole && is_placed_[operand.variable()] != 0;
     const bool overruns = footprint.end > RoundUp(variable.size_bytes, row_bytes_);
     if (overruns && !inst.end_of_thread) survey_.overrun.insert(operand.variable());
     if (variable.builtin == Builtin::kR0Copy) {
-      survey_.writes_r0_copy |= writes || whole;
+      survey_.writes_r0_copy |= writes;
       if (overruns) return BadInput(Where(kernel_, inst), ": the message runs past the copy of r0, which is one GRF");
     }
     if (!variable.placed()) return absl::OkStatus();
-    if (whole) return NoteBytes(id, variable.location, variable.location + variable.size_bytes, true);
+    if (whole) return NoteBytes(id, variable.location, variable.location + variable.size_bytes, false);
     if (writes && footprint.end > variable.size_bytes)
       SPILLWAY_RETURN_IF_ERROR(CheckResponse(inst, operand.variable(), footprint.end));
     return NoteBytes(id, variable.location + footprint.begin, variable.location + footprint.end, writes);
+  }
+
+  // The sizes of arguments and results are derived from the operands that name %arg and %retval.
+  absl::Status CheckArea(const Instruction& inst, const RegisterSet& rows, bool writes) const {
+    const RegisterSet area = RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.argument_rows);
+    if (!has_stack_ || (!writes && !has_calls_) || (rows & area & ~declared_).None()) return absl::OkStatus();
+    return BadInput(Where(kernel_, inst), ": arguments and results must be named as %arg and %retval, not by register");
+  }
+
+  // What the pre-assigned variables undergo through their addresses.
+  absl::Status NoteIndirectOperands() {
+    const visa::PointsTo points_to(kernel_);
+    for (const Instruction& inst : kernel_.instructions) {
+      for (const Port port : PortsWhere(inst, [](const Operand& each) { return each.indirect; })) {
+        for (const VarId id : points_to.TargetsOf(inst[port])) {
+          const visa::Variable& target = kernel_.variables[id];
+          const bool writes = port == Port::kDst;
+          if (has_stack_ && (target.builtin == Builtin::kRetval || (writes && target.builtin == Builtin::kArg))) {
+            return BadInput(Where(kernel_, inst), ": an indirect operand may reach '", kernel_.NameOf(id),
+                            "', so the size of the arguments or results is unknown");
+          }
+          survey_.writes_r0_copy |= writes && target.builtin == Builtin::kR0Copy;
+          if (writes && target.placed())
+            survey_.written |= RowsOf(target.location, target.location + target.size_bytes);
+        }
+      }
+    }
+    return absl::OkStatus();
   }
 
   // A response may fill the rest of its variable's last GRF, if nothing else is there.
@@ -159,7 +192,10 @@ class Surveyor {
   const Kernel& kernel_;
   Abi abi_;
   int row_bytes_;
+  bool has_calls_;
   bool has_stack_;
+  bool addresses_placed_ = false;
+  RegisterSet declared_;
   IdVector<VarId, uint8_t> is_placed_;
   std::vector<VarId> placed_;  // the GRF variables, without the argument area
   Survey survey_;
@@ -173,9 +209,9 @@ absl::Status CheckIndirectOperands(const Kernel& kernel, const visa::PointsTo& p
   for (const Instruction& inst : kernel.instructions) {
     for (const Port port : PortsWhere(inst, [](const Operand& each) { return each.indirect; })) {
       const std::span<const VarId> targets = points_to.TargetsOf(inst[port]);
-      if (targets.empty()) {
+      if (points_to.IsAbsolute(inst[port])) {
         return BadInput(Where(kernel, inst),
-                        ": an indirect operand needs an address that comes from &VARIABLE, and the kernel takes none");
+                        ": an indirect operand needs an address that comes from &VARIABLE, and this one does not");
       }
       const auto needs_row = [&](VarId id) { return !kernel.variables[id].placed(); };
       if (Count(targets) <= kernel.grf_count || std::ranges::count_if(targets, needs_row) <= kernel.grf_count) continue;

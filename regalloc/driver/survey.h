@@ -33,7 +33,7 @@ struct Survey {
 
 absl::StatusOr<Survey> SurveyKernel(const visa::Kernel& kernel);
 
-// Refuses an indirect operand that can reach no variable, or more than there are registers.
+// Refuses an indirect operand whose address comes from no variable, or that can reach more than there are registers.
 absl::Status CheckIndirectOperands(const visa::Kernel& kernel, const visa::PointsTo& points_to);
 
 }  // namespace spillway::regalloc

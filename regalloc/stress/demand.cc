@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "regalloc/driver/staging.h"
 #include "visa/analysis/points_to.h"
 #include "visa/ir/footprint.h"
 #include "visa/ir/port_set.h"
@@ -62,10 +63,13 @@ class DemandCounter {
       if (file_ == File::kGrf && operand.is_variable() &&
           std::ranges::binary_search(points_to_.address_taken(), operand.variable())) {
         targets.push_back(operand.variable());
+        const int end = CeilDiv(FootprintOf(inst, port, row_bytes_).end, row_bytes_);
+        rows += std::max(0, end - RowsOf(operand.variable()));  // of a message that runs past it
         continue;
       }
       // A flag that is a plain operand can stay in a GRF.
-      if (operand.file != file_ || (file_ == File::kFlag && port != Port::kFlag && operand.is_variable())) continue;
+      const bool is_plain_flag = file_ == File::kFlag && port != Port::kFlag && operand.is_variable();
+      if (operand.file != file_ || (is_plain_flag && CanStage(*kernel_.target, file_))) continue;
       const visa::Footprint footprint = FootprintOf(inst, port, kernel_.grf_bytes());
       const int units = row_bytes_ * UnitsPerByte(file_);
       rows += Widening(CeilDiv(footprint.end, units) - footprint.begin / units);

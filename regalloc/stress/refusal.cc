@@ -117,13 +117,18 @@ class RefusalJudge {
     return pool;
   }
 
-  // Space for the fused-EU workaround that cannot share a GRF has to survive calls, and cannot be saved.
+  // Space for the fused-EU workaround that finds no spare GRF to share has to survive calls, and cannot be saved.
   bool ReservedSpaceLacksCalleeSaves() const {
     const auto needs_rows = [this](const visa::Variable& each) {
       return each.reserved_space && std::max(2 * each.align_words, 2 * each.size_bytes) > kernel_.grf_bytes();
     };
-    return kernel_.HasStackCalls() && (Pool() & abi_.CalleeSave()).Count() < grfs_.unspillable &&
-           std::ranges::any_of(kernel_.variables, needs_rows);
+    const RegisterSet area = RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.argument_rows);
+    const bool lacks_spare =
+        (Pool() & abi_.CallerSave() & ~area & ~grfs_.named).None() &&
+        (rules_.fused_eus ||
+         std::ranges::any_of(kernel_.variables, [](const visa::Variable& each) { return each.reserved_space; }));
+    return kernel_.HasStackCalls() && (Pool() & abi_.CalleeSave()).Count() < std::max(1, grfs_.unspillable) &&
+           (lacks_spare || std::ranges::any_of(kernel_.variables, needs_rows));
   }
 
   bool LacksGrfs() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "visa/analysis/points_to.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/footprint.h"
 #include "visa/support/units.h"
@@ -30,7 +31,6 @@ class FormFinder {
         if (IsMisplaced(inst, port)) return true;
       }
     }
-    if (has_indirect_ && !takes_address_) return true;
     if (has_stack_ && (writes_copy_ || writes_r0_)) return true;
     return std::any_of(kernel_.variables.begin(), kernel_.variables.end(),
                        [this](const visa::Variable& variable) { return IsLostOutput(variable); });
@@ -43,7 +43,8 @@ class FormFinder {
   static bool HasOddOperand(const Instruction& inst) {
     const Operand& first = inst.src(0);
     if (inst.opcode == visa::Opcode::kStackCall)
-      return first.is_storage() && (SizeOf(first.type) != 4 || first.negate || first.absolute);
+      return first.is_storage() &&
+             (SizeOf(first.type) != 4 || first.negate || first.absolute || !IsAllocated(first.file));
     if (IsWideProduct(inst.opcode))
       return SizeOf(inst.dst().type) != 4 || inst.dst().region != visa::Region::Strided(1);
     return IsReturn(inst.opcode) && first.present();
@@ -63,8 +64,7 @@ class FormFinder {
   bool IsMisplaced(const Instruction& inst, Port port) {
     const Operand& operand = inst[port];
     const bool address = operand.kind == visa::OperandKind::kAddressOf;
-    has_indirect_ |= operand.indirect;
-    takes_address_ |= address;
+    if (operand.indirect && points_to_.IsAbsolute(operand)) return true;
     if (!address && !operand.is_direct(File::kGrf)) return false;
     const bool physical = operand.kind == visa::OperandKind::kRegister;
     const visa::Variable variable = physical ? visa::Variable{.location = 0} : kernel_.variables[operand.variable()];
@@ -79,6 +79,8 @@ class FormFinder {
     const int begin = variable.location + bytes.begin;
     const int end = variable.location + bytes.end;
     writes_r0_ |= writes && begin < row_;
+    const bool in_area = end > abi_.first_argument * row_ && begin < (abi_.first_argument + abi_.argument_rows) * row_;
+    if (has_stack_ && in_area && (physical || (address && variable.builtin != visa::Builtin::kNone))) return true;
     const RegisterSet middle = RegisterSet::Range(begin / row_ + 1, CeilDiv(end, row_) - 1);
     return (writes && overruns) || IsInAbiGrfs(begin, end) || (middle & withheld_).Any();
   }
@@ -88,8 +90,7 @@ class FormFinder {
   visa::Abi abi_;
   int row_;
   bool has_stack_;
-  bool has_indirect_ = false;
-  bool takes_address_ = false;
+  visa::PointsTo points_to_{kernel_};
   bool writes_r0_ = false;
   bool writes_copy_ = false;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "visa/asm/guard_no_mask.h"
+#include "visa/ir/abi.h"
 #include "visa/legalize/needs.h"
 
 namespace spillway::spill {
@@ -56,6 +57,14 @@ Remat::Remat(const Program& program, const Values& values)
   }
 }
 
+// A call leaves that area undefined, although an input that arrives there is saved.
+bool Remat::IsInArgumentArea(CellId cell) const {
+  if (!has_stack_calls_ || values_.cell(cell).root != RootId(0)) return false;
+  const visa::Abi abi(program_.kernel);
+  const visa::Cell& rows = values_.cell(cell);
+  return rows.row + rows.rows > abi.first_argument && rows.row < abi.first_argument + abi.argument_rows;
+}
+
 AccessId Remat::FindDefinition(CellId cell) const {
   AccessId definition;
   for (const AccessId id : values_.table().AccessesOf(cell)) {
@@ -83,7 +92,8 @@ AccessId Remat::FindDefinition(CellId cell) const {
   for (AccessId id(definition.index() - reads); id < definition; id = id.next()) {
     if (!id.valid() || values_.access(id).step != write.step) return {};
     const CellId source = values_.access(id).cell;
-    if (source == cell || !values_.table().IsWholeOperand(id, values_.cell(source))) return {};
+    if (source == cell || IsInArgumentArea(source) || !values_.table().IsWholeOperand(id, values_.cell(source)))
+      return {};
   }
   const AccessId before(definition.index() - reads - 1);
   return before.valid() && values_.access(before).step == write.step ? AccessId() : definition;

@@ -27,6 +27,7 @@ class Remat {
   bool CanRepeat(const Pieces& pieces, CellId cell, int step) const;
 
  private:
+  bool IsInArgumentArea(CellId cell) const;
   AccessId FindDefinition(CellId cell) const;
   bool HasSourcesAt(CellId cell, int step) const;
   bool IsUnchanged(CellId source, int defined, int step, CellId cell) const;
@@ -34,6 +35,7 @@ class Remat {
   const Program& program_;
   const Values& values_;
   bool runs_unguarded_;
+  bool has_stack_calls_ = program_.kernel.HasStackCalls();
   IdVector<CellId, AccessId> definitions_;
   // The step of the last write, if every write runs at most once. Otherwise past the end.
   IdVector<CellId, int> settled_after_;

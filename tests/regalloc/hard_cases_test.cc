@@ -62,6 +62,39 @@ TEST(HardCase, AnIndirectOperandNeedsAVariableToReach) {
       out V
       end)");
   EXPECT_THAT(CauseOfRefusal(kernel), HasSubstr("&VARIABLE"));
+  const visa::Kernel beside_an_address = SmallKernel("V", R"(
+      .declare A rf=a size=2 type=uw
+      .declare B rf=a size=2 type=uw
+      (W) mov (1) A(0,0)<1>:uw 0x40:uw
+      (W) mov (1) B(0,0)<1>:uw &V+0
+      mov (8) V(0,0)<1>:d r[A(0,0), 0]<1;1,0>:d
+      end)");
+  EXPECT_THAT(CauseOfRefusal(beside_an_address), HasSubstr("&VARIABLE"));
+}
+
+TEST(HardCase, ArgumentsAndResultsMustBeNamedSoThatTheirSizesShow) {
+  const auto refusal = [](std::string_view before, std::string_view after) {
+    return CauseOfRefusal(SmallKernel(
+        "V", Concat(".declare A rf=a size=2 type=uw\n", before, "\npseudo_fcall (8) f\n", after, "\nout V\nend")));
+  };
+  const std::string_view read = "mov (8) V(0,0)<1>:d r[A(0,0), 0]<1;1,0>:d";
+  EXPECT_THAT(refusal("(W) mov (1) A(0,0)<1>:uw &%arg+0\nmov (8) r[A(0,0), 0]<1>:d 0x1:w", ""),
+              HasSubstr("may reach '%arg'"));
+  EXPECT_THAT(refusal("(W) mov (1) A(0,0)<1>:uw &%retval+0", read), HasSubstr("may reach '%retval'"));
+  EXPECT_THAT(refusal("mov (8) r26.0<1>:d 0x1:w", ""), HasSubstr("not by register"));
+  EXPECT_THAT(refusal("", "mov (8) V(0,0)<1>:d r26.0<1;1,0>:d"), HasSubstr("not by register"));
+  EXPECT_EQ(refusal("(W) mov (1) A(0,0)<1>:uw &R0_Copy0+0", read), "");
+}
+
+TEST(HardCase, AnInputInTheArgumentAreaIsSavedAndNothingIsRecomputedFromIt) {
+  const visa::Kernel kernel = SmallKernel("V", R"(
+      .declare HIGH size=32 type=d align=16 (r30.0)
+      add (8) V(0,0)<1>:d HIGH(0,0)<1;1,0>:d 0x1:w
+      pseudo_fcall (8) f
+      out V
+      out HIGH
+      end)");
+  EXPECT_GE(AllocateVerified(kernel, {.budget = 40}).stats.traffic.weighted_rows, 4);
 }
 
 TEST(HardCase, ANarrowMadwLeavesTheRestOfItsGrfsAlive) {

@@ -60,8 +60,10 @@ PointsTo::PointsTo(const Kernel& kernel) : holders_(kPreAssigned + 1) {
   SortUnique(address_taken_);
   FindCarriers(kernel);
   for (const Instruction* inst : handlers) AddFlows(kernel, *inst);
-  for (const auto& [variable, holder] : holder_of_)
-    holders_[holder].unknown |= variable.valid() && kernel.variables[variable].input;
+  for (const auto& [variable, holder] : holder_of_) {
+    if (variable.valid() && kernel.variables[variable].input)
+      holders_[holder].unknown = holders_[holder].from_variable = true;
+  }
   Propagate();
 }
 
@@ -120,11 +122,12 @@ void PointsTo::AddFlows(const Kernel& kernel, const Instruction& inst) {
     const Operand& source = inst.src(i);
     if (source.kind == OperandKind::kAddressOf) {
       holders_[to].targets.push_back(source.variable());
+      holders_[to].from_variable = true;
     } else if (source.is_direct(File::kAddress)) {
       const int from = HolderOf(kernel, inst, SourcePort(i));
       // Nothing is known of the words that hold descriptors.
       if (from < 0 && to != kOutside) holders_[to].unknown = true;
-      if (from >= 0) holders_[from].flows_to.push_back(to);
+      holders_[from < 0 ? kOutside : from].flows_to.push_back(to);
     } else if (source.is_storage() && to != kOutside && carries_address_[CarrierOf(kernel, source)]) {
       holders_[kOutside].flows_to.push_back(to);
     }
@@ -141,6 +144,7 @@ void PointsTo::Propagate() {
     pending.pop_back();
     for (const int index : from.flows_to) {
       Holder& to = holders_[index];
+      if (from.from_variable && !std::exchange(to.from_variable, true)) pending.push_back(index);
       if (to.unknown || (!from.unknown && std::ranges::includes(to.targets, from.targets))) continue;
       to.unknown = from.unknown;
       merged.clear();
@@ -149,6 +153,11 @@ void PointsTo::Propagate() {
       pending.push_back(index);
     }
   }
+}
+
+bool PointsTo::IsAbsolute(const Operand& indirect) const {
+  const auto known = holder_of_.find(indirect.is_variable() ? indirect.variable() : VarId());
+  return address_taken_.empty() || (known != holder_of_.end() && !holders_[known->second].from_variable);
 }
 
 std::span<const VarId> PointsTo::TargetsOf(const Operand& indirect) const {

@@ -22,11 +22,14 @@ class PointsTo {
   const std::vector<VarId>& address_taken() const { return address_taken_; }
   // The targets of an indirect operand, sorted.
   std::span<const VarId> TargetsOf(const Operand& indirect) const;
+  // Whether the kernel sets the operand's address, but from nothing that any `&V` flows into.
+  bool IsAbsolute(const Operand& indirect) const;
 
  private:
   // What an address variable, or some pre-assigned address words, may hold.
   struct Holder {
     bool unknown = false;
+    bool from_variable = false;  // some `&V`, or an input, flows into it
     std::vector<VarId> targets;
     std::vector<int> flows_to;
   };
