@@ -49,9 +49,22 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
            &visa::Routine::callers);
     if (takes_descriptor) NoteWritten(routine, RegisterSet::Range(kDescriptorWord, kDescriptorWord + 2));
   }
+  NoteFixedPlaces();
   for (const spill::CallSites::Site& site : in_.calls.all()) {
     if (!site.callee.valid())
       NoteWritten(in_.program.RoutineAtSlot(visa::ReadSlot(site.step)), ~in_.registers.kept_by_callees);
+  }
+}
+
+// No value may cross a call in a register that the subroutine has no choice but to use.
+void Board::NoteFixedPlaces() {
+  for (const PieceId id : pieces_.pieces.ids()) {
+    if ((in_.constraints.kinds[id] & BitOf(Constraint::Kind::kWithin)) == 0) continue;
+    const RoutineId routine = in_.program.RoutineAtSlot(pieces_[id].slots.begin);
+    for (const Constraint& rule : ConstraintsOf(id)) {
+      if (routine != RoutineId(0) && rule.kind == Constraint::Kind::kWithin && rule.low == rule.high)
+        NoteWritten(routine, RegisterSet::Range(rule.low, rule.low + RowsOf(id)));
+    }
   }
 }
 

@@ -92,6 +92,7 @@ class Board {
     return shares_.empty() ? written_by_[routine] : written_by_[routine] | shares_[routine];
   }
   RegisterSet BarredByCalls(spill::CellId cell, spill::Segment slots) const;
+  void NoteFixedPlaces();
   void NoteWritten(spill::RoutineId routine, const RegisterSet& rows);
   void NoteForCalls(spill::CellId cell, spill::Segment slots, const RegisterSet& rows);
   // Adds rows to the set of a routine, and to those of all the routines that `next` leads to.

@@ -175,10 +175,11 @@ class Preparer {
 
   bool ComputesSurface(const Instruction& inst) const {
     const Operand& from = inst.src(0);
-    return inst.opcode == Opcode::kAnd && inst.exec_size == 1 && inst.no_mask && !inst.predicated() && !inst.saturate &&
-           inst.dst().type == Type::kUD && from.is_variable() && !from.indirect && !from.negate &&
-           from.type == Type::kUD && kernel_.variables[from.variable()].builtin == Builtin::kR0Copy &&
-           from.offset == Abi::kScratchPointerByte && inst.src(1) == Operand::Immediate(Abi::kSurfaceMask, Type::kUD);
+    return inst.opcode == Opcode::kAnd && inst.exec_size == 1 && inst.no_mask && !inst.flag().present() &&
+           !inst.saturate && !inst.touches_accumulator() && !from.absolute && inst.dst().type == Type::kUD &&
+           from.is_variable() && !from.indirect && !from.negate && from.type == Type::kUD &&
+           kernel_.variables[from.variable()].builtin == Builtin::kR0Copy && from.offset == Abi::kScratchPointerByte &&
+           inst.src(1) == Operand::Immediate(Abi::kSurfaceMask, Type::kUD);
   }
 
   template <typename Predicate>

@@ -31,6 +31,7 @@ class DemandCounter {
       demand_.total += RowsOf(id);
       if (variable.file != file_) continue;
       if (variable.no_spill || variable.output) demand_.unspillable += Widening(RowsOf(id));
+      if (variable.output && !variable.placed()) demand_.outputs += RowsOf(id);
       if (variable.input && !variable.placed()) demand_.inputs += RowsOf(id);
       if (variable.placed() && variable.builtin == visa::Builtin::kNone)
         demand_.named |= RegisterSet::Range(variable.location / row_bytes_,
@@ -73,8 +74,9 @@ class DemandCounter {
       const visa::Footprint footprint = FootprintOf(inst, port, kernel_.grf_bytes());
       const int units = row_bytes_ * UnitsPerByte(file_);
       rows += Widening(CeilDiv(footprint.end, units) - footprint.begin / units);
-      if (!operand.is_variable())
-        demand_.named |= RegisterSet::Range(footprint.begin / units, CeilDiv(footprint.end, units));
+      const int base = operand.is_variable() ? UnitsPerByte(file_) * kernel_.variables[operand.variable()].location : 0;
+      if (base >= 0)
+        demand_.named |= RegisterSet::Range((base + footprint.begin) / units, CeilDiv(base + footprint.end, units));
       if (operand.is_variable()) rows += PaddingOf(operand.variable());
     }
     std::ranges::sort(targets);

@@ -11,6 +11,7 @@ struct Demand {
   int operands = 0;        // of the widest instruction, with all that its indirect operands may reach
   int widest = 0;          // of one operand or variable that has to be in registers
   int inputs = 0;          // that have no register yet
+  int outputs = 0;         // the same
   int unspillable = 0;     // NoSpill and Output variables, and a return address
   int total = 0;           // of all variables
   bool has_homes = false;  // some variable is addressed, and so always comes back to one place

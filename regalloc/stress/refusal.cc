@@ -98,9 +98,14 @@ class RefusalJudge {
            (kernel_.HasStackCalls() && std::ranges::any_of(kernel_.variables, stays_put));
   }
 
+  // Nor can a function leave anything in its callee-save registers.
+  bool OutputsLackCallerSaves() const {
+    return grfs_.outputs > LongestRun(PoolForVariables() & abi_.CallerSave() & ~grfs_.named);
+  }
+
   bool BreaksAbi() const {
     if (!has_stack_) return false;
-    if (kernel_.IsFunction() && InputsLackCallerSaves()) return true;
+    if (kernel_.IsFunction() && (InputsLackCallerSaves() || OutputsLackCallerSaves())) return true;
     return abi_.first_argument + abi_.argument_rows > abi_.first_callee_save ||
            (kernel_.HasStackCalls() && (Pinned() & abi_.CallerSave()).Any());
   }
@@ -141,6 +146,7 @@ class RefusalJudge {
   // A variable that never moves, or that comes back to one home, may leave a run on either side of it that is too short
   // for an operand.
   bool IsFragmented() const {
+    if (grfs_.inputs > LongestRun(PoolForVariables() & ~grfs_.named)) return true;
     return (grfs_.unspillable != 0 || grfs_.has_homes) &&
            grfs_.operands + grfs_.unspillable + grfs_.widest > LongestRun(PoolForVariables());
   }

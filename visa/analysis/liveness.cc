@@ -102,6 +102,7 @@ class LivenessSolver {
     if (write.effect != Effect::kWrite || steps_.BlockAt(last) != block || graph_[block].routine != RoutineId(0))
       return false;
     const Cell& cell = table_.cells[cell_];
+    if (!write.unmasked && table_.roots[cell.root].written_unmasked) return false;
     int lanes = write.unmasked ? kNoLanes : table_.LanesOf(write, cell);
     for (const AccessId id : accesses.subspan(1)) {
       const Access& read = table_.accesses[id];

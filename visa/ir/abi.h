@@ -62,8 +62,8 @@ inline bool IsReservedSpace(const Kernel& kernel, VarId id) { return kernel.vari
 // Whether a guard may keep the flag that it borrows in the variable.
 inline bool HoldsGuardFlag(const Kernel& kernel, VarId id) {
   const Variable& variable = kernel.variables[id];
-  return variable.reserved_space && variable.no_spill && variable.size_bytes >= 8 &&
-         kernel.NameOf(id).starts_with(kGuardFlagPrefix);
+  return variable.reserved_space && variable.no_spill && variable.size_bytes == 8 &&
+         2 * variable.align_words <= kernel.grf_bytes() && kernel.NameOf(id).starts_with(kGuardFlagPrefix);
 }
 
 }  // namespace spillway::visa
