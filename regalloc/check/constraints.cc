@@ -114,21 +114,6 @@ class ConstraintCheck {
     }
   }
 
-  // An addressed or output variable has to be put back in its own GRF after a stack call, even a withheld one.
-  bool IsHomeOfVariable(int row) const {
-    const auto lies_there = [&](const Variable& each) {
-      return each.file == File::kGrf && each.placed() && !each.no_spill &&
-             RowsOf(each.location, each.size_bytes).Test(row);
-    };
-    const auto addresses_it = [&](const Operand& each) {
-      return each.kind == OperandKind::kAddressOf && lies_there(input_.variables[each.variable()]);
-    };
-    return std::any_of(input_.variables.begin(), input_.variables.end(),
-                       [&](const Variable& each) { return each.output && lies_there(each); }) ||
-           std::any_of(input_.instructions.begin(), input_.instructions.end(),
-                       [&](const Instruction& inst) { return std::ranges::any_of(inst.operands, addresses_it); });
-  }
-
   // A variable that is pre-assigned and NoSpill has its rows to itself, but a function saves and restores them.
   void FindWithheldRegisters() {
     withheld_ = RegisterSet::Range(0, WithheldGrfs(input_));
@@ -137,7 +122,11 @@ class ConstraintCheck {
       if (pinned && !variable.alias.valid() && !subject_.is_function)
         withheld_ |= RowsOf(variable.location, variable.size_bytes);
     }
-    if (subject_.uses_stack && input_.options.preemption && IsHomeOfVariable(1)) withheld_.Reset(1);
+    restores_r1_ = subject_.uses_stack && input_.options.preemption &&
+                   std::ranges::any_of(input_.variables, [&](const Variable& each) {
+                     return each.file == File::kGrf && each.placed() && !each.no_spill &&
+                            RowsOf(each.location, each.size_bytes).Test(1);
+                   });
     if (!withheld_.Any()) return;
     for (const Instruction& inst : input_.instructions) {
       const Operand& dst = inst.dst();
@@ -193,7 +182,7 @@ class ConstraintCheck {
   Finding CheckWithheld() const {
     if (!InGrf(Port::kDst) || KeepsItsRegister(Port::kDst)) return std::nullopt;
     for (int row = FirstRow(Port::kDst); row <= LastRow(Port::kDst); ++row) {
-      if (!withheld_.Test(row)) continue;
+      if (!withheld_.Test(row) || (row == 1 && restores_r1_ && !partner_.same.valid())) continue;
       const bool certain = partner_.certain || !written_by_input_.Test(row);
       return Object(certain ? Verdict::kWrong : Verdict::kNotProved, output_, *inst_, "writes r", row,
                     ", which is withheld");
@@ -384,6 +373,7 @@ class ConstraintCheck {
   IdVector<VarId, Places> places_;
   RegisterSet usable_;
   RegisterSet withheld_;
+  bool restores_r1_ = false;  // an input arrives there, and inserted code may put it back after a stack call
   RegisterSet written_by_input_;
   BlockId block_{0};
   const Instruction* inst_ = nullptr;

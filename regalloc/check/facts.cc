@@ -273,9 +273,11 @@ void Facts::Recompute(const Step& step) {
 
 Whereabouts Facts::Collapse(ValueId value, uint64_t live, uint64_t parked) {
   const bool symbol = rows_.IsSymbol(value);
+  const int owners = symbol ? kNoLanes : needs_.TraitsOf(value).owners;
+  // A first write under the mask gives the parked channels nothing to keep.
+  if (owners != kNoLanes && owners == values_[value].lanes) parked &= ~values_[value].off_dead;
   Whereabouts result{symbol ? kWholeRow : values_[value].defined & (live | parked)};
   if (result.defined == 0) return result;
-  const int owners = symbol ? kNoLanes : needs_.TraitsOf(value).owners;
   ForEachOf(value, [&](const Fact& fact) {
     // A unit that only its owner reads may be wrong for an owner that does not need it.
     const bool owned = owners != kNoLanes && owners == fact.lanes;

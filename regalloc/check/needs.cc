@@ -8,13 +8,21 @@
 namespace spillway::regalloc::check {
 namespace {
 
-UnitSet WholeValues(std::vector<ValueId> values, UnitSets& sets) {
-  std::ranges::sort(values);
+UnitSet SetOf(std::vector<UnitSets::Edit> parts, UnitSets& sets) {
+  std::ranges::sort(parts, {}, &UnitSets::Edit::value);
   std::vector<UnitSets::Edit> edits;
-  for (const ValueId value : values) {
-    if (edits.empty() || edits.back().value != value) edits.push_back({value, kWholeRow});
+  for (const UnitSets::Edit& part : parts) {
+    if (edits.empty() || edits.back().value != part.value) edits.push_back(part);
+    edits.back().added |= part.added;
   }
   return sets.Edited({}, edits);
+}
+
+UnitSet WholeValues(const std::vector<ValueId>& values, UnitSets& sets) {
+  std::vector<UnitSets::Edit> parts;
+  parts.reserve(values.size());
+  for (const ValueId value : values) parts.push_back({value, kWholeRow});
+  return SetOf(std::move(parts), sets);
 }
 
 // A marker, and a message with no response, name values that they neither read nor write.
@@ -202,6 +210,7 @@ void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSet
     std::vector<ValueId> used;
     std::vector<ValueId> changed;
     std::vector<ValueId> named;
+    std::vector<UnitSets::Edit> written;
     bool has_indirect = false;
     for (const BlockId block : graph.routines()[routine].blocks) {
       for (const InstId id : subject.input.blocks[block].instructions) {
@@ -212,16 +221,18 @@ void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSet
       for (const StepId id : script.blocks[block]) {
         const Step& step = script.steps[id];
         if (step.value.valid()) used.push_back(step.value);
-        if (step.changes_value()) changed.push_back(step.value);
+        if (!step.changes_value()) continue;
+        changed.push_back(step.value);
+        written.push_back({step.value, step.mask});
       }
     }
-    CalleeUses uses{WholeValues(std::move(used), sets), WholeValues(std::move(changed), sets)};
-    uses.carried = sets.Union(uses.used, WholeValues(std::move(named), sets));
+    CalleeUses uses{WholeValues(used, sets), WholeValues(changed, sets), {}, SetOf(std::move(written), sets)};
+    uses.carried = sets.Union(uses.used, WholeValues(named, sets));
     if (has_indirect) uses.carried = sets.Union(uses.carried, addressed);
     for (const RoutineId callee : graph.routines()[routine].callees) {
       const CalleeUses& more = uses_[callee];
       uses = {sets.Union(uses.used, more.used), sets.Union(uses.changed, more.changed),
-              sets.Union(uses.carried, more.carried)};
+              sets.Union(uses.carried, more.carried), sets.Union(uses.written, more.written)};
     }
     uses_[routine] = uses;
   }

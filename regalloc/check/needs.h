@@ -23,6 +23,7 @@ struct CalleeUses {
   UnitSet changed;
   // Those that are used, and those that its spill code may move because they are named or seem to be reached.
   UnitSet carried;
+  UnitSet written;  // of the changed values, only the units that change
 };
 
 // What holds for a value throughout the kernel.

@@ -230,7 +230,10 @@ class Prover {
     facts_.Suffer(damage);
     if (Damage* own = DamageOf(site)) *own = stores_.damages.Union(*own, damage);
     stores_.snapshots.ForEachChange({}, callee.exit->values, [&](ValueId value, const Whereabouts& whereabouts) {
-      if (stores_.sets.At(changed, value) != 0) facts_.MarkDefined(value, whereabouts.defined);
+      // What is only defined at another call site is not defined here.
+      const uint64_t may_be_defined =
+          stores_.sets.At(needs_.UsesOf(id).written, value) | stores_.snapshots.At(at_call.values, value).defined;
+      if (stores_.sets.At(changed, value) != 0) facts_.MarkDefined(value, whereabouts.defined & may_be_defined);
       for (const Holding& holding : whereabouts.copies) facts_.Hold(holding, kNoLanes);
     });
     for (const Holding& holding : callee.exit->symbols) {

@@ -153,7 +153,12 @@ class RefusalJudge {
 
   bool LacksRoomForEot() const {
     if (rules_.eot_grfs == 0) return false;
-    const RegisterSet last = Usable() & RegisterSet::Range(kernel_.grf_count - rules_.eot_grfs, kernel_.grf_count);
+    RegisterSet last = Usable() & RegisterSet::Range(kernel_.grf_count - rules_.eot_grfs, kernel_.grf_count);
+    for (const visa::Variable& each : kernel_.variables) {
+      if (each.file != File::kGrf || !each.placed() || !each.output) continue;
+      last &= ~RegisterSet::Range(each.location / kernel_.grf_bytes(),
+                                  CeilDiv(each.location + each.size_bytes, kernel_.grf_bytes()));
+    }
     return std::ranges::any_of(kernel_.instructions, [&](const visa::Instruction& inst) {
       return inst.end_of_thread && inst.src0_rows + inst.src1_rows > LongestRun(last) - SetAside();
     });
@@ -164,7 +169,8 @@ class RefusalJudge {
     const int capacity = kernel_.target->FileBytes(file, kernel_.grf_count) / RowBytesOf(kernel_, file);
     // A call overwrites the whole file.
     if (NeverSpills(file)) return demand.total > (kernel_.HasStackCalls() ? 0 : capacity);
-    return demand.operands + demand.unspillable > capacity;
+    return demand.operands + demand.unspillable > capacity ||
+           demand.inputs > LongestRun(RegisterSet::Range(0, capacity) & ~demand.named);
   }
 
   // Even if every variable had a slot of its own, and a function saved every register.

@@ -63,6 +63,16 @@ TEST(Finds, ASubroutineMayMoveAValueThatOnlyItsMarkerNames) {
   EXPECT_GT(AllocateVerified(kernel, {.budget = 9, .spill_offset_bytes = 131072}).stats.moves, 0);
 }
 
+// Each kernel's first line says what went wrong.
+TEST(Finds, TheReducedKernelsAreAllocatedAndProved) {
+  const auto reduced = [](std::string_view name) {
+    return Load(SourcePath(Concat("tests/kernels/reduced/", name, ".g4")));
+  };
+  for (const char* name : {"fixed_flag_in_subroutine", "flag_defined_at_one_site", "guard_space_of_odd_size"})
+    EXPECT_NO_THROW(AllocateVerified(reduced(name))) << name;
+  EXPECT_GT(AllocateVerified(reduced("input_back_in_r1"), {.budget = 17}).stats.traffic.fills, 0);
+}
+
 TEST(Finds, AnOutputWithARegisterIsCopiedToEndTheThread) {
   const visa::Kernel kernel = Parse(R"(
     .declare O size=64 align=16 (r40.0) Output
