@@ -114,6 +114,21 @@ class ConstraintCheck {
     }
   }
 
+  bool InputUsesR1() const {
+    const auto lies_there = [this](const Variable& each) {
+      return each.file == File::kGrf && each.placed() && !each.no_spill &&
+             RowsOf(each.location, each.size_bytes).Test(1);
+    };
+    const auto names_it = [this](const Instruction& inst) {
+      return std::ranges::any_of(kPorts, [&](Port port) {
+        if (!inst[port].is_direct(File::kGrf) || inst[port].is_variable()) return false;
+        const Footprint footprint = FootprintOf(inst, port, row_);
+        return RowsOf(footprint.begin, footprint.end - footprint.begin).Test(1);
+      });
+    };
+    return std::ranges::any_of(input_.variables, lies_there) || std::ranges::any_of(input_.instructions, names_it);
+  }
+
   // A variable that is pre-assigned and NoSpill has its rows to itself, but a function saves and restores them.
   void FindWithheldRegisters() {
     withheld_ = RegisterSet::Range(0, WithheldGrfs(input_));
@@ -122,11 +137,7 @@ class ConstraintCheck {
       if (pinned && !variable.alias.valid() && !subject_.is_function)
         withheld_ |= RowsOf(variable.location, variable.size_bytes);
     }
-    restores_r1_ = subject_.uses_stack && input_.options.preemption &&
-                   std::ranges::any_of(input_.variables, [&](const Variable& each) {
-                     return each.file == File::kGrf && each.placed() && !each.no_spill &&
-                            RowsOf(each.location, each.size_bytes).Test(1);
-                   });
+    restores_r1_ = subject_.uses_stack && input_.options.preemption && InputUsesR1();
     if (!withheld_.Any()) return;
     for (const Instruction& inst : input_.instructions) {
       const Operand& dst = inst.dst();

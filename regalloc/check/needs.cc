@@ -208,7 +208,6 @@ void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSet
   for (const RoutineId routine : graph.callees_first()) {
     if (routine == RoutineId(0)) continue;
     std::vector<ValueId> used;
-    std::vector<ValueId> changed;
     std::vector<ValueId> named;
     std::vector<UnitSets::Edit> written;
     bool has_indirect = false;
@@ -221,18 +220,16 @@ void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSet
       for (const StepId id : script.blocks[block]) {
         const Step& step = script.steps[id];
         if (step.value.valid()) used.push_back(step.value);
-        if (!step.changes_value()) continue;
-        changed.push_back(step.value);
-        written.push_back({step.value, step.mask});
+        if (step.changes_value()) written.push_back({step.value, step.mask});
       }
     }
-    CalleeUses uses{WholeValues(used, sets), WholeValues(changed, sets), {}, SetOf(std::move(written), sets)};
+    CalleeUses uses{WholeValues(used, sets), {}, SetOf(std::move(written), sets)};
     uses.carried = sets.Union(uses.used, WholeValues(named, sets));
     if (has_indirect) uses.carried = sets.Union(uses.carried, addressed);
     for (const RoutineId callee : graph.routines()[routine].callees) {
       const CalleeUses& more = uses_[callee];
-      uses = {sets.Union(uses.used, more.used), sets.Union(uses.changed, more.changed),
-              sets.Union(uses.carried, more.carried), sets.Union(uses.written, more.written)};
+      uses = {sets.Union(uses.used, more.used), sets.Union(uses.carried, more.carried),
+              sets.Union(uses.written, more.written)};
     }
     uses_[routine] = uses;
   }

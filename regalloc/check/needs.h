@@ -20,10 +20,9 @@ struct BlockNeeds {
 // What a subroutine does with values, itself or through its callees. A value is in a set with all its units.
 struct CalleeUses {
   UnitSet used;
-  UnitSet changed;
   // Those that are used, and those that its spill code may move because they are named or seem to be reached.
   UnitSet carried;
-  UnitSet written;  // of the changed values, only the units that change
+  UnitSet written;  // only the units that change
 };
 
 // What holds for a value throughout the kernel.

@@ -214,15 +214,15 @@ class Prover {
     return Translate(found->mask, false, 0, rows_.CountsBits(place));
   }
 
-  // A value that the callee does not change is still wherever the callee does not write. Any value is also
+  // A unit that the callee does not change is still wherever the callee does not write. Any value is also
   // wherever the callee's own facts say.
   void Resume(BlockId site) {
     const RoutineId id = graph_[site].callee;
     const Callee& callee = callees_[id];
     if (!callee.exit) return;
-    const UnitSet changed = needs_.UsesOf(id).changed;
+    const UnitSet written = needs_.UsesOf(id).written;
     const Snapshot& at_call = *blocks_[site].at_call;
-    facts_.Start(site, {stores_.snapshots.Drop(at_call.values, changed), at_call.symbols}, nullptr);
+    facts_.Start(site, {stores_.snapshots.Drop(at_call.values, written), at_call.symbols}, nullptr);
     facts_.MoveTo(StepId(), subject_.output.blocks[site].instructions.last.previous());
     Damage damage = callee.damage;
     for (const PlaceId place : rows_.flags_and_address())
@@ -230,10 +230,9 @@ class Prover {
     facts_.Suffer(damage);
     if (Damage* own = DamageOf(site)) *own = stores_.damages.Union(*own, damage);
     stores_.snapshots.ForEachChange({}, callee.exit->values, [&](ValueId value, const Whereabouts& whereabouts) {
-      // What is only defined at another call site is not defined here.
-      const uint64_t may_be_defined =
-          stores_.sets.At(needs_.UsesOf(id).written, value) | stores_.snapshots.At(at_call.values, value).defined;
-      if (stores_.sets.At(changed, value) != 0) facts_.MarkDefined(value, whereabouts.defined & may_be_defined);
+      // Whether the other units are defined depends on this call site alone.
+      if (const uint64_t units = stores_.sets.At(written, value); units != 0)
+        facts_.MarkDefined(value, whereabouts.defined & units);
       for (const Holding& holding : whereabouts.copies) facts_.Hold(holding, kNoLanes);
     });
     for (const Holding& holding : callee.exit->symbols) {

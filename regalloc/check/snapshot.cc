@@ -27,22 +27,25 @@ ValueMap Snapshots::With(ValueMap map, std::span<const Entry> entries) {
   return forest_.Update(map, entries, [](uint32_t /*old*/, const Entry& entry) { return entry.number; });
 }
 
-ValueMap Snapshots::Keep(ValueMap map, UnitSet units) {
-  return forest_.Combine<Operation::kKeepHoldings>(map, units, [this](uint32_t number, uint32_t mask_number) {
-    const Whereabouts& all = known_[number];
-    const uint64_t mask = sets_.MaskOf(mask_number);
-    if ((all.defined & ~mask) == 0) return number;
-    Whereabouts kept{all.defined & mask};
-    for (Holding holding : all.copies) {
-      holding.mask &= mask;
-      if (holding.mask != 0) kept.copies.push_back(holding);
-    }
-    return known_.NumberOf(kept);
-  });
+uint32_t Snapshots::Restrict(uint32_t number, uint64_t mask) {
+  const Whereabouts& all = known_[number];
+  if ((all.defined & ~mask) == 0) return number;
+  Whereabouts kept{all.defined & mask};
+  for (Holding holding : all.copies) {
+    holding.mask &= mask;
+    if (holding.mask != 0) kept.copies.push_back(holding);
+  }
+  return known_.NumberOf(kept);
 }
 
-ValueMap Snapshots::Drop(ValueMap map, UnitSet values) {
-  return forest_.Combine<Operation::kDropHoldings>(map, values, [](uint32_t, uint32_t) { return uint32_t{0}; });
+ValueMap Snapshots::Keep(ValueMap map, UnitSet units) {
+  return forest_.Combine<Operation::kKeepHoldings>(
+      map, units, [this](uint32_t number, uint32_t mask) { return Restrict(number, sets_.MaskOf(mask)); });
+}
+
+ValueMap Snapshots::Drop(ValueMap map, UnitSet units) {
+  return forest_.Combine<Operation::kDropHoldings>(
+      map, units, [this](uint32_t number, uint32_t mask) { return Restrict(number, ~sets_.MaskOf(mask)); });
 }
 
 Snapshot Snapshots::Meet(const Snapshot& a, const Snapshot& b) {

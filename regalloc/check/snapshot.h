@@ -70,8 +70,8 @@ class Snapshots {
   ValueMap With(ValueMap map, std::span<const Entry> entries);
   // Only what concerns the units in the set.
   ValueMap Keep(ValueMap map, UnitSet units);
-  // Without the values that have a unit in the set.
-  ValueMap Drop(ValueMap map, UnitSet values);
+  // Only what concerns the other units.
+  ValueMap Drop(ValueMap map, UnitSet units);
   // What is true after either path.
   Snapshot Meet(const Snapshot& a, const Snapshot& b);
 
@@ -85,6 +85,8 @@ class Snapshots {
   }
 
  private:
+  uint32_t Restrict(uint32_t number, uint64_t mask);
+
   UnitSets& sets_;
   Forest& forest_;
   Numbering<Whereabouts> known_;

@@ -45,7 +45,9 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
       in_.values.space().file == visa::File::kAddress && in_.program.kernel.target->Has(visa::Message::kLsc);
   constexpr int kDescriptorWord = visa::Abi::kExtendedDescriptorByte / 2;
   for (const RoutineId routine : IdRange<RoutineId>{RoutineId(1), graph.routines().next_id()}) {
-    Spread(shares_, routine, EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top),
+    Spread(shares_, routine,
+           EndOf(in_.registers.pool, in_.subroutines_take_all ? RegisterSet::kSize : pressure.PeakOf(routine) + margin,
+                 top),
            &visa::Routine::callers);
     if (takes_descriptor) NoteWritten(routine, RegisterSet::Range(kDescriptorWord, kDescriptorWord + 2));
   }
@@ -58,6 +60,12 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
 
 // No value may cross a call in a register that the subroutine has no choice but to use.
 void Board::NoteFixedPlaces() {
+  for (const visa::Access& access : in_.values.table().accesses) {
+    const RoutineId routine = in_.program.RoutineAtSlot(visa::ReadSlot(access.step));
+    if (routine != RoutineId(0) && access.placement == visa::Placement::kFixed)
+      NoteWritten(routine, RegisterSet::Range(access.row, access.row + access.rows));
+  }
+  // The words that hold descriptors.
   for (const PieceId id : pieces_.pieces.ids()) {
     if ((in_.constraints.kinds[id] & BitOf(Constraint::Kind::kWithin)) == 0) continue;
     const RoutineId routine = in_.program.RoutineAtSlot(pieces_[id].slots.begin);

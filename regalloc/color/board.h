@@ -37,6 +37,8 @@ struct BoardInput {
   const spill::CallSites& calls;
   Registers registers;
   const Constraints& constraints;
+  // Nothing that can be evicted is to cross a call to a subroutine in a register.
+  bool subroutines_take_all = false;
 };
 
 class Board {

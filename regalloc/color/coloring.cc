@@ -62,9 +62,11 @@ uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
     return tier << 48 | (255 - width) << 40 | local << 32 | rest;
   };
   // A NoSpill variable needs one register for all its life, and those with a home may come to use all the others.
-  if (order == Order::kPinnedFirst && root.pinned) return 0;
+  // Only a payload that must lie in the last registers has less choice.
+  if (order == Order::kPinnedFirst && node.Has(Constraint::Kind::kWithin) && !placed_by_rule) return 0;
+  if (order == Order::kPinnedFirst && root.pinned) return 1;
   if (placed_by_rule || pinned)
-    return key(placed_by_rule ? 0 : root.pinned ? 1 : 2, std::min(node.rows, 255), 0, hull.begin);
+    return key(placed_by_rule ? 0 : root.pinned ? 1 : 2, std::min(node.rows, 254), 0, hull.begin);
   // A subroutine's own values settle before those that only pass through it.
   const uint64_t tier = program.RoutineAtSlot(hull.end - 1) == spill::RoutineId(0) ? 4 : 3;
   if (order == Order::kByStart) return key(tier, 0, 0, hull.begin);

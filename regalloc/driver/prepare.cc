@@ -195,29 +195,41 @@ class Preparer {
   // IGC's input has two kinds of output that are not values. One is the scratch surface, which is part of the spill
   // header. The other only reserves space for code that is added later, so a call may overwrite it.
   void PlaceOutputsOfStackUnit() {
-    int spare_row = -1;
-    int spare_bytes = 0;
+    std::vector<VarId> reserved;
+    const auto computes_surface = [this](const Instruction& inst) { return ComputesSurface(inst); };
     for (const VarId id : kernel_.variables.ids()) {
       visa::Variable& variable = kernel_.variables[id];
       if (!variable.output || variable.placed() || variable.file != File::kGrf || variable.alias.valid()) continue;
-      const auto computes_surface = [this](const Instruction& inst) { return ComputesSurface(inst); };
-      const int alignment = std::max(4, 2 * variable.align_words);
-      const int at = RoundUp(spare_bytes, alignment);
-      if (!variable.input && variable.size_bytes == 4 && alignment == 4 && kernel_.target->Has(visa::Message::kLsc) &&
-          EveryUseIs(id, computes_surface)) {
+      if (!variable.input && variable.size_bytes == 4 && variable.align_words <= 2 &&
+          kernel_.target->Has(visa::Message::kLsc) && EveryUseIs(id, computes_surface)) {
         variable.location = abi_.header * row_bytes_ + Abi::kSurfaceByte;
-      } else if (IsReservedSpace(kernel_, id) && alignment <= row_bytes_ &&
-                 at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes &&
-                 layout_.SpareCallerSave({}, abi_, /*during_calls=*/true) >= 0) {
-        if (spare_row < 0) spare_row = layout_.SpareCallerSave({}, abi_, /*during_calls=*/true);
-        variable.location = spare_row * row_bytes_ + at;
-        spare_bytes = at + variable.size_bytes;
+      } else if (IsReservedSpace(kernel_, id)) {
+        reserved.push_back(id);
       }
     }
-    if (spare_row < 0) return;
-    layout_.tracked.Reset(spare_row);
-    layout_.grfs.pool.Reset(spare_row);
-    layout_.reserved_space_grf = spare_row;
+    std::ranges::stable_partition(reserved, [this](VarId id) { return HoldsGuardFlag(kernel_, id); });
+    PlaceReservedSpace(reserved);
+  }
+
+  // As much as fits shares one spare GRF with the linkage. The rest takes spare GRFs of its own, while there are any.
+  void PlaceReservedSpace(std::span<const VarId> reserved) {
+    int used_bytes = 0;
+    for (const VarId id : reserved) {
+      visa::Variable& variable = kernel_.variables[id];
+      const int alignment = std::max(4, 2 * variable.align_words);
+      const int at = RoundUp(used_bytes, alignment);
+      if (alignment > row_bytes_ || variable.size_bytes > row_bytes_) continue;
+      const bool shares = at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes;
+      const int row = shares && used_bytes != 0 ? layout_.reserved_space_grf
+                                                : layout_.SpareCallerSave({}, abi_, /*during_calls=*/true);
+      if (row < 0) continue;
+      layout_.tracked.Reset(row);
+      layout_.grfs.pool.Reset(row);
+      variable.location = row * row_bytes_ + (shares ? at : 0);
+      if (!shares) continue;
+      layout_.reserved_space_grf = row;
+      used_bytes = at + variable.size_bytes;
+    }
   }
 
   // The fused-EU workaround borrows a flag, and needs somewhere to keep it.

@@ -163,7 +163,8 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
 
   FindConstraints(program, values, pieces, /*with_banks=*/false, work_.current.constraints);
   outcome.board =
-      std::make_unique<Board>(BoardInput{program, values, in_.calls, attempt.registers, work_.current.constraints},
+      std::make_unique<Board>(BoardInput{program, values, in_.calls, attempt.registers, work_.current.constraints,
+                                         !general() && attempt.order == Order::kPinnedFirst},
                               work_.pressure, pieces, work_.current.occupancy);
   Board& board = *outcome.board;
   work_.current.webs.Find(board, attempt.order);

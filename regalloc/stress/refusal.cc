@@ -125,14 +125,16 @@ class RefusalJudge {
   // Space for the fused-EU workaround that finds no spare GRF to share has to survive calls, and cannot be saved.
   bool ReservedSpaceLacksCalleeSaves() const {
     const auto needs_rows = [this](const visa::Variable& each) {
-      return each.reserved_space && std::max(2 * each.align_words, 2 * each.size_bytes) > kernel_.grf_bytes();
+      return each.reserved_space && std::max(2 * each.align_words, each.size_bytes) > kernel_.grf_bytes();
     };
     const RegisterSet area = RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.argument_rows);
     const bool lacks_spare =
         (Pool() & abi_.CallerSave() & ~area & ~grfs_.named).None() &&
         (rules_.fused_eus ||
          std::ranges::any_of(kernel_.variables, [](const visa::Variable& each) { return each.reserved_space; }));
-    return kernel_.HasStackCalls() && (Pool() & abi_.CalleeSave()).Count() < std::max(1, grfs_.unspillable) &&
+    // A function cannot hand back a callee-save register with anything of its own in it.
+    const int callee_saves = kernel_.IsFunction() ? 0 : (Pool() & abi_.CalleeSave()).Count();
+    return kernel_.HasStackCalls() && callee_saves < std::max(1, grfs_.unspillable) &&
            (lacks_spare || std::ranges::any_of(kernel_.variables, needs_rows));
   }
 
@@ -168,7 +170,7 @@ class RefusalJudge {
     const Demand demand = DemandOn(kernel_, file);
     const int capacity = kernel_.target->FileBytes(file, kernel_.grf_count) / RowBytesOf(kernel_, file);
     // A call overwrites the whole file.
-    if (NeverSpills(file)) return demand.total > (kernel_.HasStackCalls() ? 0 : capacity);
+    if (NeverSpills(file)) return demand.total + demand.named.Count() > (kernel_.HasStackCalls() ? 0 : capacity);
     return demand.operands + demand.unspillable > capacity ||
            demand.inputs > LongestRun(RegisterSet::Range(0, capacity) & ~demand.named);
   }

@@ -25,18 +25,17 @@ class FormFinder {
         has_stack_(kernel.IsFunction() || kernel.HasStackCalls()) {}
 
   bool Find() {
+    bool found = false;
     for (const Instruction& inst : kernel_.instructions) {
-      if (HasOddOperand(inst)) return true;
-      for (const Port port : visa::kPorts) {
-        if (IsMisplaced(inst, port)) return true;
-      }
+      found |= HasOddOperand(inst);
+      for (const Port port : visa::kPorts) found |= IsMisplaced(inst, port);
     }
-    if (has_stack_ && (writes_copy_ || writes_r0_)) return true;
+    if (found || (has_stack_ && (writes_copy_ || writes_r0_))) return true;
     return std::any_of(kernel_.variables.begin(), kernel_.variables.end(),
                        [this](const visa::Variable& variable) { return IsLostOutput(variable); });
   }
 
-  // After Find has found nothing.
+  // After Find.
   bool spoils_header() const { return writes_copy_ && (writes_r0_ || kernel_.options.preemption); }
 
  private:
@@ -103,7 +102,8 @@ bool HasUnsupportedForm(const visa::Kernel& kernel, const RegisterSet& withheld)
 
 bool SpoilsThreadHeader(const visa::Kernel& kernel) {
   FormFinder finder(kernel, {});
-  return !finder.Find() && finder.spoils_header();
+  finder.Find();
+  return finder.spoils_header();
 }
 
 }  // namespace spillway::regalloc

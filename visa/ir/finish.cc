@@ -55,7 +55,8 @@ void FindReservedSpace(Kernel& kernel) {
   for (const VarId id : kernel.variables.ids()) {
     Variable& variable = kernel.variables[id];
     variable.reserved_space =
-        variable.input && variable.output && variable.file == File::kGrf && !variable.alias.valid() &&
+        variable.input && variable.output && variable.no_spill && variable.file == File::kGrf &&
+        !variable.alias.valid() &&
         (kernel.NameOf(id).starts_with(kGuardFlagPrefix) || kernel.NameOf(id).starts_with(kGuardTemporaryPrefix));
     any |= variable.reserved_space;
   }
