@@ -210,6 +210,7 @@ void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSet
     std::vector<ValueId> used;
     std::vector<ValueId> named;
     std::vector<UnitSets::Edit> written;
+    std::vector<UnitSets::Edit> forgotten;
     bool has_indirect = false;
     for (const BlockId block : graph.routines()[routine].blocks) {
       for (const InstId id : subject.input.blocks[block].instructions) {
@@ -220,16 +221,17 @@ void Needs::FindCalleeUses(const Subject& subject, const Script& script, UnitSet
       for (const StepId id : script.blocks[block]) {
         const Step& step = script.steps[id];
         if (step.value.valid()) used.push_back(step.value);
-        if (step.changes_value()) written.push_back({step.value, step.mask});
+        if (step.changes_value())
+          (step.action == Action::kForget ? forgotten : written).push_back({step.value, step.mask});
       }
     }
-    CalleeUses uses{WholeValues(used, sets), {}, SetOf(std::move(written), sets)};
+    CalleeUses uses{WholeValues(used, sets), {}, SetOf(std::move(written), sets), SetOf(std::move(forgotten), sets)};
     uses.carried = sets.Union(uses.used, WholeValues(named, sets));
     if (has_indirect) uses.carried = sets.Union(uses.carried, addressed);
     for (const RoutineId callee : graph.routines()[routine].callees) {
       const CalleeUses& more = uses_[callee];
       uses = {sets.Union(uses.used, more.used), sets.Union(uses.carried, more.carried),
-              sets.Union(uses.written, more.written)};
+              sets.Union(uses.written, more.written), sets.Union(uses.forgotten, more.forgotten)};
     }
     uses_[routine] = uses;
   }

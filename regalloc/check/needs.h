@@ -22,7 +22,9 @@ struct CalleeUses {
   UnitSet used;
   // Those that are used, and those that its spill code may move because they are named or seem to be reached.
   UnitSet carried;
-  UnitSet written;  // only the units that change
+  // Only the units that get new contents, and those that may lose theirs.
+  UnitSet written;
+  UnitSet forgotten;
 };
 
 // What holds for a value throughout the kernel.

@@ -224,6 +224,10 @@ class Prover {
     const Snapshot& at_call = *blocks_[site].at_call;
     facts_.Start(site, {stores_.snapshots.Drop(at_call.values, written), at_call.symbols}, nullptr);
     facts_.MoveTo(StepId(), subject_.output.blocks[site].instructions.last.previous());
+    stores_.sets.ForEach(stores_.sets.Difference(needs_.UsesOf(id).forgotten, written),
+                         [&](ValueId value, uint64_t mask) {
+                           facts_.Forget(value, mask & ~stores_.snapshots.At(callee.exit->values, value).defined);
+                         });
     Damage damage = callee.damage;
     for (const PlaceId place : rows_.flags_and_address())
       damage = stores_.damages.Without(damage, place, RestoredBy(id, place));

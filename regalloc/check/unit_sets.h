@@ -34,6 +34,15 @@ class UnitSets {
   UnitSet Intersection(UnitSet a, UnitSet b);
   UnitSet Difference(UnitSet a, UnitSet b);
 
+  // Calls `visit(value, mask)`, which must not change the store.
+  template <typename Visit>
+  void ForEach(UnitSet set, Visit visit) const {
+    forest_.ForEachChange({}, set, [&](int key, uint32_t number) {
+      visit(ValueId(key), MaskOf(number));
+      return true;
+    });
+  }
+
  private:
   Forest forest_;
   Numbering<uint64_t> masks_;

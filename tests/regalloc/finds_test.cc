@@ -71,6 +71,19 @@ TEST(Finds, TheReducedKernelsAreAllocatedAndProved) {
   for (const char* name : {"fixed_flag_in_subroutine", "flag_defined_at_one_site", "guard_space_of_odd_size"})
     EXPECT_NO_THROW(AllocateVerified(reduced(name))) << name;
   EXPECT_GT(AllocateVerified(reduced("input_back_in_r1"), {.budget = 17}).stats.traffic.fills, 0);
+  EXPECT_GT(AllocateVerified(reduced("forgotten_on_one_path"), {.tier = regalloc::Tier::kLinear}).stats.moves, 0);
+}
+
+TEST(Finds, ReservedSpaceThatFillsItsSpareGrfTakesAnother) {
+  const visa::Kernel function = Parse(R"(
+    .declare WATemp size=12 type=ud NoSpill Input_Output
+    .declare WAFlag size=8 type=ud NoSpill Input_Output
+    .declare WATemp2 size=24 type=ud NoSpill Input_Output
+    pseudo_fcall (16) callee
+    pseudo_fret (16))");
+  const visa::Kernel output = AllocateVerified(function).kernel;
+  const auto grf_of = [&](const char* name) { return output.variables[*output.FindVariable(name)].location / 32; };
+  EXPECT_NE(grf_of("WAFlag"), grf_of("WATemp2"));
 }
 
 TEST(Finds, AnOutputWithARegisterIsCopiedToEndTheThread) {
