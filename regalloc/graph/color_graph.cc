@@ -42,6 +42,17 @@ GraphColoring SummarizeColors(const InterferenceGraph& graph, std::vector<int> c
   return coloring;
 }
 
+// Whether each node finds room below that colour, wherever its neighbours are.
+bool AlwaysFits(const InterferenceGraph& graph, int color_count) {
+  int width = 1;
+  int degree = 0;
+  for (int node = 0; node < graph.node_count(); ++node) {
+    width = std::max({width, graph.nodes()[node].size, graph.nodes()[node].alignment});
+    degree = std::max(degree, Count(graph.NeighborsOf(node)));
+  }
+  return int64_t{degree + 1} * (width == 1 ? 1 : 3 * width) <= color_count;
+}
+
 template <typename Set>
 std::optional<GraphColoring> BestOfAllOrders(const InterferenceGraph& graph, int color_count, bool may_spill) {
   using regalloc::NodeOrder;
@@ -75,10 +86,13 @@ absl::StatusOr<GraphColoring> Color(const InterferenceGraph& graph, std::optiona
   SPILLWAY_ASSIGN_OR_RETURN(const int precolored, EndOfPrecolors(graph));
   if (precolored > limit) return BadInput("the pre-colours need ", precolored, " colours, and there are ", limit);
 
-  // Most graphs fit a set the size of a register file, which is much the quicker.
+  // Smaller sets of colours are much the quicker. Most graphs fit the size of a register file, and sparse ones a word.
   std::optional<GraphColoring> best;
+  constexpr int kWord = 64;
+  if (precolored <= kWord && limit > kWord && AlwaysFits(graph, kWord))
+    best = BestOfAllOrders<BitSet<kWord>>(graph, kWord, limit <= RegisterSet::kSize);
   const int narrow = std::min(limit, RegisterSet::kSize);
-  if (precolored <= narrow) best = BestOfAllOrders<RegisterSet>(graph, narrow, narrow == limit);
+  if (!best && precolored <= narrow) best = BestOfAllOrders<RegisterSet>(graph, narrow, narrow == limit);
   if (!best && narrow < limit) best = BestOfAllOrders<BitSet<kMaxColors>>(graph, limit, color_count.has_value());
   if (!best) return DoesNotFit("found no room in ", limit, " colours for the nodes that may not be spilled");
   return *std::move(best);

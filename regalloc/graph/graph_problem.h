@@ -94,12 +94,14 @@ class GraphProblem {
 
   void Assign(int node, int start) {
     starts_[node] = start;
+    states_[node].urgency = kDone;
     colors_opened_ = std::max(colors_opened_, start + nodes_[node].size);
     const Set colors = ColorsOf(node);
     for (const int other : graph_.NeighborsOf(node)) __builtin_prefetch(&states_[other]);
+    for (const int other : graph_.NeighborsOf(node)) queue_.Prefetch(states_[other].rank);
     for (const int other : graph_.NeighborsOf(node)) {
-      if (starts_[other] != kWaiting) continue;
       State& state = states_[other];
+      if (state.urgency == kDone) continue;
       const int added = order_ == NodeOrder::kCardinality ? 1 : (colors & ~state.seen).Count();
       if (added == 0) continue;
       state.seen |= colors;
@@ -127,6 +129,7 @@ class GraphProblem {
 
  private:
   static constexpr int kWaiting = -2;
+  static constexpr int kDone = -1;  // the urgency of a node that has had a colour
 
   struct Partner {
     int node = 0;

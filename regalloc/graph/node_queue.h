@@ -24,6 +24,8 @@ class NodeQueue {
     MoveUp(Count(keys_) - 1, KeyOf(rank, urgency));
   }
 
+  void Prefetch(int rank) const { __builtin_prefetch(&place_of_[rank]); }
+
   // Does nothing for a node that is not in the queue.
   void Raise(int rank, int urgency) {
     if (place_of_[rank] != kAbsent) MoveUp(place_of_[rank], KeyOf(rank, urgency));

@@ -16,7 +16,7 @@ import shapes
 
 FACTOR = 10
 MOST_GROWTH = 15
-RUNS = 3
+ROUNDS = 5
 SEEDS = (1, 2, 3)
 TOO_LARGE_FOR_THE_MACHINE = "bytes of scratch for each thread"
 
@@ -73,13 +73,25 @@ def write_input(program: str, case: Case, size: int, seed: int, path: Path) -> N
         path.write_text(shapes.make(case.shape, size))
 
 
-def measure(program: str, case: Case, size: int, path: Path) -> Cost:
-    """The best of a few runs. For generated kernels, the geometric mean of that over the seeds."""
-    costs = []
+def measure(program: str, case: Case, folder: Path) -> tuple[Cost, Cost]:
+    """The mean cost of each size. For generated kernels, the geometric mean of that over the seeds.
+
+    The sizes take turns, and get about the same time, so that both meet the same load on a shared machine.
+    """
+    small: list[Cost] = []
+    large: list[Cost] = []
     for seed in SEEDS if case.generated else SEEDS[:1]:
-        write_input(program, case, size, seed, path)
-        costs.append(min(run([program, *case.command.split(), str(path)]) for _ in range(RUNS)))
-    return Cost(*(statistics.geometric_mean(column) for column in zip(*costs)))
+        write_input(program, case, case.size, seed, folder / "small")
+        write_input(program, case, FACTOR * case.size, seed, folder / "large")
+        command = [program, *case.command.split()]
+        small_runs, large_runs = [], []
+        for _ in range(1 if case.generated else ROUNDS):
+            small_runs += [run([*command, str(folder / "small")]) for _ in range(FACTOR // 2)]
+            large_runs.append(run([*command, str(folder / "large")]))
+            small_runs += [run([*command, str(folder / "small")]) for _ in range(FACTOR // 2)]
+        small.append(Cost(*map(statistics.mean, zip(*small_runs))))
+        large.append(Cost(*map(statistics.mean, zip(*large_runs))))
+    return Cost(*map(statistics.geometric_mean, zip(*small))), Cost(*map(statistics.geometric_mean, zip(*large)))
 
 
 def main() -> None:
@@ -93,8 +105,7 @@ def main() -> None:
         for case in CASES:
             if arguments.shapes and case.shape not in arguments.shapes:
                 continue
-            path = Path(folder) / "input"
-            small, large = (measure(arguments.spillsim, case, size, path) for size in (case.size, FACTOR * case.size))
+            small, large = measure(arguments.spillsim, case, Path(folder))
             time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
             worst = max(worst, time, memory)
             print(
