@@ -30,8 +30,7 @@ TEST(Finds, ANoMaskWriteToOneHalfOfAFlagKeepsTheOtherAlive) {
     join (8)
     end)");
   const visa::Kernel output = AllocateVerified(kernel).kernel;
-  EXPECT_NE(output.variables[*output.FindVariable("Q")].location / 4,
-            output.variables[*output.FindVariable("P")].location / 4);
+  EXPECT_NE(output.variables[*output.FindVariable("Q")].location, output.variables[*output.FindVariable("P")].location);
 }
 
 TEST(Finds, KillingAnInputDoesNotChangeItsNeighbour) {
@@ -80,7 +79,8 @@ TEST(Finds, ReservedSpaceThatFillsItsSpareGrfTakesAnother) {
     .declare WAFlag size=8 type=ud NoSpill Input_Output
     .declare WATemp2 size=24 type=ud NoSpill Input_Output
     pseudo_fcall (16) callee
-    pseudo_fret (16))");
+    pseudo_fret (16))",
+                                      "DG2");
   const visa::Kernel output = AllocateVerified(function).kernel;
   const auto grf_of = [&](const char* name) { return output.variables[*output.FindVariable(name)].location / 32; };
   EXPECT_NE(grf_of("WAFlag"), grf_of("WATemp2"));

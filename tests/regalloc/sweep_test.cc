@@ -115,7 +115,7 @@ TEST(Refusals, NeedACauseInTheKernelOrTheOptions) {
 TEST(Refusals, LeadToLooserOptionsUntilTheKernelVerifies) {
   regalloc::Allocator allocator;
   const regalloc::StressResult result =
-      RunTrial({.kernel = OwnKernel("funcptr-dg2-simd8_symtab_f1"), .options = {.budget = 2}}, allocator);
+      RunTrial({.kernel = OwnKernel("topk-dg2-simd16"), .options = {.budget = 2}}, allocator);
   EXPECT_OK(result.status);
   EXPECT_TRUE(result.verified);
   EXPECT_THAT(result.refusals, ::testing::Contains(regalloc::Refusal::kGrfs));
