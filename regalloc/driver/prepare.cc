@@ -207,7 +207,7 @@ class Preparer {
         reserved.push_back(id);
       }
     }
-    std::ranges::stable_partition(reserved, [this](VarId id) { return HoldsGuardFlag(kernel_, id); });
+    std::stable_partition(reserved.begin(), reserved.end(), [this](VarId id) { return HoldsGuardFlag(kernel_, id); });
     PlaceReservedSpace(reserved);
   }
 

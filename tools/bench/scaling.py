@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,6 +74,10 @@ def write_input(program: str, case: Case, size: int, seed: int, path: Path) -> N
         path.write_text(shapes.make(case.shape, size))
 
 
+def average(mean: Callable[[list[float]], float], costs: list[Cost]) -> Cost:
+    return Cost(mean([cost.seconds for cost in costs]), mean([cost.megabytes for cost in costs]))
+
+
 def measure(program: str, case: Case, folder: Path) -> tuple[Cost, Cost]:
     """The mean cost of each size. For generated kernels, the geometric mean of that over the seeds.
 
@@ -89,9 +94,9 @@ def measure(program: str, case: Case, folder: Path) -> tuple[Cost, Cost]:
             small_runs += [run([*command, str(folder / "small")]) for _ in range(FACTOR // 2)]
             large_runs.append(run([*command, str(folder / "large")]))
             small_runs += [run([*command, str(folder / "small")]) for _ in range(FACTOR // 2)]
-        small.append(Cost(*map(statistics.mean, zip(*small_runs))))
-        large.append(Cost(*map(statistics.mean, zip(*large_runs))))
-    return Cost(*map(statistics.geometric_mean, zip(*small))), Cost(*map(statistics.geometric_mean, zip(*large)))
+        small.append(average(statistics.fmean, small_runs))
+        large.append(average(statistics.fmean, large_runs))
+    return average(statistics.geometric_mean, small), average(statistics.geometric_mean, large)
 
 
 def main() -> None:
