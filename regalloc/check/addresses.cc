@@ -18,6 +18,11 @@ bool Adds(const Instruction& inst) { return inst.opcode == Opcode::kAdd || inst.
 bool Chooses(const Instruction& inst) { return inst.opcode == Opcode::kMov || inst.opcode == Opcode::kSel; }
 bool IsAddressOf(const Operand& operand) { return operand.kind == OperandKind::kAddressOf; }
 bool GoesThroughMemory(const Instruction& inst) { return IsSend(inst.opcode) || inst.touches_accumulator(); }
+// Its operands then say whether it writes there.
+bool OnlyNamesAccumulator(const Instruction& inst) {
+  return !IsSend(inst.opcode) && !inst.writes_accumulator && !UsesAccumulator(inst.opcode) &&
+         inst.dst().macro_acc == Operand::kPlain;
+}
 
 // A sum is a number only if both terms may be.
 uint8_t NumbersOfSum(uint8_t a, uint8_t b) {
@@ -72,7 +77,7 @@ void Addresses::ForEachRead(const Instruction& inst, Visit visit) const {
 template <typename Visit>
 void Addresses::ForEachWritten(const Instruction& inst, Visit visit) const {
   for (const NodeId node : NodesOf(inst, Port::kDst)) visit(node);
-  if (GoesThroughMemory(inst)) visit(Memory().first);
+  if (GoesThroughMemory(inst) && !OnlyNamesAccumulator(inst)) visit(Memory().first);
 }
 
 Addresses::Addresses(const Kernel& input) : input_(input) {

@@ -62,6 +62,15 @@ void ResolveLeftovers(Kernel& kernel) {
   kernel.allocated = true;
 }
 
+// They move the two dwords of a return address. Until now their predicates had to count every channel.
+void NarrowCallsAndReturns(Kernel& kernel) {
+  for (const visa::BlockId block : kernel.blocks.ids()) {
+    const Instruction* last = kernel.TerminatorOf(block);
+    if (last != nullptr && (last->opcode == visa::Opcode::kCall || last->opcode == visa::Opcode::kReturn))
+      kernel.instructions[kernel.blocks[block].instructions.last.previous()].exec_size = 2;
+  }
+}
+
 void CountCode(const Kernel& input, const Kernel& output, AllocStats& stats) {
   stats.removed_instructions = input.instructions.size();
   for (const Instruction& inst : output.instructions) {
@@ -88,6 +97,7 @@ class Run {
       SPILLWAY_ASSIGN_OR_RETURN(grfs_, std::move(result));
     }
     ResolveLeftovers(kernel_);
+    NarrowCallsAndReturns(kernel_);
     SPILLWAY_RETURN_IF_ERROR(LayOutScratch());
     if (runs_unguarded_) visa::MarkToRunAlways(kernel_);
     SPILLWAY_RETURN_IF_ERROR(Lower());

@@ -260,10 +260,8 @@ class Preparer {
     const Operand linkage =
         Operand::Register(File::kGrf, abi_.frame_register * row_bytes_ + Abi::kReturnAddressByte, Type::kUD);
     if (inst.opcode == Opcode::kCall) {
-      inst.exec_size = 2;
       inst.dst() = Operand::Variable(ReturnAddressOf(graph_[block].callee), File::kGrf, 0, Type::kUD).AsDst();
     } else if (inst.opcode == Opcode::kReturn) {
-      inst.exec_size = 2;
       inst.dst() = Operand::Null().AsDst();
       inst.src(0) =
           Operand::Variable(ReturnAddressOf(graph_[block].routine), File::kGrf, 0, Type::kUD).AsSource({0, 2, 1});
@@ -296,16 +294,20 @@ class Preparer {
     Instruction& inst = kernel_.instructions[id];
     Operand& payload = inst[port];
     if (rows == 0 || !NeedsCopyToEnd(payload, rows)) return;
+    // The copy lies as the payload did in a variable that is aligned to several GRFs.
+    const int alignment =
+        std::max(row_bytes_, payload.is_variable() ? 2 * kernel_.variables[payload.variable()].align_words : 0);
+    const int skipped = payload.offset % alignment;
     const VarId copy = kernel_.AddVariable(Concat("EOT_", kernel_.variables.size(), "_payload"), File::kGrf, Type::kUD,
-                                           rows * row_bytes_, row_bytes_ / 2);
+                                           skipped + rows * row_bytes_, alignment / 2);
     for (int row = 0; row < rows; ++row) {
-      const Operand to = Operand::Variable(copy, File::kGrf, row * row_bytes_, Type::kUD);
+      const Operand to = Operand::Variable(copy, File::kGrf, skipped + row * row_bytes_, Type::kUD);
       edits_.Insert(
           block, id,
           Serving(inst, visa::Role::kMove,
                   MakeNoMask(Opcode::kMov, row_bytes_ / 4, to, payload.Plus(row * row_bytes_).As(Type::kUD))));
     }
-    payload = Operand::Variable(copy, File::kGrf, 0, payload.type).AsPayload();
+    payload = Operand::Variable(copy, File::kGrf, skipped, payload.type).AsPayload();
   }
 
   const visa::FlowGraph& graph_;

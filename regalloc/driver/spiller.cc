@@ -114,9 +114,10 @@ absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
       return std::move(coarse->transfers);
   }
   absl::StatusOr<Outcome> outcome = Try(first);
-  for (const Order order : {first.order, Order::kPinnedFirst}) {
+  for (const auto& [order, take_all] :
+       {std::pair(first.order, false), {Order::kPinnedFirst, false}, {Order::kPinnedFirst, true}}) {
     if (!absl::IsResourceExhausted(outcome.status())) break;
-    first = {registers, order, 0, /*fixed_at_top=*/true};
+    first = {registers, order, 0, /*fixed_at_top=*/true, take_all};
     if (absl::StatusOr<Outcome> other = Try(first); !absl::IsResourceExhausted(other.status()))
       outcome = std::move(other);
   }
@@ -162,10 +163,9 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
   }
 
   FindConstraints(program, values, pieces, /*with_banks=*/false, work_.current.constraints);
-  outcome.board =
-      std::make_unique<Board>(BoardInput{program, values, in_.calls, attempt.registers, work_.current.constraints,
-                                         !general() && attempt.order == Order::kPinnedFirst},
-                              work_.pressure, pieces, work_.current.occupancy);
+  outcome.board = std::make_unique<Board>(BoardInput{program, values, in_.calls, attempt.registers,
+                                                     work_.current.constraints, attempt.subroutines_take_all},
+                                          work_.pressure, pieces, work_.current.occupancy);
   Board& board = *outcome.board;
   work_.current.webs.Find(board, attempt.order);
   if (const std::optional<PieceId> failed =

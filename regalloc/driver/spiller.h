@@ -43,6 +43,7 @@ class Spiller {
     Order order = Order::kWidestFirst;
     int joined_steps = 0;
     bool fixed_at_top = false;
+    bool subroutines_take_all = false;
   };
   struct Outcome {
     std::unique_ptr<Board> board;

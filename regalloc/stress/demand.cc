@@ -68,8 +68,8 @@ class DemandCounter {
         rows += std::max(0, end - RowsOf(operand.variable()));  // of a message that runs past it
         continue;
       }
-      // A flag that is a plain operand can stay in a GRF.
-      const bool is_plain_flag = file_ == File::kFlag && port != Port::kFlag && operand.is_variable();
+      // A flag that is a plain source can stay in a GRF.
+      const bool is_plain_flag = file_ == File::kFlag && port < Port::kDst && operand.is_variable();
       if (operand.file != file_ || (is_plain_flag && CanStage(*kernel_.target, file_))) continue;
       const visa::Footprint footprint = FootprintOf(inst, port, kernel_.grf_bytes());
       const int units = row_bytes_ * UnitsPerByte(file_);

@@ -155,6 +155,8 @@ class RefusalJudge {
 
   bool LacksRoomForEot() const {
     if (rules_.eot_grfs == 0) return false;
+    // What is pre-assigned has no way to get there.
+    if (NeverSpills(File::kGrf) && kernel_.target->StorageOf(File::kGrf).copy_cost < 0) return grfs_.named.Any();
     RegisterSet last = Usable() & RegisterSet::Range(kernel_.grf_count - rules_.eot_grfs, kernel_.grf_count);
     for (const visa::Variable& each : kernel_.variables) {
       if (each.file != File::kGrf || !each.placed() || !each.output) continue;
@@ -169,8 +171,15 @@ class RefusalJudge {
   bool Lacks(File file) const {
     const Demand demand = DemandOn(kernel_, file);
     const int capacity = kernel_.target->FileBytes(file, kernel_.grf_count) / RowBytesOf(kernel_, file);
+    const File other = file == File::kFlag ? File::kAddress : File::kFlag;
+    const visa::Storage& storage = kernel_.target->StorageOf(other);
+    const bool takes_spills = storage.route == visa::Storage::Route::kFile && storage.spill_file == file;
+    const int spilled_here =
+        takes_spills ? CeilDiv(DemandOn(kernel_, other).total * RowBytesOf(kernel_, other), RowBytesOf(kernel_, file))
+                     : 0;
     // A call overwrites the whole file.
-    if (NeverSpills(file)) return demand.total + demand.named.Count() > (kernel_.HasStackCalls() ? 0 : capacity);
+    if (NeverSpills(file))
+      return demand.total + spilled_here + demand.named.Count() > (kernel_.HasStackCalls() ? 0 : capacity);
     return demand.operands + demand.unspillable > capacity ||
            demand.inputs > LongestRun(RegisterSet::Range(0, capacity) & ~demand.named);
   }

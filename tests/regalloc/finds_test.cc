@@ -73,6 +73,29 @@ TEST(Finds, TheReducedKernelsAreAllocatedAndProved) {
   EXPECT_GT(AllocateVerified(reduced("forgotten_on_one_path"), {.tier = regalloc::Tier::kLinear}).stats.moves, 0);
 }
 
+TEST(Finds, ThePredicateOfACallKeepsAllItsChannels) {
+  const visa::Kernel kernel = SmallKernel("", R"(
+    .declare Q rf=f16 size=2 type=uw
+    cmp (8) (gt)P.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
+    cmp (8) (lt)Q.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
+    (W) cmp (2) (eq)P.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
+    (P.0) call (8) routine
+    end
+    routine:
+    return (8))");
+  const visa::Kernel output = AllocateVerified(kernel).kernel;
+  EXPECT_NE(output.variables[*output.FindVariable("Q")].location, output.variables[*output.FindVariable("P")].location);
+}
+
+TEST(Finds, TheCopyOfAnEotPayloadKeepsItsAlignment) {
+  const visa::Kernel kernel = Parse(R"(
+    .declare V size=64 align=32
+    (W) sends.ugm (8) null:ud V(0,0) V(0,0) 0xc0:ud 0x2000504:ud
+    (W) send.gtwy (1) null<1>:ud V(1,0) 0x2000010:ud {EOT})",
+                                    "DG2");
+  EXPECT_EQ(AllocateVerified(kernel, {.budget = 20}).kernel.instructions.back().src(0).offset % 64, 32);
+}
+
 TEST(Finds, ReservedSpaceThatFillsItsSpareGrfTakesAnother) {
   const visa::Kernel function = Parse(R"(
     .declare WATemp size=12 type=ud NoSpill Input_Output
