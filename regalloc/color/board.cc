@@ -131,8 +131,11 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
 
 RegisterSet Board::BarredByCalls(CellId cell, Segment slots) const {
   RegisterSet barred = has_subroutines_ ? kept_across_[in_.program.RoutineAtSlot(slots.begin)] : RegisterSet();
+  const bool ignores_shares = in_.subroutines_take_all && in_.values.RootOf(cell).pinned;
   in_.calls.ForEachCrossed(in_.values, cell, slots, [&](const spill::CallSites::Site& site) {
-    barred |= site.callee.valid() ? ClaimedBy(site.callee) : ~in_.registers.kept_by_callees;
+    barred |= !site.callee.valid() ? ~in_.registers.kept_by_callees
+              : ignores_shares     ? written_by_[site.callee]
+                                   : ClaimedBy(site.callee);
   });
   return barred;
 }

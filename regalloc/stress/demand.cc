@@ -77,7 +77,11 @@ class DemandCounter {
       const int base = operand.is_variable() ? UnitsPerByte(file_) * kernel_.variables[operand.variable()].location : 0;
       if (base >= 0)
         demand_.named |= RegisterSet::Range((base + footprint.begin) / units, CeilDiv(base + footprint.end, units));
-      if (operand.is_variable()) rows += PaddingOf(operand.variable());
+      if (!operand.is_variable()) continue;
+      rows += PaddingOf(operand.variable());
+      const visa::Variable& variable = kernel_.variables[operand.variable()];
+      if (variable.no_spill && footprint.end > RoundUp(variable.size_bytes, row_bytes_))
+        demand_.overrun = std::max(demand_.overrun, CeilDiv(footprint.end, units));
     }
     std::ranges::sort(targets);
     targets.erase(std::unique(targets.begin(), targets.end()), targets.end());

@@ -14,6 +14,7 @@ struct Demand {
   int outputs = 0;         // the same
   int unspillable = 0;     // NoSpill and Output variables, and a return address
   int total = 0;           // of all variables
+  int overrun = 0;         // the rows of the longest message that runs past a NoSpill variable
   bool has_homes = false;  // some variable is addressed, and so always comes back to one place
   RegisterSet named;       // the registers that declares and operands name
 };

@@ -106,6 +106,7 @@ class RefusalJudge {
   bool BreaksAbi() const {
     if (!has_stack_) return false;
     if (kernel_.IsFunction() && (InputsLackCallerSaves() || OutputsLackCallerSaves())) return true;
+    if (kernel_.HasStackCalls() && grfs_.overrun > LongestRun(PoolForVariables() & abi_.CalleeSave())) return true;
     return abi_.first_argument + abi_.argument_rows > abi_.first_callee_save ||
            (kernel_.HasStackCalls() && (Pinned() & abi_.CallerSave()).Any());
   }
