@@ -25,14 +25,15 @@ find_package(Threads REQUIRED)
 
 set(SPILLWAY_PUBLIC_ABSL absl::status absl::statusor)
 set(SPILLWAY_PRIVATE_ABSL absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set absl::btree
-    absl::inlined_vector absl::cleanup absl::hash)
+    absl::inlined_vector absl::cleanup absl::hash absl::cord)
 
 # The language level, warnings and sanitizers of every target of ours.
 function(spillway_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/regalloc/include>)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/regalloc/include>
+                                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/spill/include>)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast -Wnon-virtual-dtor
     -Wno-missing-field-initializers $<$<BOOL:${SPILLWAY_WERROR}>:-Werror>

@@ -5,8 +5,8 @@
 
 #include "regalloc/api/access.h"
 #include "regalloc/api/operand_lowering.h"
-#include "visa/ir/limits.h"
 #include "visa/ir/message.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 #include "visa/support/units.h"
 

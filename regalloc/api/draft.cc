@@ -7,7 +7,7 @@
 #include "absl/hash/hash.h"
 #include "regalloc/api/access.h"
 #include "visa/ir/finish.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 #include "visa/support/units.h"
 #include "visa/text/reader.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/units.h"
 
 namespace spillway {

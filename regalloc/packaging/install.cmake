@@ -3,7 +3,8 @@ include(GNUInstallDirs)
 
 target_compile_features(spillway PUBLIC cxx_std_20)
 target_include_directories(spillway PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/regalloc/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/regalloc/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/spill/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # The source interface is stable within a major version, and the binary one within a minor version.
 set_target_properties(spillway PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -15,7 +16,8 @@ endif()
 
 get_target_property(SPILLWAY_LIBRARY_TYPE spillway TYPE)
 install(TARGETS spillway EXPORT spillway-targets)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/regalloc/include/spillway TYPE INCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/regalloc/include/spillway ${PROJECT_SOURCE_DIR}/spill/include/spillway
+        TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)
 if(TARGET spillsim)

@@ -1,8 +1,8 @@
 #include "tests/support/kernels.h"
 #include "visa/analysis/dominators.h"
 #include "visa/analysis/liveness.h"
-#include "visa/ir/limits.h"
 #include "visa/ir/message.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 
 namespace spillway::testing {

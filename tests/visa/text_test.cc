@@ -1,6 +1,6 @@
 #include "absl/strings/str_replace.h"
 #include "tests/support/kernels.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/text/printer.h"
 #include "visa/text/reader.h"

@@ -12,7 +12,7 @@
 
 #include "absl/strings/numbers.h"
 #include "tools/cli/interrupts.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 
 namespace spillway::visa {

@@ -5,7 +5,7 @@
 
 #include "visa/gen/rare.h"
 #include "visa/gen/statements.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 
 namespace spillway::visa::gen {
 namespace {

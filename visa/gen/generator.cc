@@ -9,7 +9,7 @@
 #include "visa/gen/statements.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/finish.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 
 namespace spillway::visa {

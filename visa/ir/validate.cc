@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "visa/ir/footprint.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 #include "visa/support/units.h"
 

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "visa/ir/limits.h"
 #include "visa/ir/validate.h"
 #include "visa/lower/instructions.h"
 #include "visa/lower/operands.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 
 namespace spillway::visa {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <utility>
 
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 

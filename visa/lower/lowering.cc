@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "absl/strings/numbers.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 

@@ -1,6 +1,6 @@
 #include "visa/text/declare_reader.h"
 
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 

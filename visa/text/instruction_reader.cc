@@ -1,7 +1,7 @@
 #include "visa/text/instruction_reader.h"
 
-#include "visa/ir/limits.h"
 #include "visa/ir/message.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 #include "visa/text/operand_reader.h"

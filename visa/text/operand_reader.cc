@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "absl/strings/numbers.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 #include "visa/text/declare_reader.h"

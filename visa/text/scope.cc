@@ -1,6 +1,6 @@
 #include "visa/text/scope.h"
 
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 
 namespace spillway::visa {

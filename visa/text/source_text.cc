@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "absl/strings/ascii.h"
-#include "visa/ir/limits.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 
 namespace spillway::visa {

@@ -1,0 +1,13 @@
+// How much the allocator says about its work.
+#pragma once
+
+#include <cstdint>
+
+namespace spillway {
+
+enum class LogLevel : uint8_t {
+  kPhases,     // a line for each phase; spdlog's `info`
+  kDecisions,  // also each attempt, and each spill, fill, move and repeat; spdlog's `debug`
+};
+
+}  // namespace spillway
