@@ -308,7 +308,7 @@ TEST(Builder, TheFirstMistakeIsReportedByBuild) {
 
 TEST(Guides, EverySnippetIsCompiledCode) {
   const std::string program = Slurp(SourcePath("docs/examples/guide/guide.cc"));
-  for (const char* page : {"docs/embedding.md", "docs/graphs.md"}) {
+  for (const char* page : {"docs/kernel-builder.md", "docs/graphs.md"}) {
     const std::string text = Slurp(SourcePath(page));
     const std::string fence = "```cpp\n";
     ASSERT_THAT(text, HasSubstr(fence));

@@ -1,4 +1,4 @@
-// The code of docs/embedding.md and docs/graphs.md, as one program.
+// The code of docs/kernel-builder.md and docs/graphs.md, as one program.
 #include <spillway/graph.h>
 #include <spillway/spillway.h>
 
