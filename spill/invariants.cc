@@ -13,30 +13,28 @@ absl::Status Broken(const Parts&... parts) {
   return absl::InternalError(Concat("internal error: ", parts...));
 }
 
-// Rows that something holds for some slots.
+// Rows that something holds for some ticks.
 struct Holding {
-  Segment slots;
+  Segment ticks;
   int first_row = 0;
   int rows = 0;
 };
 
 absl::Status CheckApart(std::vector<Holding> holdings, std::string_view what) {
-  std::ranges::sort(holdings, {}, [](const Holding& each) { return each.slots.begin; });
+  std::ranges::sort(holdings, {}, [](const Holding& each) { return each.ticks.begin; });
   std::vector<int> free_from;
   for (const Holding& each : holdings) {
     free_from.resize(std::max(Count(free_from), each.first_row + each.rows));
     for (int row = each.first_row; row < each.first_row + each.rows; ++row) {
-      if (free_from[row] > each.slots.begin)
-        return Broken(what, " ", row, " has two values in slot ", each.slots.begin);
-      free_from[row] = each.slots.end;
+      if (free_from[row] > each.ticks.begin)
+        return Broken(what, " ", row, " has two values in tick ", each.ticks.begin);
+      free_from[row] = each.ticks.end;
     }
   }
   return absl::OkStatus();
 }
 
-int SlotOf(const visa::Access& access) {
-  return access.writes() ? visa::WriteSlot(access.step) : visa::ReadSlot(access.step);
-}
+int TickOf(const Access& access) { return access.writes() ? WriteTick(access.step) : ReadTick(access.step); }
 
 }  // namespace
 
@@ -46,13 +44,13 @@ absl::Status CheckValues(const Program& program, const Values& values) {
     for (const Segment segment : values.liveness().SegmentsOf(cell)) {
       if (segment.begin < end || segment.length() <= 0)
         return Broken("cell ", cell.index(), " has segments out of order");
-      if (program.RoutineAtSlot(segment.begin) != program.RoutineAtSlot(segment.end - 1))
+      if (program.RoutineAtTick(segment.begin) != program.RoutineAtTick(segment.end - 1))
         return Broken("a segment of cell ", cell.index(), " leaves its routine");
       end = segment.end;
     }
     for (const AccessId id : values.table().AccessesOf(cell)) {
-      const visa::Access& access = values.access(id);
-      if (access.effect != visa::Effect::kKill && !values.liveness().Occupies(cell, SlotOf(access)))
+      const Access& access = values.access(id);
+      if (access.effect != Effect::kKill && !values.liveness().Occupies(cell, TickOf(access)))
         return Broken("cell ", cell.index(), " is accessed in step ", access.step, ", outside its life");
     }
   }
@@ -61,11 +59,11 @@ absl::Status CheckValues(const Program& program, const Values& values) {
 
 absl::Status CheckPieces(const Values& values, const Pieces& pieces) {
   for (const AccessId id : values.table().accesses.ids()) {
-    const visa::Access& access = values.access(id);
-    if (access.effect == visa::Effect::kKill) continue;
+    const Access& access = values.access(id);
+    if (access.effect == Effect::kKill) continue;
     const PieceId use = pieces.piece_of[id];
-    if (!use.valid() || !pieces[use].is_use || !pieces[use].slots.Covers(SlotOf(access)) ||
-        pieces[use].cell != values.HostOf(access.cell))
+    if (!use.valid() || !pieces[use].is_use || !pieces[use].ticks.Covers(TickOf(access)) ||
+        pieces[use].cell != values.SharedCellOf(access.cell))
       return Broken("an access in step ", access.step, " has no use");
   }
   for (const PieceId id : pieces.pieces.ids()) {
@@ -88,7 +86,7 @@ absl::Status CheckRegisters(const Values& values, const Pieces& pieces) {
     if (piece.reg < 0 || piece.reg + rows > values.space().rows)
       return Broken("piece ", id.index(), " has no register");
     if (piece.reg != pieces[piece.group].reg) return Broken("piece ", id.index(), " is not where its group is");
-    holdings.push_back({piece.slots, piece.reg, rows});
+    holdings.push_back({piece.ticks, piece.reg, rows});
   }
   const auto base_of = [&](PieceId id) { return pieces[id].reg - values.cell(pieces[id].cell).row; };
   for (const auto& [a, b] : pieces.ties) {
@@ -103,13 +101,13 @@ absl::Status CheckRegisters(const Values& values, const Pieces& pieces) {
 
 absl::Status CheckSlots(const Values& values, const Pieces& pieces, const Transfers& transfers) {
   for (const Transfer& transfer : transfers.list) {
-    if (transfer.kind != TransferKind::kStore && transfer.kind != TransferKind::kFill) continue;
+    if (!transfer.uses_stay()) continue;
     if (!std::ranges::binary_search(transfers.stays, pieces[PieceOf(pieces, transfer)].cell, {}, &Stay::cell))
       return Broken("a store or a fill in step ", transfer.step, " has no place in scratch");
   }
   std::vector<Holding> holdings;
   for (const Stay& stay : transfers.stays)
-    holdings.push_back({stay.slots, stay.first_row, values.cell(stay.cell).rows});
+    holdings.push_back({stay.ticks, stay.first_row, values.cell(stay.cell).rows});
   return CheckApart(std::move(holdings), "scratch row");
 }
 

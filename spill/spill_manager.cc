@@ -1,118 +1,166 @@
 #include "spill/spill_manager.h"
 
 #include <algorithm>
+#include <bit>
+#include <optional>
 
-#include "spill/code/polish.h"
-#include "spill/code/rewriter.h"
+#include "spill/code/edits.h"
+#include "spill/code/places.h"
+#include "spill/code/recorder.h"
 #include "spill/code/slots.h"
-#include "spill/plan/planner.h"
-#include "visa/support/disjoint_sets.h"
+#include "spill/problem/validate.h"
 #include "visa/support/status.h"
 
 namespace spillway::spill {
 namespace {
 
-using visa::Kernel;
-
-// A variable for each set of uses that an operand ties together. The set that is addressed, or is an input or an
-// output, keeps the variable itself.
-IdVector<PieceId, Spot> AddTemporaries(const Values& values, const Pieces& pieces, std::span<const CellId> cells,
-                                       Kernel& kernel) {
-  DisjointSets sets;
-  sets.Reset(pieces.pieces.size());
-  for (const auto& [a, b] : pieces.ties) sets.Unite(a.index(), b.index());
-  std::vector<bool> stays_put(pieces.pieces.size());
-  for (const AccessId id : values.table().accesses.ids()) {
-    if (values.access(id).placement == visa::Placement::kHome) stays_put[sets.Find(pieces.piece_of[id].index())] = true;
-  }
-  const int row_bytes = values.space().row_bytes;
-  IdVector<PieceId, Spot> places(pieces.pieces.size());
-  for (const CellId cell : cells) {
-    const VarId original = values.RootOf(cell).variable;
-    for (const PieceId id : pieces.of_cell[cell]) {
-      const PieceId first(sets.Find(id.index()));
-      // A flag's bits are indexed by channel, so its temporary starts at the same bit.
-      const int first_row = values.space().file == visa::File::kFlag ? 0 : values.cell(pieces[first].cell).row;
-      const int offset = (values.cell(cell).row - first_row) * row_bytes;
-      if (stays_put[first.index()] || !pieces[id].is_use) {
-        places[id] = {original, values.cell(cell).row * row_bytes};
-        continue;
-      }
-      const visa::Variable like = kernel.variables[original];
-      const int align_words = values.space().file == visa::File::kGrf ? row_bytes / 2 : like.align_words;
-      const VarId temporary = first == id ? kernel.AddVariable(Concat("SP_", kernel.NameOf(original), "_t", id.index()),
-                                                               like.file, like.type, 4, align_words)
-                                          : places[first].variable;
-      places[id] = {temporary, offset};
-      int& size = kernel.variables[temporary].size_bytes;
-      size = std::max(size, offset + values.cell(cell).rows * row_bytes);
-    }
-    // The variable itself may stand in for whole rows.
-    kernel.variables[original].size_bytes = values.RootOf(cell).rows * row_bytes;
-  }
-  return places;
-}
-
-absl::Status CheckSpillable(const Kernel& kernel, std::span<const VarId> variables) {
-  for (const VarId id : variables) {
-    if (!kernel.variables.ids().contains(id)) return BadInput(kernel.path, ": the kernel has no variable ", id.index());
-    const visa::Variable& root = kernel.variables[kernel.RootOf(id)];
-    if (root.placed() || root.no_spill || root.builtin == visa::Builtin::kR0Copy || !IsAllocated(root.file)) {
-      return BadInput(kernel.path, ": '", kernel.NameOf(id),
-                      "' is pre-assigned or NoSpill, so it cannot be spilled here");
-    }
-  }
-  return absl::OkStatus();
-}
-
-// Returns the size of the spill area.
-Rows SpillFile(const visa::AccessContext& context, const Program& program, visa::File file,
-               std::span<const VarId> variables, const ScratchAccess& scratch, Kernel& kernel) {
-  Values values;
-  values.Analyze(context, visa::RowSpace::Of(kernel, file));
-  Pieces pieces;
-  MakePieces(program, values, {}, pieces);
-  std::vector<CellId> cells;
-  for (const CellId cell : values.cells()) {
-    const auto is_its_root = [&](VarId id) { return kernel.RootOf(id) == values.RootOf(cell).variable; };
-    if (std::ranges::none_of(variables, is_its_root)) continue;
-    cells.push_back(cell);
-    EvictEverywhere(cell, pieces);
-  }
-  const Remat remat(program, values);
-  Transfers transfers = FindTransfers(program, values, &remat, pieces);
-  Rows area;
-  if (file == visa::File::kGrf) {
-    area = AssignSlots(program, values, pieces, transfers);
-    UseMaskedStores(program, values, pieces, scratch, scratch.base + ToBytes(area, kernel.grf_bytes()), nullptr,
-                    transfers);
-  }
-  const IdVector<PieceId, Spot> places = AddTemporaries(values, pieces, cells, kernel);
-  const std::vector<SpillVariable> homes = AddSpillVariables(values, transfers, kernel);
-  Rewrite(
-      {program, values, &remat, pieces, transfers, scratch}, homes, [&](PieceId id) { return places[id]; }, kernel);
-  return area;
-}
+// The side of a spill or a fill that is not in the value's own file.
+host::Place& FarSideOf(host::Edit& edit) { return edit.kind == host::EditKind::kSpill ? edit.to : edit.from; }
 
 }  // namespace
 
-absl::StatusOr<SpilledKernel> SpillVariables(const Kernel& kernel, std::span<const VarId> variables) {
-  SPILLWAY_RETURN_IF_ERROR(CheckSpillable(kernel, variables));
-  SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::FlowGraph::Build(kernel));
-  SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::LoopForest::Build(kernel, graph));
-  const visa::PointsTo points_to(kernel);
-  const ScratchAccess scratch{.target = kernel.target.get(),
-                              .base = {RoundUp(kernel.private_bytes, kernel.grf_bytes())}};
-  SpilledKernel result{kernel, scratch.base};
-  for (const InstId id : kernel.instructions.ids()) result.kernel.instructions[id].origin = id;
-  for (const visa::File file : kernel.target->allocation_order()) {
-    visa::Steps steps;
-    steps.Number(result.kernel);
-    const Rows area = SpillFile({result.kernel, kernel, graph, steps, &points_to, nullptr},
-                                {result.kernel, graph, loops, steps}, file, variables, scratch, result.kernel);
-    result.scratch_end = result.scratch_end + ToBytes(area, kernel.grf_bytes());
+absl::Status SpillManager::Start(const visa::Target& target, const host::Problem& problem, bool traces) {
+  SPILLWAY_RETURN_IF_ERROR(ValidateProblem(target, problem));
+  code_.Reset(target, problem);
+  SPILLWAY_ASSIGN_OR_RETURN(flow_, BuildFlow(problem));
+  SPILLWAY_ASSIGN_OR_RETURN(files_, FindRowSpaces(code_));
+  steps_.Number(problem, flow_);
+  traces_ = traces;
+  holder_parts_.clear();
+  drops_.clear();
+  answer_ = {};
+  answer_.files.resize(target.description().files.size());
+  for (const host::FileSettings& settings : problem.files) answer_.files[settings.file].reserved = settings.reserved;
+  if (traces) answer_.trace.pressure.resize(answer_.files.size());
+  return absl::OkStatus();
+}
+
+Rows SpillManager::AssignSlots(const Values& values, const Pieces& pieces, Transfers& transfers) const {
+  return values.space().bank.spills_to_memory ? LayOutSlots(program(), values, pieces, transfers) : Rows();
+}
+
+Bytes SpillManager::EndWith(const RowSpace& space, Rows slots) const {
+  if (slots.count == 0) return {answer_.spill_bytes};
+  return Bytes{RoundUp(answer_.spill_bytes, space.row_bytes)} + ToBytes(slots, space.row_bytes);
+}
+
+VarId SpillManager::AddTemporary(const host::Variable& variable) {
+  holder_parts_.emplace_back();
+  return code_.AddVariable(variable);
+}
+
+void SpillManager::NotePressure(const Values& values, const Pressure& pressure) {
+  AnswerFor(values.space()).peak_pressure = pressure.peak();
+  if (!traces_) return;
+  answer_.trace.pressure[values.space().file] = PressureByInstruction(program(), pressure);
+  AddLives(program(), values, answer_.trace.lives);
+}
+
+void SpillManager::AddHolders(const Values& values, PartFinder& parts, Transfers& transfers) {
+  const visa::Target& target = code_.target();
+  const visa::ClassBankId bank = values.space().bank.spills_to;
+  const auto register_bytes = [&](int file) { return target.description().files[file].register_bits / 8; };
+  const int widest = std::max(register_bytes(values.space().file), register_bytes(target.FactsOf(bank).file));
+  for (Stay& stay : transfers.stays) {
+    const int bytes = values.cell(stay.cell).rows * values.space().row_bytes;
+    stay.holder = AddTemporary(
+        {.register_class = ClassToHold(target, code_.mode(), bank, bytes).index(),
+         .size_bytes = bytes,
+         .alignment_bytes = std::min(widest, static_cast<int>(std::bit_ceil(static_cast<unsigned>(bytes)))),
+         .channels = host::Channels::kAll});
+    parts.Add(stay.cell, PartFinder::kAnyStep, 0, holder_parts_.back());
   }
-  return result;
+}
+
+std::span<const host::Edit> SpillManager::Commit(const Decisions& decisions) {
+  const Program code = program();
+  const Values& values = decisions.values;
+  const RowSpace& space = values.space();
+  Transfers& transfers = decisions.transfers;
+  const Bytes end = EndWith(space, decisions.slots);
+  const Plan plan{code,
+                  values,
+                  decisions.remat,
+                  decisions.pieces,
+                  transfers,
+                  decisions.locate,
+                  end - ToBytes(decisions.slots, space.row_bytes),
+                  holder_parts_};
+  answer_.spill_bytes = end.count;
+
+  const int first_edit = Count(answer_.edits);
+  std::vector<int> steps;
+  if (!transfers.list.empty()) {
+    PartFinder parts(code, values, holder_parts_);
+    if (space.bank.spills_to.valid()) AddHolders(values, parts, transfers);
+    const bool to_memory = space.bank.spills_to_memory;
+    if (to_memory) UseMaskedStores(code, values, plan.pieces, end, decisions.slack, transfers);
+    if (traces_) AddDecisions(plan, parts, answer_);
+    if (to_memory && decisions.hoists_fills) HoistFills(code, plan.pieces, decisions.slack->occupancy, transfers);
+    if (to_memory) JoinNeighbours(plan.pieces, transfers);
+    steps = WriteEdits(plan, parts, answer_);
+  }
+  answer_.places.resize(code_.operand_count());
+  PlaceOperands(plan, answer_.places, drops_);
+  if (decisions.slack != nullptr) {
+    answer_.homes.resize(code_.problem().variables.size());
+    AnswerFor(space).used = host::ToMask(FindHomes(plan, answer_.homes));
+  }
+  if (traces_) AddLocations(plan, answer_.trace.locations);
+  AddInstructions(space, first_edit, steps);
+  return std::span(answer_.edits).subspan(first_edit);
+}
+
+void SpillManager::AddInstructions(const RowSpace& space, int first, std::span<const int> steps) {
+  const auto far_file = std::ranges::find_if(files_, [&](const RowSpace& each) {
+    return space.bank.spills_to.valid() && each.file == code_.target().FactsOf(space.bank.spills_to).file;
+  });
+  std::vector<Steps::Insertion> insertions;
+  insertions.reserve(steps.size());
+  for (const int step : steps) {
+    host::Edit& edit = answer_.edits[first++];
+    std::optional<host::Operand> operand;
+    if (far_file != files_.end() && edit.kind <= host::EditKind::kFill) {
+      const int units = far_file->units_per_byte();
+      operand = host::Operand::Read(FarSideOf(edit).number, units * FarSideOf(edit).byte, units * edit.size_bytes);
+      if (edit.kind == host::EditKind::kSpill) operand->effect = Effect::kWrite;
+    }
+    insertions.push_back({step, code_.AddInstruction(operand)});
+  }
+  steps_.Insert(insertions);
+}
+
+void SpillManager::PutEditsInOrder() {
+  std::ranges::stable_sort(drops_, {}, &host::Edit::instruction);
+  const int first_added = Count(code_.problem().instructions);
+  std::vector<host::Edit> ordered;
+  ordered.reserve(answer_.edits.size() + drops_.size());
+  auto drop = drops_.begin();
+  for (int step = 0; step < steps_.count(); ++step) {
+    const InstId inst = steps_.InstAt(step);
+    if (inst.valid() && code_.IsAdded(inst)) {
+      host::Edit& edit = ordered.emplace_back(answer_.edits[inst.index() - first_added]);
+      if (const IdRange<OperandId> holder = code_.OperandsOf(inst); !holder.empty())
+        FarSideOf(edit) = answer_.places[holder.first.index()];
+    }
+    if (drop == drops_.end() || drop->instruction != inst.index()) continue;
+    ordered.push_back(*drop);
+    // A copy may be a needless definition too.
+    while (drop != drops_.end() && drop->instruction == inst.index()) ++drop;
+  }
+  answer_.edits = std::move(ordered);
+}
+
+host::Answer SpillManager::Finish(bool keeps_temporaries) {
+  if (!answer_.edits.empty() || !drops_.empty()) PutEditsInOrder();
+  for (host::Edit& edit : answer_.edits) edit.block = flow_.parts[BlockId(edit.block)].host_block;
+  for (host::Decision& each : answer_.trace.decisions)
+    each.edit.block = flow_.parts[BlockId(each.edit.block)].host_block;
+  if (traces_) FinishLocations(code_, files_, answer_.trace.locations);
+  answer_.places.resize(code_.problem().operands.size());
+  answer_.homes.resize(code_.problem().variables.size());
+  if (keeps_temporaries) answer_.temporaries = code_.added_variables();
+  return std::move(answer_);
 }
 
 }  // namespace spillway::spill

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "regalloc/driver/insight.h"
+#include "regalloc/driver/allocation.h"
 #include "spillway/allocator.h"
 #include "visa/ir/kernel.h"
 
@@ -28,6 +28,9 @@ struct Result::Impl {
   int frame_bytes;
   // Sorted by variable, with the instruction ranges of the input.
   std::vector<regalloc::Location> locations;
+  RegisterSet reserved_grfs;
+  std::optional<int> header_grf;
+  std::vector<g4::MovedBytes> moved_bytes;  // in the order of their notes
 };
 
 namespace api {

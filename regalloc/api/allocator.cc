@@ -1,11 +1,8 @@
 #include "spillway/allocator.h"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/base_sink.h>
-
 #include <algorithm>
 
-#include "regalloc/api/access.h"
+#include "regalloc/api/conversions.h"
 #include "regalloc/check/checker.h"
 #include "regalloc/driver/grf_modes.h"
 #include "regalloc/driver/verify.h"
@@ -16,53 +13,6 @@
 
 namespace spillway {
 namespace {
-
-static_assert(api::Twins(Tier::kLinear, regalloc::Tier::kLinear));
-static_assert(api::Twins(Stage::kAssembly, regalloc::Stage::kAssembly));
-
-class CallbackSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
- public:
-  explicit CallbackSink(std::function<void(std::string_view)> callback) : callback_(std::move(callback)) {}
-
- private:
-  void sink_it_(const spdlog::details::log_msg& line) override {
-    callback_({line.payload.data(), line.payload.size()});
-  }
-  void flush_() override {}
-
-  std::function<void(std::string_view)> callback_;
-};
-
-absl::Status CheckPublicOptions(const Kernel& given, const Options& options) {
-  const visa::Kernel& kernel = api::Access::Of(given);
-  if (options.tier > Tier::kLinear || options.stage > Stage::kAssembly || options.message > SpillMessage::kLsc)
-    return BadInput(kernel.path, ": the options name a tier, stage or message that does not exist");
-  for (const std::optional<double>& rows : {options.auto_grf_threshold, options.give_up_above_rows}) {
-    if (rows && !(*rows >= 0)) return BadInput(kernel.path, ": a threshold must be 0 rows or more");
-  }
-  const auto known = [&](Variable variable) { return api::Has(given, variable); };
-  if (!std::ranges::all_of(options.force_spill, known) || !std::ranges::all_of(options.forbid_spill, known) ||
-      !std::ranges::all_of(options.pins, known, &Pin::variable)) {
-    return BadInput(kernel.path, ": the options name a variable that the kernel does not have");
-  }
-  return absl::OkStatus();
-}
-
-regalloc::AllocOptions ToDriverOptions(const Options& options) {
-  regalloc::AllocOptions driver;
-  driver.tier = static_cast<regalloc::Tier>(options.tier);
-  driver.stage = static_cast<regalloc::Stage>(options.stage);
-  driver.budget = options.budget;
-  driver.reserved_grfs = options.reserved_grfs;
-  driver.force_spill_all = options.force_spill_all;
-  for (const Variable variable : options.force_spill) driver.force_spill.emplace_back(variable.id);
-  if (options.message) driver.message = static_cast<visa::Message>(*options.message);
-  driver.spill_offset_bytes = options.spill_offset_bytes;
-  driver.skip_leaf_frame_descriptor = options.skip_leaf_descriptor;
-  driver.give_up_above_rows = options.give_up_above_rows;
-  driver.want_insight = options.record_locations;
-  return driver;
-}
 
 bool IsNamedByCode(const visa::Kernel& kernel, visa::VarId id) {
   const auto names = [id](const visa::Operand& operand) { return operand.is_variable() && operand.variable() == id; };
@@ -132,20 +82,6 @@ absl::StatusOr<regalloc::Allocation> AllocateInSomeMode(regalloc::Allocator& all
   return allocation;
 }
 
-Statistics ToStatistics(const regalloc::AllocStats& stats) {
-  return {.peak_pressure_grfs = stats.peak_pressure_grfs,
-          .available_grfs = stats.available_grfs,
-          .used_grfs = stats.used_grfs,
-          .spills = stats.traffic.spills,
-          .fills = stats.traffic.fills,
-          .weighted_rows = stats.traffic.weighted_rows,
-          .weighted_messages = stats.traffic.weighted_messages,
-          .moves = stats.moves,
-          .rematerializations = stats.rematerializations,
-          .flag_and_address_spills = stats.flag_and_address_spills,
-          .removed_instructions = stats.removed_instructions};
-}
-
 }  // namespace
 
 struct Allocator::Impl {
@@ -164,21 +100,12 @@ Allocator::Impl& Allocator::impl() {
 }
 
 absl::StatusOr<Result> Allocator::Allocate(const Kernel& kernel, const Options& options) {
-  SPILLWAY_RETURN_IF_ERROR(CheckPublicOptions(kernel, options));
+  SPILLWAY_ASSIGN_OR_RETURN(const regalloc::AllocOptions driver, api::ToDriverOptions(kernel, options));
   SPILLWAY_ASSIGN_OR_RETURN(Kernel input, ApplyOptions(kernel, options));
-  regalloc::AllocOptions driver = ToDriverOptions(options);
-  std::optional<spdlog::logger> logger;
-  if (options.logger) driver.logger = &logger.emplace("spillway", std::make_shared<CallbackSink>(options.logger));
-
   SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation,
                             AllocateInSomeMode(impl().allocator, input, driver, options.auto_grf_threshold));
   if (options.verify) SPILLWAY_RETURN_IF_ERROR(Verify(api::Access::Of(input), allocation, driver));
-
-  std::vector<regalloc::Location>& locations = allocation.insight.locations;
-  std::ranges::stable_sort(locations, {}, [](const regalloc::Location& each) { return each.span.variable; });
-  const regalloc::AllocStats& stats = allocation.stats;
-  return api::Access::Make<Result>(input, api::Access::Derive(input, std::move(allocation.kernel)), options.stage,
-                                   ToStatistics(stats), stats.scratch_bytes, stats.frame_bytes, std::move(locations));
+  return api::ToResult(input, options.stage, std::move(allocation));
 }
 
 absl::StatusOr<int> Allocator::EstimatePressure(const Kernel& kernel) {

@@ -106,12 +106,28 @@ const Kernel& Result::output() const { return impl_->output; }
 const Statistics& Result::statistics() const { return impl_->statistics; }
 int Result::scratch_bytes() const { return impl_->scratch_bytes; }
 int Result::frame_bytes() const { return impl_->frame_bytes; }
+std::optional<int> Result::spill_header_grf() const { return impl_->header_grf; }
+
+std::vector<int> Result::reserved_grfs() const {
+  std::vector<int> grfs;
+  const RegisterSet& reserved = impl_->reserved_grfs;
+  for (int grf = reserved.First(); grf >= 0; grf = reserved.First(grf + 1)) grfs.push_back(grf);
+  return grfs;
+}
 
 std::vector<Instruction> Result::Instructions() const {
   const visa::Kernel& kernel = api::Access::Of(output());
   std::vector<Instruction> instructions;
   instructions.reserve(kernel.instructions.size());
-  for (const visa::Instruction& inst : kernel.instructions) instructions.push_back(ToInstruction(kernel, inst));
+  const std::vector<g4::MovedBytes>& moved = impl_->moved_bytes;
+  for (const visa::Instruction& inst : kernel.instructions) {
+    Instruction& added = instructions.emplace_back(ToInstruction(kernel, inst));
+    if (!inst.inserted() || impl_->stage != Stage::kIntrinsics) continue;
+    for (auto each = std::ranges::lower_bound(moved, inst.note, {}, &g4::MovedBytes::note);
+         each != moved.end() && each->note == inst.note; ++each)
+      added.moved.push_back(
+          {{each->variable.index(), api::Access::OwnerOf(input())}, each->offset, each->size, each->at});
+  }
   return instructions;
 }
 

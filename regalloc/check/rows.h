@@ -9,7 +9,7 @@
 #include <string>
 
 #include "regalloc/check/finding.h"
-#include "visa/analysis/flow_graph.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/ir/footprint.h"
 #include "visa/support/units.h"
 

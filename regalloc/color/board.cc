@@ -1,8 +1,7 @@
 #include "regalloc/color/board.h"
 
 #include <algorithm>
-
-#include "visa/ir/abi.h"
+#include <limits>
 
 namespace spillway::regalloc {
 namespace {
@@ -30,45 +29,41 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
       constrained_(pieces.pieces.size()),
       has_subroutines_(input.program.graph.routines().size() > 1),
       pays_for_saves_(input.registers.cost_a_save.Any()) {
-  occupancy.Reset(in_.program.steps.slot_count(), in_.values.space().rows);
+  occupancy.Reset(in_.program.steps.tick_count(), in_.values.space().rows);
   if (!has_subroutines_) return;
   const visa::FlowGraph& graph = in_.program.graph;
   written_by_.Assign(graph.routines().size());
   shares_.Assign(graph.routines().size());
   kept_across_.Assign(graph.routines().size());
   const int spare = in_.registers.pool.Count() - pressure.peak();
-  const int margin = in_.values.space().file == visa::File::kGrf ? std::clamp(spare, 0, kSubroutineMargin) : 0;
+  const int margin = in_.values.space().bank.spills_to_memory ? std::clamp(spare, 0, kSubroutineMargin) : 0;
   // Inputs are at the bottom of the file, but with stack calls it is the top that values need to survive in.
   const bool top = in_.registers.kept_by_callees.None();
-  // Spill code in a subroutine may take a0.2 without saving it.
-  const bool takes_descriptor =
-      in_.values.space().file == visa::File::kAddress && in_.program.kernel.target->Has(visa::Message::kLsc);
-  constexpr int kDescriptorWord = visa::Abi::kExtendedDescriptorByte / 2;
   for (const RoutineId routine : IdRange<RoutineId>{RoutineId(1), graph.routines().next_id()}) {
     Spread(shares_, routine,
            EndOf(in_.registers.pool, in_.subroutines_take_all ? RegisterSet::kSize : pressure.PeakOf(routine) + margin,
                  top),
            &visa::Routine::callers);
-    if (takes_descriptor) NoteWritten(routine, RegisterSet::Range(kDescriptorWord, kDescriptorWord + 2));
+    NoteWritten(routine, in_.values.space().overwritten_by_subroutines);
   }
   NoteFixedPlaces();
   for (const spill::CallSites::Site& site : in_.calls.all()) {
     if (!site.callee.valid())
-      NoteWritten(in_.program.RoutineAtSlot(visa::ReadSlot(site.step)), ~in_.registers.kept_by_callees);
+      NoteWritten(in_.program.RoutineAtTick(spill::ReadTick(site.step)), ~in_.registers.kept_by_callees);
   }
 }
 
 // No value may cross a call in a register that the subroutine has no choice but to use.
 void Board::NoteFixedPlaces() {
-  for (const visa::Access& access : in_.values.table().accesses) {
-    const RoutineId routine = in_.program.RoutineAtSlot(visa::ReadSlot(access.step));
-    if (routine != RoutineId(0) && access.placement == visa::Placement::kFixed)
+  for (const spill::Access& access : in_.values.table().accesses) {
+    const RoutineId routine = in_.program.RoutineAtTick(spill::ReadTick(access.step));
+    if (routine != RoutineId(0) && access.placement == spill::Placement::kFixed)
       NoteWritten(routine, RegisterSet::Range(access.row, access.row + access.rows));
   }
-  // The words that hold descriptors.
+  // Operands that have only one place to be.
   for (const PieceId id : pieces_.pieces.ids()) {
     if ((in_.constraints.kinds[id] & BitOf(Constraint::Kind::kWithin)) == 0) continue;
-    const RoutineId routine = in_.program.RoutineAtSlot(pieces_[id].slots.begin);
+    const RoutineId routine = in_.program.RoutineAtTick(pieces_[id].ticks.begin);
     for (const Constraint& rule : ConstraintsOf(id)) {
       if (routine != RoutineId(0) && rule.kind == Constraint::Kind::kWithin && rule.low == rule.high)
         NoteWritten(routine, RegisterSet::Range(rule.low, rule.low + RowsOf(id)));
@@ -77,11 +72,11 @@ void Board::NoteFixedPlaces() {
 }
 
 Node Board::NodeOf(std::span<const PieceId> pieces) const {
-  int first = RegisterSet::kSize * 4;
+  int first = std::numeric_limits<int>::max();
   int last = 0;
   ConstraintKinds kinds = 0;
   for (const PieceId id : pieces) {
-    const visa::Cell& cell = in_.values.cell(pieces_[id].cell);
+    const spill::Cell& cell = in_.values.cell(pieces_[id].cell);
     first = std::min(first, cell.row);
     last = std::max(last, cell.row + cell.rows);
     if (id.index() < constrained_) kinds |= in_.constraints.kinds[id];
@@ -93,14 +88,14 @@ template <typename Visit>
 void Board::ForEachRun(const Node& node, Visit visit) const {
   for (size_t i = 0; i < node.pieces.size();) {
     const spill::Piece& first = pieces_[node.pieces[i]];
-    Segment slots = first.slots;
+    Segment ticks = first.ticks;
     for (++i; i < node.pieces.size(); ++i) {
       const spill::Piece& next = pieces_[node.pieces[i]];
-      if (next.cell != first.cell || next.slots.begin != slots.end) break;
-      if (has_subroutines_ && in_.program.RoutineAtSlot(slots.end) != in_.program.RoutineAtSlot(slots.begin)) break;
-      slots.end = next.slots.end;
+      if (next.cell != first.cell || next.ticks.begin != ticks.end) break;
+      if (has_subroutines_ && in_.program.RoutineAtTick(ticks.end) != in_.program.RoutineAtTick(ticks.begin)) break;
+      ticks.end = next.ticks.end;
     }
-    visit(first.cell, slots);
+    visit(first.cell, ticks);
   }
 }
 
@@ -111,10 +106,13 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
     for (const Constraint& rule : ConstraintsOf(id)) {
       if ((BitOf(rule.kind) & kHardKinds) == 0) continue;
       const int offset = OffsetIn(node, id);
-      if (rule.kind <= Constraint::Kind::kWithinPool) {
+      if (rule.kind == Constraint::Kind::kUnsaved) {
+        KeepFitting(starts, ~in_.values.space().must_save, offset, rule.high + 1);
+        continue;
+      }
+      if (rule.kind == Constraint::Kind::kWithin) {
         starts &= RegisterSet::Range(rule.low - offset, rule.high - offset + 1);
-        if (rule.kind == Constraint::Kind::kWithinPool) continue;
-        // What the hardware or the ABI places may lie outside the budget.
+        // What the hardware or the ABI places may lie outside the pool.
         usable |= in_.values.space().tracked & RegisterSet::Range(rule.low - offset, rule.high - offset + node.rows);
         continue;
       }
@@ -129,10 +127,10 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
   return usable;
 }
 
-RegisterSet Board::BarredByCalls(CellId cell, Segment slots) const {
-  RegisterSet barred = has_subroutines_ ? kept_across_[in_.program.RoutineAtSlot(slots.begin)] : RegisterSet();
+RegisterSet Board::BarredByCalls(CellId cell, Segment ticks) const {
+  RegisterSet barred = has_subroutines_ ? kept_across_[in_.program.RoutineAtTick(ticks.begin)] : RegisterSet();
   const bool ignores_shares = in_.subroutines_take_all && in_.values.RootOf(cell).pinned;
-  in_.calls.ForEachCrossed(in_.values, cell, slots, [&](const spill::CallSites::Site& site) {
+  in_.calls.ForEachCrossed(in_.values, cell, ticks, [&](const spill::CallSites::Site& site) {
     barred |= !site.callee.valid() ? ~in_.registers.kept_by_callees
               : ignores_shares     ? written_by_[site.callee]
                                    : ClaimedBy(site.callee);
@@ -142,7 +140,7 @@ RegisterSet Board::BarredByCalls(CellId cell, Segment slots) const {
 
 RegisterSet Board::Starts(const Node& node, bool respect_others) const {
   const spill::Values& values = in_.values;
-  const visa::Root& root = values.RootOf(pieces_[node.pieces.front()].cell);
+  const spill::Root& root = values.RootOf(pieces_[node.pieces.front()].cell);
   RegisterSet starts = RegisterSet::Every(
       root.align_bytes > values.space().row_bytes ? root.align_bytes / values.space().row_bytes : 1, node.first_row);
   const RegisterSet usable = ApplyConstraints(node, starts);
@@ -151,14 +149,14 @@ RegisterSet Board::Starts(const Node& node, bool respect_others) const {
   const auto fit = [&] {
     KeepFitting(starts, usable & ~taken, values.cell(current).row - node.first_row, values.cell(current).rows);
   };
-  ForEachRun(node, [&](CellId cell, Segment slots) {
+  ForEachRun(node, [&](CellId cell, Segment ticks) {
     if (cell != current && current.valid()) {
       fit();
       taken = {};
     }
     current = cell;
-    if (respect_others) taken |= occupancy_.TakenIn(slots);
-    if (!in_.calls.all().empty()) taken |= BarredByCalls(cell, slots);
+    if (respect_others) taken |= occupancy_.TakenIn(ticks);
+    if (!in_.calls.all().empty()) taken |= BarredByCalls(cell, ticks);
   });
   fit();
   return starts;
@@ -182,33 +180,33 @@ void Board::NoteWritten(RoutineId routine, const RegisterSet& rows) {
   if (routine != RoutineId(0)) written_by_subroutines_ |= rows;
 }
 
-void Board::NoteForCalls(CellId cell, Segment slots, const RegisterSet& rows) {
-  NoteWritten(in_.program.RoutineAtSlot(slots.begin), rows);
-  in_.calls.ForEachCrossed(in_.values, cell, slots, [&](const spill::CallSites::Site& site) {
+void Board::NoteForCalls(CellId cell, Segment ticks, const RegisterSet& rows) {
+  NoteWritten(in_.program.RoutineAtTick(ticks.begin), rows);
+  in_.calls.ForEachCrossed(in_.values, cell, ticks, [&](const spill::CallSites::Site& site) {
     if (site.callee.valid()) Spread(kept_across_, site.callee, rows, &visa::Routine::callees);
   });
 }
 
 void Board::Place(const Node& node, int start) {
   for (const PieceId id : node.pieces) pieces_[id].reg = static_cast<int16_t>(start + OffsetIn(node, id));
-  ForEachRun(node, [&](CellId id, Segment slots) {
-    const visa::Cell& cell = in_.values.cell(id);
+  ForEachRun(node, [&](CellId id, Segment ticks) {
+    const spill::Cell& cell = in_.values.cell(id);
     const int first = start + cell.row - node.first_row;
-    occupancy_.Take(slots, first, cell.rows);
-    if (has_subroutines_) NoteForCalls(id, slots, RegisterSet::Range(first, first + cell.rows));
+    occupancy_.Take(ticks, first, cell.rows);
+    if (has_subroutines_) NoteForCalls(id, ticks, RegisterSet::Range(first, first + cell.rows));
   });
   if (pays_for_saves_) paid_for_ |= RegisterSet::Range(start, start + node.rows);
 }
 
 void Board::Unplace(PieceId id) {
   spill::Piece& piece = pieces_[id];
-  if (piece.reg >= 0) occupancy_.Release(piece.slots, std::exchange(piece.reg, spill::Piece::kUnplaced), RowsOf(id));
+  if (piece.reg >= 0) occupancy_.Release(piece.ticks, std::exchange(piece.reg, spill::Piece::kUnplaced), RowsOf(id));
 }
 
 void Board::Lift(const Node& node) {
   const int start = StartOf(node);
-  ForEachRun(node, [&](CellId id, Segment slots) {
-    occupancy_.Release(slots, start + in_.values.cell(id).row - node.first_row, in_.values.cell(id).rows);
+  ForEachRun(node, [&](CellId id, Segment ticks) {
+    occupancy_.Release(ticks, start + in_.values.cell(id).row - node.first_row, in_.values.cell(id).rows);
   });
 }
 
@@ -221,7 +219,7 @@ RegisterSet Board::OverwrittenByCalls() const {
 
 RegisterSet Board::CheapFor(PieceId piece) const {
   const RegisterSet cheap = ~in_.registers.cost_a_save | paid_for_;
-  const RoutineId routine = has_subroutines_ ? in_.program.RoutineAtSlot(pieces_[piece].slots.begin) : RoutineId(0);
+  const RoutineId routine = has_subroutines_ ? in_.program.RoutineAtTick(pieces_[piece].ticks.begin) : RoutineId(0);
   return routine == RoutineId(0) ? cheap : cheap & ClaimedBy(routine);
 }
 

@@ -1,4 +1,4 @@
-// The state of a kernel's colouring: which piece is in which register, and where others can still go.
+// The state of a file's colouring: which piece is in which register, and where others can still go.
 #pragma once
 
 #include <span>
@@ -53,8 +53,8 @@ class Board {
   }
   // Whether it lives for longer than a false dependence can be felt.
   bool IsLong(const Node& node) const {
-    constexpr int kLongSlots = 64;
-    return pieces_[node.pieces.back()].slots.end - pieces_[node.pieces.front()].slots.begin > kLongSlots;
+    constexpr int kLongTicks = 64;
+    return pieces_[node.pieces.back()].ticks.end - pieces_[node.pieces.front()].ticks.begin > kLongTicks;
   }
   // Of a node that is placed.
   int StartOf(const Node& node) const { return pieces_[node.pieces.front()].reg - OffsetIn(node, node.pieces.front()); }
@@ -93,15 +93,15 @@ class Board {
   RegisterSet ClaimedBy(spill::RoutineId routine) const {
     return shares_.empty() ? written_by_[routine] : written_by_[routine] | shares_[routine];
   }
-  RegisterSet BarredByCalls(spill::CellId cell, spill::Segment slots) const;
+  RegisterSet BarredByCalls(spill::CellId cell, spill::Segment ticks) const;
   void NoteFixedPlaces();
   void NoteWritten(spill::RoutineId routine, const RegisterSet& rows);
-  void NoteForCalls(spill::CellId cell, spill::Segment slots, const RegisterSet& rows);
+  void NoteForCalls(spill::CellId cell, spill::Segment ticks, const RegisterSet& rows);
   // Adds rows to the set of a routine, and to those of all the routines that `next` leads to.
   void Spread(IdVector<spill::RoutineId, RegisterSet>& sets, spill::RoutineId routine, const RegisterSet& rows,
               std::vector<spill::RoutineId> visa::Routine::*next);
 
-  // Calls `visit(cell, slots)` for the node's pieces, joining those that adjoin.
+  // Calls `visit(cell, ticks)` for the node's pieces, joining those that adjoin.
   template <typename Visit>
   void ForEachRun(const Node& node, Visit visit) const;
 
@@ -111,7 +111,7 @@ class Board {
   int constrained_;  // pieces that are cut later have no constraints
   bool has_subroutines_;
   bool pays_for_saves_;
-  // A value that is kept across a call has no slots inside the subroutine, so these two sets keep them apart: what
+  // A value that is kept across a call has no ticks inside the subroutine, so these two sets keep them apart: what
   // each subroutine or its callees may write, and what has to survive it. Neither ever shrinks.
   IdVector<spill::RoutineId, RegisterSet> written_by_;
   IdVector<spill::RoutineId, RegisterSet> kept_across_;

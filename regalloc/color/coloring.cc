@@ -7,16 +7,16 @@
 namespace spillway::regalloc {
 namespace {
 
-class KernelProblem {
+class WebColorer {
  public:
-  KernelProblem(Board& board, const Webs& webs, const ColoringOptions& options)
+  WebColorer(Board& board, const Webs& webs, const ColoringOptions& options)
       : board_(board), webs_(webs), options_(options), preferences_(board, options.style) {}
 
   const Node* Next() { return next_ < webs_.size() ? &webs_[webs_.AtRank(next_++)] : nullptr; }
   RegisterSet Starts(const Node& node) const { return board_.Starts(node); }
   Direction Narrow(const Node& node, RegisterSet& starts) {
     if (!options_.fixed_at_top) return preferences_.Narrow(node, starts);
-    const visa::Root& root = board_.input().values.RootOf(board_.pieces()[node.pieces.front()].cell);
+    const spill::Root& root = board_.input().values.RootOf(board_.pieces()[node.pieces.front()].cell);
     return root.pinned || root.homed ? Direction{.from_top = true} : preferences_.Narrow(node, starts);
   }
 
@@ -44,36 +44,38 @@ class KernelProblem {
 
 }  // namespace
 
-uint64_t Webs::KeyOf(const Board& board, const Node& node, Order order) {
+Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   const spill::Program& program = board.input().program;
   const spill::Pieces& pieces = board.pieces();
-  spill::Segment hull = pieces[node.pieces.front()].slots;
+  spill::Segment hull = pieces[node.pieces.front()].ticks;
   bool placed_by_rule = false;
-  const visa::Root& root = board.input().values.RootOf(pieces[node.pieces.front()].cell);
+  const spill::Root& root = board.input().values.RootOf(pieces[node.pieces.front()].cell);
   bool pinned = root.homed;
   for (const PieceId id : node.pieces) {
-    hull = {std::min(hull.begin, pieces[id].slots.begin), std::max(hull.end, pieces[id].slots.end)};
+    hull = {std::min(hull.begin, pieces[id].ticks.begin), std::max(hull.end, pieces[id].ticks.end)};
     pinned |= pieces[id].pinned;
     if (!node.Has(Constraint::Kind::kWithin)) continue;
     for (const Constraint& rule : board.ConstraintsOf(id))
       placed_by_rule |= rule.kind == Constraint::Kind::kWithin && rule.low == rule.high;
   }
-  const auto key = [](uint64_t tier, uint64_t width, uint64_t local, uint64_t rest) {
-    return tier << 48 | (255 - width) << 40 | local << 32 | rest;
-  };
-  // A NoSpill variable needs one register for all its life, and those with a home may come to use all the others.
-  // Only a payload that must lie in the last registers has less choice.
-  if (order == Order::kPinnedFirst && node.Has(Constraint::Kind::kWithin) && !placed_by_rule) return 0;
-  if (order == Order::kPinnedFirst && root.pinned) return 1;
+  // A pinned variable needs one register for all its life, and those with a home may come to use all the others.
+  // Only an operand with a range of registers has less choice.
+  using Tier = Rank::Tier;
+  if (order == Order::kPinnedFirst && node.Has(Constraint::Kind::kWithin) && !placed_by_rule)
+    return {Tier::kRangedFirst};
+  if (order == Order::kPinnedFirst && root.pinned) return {Tier::kPinnedFirst};
+  const auto narrowness = static_cast<uint8_t>(UINT8_MAX - std::min<int>(node.rows, UINT8_MAX));
   if (placed_by_rule || pinned)
-    return key(placed_by_rule ? 0 : root.pinned ? 1 : 2, std::min(node.rows, 254), 0, hull.begin);
+    return {placed_by_rule ? Tier::kFixed
+            : root.pinned  ? Tier::kPinned
+                           : Tier::kHomed,
+            false, narrowness, false, hull.begin};
   // A subroutine's own values settle before those that only pass through it.
-  const uint64_t tier = program.RoutineAtSlot(hull.end - 1) == spill::RoutineId(0) ? 4 : 3;
-  if (order == Order::kByStart) return key(tier, 0, 0, hull.begin);
-  const bool local = program.BlockAtSlot(hull.begin) == program.BlockAtSlot(hull.end - 1);
+  const Tier tier = program.RoutineAtTick(hull.end - 1) == spill::RoutineId(0) ? Tier::kMain : Tier::kSubroutine;
+  if (order == Order::kByStart) return {.tier = tier, .time = hull.begin};
+  const bool local = program.BlockAtTick(hull.begin) == program.BlockAtTick(hull.end - 1);
   const bool comes_first = order == Order::kGlobalsFirst ? !local : order == Order::kLongFirst && board.IsLong(node);
-  const int width = std::min(node.rows, 127) + (comes_first ? 128 : 0);
-  return key(tier, width, local ? 1 : 0, local ? hull.begin : INT32_MAX - hull.length());
+  return {tier, !comes_first, narrowness, local, local ? hull.begin : -hull.length()};
 }
 
 void Webs::Connect(const spill::Pieces& pieces) {
@@ -103,13 +105,13 @@ void Webs::Find(const Board& board, Order order) {
   order_.resize(nodes_.size());
   for (int web = 0; web < size(); ++web) {
     nodes_[web] = board.NodeOf(members_[web]);
-    order_[web] = {KeyOf(board, nodes_[web], order), web};
+    order_[web] = {RankOf(board, nodes_[web], order), web};
   }
-  std::ranges::stable_sort(order_, {}, &Ranked::key);
+  std::ranges::stable_sort(order_, {}, &Ranked::rank);
 }
 
 std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options) {
-  KernelProblem problem(board, webs, options);
+  WebColorer problem(board, webs, options);
   if (ColorAll(problem)) return std::nullopt;
   return problem.failed_piece();
 }

@@ -1,8 +1,8 @@
 // Colours the resident pieces of one register file.
 //
 // The nodes are webs: pieces that links and operands connect. They are taken in one fixed order, which is what an
-// interval graph with mixed sizes rewards: the pre-assigned and the pinned, then wide before narrow, and within a
-// width those that cross blocks by length, and the rest by their first slot.
+// interval graph with mixed sizes rewards: the fixed and the pinned, then wide before narrow, and within a
+// width those that cross blocks by length, and the rest by their first tick.
 #pragma once
 
 #include <optional>
@@ -20,7 +20,7 @@ enum class Order : uint8_t {
   // Every node that is long comes before the short ones. For Style::kSpread, where those go round the whole file and
   // would leave no register free for long.
   kLongFirst,
-  // As kWidestFirst, but NoSpill variables come even before the pre-assigned.
+  // As kWidestFirst, but pinned variables come even before the fixed.
   kPinnedFirst,
   // A linear scan.
   kByStart,
@@ -49,13 +49,25 @@ class Webs {
   int AtRank(int rank) const { return order_[rank].web; }
 
  private:
+  // The fields count in this order, and the lowest comes first.
+  struct Rank {
+    enum class Tier : uint8_t { kRangedFirst, kPinnedFirst, kFixed, kPinned, kHomed, kSubroutine, kMain };
+
+    Tier tier = Tier::kMain;
+    bool waits = false;  // for those that the order puts first
+    uint8_t narrowness = 0;
+    bool local = false;
+    int time = 0;  // the first tick, or for a web that crosses blocks its length, negated
+
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the defaulted comparison.
+    friend auto operator<=>(const Rank&, const Rank&) = default;
+  };
   struct Ranked {
-    uint64_t key;
+    Rank rank;
     int web;
   };
 
-  static uint64_t KeyOf(const Board& board, const Node& node, Order order);
-
+  static Rank RankOf(const Board& board, const Node& node, Order order);
   void Connect(const spill::Pieces& pieces);
 
   Lists<int, PieceId> members_;

@@ -15,7 +15,7 @@ using spill::PieceId;
 struct Constraint {
   enum class Kind : uint8_t {
     kWithin,        // the register is from `low` to `high`
-    kWithinPool,    // the same, and that is no leave to go beyond the budget
+    kUnsaved,       // it and the `high` registers after it are none that must be saved
     kApart,         // the distance is not from `low` to `high`
     kApartOrSame,   // the same, but 0 is allowed
     kCopy,          // a distance of 0 makes a copy vanish
@@ -26,6 +26,7 @@ struct Constraint {
   int16_t low = 0;
   int16_t high = 0;
   Kind kind = Kind::kWithin;
+  bool with_third_read = false;  // of kReadTogether
 };
 
 // A set of kinds.
@@ -35,7 +36,7 @@ constexpr ConstraintKinds BitOf(Constraint::Kind kind) {
 }
 
 // The others are wishes.
-inline constexpr ConstraintKinds kHardKinds = BitOf(Constraint::Kind::kWithin) | BitOf(Constraint::Kind::kWithinPool) |
+inline constexpr ConstraintKinds kHardKinds = BitOf(Constraint::Kind::kWithin) | BitOf(Constraint::Kind::kUnsaved) |
                                               BitOf(Constraint::Kind::kApart) | BitOf(Constraint::Kind::kApartOrSame);
 
 struct Constraints {

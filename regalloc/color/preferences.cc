@@ -24,8 +24,7 @@ BankMasks::BankMasks(const visa::ReadGeometry& geometry, int registers)
 Preferences::Preferences(const Board& board, Style style)
     : board_(board),
       style_(style),
-      banks_(board.input().program.kernel.target->FileOf(board.input().values.space().file).reads,
-             style == Style::kSpread ? board.input().values.space().rows : 0) {}
+      banks_(board.input().values.space().reads, style == Style::kSpread ? board.input().values.space().rows : 0) {}
 
 Direction Preferences::Narrow(const Node& node, RegisterSet& starts) {
   const BoardInput& in = board_.input();
@@ -54,10 +53,10 @@ Direction Preferences::Narrow(const Node& node, RegisterSet& starts) {
 bool Preferences::FromTop(const Node& node) const {
   const spill::Program& program = board_.input().program;
   if (program.graph.routines().size() == 1) return node.rows >= kWide;
-  const int first = board_.pieces()[node.pieces.front()].slots.begin;
-  const spill::Segment last = board_.pieces()[node.pieces.back()].slots;
-  return program.RoutineAtSlot(last.begin) != spill::RoutineId(0) ||
-         program.BlockAtSlot(first) == program.BlockAtSlot(last.end - 1);
+  const int first = board_.pieces()[node.pieces.front()].ticks.begin;
+  const spill::Segment last = board_.pieces()[node.pieces.back()].ticks;
+  return program.RoutineAtTick(last.begin) != spill::RoutineId(0) ||
+         program.BlockAtTick(first) == program.BlockAtTick(last.end - 1);
 }
 
 bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
@@ -69,8 +68,8 @@ bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
       if (rule.kind != Constraint::Kind::kCopy || pieces[rule.other].reg < 0) continue;
       const int start = pieces[rule.other].reg - board_.OffsetIn(node, id);
       // The copy is where the two pieces meet.
-      const int slot = std::max(pieces[id].slots.begin, pieces[rule.other].slots.begin);
-      const double weight = board_.input().program.WeightAt(visa::StepOfSlot(slot));
+      const int tick = std::max(pieces[id].ticks.begin, pieces[rule.other].ticks.begin);
+      const double weight = board_.input().program.WeightAt(spill::StepOfTick(tick));
       if (weight <= best_weight || !starts.Contains(start)) continue;
       best = start;
       best_weight = weight;
@@ -86,7 +85,7 @@ void Preferences::AvoidBankConflicts(const Node& node, RegisterSet& starts) cons
     for (const PieceId id : node.pieces) {
       for (const Constraint& rule : board_.ConstraintsOf(id)) {
         const int other = rule.kind == Constraint::Kind::kReadTogether ? board_.pieces()[rule.other].reg : -1;
-        if (other < 0 || (!bundles && rule.low == 0)) continue;
+        if (other < 0 || (!bundles && !rule.with_third_read)) continue;
         starts.Prefer(
             ~(bundles ? banks_.SameBundleAs(other) : banks_.SameBankAs(other)).ShiftedDown(board_.OffsetIn(node, id)));
       }
@@ -96,7 +95,7 @@ void Preferences::AvoidBankConflicts(const Node& node, RegisterSet& starts) cons
 
 // A single row goes beside another, if there is one, rather than break up a pair.
 void Preferences::PreferHoles(const Node& node, RegisterSet& starts) const {
-  const int end = board_.pieces()[node.pieces.back()].slots.end;
+  const int end = board_.pieces()[node.pieces.back()].ticks.end;
   const RegisterSet closed = board_.occupancy().TakenIn({end - 1, end}) | ~board_.input().registers.pool;
   const RegisterSet even = RegisterSet::Every(2);
   starts.Prefer((closed.ShiftedDown(1) & even) | (closed.ShiftedDown(-1) & ~even));

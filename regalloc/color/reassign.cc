@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "visa/analysis/bank_conflicts.h"
 #include "visa/target/stalls.h"
 
 namespace spillway::regalloc {
@@ -19,16 +18,17 @@ struct Reader {
   InstructionReads reads;
   // For each source, then the destination: the web that holds it, or `Webs::size()` for none.
   std::array<int, 4> webs{};
+  std::array<int16_t, 3> rows{};  // of each source
   float weight = 0;
 };
 
-class GrfReassigner {
+class WebReassigner {
  public:
-  GrfReassigner(Board& board, const Webs& webs)
+  WebReassigner(Board& board, const Webs& webs)
       : board_(board),
         webs_(webs),
         pieces_(board.pieces()),
-        geometry_(board.input().program.kernel.target->FileOf(visa::File::kGrf).reads),
+        geometry_(board.input().values.space().reads),
         counter_(geometry_, board.input().values.space().rows),
         shifts_(webs.size() + 1) {}
 
@@ -53,7 +53,7 @@ class GrfReassigner {
     board_.Place(webs_[web], start);
   }
 
-  // A reader's conflicts depend on what the one before it left in the source slots.
+  // A reader's conflicts depend on what the one before it left in the source ticks.
   double Stalls(int web, int start) {
     shifts_[web] = start - StartOf(web);
     double stalls = 0;
@@ -61,9 +61,9 @@ class GrfReassigner {
     for (const int index : readers_of_[web]) {
       if (index != next) {
         counter_.Restart();
-        if (index > 0) counter_.Next(Current(index - 1));
+        if (index > 0) Conflicts(index - 1);
       }
-      stalls += static_cast<double>(readers_[index].weight) * counter_.Next(Current(index));
+      stalls += static_cast<double>(readers_[index].weight) * Conflicts(index);
       next = index + 1;
     }
     shifts_[web] = 0;
@@ -81,27 +81,51 @@ class GrfReassigner {
     return reads;
   }
 
-  // Operands in withheld registers have no access. They are few, and are left out.
+  // Under the bundle rule, the instructions must be asked about in their order.
+  int Conflicts(int index) {
+    const InstructionReads reads = Current(index);
+    if (geometry_.rule == visa::StallRule::kBundle || reads.resets) return counter_.Next(reads);
+    std::array<visa::RegisterRead, kDst> group;
+    size_t count = 0;
+    for (int port = 0; port < kDst; ++port) {
+      if (reads.first[port] >= 0) group[count++] = {reads.first[port], readers_[index].rows[port]};
+    }
+    return StallsOf(geometry_, {group.data(), count});
+  }
+
+  // Operands in reserved registers have no access. They are few, and are left out.
   void FindReaders() {
     const spill::Program& program = board_.input().program;
-    const IdVector<spill::AccessId, visa::Access>& accesses = board_.input().values.table().accesses;
-    readers_.reserve(program.kernel.instructions.size());
+    const spill::Values& values = board_.input().values;
+    readers_.reserve(program.steps.count());
     int step = -1;
-    for (const spill::AccessId id : accesses.ids()) {
-      const visa::Access& access = accesses[id];
-      if (!access.direct || access.continues || access.port == visa::Port::kSrc3) continue;
+    int next_port = 0;
+    for (const spill::AccessId id : values.table().accesses.ids()) {
+      const spill::Access& access = values.access(id);
+      if (!access.direct || access.continues) continue;
       if (std::exchange(step, access.step) != access.step) {
         Reader& added = readers_.emplace_back();
-        added.reads = ReadsWithoutRegisters(program.InstAt(step));
+        added.reads.resets = program.InstAt(step).bypasses_read_ports;
         added.webs.fill(webs_.size());
         added.weight = static_cast<float>(program.WeightAt(step));
+        next_port = 0;
       }
-      Reader& reader = readers_.back();
-      const int slot = std::min(kDst, static_cast<int>(access.port));
-      reader.webs[slot] = webs_.WebOf(pieces_.piece_of[id]);
-      (slot == kDst ? reader.reads.dst_first : reader.reads.first[slot]) = pieces_[pieces_.piece_of[id]].reg;
-      (slot == kDst ? reader.reads.dst_wide : reader.reads.wide[slot]) = access.wide;
+      const host::Operand& operand = program.code[access.operand];
+      const int port = access.writes() ? kDst : operand.read_port != host::kNone ? operand.read_port : next_port++;
+      if (access.writes() || port < kDst) NoteOperand(operand, pieces_.piece_of[id], port);
     }
+  }
+
+  void NoteOperand(const host::Operand& operand, PieceId piece, int port) {
+    const spill::RowSpace& space = board_.input().values.space();
+    const int units = UnitsOf(board_.input().program.code, space, operand);
+    Reader& reader = readers_.back();
+    reader.webs[port] = webs_.WebOf(piece);
+    (port == kDst ? reader.reads.dst_first : reader.reads.first[port]) = pieces_[piece].reg;
+    (port == kDst ? reader.reads.dst_wide : reader.reads.wide[port]) = units > space.row_units();
+    if (port == 1) reader.reads.src1_is_float = operand.is_float;
+    if (port != kDst && geometry_.rule != visa::StallRule::kBundle)
+      reader.rows[port] = static_cast<int16_t>(CeilDiv(units, space.row_units()));
   }
 
   // Whole, in one place, and with no copy that vanishes thanks to that place.
@@ -122,8 +146,9 @@ class GrfReassigner {
   // For each web, how often the instructions run that read it and have a conflict.
   std::vector<float> WeighConflicts() {
     std::vector<float> weights(webs_.size() + 1);
-    for (const Reader& reader : readers_) {
-      if (counter_.Next(reader.reads) == 0) continue;
+    for (int index = 0; index < Count(readers_); ++index) {
+      const Reader& reader = readers_[index];
+      if (Conflicts(index) == 0) continue;
       for (int i = 0; i < kDst; ++i) weights[reader.webs[i]] += reader.weight;
     }
     weights.back() = 0;
@@ -165,6 +190,6 @@ class GrfReassigner {
 
 }  // namespace
 
-void ReassignGrfs(Board& board, const Webs& webs) { GrfReassigner(board, webs).Run(); }
+void ReassignWebs(Board& board, const Webs& webs) { WebReassigner(board, webs).Run(); }
 
 }  // namespace spillway::regalloc

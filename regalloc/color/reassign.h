@@ -52,7 +52,7 @@ double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGe
   return saved;
 }
 
-// For the GRFs of a kernel. Instructions in deeper loops come first.
-void ReassignGrfs(Board& board, const Webs& webs);
+// For the webs of a file. Instructions in deeper loops come first.
+void ReassignWebs(Board& board, const Webs& webs);
 
 }  // namespace spillway::regalloc

@@ -8,11 +8,11 @@ namespace spillway::regalloc {
 namespace {
 
 using spill::Piece;
+using spill::ReadTick;
 using spill::Segment;
-using visa::ReadSlot;
-using visa::StepOfSlot;
+using spill::StepOfTick;
 
-constexpr int kBucketSlots = 128;
+constexpr int kBucketTicks = 128;
 constexpr int kMostParts = 4;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 // A pushed gap often finds another register, and the narrower it is the likelier.
@@ -20,17 +20,6 @@ constexpr double kPushedShare = 0.5;
 constexpr double kNarrowerShare = 0.25;
 
 }  // namespace
-
-void UniteInseparable(const spill::Pieces& pieces, DisjointSets& sets) {
-  sets.Reset(pieces.pieces.size());
-  for (const PieceId id : pieces.pieces.ids()) {
-    if (pieces[id].group != id) sets.Unite(id.index(), pieces[id].group.index());
-  }
-  for (const auto& [a, b] : pieces.ties) sets.Unite(a.index(), b.index());
-  for (const spill::Link& link : pieces.links) {
-    if (link.tied && pieces[link.to].resident()) sets.Unite(link.from.index(), link.to.index());
-  }
-}
 
 Repairer::Repairer(Board& board, Preferences& preferences, spill::EvictionCosts& costs)
     : board_(board),
@@ -41,10 +30,10 @@ Repairer::Repairer(Board& board, Preferences& preferences, spill::EvictionCosts&
   UniteInseparable(pieces_, atoms_);
   has_tie_.Assign(original_count_);
   for (const auto& [a, b] : pieces_.ties) has_tie_[a] = has_tie_[b] = 1;
-  by_time_.Build(CeilDiv(board.input().program.steps.slot_count(), kBucketSlots), [this](auto add) {
+  by_time_.Build(CeilDiv(board.input().program.steps.tick_count(), kBucketTicks), [this](auto add) {
     for (const PieceId id : pieces_.pieces.ids()) {
       const Piece& piece = pieces_[id];
-      for (int bucket = piece.slots.begin / kBucketSlots; piece.resident() && bucket * kBucketSlots < piece.slots.end;
+      for (int bucket = piece.ticks.begin / kBucketTicks; piece.resident() && bucket * kBucketTicks < piece.ticks.end;
            ++bucket)
         add(bucket, id);
     }
@@ -52,14 +41,14 @@ Repairer::Repairer(Board& board, Preferences& preferences, spill::EvictionCosts&
 }
 
 template <typename Visit>
-void Repairer::ForEachPlacedIn(Segment slots, Visit visit) const {
-  for (int bucket = slots.begin / kBucketSlots; bucket * kBucketSlots < slots.end; ++bucket) {
+void Repairer::ForEachPlacedIn(Segment ticks, Visit visit) const {
+  for (int bucket = ticks.begin / kBucketTicks; bucket * kBucketTicks < ticks.end; ++bucket) {
     for (PieceId id : by_time_[bucket]) {
-      // A piece is visited in the first bucket that it shares with the slots. Parts that were cut off follow it.
+      // A piece is visited in the first bucket that it shares with the ticks. Parts that were cut off follow it.
       do {
         const Piece& piece = pieces_[id];
-        if (piece.reg >= 0 && piece.slots.Overlaps(slots) &&
-            std::max(piece.slots.begin, slots.begin) / kBucketSlots == bucket)
+        if (piece.reg >= 0 && piece.ticks.Overlaps(ticks) &&
+            std::max(piece.ticks.begin, ticks.begin) / kBucketTicks == bucket)
           visit(id);
         id =
             !piece.is_use && piece.out.valid() && Count(origin_of_part_) != 0 ? pieces_.links[piece.out].to : PieceId();
@@ -80,8 +69,8 @@ std::vector<Repairer::Atom> Repairer::AtomsOf(const Node& node) {
   std::vector<std::pair<int, Atom>> timed;
   for (const PieceId id : members) {
     if (timed.empty() || atoms_.Find(id.index()) != atoms_.Find(timed.back().second.front().index()))
-      timed.emplace_back(pieces_[id].slots.begin, Atom());
-    timed.back().first = std::min(timed.back().first, pieces_[id].slots.begin);
+      timed.emplace_back(pieces_[id].ticks.begin, Atom());
+    timed.back().first = std::min(timed.back().first, pieces_[id].ticks.begin);
     timed.back().second.push_back(id);
   }
   std::ranges::sort(timed, {}, [](const auto& each) { return std::pair(each.first, each.second.front().index()); });
@@ -149,12 +138,12 @@ bool Repairer::PlaceAlone(Atom atom) {
   if (pieces_.has_joined_uses || (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone)))
     return PlaceOperand(atom);
   // Nothing then holds the operands of different branches together, and that of a call need not survive the call.
-  const auto step_of = [this](PieceId id) { return StepOfSlot(pieces_[id].slots.begin); };
+  const auto step_of = [this](PieceId id) { return StepOfTick(pieces_[id].ticks.begin); };
   std::ranges::stable_sort(atom, {}, step_of);
   Atom operand;
   for (size_t i = 0; i < atom.size(); ++i) {
     Piece& use = pieces_[atom[i]];
-    if (use.is_use && use.tied && !use.writes) use.slots.end = visa::WriteSlot(step_of(atom[i]));
+    if (use.is_use && use.tied && !use.writes) use.ticks.end = spill::WriteTick(step_of(atom[i]));
     operand.push_back(atom[i]);
     const bool is_complete = i + 1 == atom.size() || step_of(atom[i + 1]) != step_of(atom[i]);
     if (is_complete && !PlaceOperand(std::exchange(operand, {}))) return false;
@@ -168,27 +157,25 @@ bool Repairer::PlaceOperand(const Atom& atom) {
   // What cannot be spilled matters more than the share of a subroutine, which can spill.
   if (pieces_[atom.front()].pinned && board_.WithdrawShares() && MakeRoom(node, kNever)) return true;
   const auto use =
-      std::ranges::find_if(atom, [this](PieceId id) { return pieces_[id].is_use && pieces_[id].slots.begin > 1; });
+      std::ranges::find_if(atom, [this](PieceId id) { return pieces_[id].is_use && pieces_[id].ticks.begin > 1; });
   failed_piece_ = use == atom.end() ? atom.front() : *use;
   return false;
 }
 
 // Cuts a gap inside a block into a few parts that each have a free register.
 bool Repairer::PlaceInParts(PieceId gap, int wanted_reg) {
-  if (pieces_[gap].on_edge ||
-      board_.input().program.kernel.target->StorageOf(board_.input().values.space().file).copy_cost < 0)
-    return false;
-  const Segment whole = pieces_[gap].slots;
+  if (pieces_[gap].on_edge || board_.input().values.BankOf(pieces_[gap].cell).copy_cost < 0) return false;
+  const Segment whole = pieces_[gap].ticks;
   const auto starts_in = [&](int begin, int end) {
-    pieces_[gap].slots = {ReadSlot(begin), ReadSlot(end)};
+    pieces_[gap].ticks = {ReadTick(begin), ReadTick(end)};
     const RegisterSet starts = board_.Starts(board_.NodeOf({&gap, 1}));
-    pieces_[gap].slots = whole;
+    pieces_[gap].ticks = whole;
     return starts;
   };
   std::vector<int> cuts;
-  for (int begin = StepOfSlot(whole.begin); begin < StepOfSlot(whole.end); begin = cuts.back()) {
+  for (int begin = StepOfTick(whole.begin); begin < StepOfTick(whole.end); begin = cuts.back()) {
     int fits = begin;
-    for (int fails = StepOfSlot(whole.end) + 1; fits + 1 < fails;) {
+    for (int fails = StepOfTick(whole.end) + 1; fits + 1 < fails;) {
       const int middle = (fits + fails) / 2;
       (starts_in(begin, middle).Any() ? fits : fails) = middle;
     }
@@ -211,7 +198,7 @@ Repairer::Push Repairer::CheapestPush(const Node& node) const {
   std::array<double, RegisterSet::kSize + 1> costs{};
   RegisterSet starts = board_.LegalStarts(node);
   for (const PieceId id : node.pieces) {
-    ForEachPlacedIn(pieces_[id].slots, [&](PieceId other) {
+    ForEachPlacedIn(pieces_[id].ticks, [&](PieceId other) {
       const int low = std::max(0, pieces_[other].reg - board_.OffsetIn(node, id) - board_.RowsOf(id) + 1);
       const int high = std::max(0, pieces_[other].reg - board_.OffsetIn(node, id) + board_.RowsOf(other));
       if (!pieces_[other].evictable()) {
@@ -237,7 +224,7 @@ bool Repairer::MakeRoom(const Node& node, double limit) {
   if (push.start < 0 || push.cost >= limit) return false;
   for (const PieceId id : node.pieces) {
     const int first = push.start + board_.OffsetIn(node, id);
-    ForEachPlacedIn(pieces_[id].slots, [&](PieceId other) {
+    ForEachPlacedIn(pieces_[id].ticks, [&](PieceId other) {
       const int reg = pieces_[other].reg;
       if (reg >= first + board_.RowsOf(id) || first >= reg + board_.RowsOf(other)) return;
       victims_.push_back({pieces_[other].group, reg});
@@ -272,16 +259,16 @@ void Repairer::Evict(PieceId gap) {
 // The other operands of the instruction are in the way. Takes them all up and packs them again, widest first.
 bool Repairer::RedoInstruction(const Atom& atom) {
   const auto is_local = [this](const Atom& each) {
-    const int step = StepOfSlot(pieces_[each.front()].slots.begin);
+    const int step = StepOfTick(pieces_[each.front()].ticks.begin);
     return std::ranges::all_of(each, [&](PieceId id) {
-      return pieces_[id].is_use && !pieces_[id].pinned && StepOfSlot(pieces_[id].slots.begin) == step;
+      return pieces_[id].is_use && !pieces_[id].pinned && StepOfTick(pieces_[id].ticks.begin) == step;
     });
   };
   // A joined use may be tied to pieces of other instructions, which would stay behind.
   if (pieces_.has_joined_uses || !is_local(atom)) return false;
-  const int step = StepOfSlot(pieces_[atom.front()].slots.begin);
+  const int step = StepOfTick(pieces_[atom.front()].ticks.begin);
   Atom uses;
-  ForEachPlacedIn({ReadSlot(step), ReadSlot(step + 1)}, [&](PieceId id) {
+  ForEachPlacedIn({ReadTick(step), ReadTick(step + 1)}, [&](PieceId id) {
     if (IsFreeUse(id) && !pieces_[id].tied) uses.push_back(id);
   });
   for (const PieceId id : uses) board_.Unplace(id);
@@ -292,7 +279,7 @@ bool Repairer::RedoInstruction(const Atom& atom) {
   std::ranges::stable_sort(operands, {},
                            [this](const Atom& each) { return board_.LegalStarts(board_.NodeOf(each)).Count(); });
   Atom gaps;
-  ForEachPlacedIn({ReadSlot(step), ReadSlot(step + 1)}, [&](PieceId id) {
+  ForEachPlacedIn({ReadTick(step), ReadTick(step + 1)}, [&](PieceId id) {
     if (pieces_[id].evictable()) gaps.push_back(id);
   });
   for (const PieceId gap : gaps) {
@@ -320,10 +307,10 @@ bool Repairer::Pack(std::span<const Atom> operands) {
   return true;
 }
 
-// Sends the sources that live on through memory, so that `R = P & Q` fits in two flags. GRFs are left alone, because
-// their rules about overlap were only noted for sources that die.
+// Sends the sources that live on through memory, so that `R = P & Q` fits in two flags. An instruction with rules
+// about overlap is left alone, because those were only noted for sources that die.
 bool Repairer::EndSourcesEarly(const Atom& uses) {
-  if (board_.input().values.space().file == visa::File::kGrf) return false;
+  if (board_.input().values.table().rules[StepOfTick(pieces_[uses.front()].ticks.begin)].any) return false;
   for (const PieceId id : uses) {
     Piece& use = pieces_[id];
     if (use.writes || !use.out.valid()) continue;
@@ -331,7 +318,7 @@ bool Repairer::EndSourcesEarly(const Atom& uses) {
     if (pieces_[onward.to].pinned) continue;
     onward.via_memory = pieces_[onward.to].is_use;
     if (pieces_[onward.to].evictable()) Evict(onward.to);
-    use.slots.end = visa::WriteSlot(StepOfSlot(use.slots.begin));
+    use.ticks.end = spill::WriteTick(StepOfTick(use.ticks.begin));
     use.ends_early = true;
   }
   return true;

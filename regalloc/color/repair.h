@@ -14,9 +14,6 @@
 
 namespace spillway::regalloc {
 
-// Unites the pieces that can never be apart: those of a group, and those that an operand or a branch ties.
-void UniteInseparable(const spill::Pieces& pieces, DisjointSets& sets);
-
 class Repairer {
  public:
   Repairer(Board& board, Preferences& preferences, spill::EvictionCosts& costs);
@@ -53,7 +50,7 @@ class Repairer {
   void Rehouse();
   double CostOf(PieceId gap) const;
   template <typename Visit>
-  void ForEachPlacedIn(spill::Segment slots, Visit visit) const;
+  void ForEachPlacedIn(spill::Segment ticks, Visit visit) const;
 
   Board& board_;
   Preferences& preferences_;
@@ -62,7 +59,7 @@ class Repairer {
   int original_count_;
   DisjointSets atoms_;
   IdVector<PieceId, uint8_t> has_tie_;
-  Lists<int, PieceId> by_time_;          // the pieces that overlap each run of slots
+  Lists<int, PieceId> by_time_;          // the pieces that overlap each run of ticks
   std::vector<PieceId> origin_of_part_;  // for the pieces that cutting adds
   std::vector<Victim> victims_;
   PieceId failed_piece_;

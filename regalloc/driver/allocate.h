@@ -2,36 +2,13 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "absl/status/statusor.h"
-#include "regalloc/driver/insight.h"
+#include "regalloc/driver/allocation.h"
 #include "regalloc/driver/options.h"
-#include "regalloc/stats/traffic.h"
+#include "spillway/problem.h"
 
 namespace spillway::regalloc {
-
-struct AllocStats {
-  int peak_pressure_grfs = 0;  // before spilling
-  int available_grfs = 0;      // for variables: the budget, less r0, its copy and whatever else is set aside
-  int used_grfs = 0;           // one more than the highest GRF that holds a variable
-  Traffic traffic;
-  int moves = 0;
-  int rematerializations = 0;
-  int flag_and_address_spills = 0;  // stores and fills
-  int removed_instructions = 0;
-  // The end of the spill area, or with a stack of this kernel's or function's frame.
-  int scratch_bytes = 0;
-  int frame_bytes = 0;
-};
-
-struct Allocation {
-  visa::Kernel kernel;
-  AllocStats stats;
-  Insight insight;  // if it was asked for
-};
-
-struct Workspace;
 
 // Keeps its buffers from one kernel to the next. One object serves one thread at a time.
 class Allocator {
@@ -46,9 +23,13 @@ class Allocator {
 
   // AllocStats::peak_pressure_grfs alone, for a fraction of the time.
   absl::StatusOr<int> EstimatePressure(const visa::Kernel& input);
+  // The problem that Allocate solves first.
+  static absl::StatusOr<host::Problem> Lower(const visa::Kernel& input, const AllocOptions& options);
 
  private:
-  std::unique_ptr<Workspace> workspace_;
+  struct Buffers;
+
+  std::unique_ptr<Buffers> buffers_;
 };
 
 }  // namespace spillway::regalloc

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "spill/code/messages.h"
+#include "spill/g4/messages.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/edits.h"
 #include "visa/support/status.h"
@@ -10,7 +10,7 @@
 namespace spillway::regalloc {
 namespace {
 
-using spill::GrfAt;
+using g4::GrfAt;
 using visa::Abi;
 using visa::BlockId;
 using visa::Instruction;
@@ -65,15 +65,12 @@ class FrameBuilder {
   }
 
   void AddIntrinsic(Opcode opcode, int reg, int rows, int offset) {
-    const bool store = opcode == Opcode::kSpill;
-    Instruction inst;
-    inst.opcode = opcode;
-    inst.role = store ? Role::kSpill : Role::kFill;
-    inst.no_mask = inst.frame_relative = true;
-    inst.scratch_offset = offset;
-    (store ? inst.src(0) : inst.dst()) = GrfAt(reg * row_bytes_).AsPayload();
-    (store ? inst.src0_rows : inst.dst_rows) = static_cast<uint8_t>(rows);
-    code_.push_back(inst);
+    for (int done = 0; done < rows;) {
+      const int count = layout_.scratch.LargestSizeUpTo(rows - done);
+      code_.push_back(g4::MakeIntrinsic(opcode, GrfAt((reg + done) * row_bytes_), count, offset + done * row_bytes_));
+      code_.back().frame_relative = true;
+      done += count;
+    }
   }
 
   void Flush(BlockId block, visa::InstId before) {

@@ -4,7 +4,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "spill/code/transfers.h"
+#include "spill/g4/lowering.h"
+#include "spill/g4/scratch.h"
+#include "spillway/answer.h"
+#include "visa/flow/loops.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::regalloc {
@@ -27,18 +30,9 @@ struct Location {
   int byte = 0;                        // of the file, of scratch, or from FP
 };
 
-// Why a write had to fetch the old contents first.
-enum class MergeCause : uint8_t {
-  kNone,
-  kPartial,         // it covers only some bytes of its rows
-  kConditional,     // it is predicated or indirect
-  kParkedChannels,  // channels that are off still need their bytes
-  kSharedRow,       // other variables live in the same row
-};
-
 // One store, fill, move or rematerialisation of GRFs, before neighbours are merged into wider messages.
 struct SpillEvent {
-  spill::TransferKind kind = spill::TransferKind::kStore;
+  host::EditKind kind = host::EditKind::kSpill;
   visa::InstId before;
   visa::BlockId block;
   // More than one where variables share the rows.
@@ -46,9 +40,9 @@ struct SpillEvent {
   int rows = 0;
   double weight = 0;
   // For a fill or a rematerialisation: why the value had left its register, and for which instructions.
-  spill::EvictionCause cause = spill::EvictionCause::kNone;
+  host::Cause cause = host::Cause::kNotEvicted;
   int idle_instructions = 0;
-  MergeCause merge = MergeCause::kNone;
+  host::Merge merge = host::Merge::kNotNeeded;
 };
 
 struct Insight {
@@ -59,5 +53,17 @@ struct Insight {
   std::vector<Location> locations;
   std::vector<SpillEvent> events;
 };
+
+struct TraceSource {
+  const visa::Kernel& input;
+  const visa::LoopForest& loops;
+  const visa::Kernel& working;  // what was lowered; the answer must not have been applied to it yet
+  const g4::Lowered& lowered;
+  const host::Answer& answer;
+  const g4::ScratchAccess& scratch;
+  RegisterSet tracked;  // the GRFs that are not reserved
+};
+
+Insight ReadTrace(const TraceSource& source);
 
 }  // namespace spillway::regalloc

@@ -4,11 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "regalloc/log/log.h"
 #include "visa/ir/kernel.h"
-
-namespace spdlog {
-class logger;
-}
 
 namespace spillway::regalloc {
 
@@ -26,11 +23,13 @@ struct AllocOptions {
   std::optional<visa::Message> message;
   // Spills go above this byte of scratch, and above the kernel's own private memory.
   int spill_offset_bytes = 0;
+  std::vector<int> spill_sizes;  // the GRFs that a spill or fill intrinsic may move; empty for any
   bool skip_leaf_frame_descriptor = false;
   // Gives up, with absl::StatusCode::kAborted, once the weighted traffic is known to be more rows than this.
   std::optional<double> give_up_above_rows;
   bool want_insight = false;
-  spdlog::logger* logger = nullptr;
+  Log::Sink logger;
+  LogLevel log_level = LogLevel::kPhases;
 };
 
 }  // namespace spillway::regalloc

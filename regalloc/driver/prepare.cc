@@ -35,7 +35,7 @@ class Preparer {
     layout_.has_stack_calls = kernel_.HasStackCalls();
     SPILLWAY_RETURN_IF_ERROR(CheckOptions());
     SPILLWAY_ASSIGN_OR_RETURN(survey_, SurveyKernel(kernel_));
-    layout_.uses_file = survey_.uses_file;
+    layout_.writes_r0_copy = survey_.writes_r0_copy;
     layout_.has_indirect_operands = survey_.has_indirect_operands;
     layout_.pre_assigned = survey_.pre_assigned;
     for (const InstId id : kernel_.instructions.ids()) kernel_.instructions[id].origin = id;
@@ -58,12 +58,6 @@ class Preparer {
     if (layout_.has_stack() && abi_.first_argument + abi_.argument_rows > abi_.first_callee_save) {
       return DoesNotFit(kernel_.path, ": the stack-call ABI does not fit in ", kernel_.grf_count, " GRFs");
     }
-    for (const VarId id : options_.force_spill) {
-      if (!kernel_.variables.ids().contains(id))
-        return BadInput(kernel_.path, ": a variable to spill is not this kernel's");
-      if (kernel_.variables[kernel_.RootOf(id)].no_spill)
-        return BadInput(kernel_.path, ": '", kernel_.NameOf(id), "' is NoSpill, so it cannot be forced to spill");
-    }
     return absl::OkStatus();
   }
 
@@ -74,16 +68,7 @@ class Preparer {
       return BadInput(Where(kernel_, kernel_.instructions[operand.inst]), ": r", (~tracked).First(tracked.First()),
                       " is reserved or pinned, but lies in the middle of an operand whose other GRFs are not");
     }
-    for (const VarId id : options_.force_spill) {
-      const visa::Variable& root = kernel_.variables[kernel_.RootOf(id)];
-      const bool withheld =
-          root.file == File::kGrf && root.placed() && !layout_.tracked.Contains(root.location / row_bytes_);
-      if (withheld || !IsAllocated(root.file) ||
-          kernel_.target->StorageOf(root.file).route == visa::Storage::Route::kNever) {
-        return BadInput(kernel_.path, ": '", kernel_.NameOf(id),
-                        "' is in a register that is never spilled, so it cannot be forced to spill");
-      }
-    }
+    for (const VarId id : options_.force_spill) SPILLWAY_RETURN_IF_ERROR(CheckMaySpill(kernel_, layout_, id));
     return absl::OkStatus();
   }
 
@@ -107,14 +92,10 @@ class Preparer {
     // A function has to restore these too.
     layout_.pinned |= reserved & survey_.written;
     SPILLWAY_RETURN_IF_ERROR(WithholdPinned());
-    layout_.grfs.pool = layout_.tracked & RegisterSet::Range(0, options_.budget == 0 ? grfs : options_.budget);
+    layout_.pool = layout_.tracked & RegisterSet::Range(0, options_.budget == 0 ? grfs : options_.budget);
     // Nothing is placed in a reserved GRF, or in r1 under preemption, but what the input has there must survive calls.
     if (kernel_.options.preemption) reserved.Set(1);
     if (layout_.has_stack_calls) layout_.tracked |= reserved & abi_.CallerSave() & layout_.pre_assigned;
-    if (layout_.has_stack()) {
-      layout_.grfs.kept_by_callees = abi_.CalleeSave();
-      if (layout_.is_function) layout_.grfs.cost_a_save = abi_.CalleeSave();
-    }
     return PlaceR0Copy();
   }
 
@@ -142,16 +123,14 @@ class Preparer {
       return BadInput(kernel_.path, ": the code may write r0 or its copy, which the stack-call ABI needs unchanged");
     }
     const bool apart = kernel_.options.preemption || writes_r0 || survey_.writes_r0_copy;
-    layout_.r0_copy = layout_.has_stack() ? abi_.r0_copy
-                      : apart             ? (layout_.grfs.pool & ~layout_.pre_assigned).Last()
-                                          : 0;
+    layout_.r0_copy = layout_.has_stack() ? abi_.r0_copy : apart ? (layout_.pool & ~layout_.pre_assigned).Last() : 0;
     // A message may not read r0 under preemption.
     layout_.thread_header = !survey_.writes_r0_copy                   ? layout_.r0_copy
                             : writes_r0 || kernel_.options.preemption ? -1
                                                                       : 0;
     if (layout_.r0_copy < 0) return DoesNotFit(kernel_.path, ": no GRF is left for the copy of r0");
     layout_.tracked.Reset(layout_.r0_copy);
-    layout_.grfs.pool.Reset(layout_.r0_copy);
+    layout_.pool.Reset(layout_.r0_copy);
     kernel_.variables[kernel_.RequireBuiltin(Builtin::kR0Copy)].location = layout_.r0_copy * row_bytes_;
     return absl::OkStatus();
   }
@@ -162,8 +141,9 @@ class Preparer {
       return BadInput("a spill offset is from 0 to 64 MB, and scratch has ", limit, " bytes");
     kernel_.private_bytes = RoundUp(std::max(kernel_.private_bytes, options_.spill_offset_bytes),
                                     layout_.has_stack() ? Abi::kFrameAlignment : row_bytes_);
-    spill::ScratchAccess& scratch = layout_.scratch;
-    scratch = {kernel_.target.get(), options_.message, layout_.has_stack(), {kernel_.private_bytes}, std::nullopt};
+    g4::ScratchAccess& scratch = layout_.scratch;
+    scratch = {kernel_.target.get(),    options_.message, layout_.has_stack(),
+               {kernel_.private_bytes}, std::nullopt,     options_.spill_sizes};
     if (layout_.has_stack()) {
       // A function's frame starts with its descriptor.
       scratch.base = {layout_.is_function ? row_bytes_ : 0};
@@ -224,7 +204,7 @@ class Preparer {
                                                 : layout_.SpareCallerSave({}, abi_, /*during_calls=*/true);
       if (row < 0) continue;
       layout_.tracked.Reset(row);
-      layout_.grfs.pool.Reset(row);
+      layout_.pool.Reset(row);
       variable.location = row * row_bytes_ + (shares ? at : 0);
       if (!shares) continue;
       layout_.reserved_space_grf = row;
@@ -326,15 +306,27 @@ class Preparer {
 int Layout::SpareCallerSave(const RegisterSet& taken, const Abi& abi, bool during_calls) const {
   const RegisterSet area =
       RegisterSet::Range(abi.first_argument, abi.first_argument + (during_calls ? abi.argument_rows : abi.result_rows));
-  return (grfs.pool & abi.CallerSave() & ~area & ~pre_assigned & ~taken).Last();
+  return (pool & abi.CallerSave() & ~area & ~pre_assigned & ~taken).Last();
 }
 
-bool Layout::ReserveHeader() {
-  const int reg = (grfs.pool & ~pre_assigned).Last();
-  if (reg < 0) return false;
-  grfs.pool.Reset(reg);
-  scratch.header = reg;
-  return true;
+void Layout::SetHeader(int grf) {
+  tracked.Reset(grf);
+  pool.Reset(grf);
+  scratch.header = grf;
+}
+
+absl::Status CheckMaySpill(const visa::Kernel& kernel, const Layout& layout, VarId id) {
+  if (!kernel.variables.ids().contains(id)) return BadInput(kernel.path, ": a variable to spill is not this kernel's");
+  const visa::Variable& root = kernel.variables[kernel.RootOf(id)];
+  const auto refuse = [&](std::string_view cause) {
+    return BadInput(kernel.path, ": '", kernel.NameOf(id), "' is ", cause, ", so it cannot be forced to spill");
+  };
+  if (root.no_spill) return refuse("NoSpill");
+  const bool withheld =
+      root.file == File::kGrf && root.placed() && !layout.tracked.Contains(root.location / kernel.grf_bytes());
+  if (withheld || !IsAllocated(root.file) || kernel.target->StorageOf(root.file).route == visa::Storage::Route::kNever)
+    return refuse("in a register that is never spilled");
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Layout> Prepare(const visa::FlowGraph& graph, const AllocOptions& options, Kernel& kernel) {

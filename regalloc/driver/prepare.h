@@ -2,13 +2,10 @@
 // calls gain.
 #pragma once
 
-#include <array>
-
 #include "absl/status/statusor.h"
-#include "regalloc/color/board.h"
 #include "regalloc/driver/options.h"
-#include "spill/code/scratch.h"
-#include "visa/analysis/flow_graph.h"
+#include "spill/g4/scratch.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/ir/abi.h"
 
 namespace spillway::regalloc {
@@ -17,23 +14,25 @@ struct Layout {
   bool is_function = false;
   bool has_stack_calls = false;
   bool has_indirect_operands = false;
-  std::array<bool, visa::kAllocatedFiles> uses_file{};
+  bool writes_r0_copy = false;
   int r0_copy = 0;
   // The GRF in which spill code finds the thread's header: r0 or its copy. -1 if the kernel changes them.
   int thread_header = 0;
-  RegisterSet tracked;  // the GRFs that are not withheld
-  Registers grfs;
+  RegisterSet tracked;  // the GRFs that are not reserved
+  RegisterSet pool;     // those of them that any variable may take
   RegisterSet pre_assigned;
   RegisterSet pinned;
   int reserved_space_grf = -1;  // with a stack; its last dwords are free
-  spill::ScratchAccess scratch;
+  g4::ScratchAccess scratch;
 
   bool has_stack() const { return is_function || has_stack_calls; }
   // The highest caller-save GRF of the pool that holds no result, and if asked no argument either; or -1.
   int SpareCallerSave(const RegisterSet& taken, const visa::Abi& abi, bool during_calls = false) const;
-  // Takes a GRF out of the pool for message headers. False if there is none.
-  bool ReserveHeader();
+  // Reserves the GRF for message headers.
+  void SetHeader(int grf);
 };
+
+absl::Status CheckMaySpill(const visa::Kernel& kernel, const Layout& layout, visa::VarId id);
 
 // `kernel` is the working copy of the input. Each of its instructions gets its origin.
 absl::StatusOr<Layout> Prepare(const visa::FlowGraph& graph, const AllocOptions& options, visa::Kernel& kernel);

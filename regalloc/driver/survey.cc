@@ -49,7 +49,6 @@ class Surveyor {
         has_stack_(has_calls_ || kernel.IsFunction()) {}
 
   absl::StatusOr<Survey> Run() {
-    survey_.uses_file[static_cast<int>(File::kGrf)] = true;
     SPILLWAY_RETURN_IF_ERROR(NoteVariables());
     declared_ = survey_.pre_assigned;
     for (const InstId id : kernel_.instructions.ids()) {
@@ -85,7 +84,6 @@ class Surveyor {
       const visa::Variable& variable = kernel_.variables[id];
       is_placed_.Add(variable.placed() || variable.builtin == Builtin::kR0Copy ? 1 : 0);
       if (!IsAllocated(variable.file) || variable.alias.valid()) continue;
-      survey_.uses_file[static_cast<int>(variable.file)] |= variable.input || variable.output;
       const bool is_area = variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval;
       if (variable.file != File::kGrf || !variable.placed() || is_area) continue;
       placed_.push_back(id);
@@ -105,7 +103,6 @@ class Surveyor {
     const Instruction& inst = kernel_.instructions[id];
     const Operand& operand = inst[port];
     if (!IsAllocated(operand.file)) return absl::OkStatus();
-    survey_.uses_file[static_cast<int>(operand.file)] = true;
     survey_.has_indirect_operands |= operand.indirect;
     if (operand.file != File::kGrf || OnlyNames(inst.opcode)) return absl::OkStatus();
     const visa::Footprint footprint = FootprintOf(inst, port, row_bytes_);

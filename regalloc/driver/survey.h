@@ -2,7 +2,6 @@
 // allocated without changing its meaning.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -20,7 +19,6 @@ struct PlacedOperand {
 };
 
 struct Survey {
-  std::array<bool, visa::kAllocatedFiles> uses_file{};
   bool has_indirect_operands = false;
   RegisterSet pre_assigned;  // GRFs that a declare or an operand names
   RegisterSet written;       // those of them that the code may write

@@ -1,7 +1,7 @@
 // The one cost model by which results are judged: what the spill messages of an allocated kernel move.
 #pragma once
 
-#include "visa/analysis/loops.h"
+#include "visa/flow/loops.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::regalloc {

@@ -157,7 +157,8 @@ class RefusalJudge {
   bool LacksRoomForEot() const {
     if (rules_.eot_grfs == 0) return false;
     // What is pre-assigned has no way to get there.
-    if (NeverSpills(File::kGrf) && kernel_.target->StorageOf(File::kGrf).copy_cost < 0) return grfs_.named.Any();
+    if (NeverSpills(File::kGrf) && kernel_.target->FactsOf(kernel_.target->StorageOf(File::kGrf).bank).copy_cost < 0)
+      return grfs_.named.Any();
     RegisterSet last = Usable() & RegisterSet::Range(kernel_.grf_count - rules_.eot_grfs, kernel_.grf_count);
     for (const visa::Variable& each : kernel_.variables) {
       if (each.file != File::kGrf || !each.placed() || !each.output) continue;

@@ -3,8 +3,9 @@
 #include "regalloc/driver/grf_modes.h"
 #include "regalloc/driver/verify.h"
 #include "regalloc/stats/debug_info.h"
-#include "visa/analysis/loops.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/asm/assembly.h"
+#include "visa/flow/loops.h"
 #include "visa/gen/editor.h"
 #include "visa/gen/reducer.h"
 #include "visa/ir/validate.h"
@@ -34,8 +35,8 @@ absl::StatusOr<Kernel> ThroughText(const Kernel& kernel) {
 
 absl::Status CheckValid(const Kernel& kernel, bool legalize) {
   SPILLWAY_RETURN_IF_ERROR(Validate(kernel));
-  SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::FlowGraph::Build(kernel));
-  SPILLWAY_RETURN_IF_ERROR(visa::LoopForest::Build(kernel, graph).status());
+  SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::BuildFlowGraph(kernel));
+  SPILLWAY_RETURN_IF_ERROR(visa::FindLoops(kernel, graph).status());
   return legalize ? absl::OkStatus() : CheckBanks(kernel);
 }
 

@@ -76,6 +76,7 @@ Trial PlanTrial(Kernel kernel, int pressure_grfs, Random& random) {
   if (!HasStack(kernel) && random.Percent(5) && FitsLargestMode(kernel)) trial.grf_threshold = random.OneOf({0, 100});
   if (!trial.grf_threshold && random.Percent(12)) options.reserved_grfs = AnyReservedGrfs(kernel, random);
   if (!options.force_spill_all && random.Percent(12)) trial.forced_names = AnyNamesToSpill(kernel, random);
+  if (random.Percent(10)) options.spill_sizes = {1, random.OneOf({2, 3, 4, 8})};
   trial.kernel = std::move(kernel);
   return trial;
 }
@@ -108,6 +109,7 @@ std::string FlagsOf(const Trial& trial) {
   if (!trial.forced_names.empty()) Append(flags, " --force-spill '", absl::StrJoin(trial.forced_names, ","), "'");
   if (options.message) Append(flags, " --message ", NameOf(*options.message));
   if (options.spill_offset_bytes != 0) Append(flags, " --spill-offset ", options.spill_offset_bytes);
+  if (!options.spill_sizes.empty()) Append(flags, " --spill-sizes ", absl::StrJoin(options.spill_sizes, ","));
   if (options.skip_leaf_frame_descriptor) Append(flags, " --skip-leaf-descriptor");
   if (options.give_up_above_rows) Append(flags, " --max-traffic ", *options.give_up_above_rows);
   if (options.want_insight) Append(flags, " --debug-info /dev/null");

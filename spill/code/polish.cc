@@ -2,103 +2,73 @@
 
 #include <algorithm>
 
-#include "visa/ir/message.h"
-
 namespace spillway::spill {
 namespace {
 
-using visa::Instruction;
-using visa::ReadSlot;
-using visa::StepOfSlot;
-
-// Further than this gains nothing against the latency of a message, and makes false dependences likelier.
+// In latency. Further than this gains nothing against that of a message, and makes false dependences likelier.
 constexpr int kLongestHoist = 24;
-// The addresses of a scattered store are added as signed words.
-constexpr int kScatterReachBytes = 32 * 1024;
 
-// Whether the use does nothing but write dword i for each enabled channel i.
-bool WritesLanesOnly(const Program& program, const Values& values, const Piece& use) {
-  const int step = StepOfSlot(use.slots.begin);
-  const Instruction& inst = program.InstAt(step);
-  if (!use.is_use || !use.is_one_step() || !use.writes || use.tied || inst.no_mask || !HasPlainRegions(inst.opcode))
+// Whether the use does nothing but write all its rows for the active channels, in a way that the host can store.
+bool CanBeStoredMasked(const Program& program, const Values& values, const Piece& use) {
+  const Cell& cell = values.cell(use.cell);
+  if (!use.is_use || !use.is_one_step() || !use.writes || use.tied || !values.space().AllowsSpillOf(cell.rows))
     return false;
-  const visa::Cell& cell = values.cell(use.cell);
-  if (SizeOf(inst.dst().type) != 4 || inst.dst().region != visa::Region::Strided(1) ||
-      4 * inst.exec_size != cell.rows * values.space().row_bytes)
-    return false;
+  const int step = StepOfTick(use.ticks.begin);
   const std::span<const AccessId> all = values.table().AccessesOf(use.cell);
-  const auto access = std::ranges::lower_bound(all, step, {}, [&](AccessId id) { return values.access(id).step; });
-  const bool alone = access + 1 == all.end() || values.access(access[1]).step != step;
-  return alone && values.access(*access).effect == visa::Effect::kWrite && values.table().IsWholeOperand(*access, cell);
+  const auto id = std::ranges::lower_bound(all, step, {}, [&](AccessId each) { return values.access(each).step; });
+  const Access& access = values.access(*id);
+  const bool alone = id + 1 == all.end() || values.access(id[1]).step != step;
+  return alone && access.effect == Effect::kWrite && !access.unmasked && values.table().IsWholeOperand(*id, cell) &&
+         access.mask == LowBits(values.space().row_units()) && program.code[access.operand].may_spill_masked;
 }
 
-class MaskedStores {
- public:
-  MaskedStores(const Program& program, const ScratchAccess& scratch, Bytes spill_end, const Slack* slack)
-      : program_(program), slack_(slack), form_(scratch.FormFor(spill_end)) {
-    hword_ = form_ == visa::Message::kHword && scratch.target->intel().hword_write_obeys_mask;
-    // Nothing has run on a GPU, so the default keeps to the forms that IGC's default output uses.
-    scattered_ = slack != nullptr && scratch.forced == visa::Message::kLsc && !scratch.frame_relative &&
-                 spill_end.count <= kScatterReachBytes;
-  }
-
-  bool possible() const { return hword_ || scattered_; }
-
-  bool TryToMask(const Piece& use, Transfer& store) const {
-    const int step = StepOfSlot(use.slots.begin);
-    if (hword_) return store.masked = program_.InstAt(step).mask_offset == 0 && program_.InstAt(step).exec_size <= 16;
-    if (program_.InstAt(step).exec_size > 2 * program_.kernel.target->intel().native_simd) return false;
-    // Building the addresses takes five instructions, which only a saved round trip in a loop repays.
-    const BlockId block = program_.steps.BlockAt(step);
-    if (program_.loops.DepthOf(block) == 0 || program_.graph[block].routine != RoutineId(0)) return false;
-    const Segment slot{visa::WriteSlot(step), ReadSlot(step + 1)};
-    // One more row holds the channel numbers.
-    const int first = (slack_->pool & ~slack_->occupancy.TakenIn(slot)).RunStarts(store.rows + 1).First();
-    if (first < 0) return false;
-    slack_->occupancy.Take(slot, first, store.rows + 1);
-    store.address_reg = static_cast<int16_t>(first);
-    return store.masked = true;
-  }
-
- private:
-  const Program& program_;
-  const Slack* slack_;
-  visa::Message form_;
-  bool hword_ = false;
-  bool scattered_ = false;
-};
+bool TakeAddressRows(const Program& program, const Slack& slack, int step, Transfer& store) {
+  // Building the addresses takes several instructions, which only a saved round trip in a loop repays.
+  const BlockId block = program.steps.BlockAt(step);
+  if (program.loops.DepthOf(block) == 0 || program.graph[block].routine != RoutineId(0)) return false;
+  const Segment tick{WriteTick(step), ReadTick(step + 1)};
+  const int first = (slack.pool & ~slack.occupancy.TakenIn(tick)).RunStarts(store.rows + 1).First();
+  if (first < 0) return false;
+  slack.occupancy.Take(tick, first, store.rows + 1);
+  store.address_reg = static_cast<int16_t>(first);
+  return true;
+}
 
 // The earliest step before which the fill could go.
 int EarliestStep(const Program& program, const Pieces& pieces, const Occupancy& occupancy, const Transfer& fill) {
   const Link& link = pieces.links[fill.link];
   if (link.via_memory) return fill.step;
   const int body = program.steps.HeadOf(program.steps.BlockAt(fill.step)) + 1;
-  const int limit = std::max({body, StepOfSlot(pieces[link.from].slots.begin), fill.step - kLongestHoist});
+  const int limit = std::max({body, StepOfTick(pieces[link.from].ticks.begin), fill.step - kLongestHoist});
   const RegisterSet rows = RegisterSet::Range(pieces[link.to].reg, pieces[link.to].reg + fill.rows);
   int step = fill.step;
-  while (step > limit && (occupancy.TakenIn({ReadSlot(step - 1), ReadSlot(step)}) & rows).None()) --step;
+  for (int hidden = 0; step > limit && hidden < kLongestHoist; hidden += program.InstAt(--step).latency) {
+    if ((occupancy.TakenIn({ReadTick(step - 1), ReadTick(step)}) & rows).Any()) break;
+  }
   return step;
 }
 
 }  // namespace
 
-void UseMaskedStores(const Program& program, const Values& values, const Pieces& pieces, const ScratchAccess& scratch,
-                     Bytes spill_end, const Slack* slack, Transfers& transfers) {
-  const MaskedStores masker(program, scratch, spill_end, slack);
-  if (!masker.possible()) return;
+void UseMaskedStores(const Program& program, const Values& values, const Pieces& pieces, Bytes spill_end,
+                     const Slack* slack, Transfers& transfers) {
+  const host::FileSettings& settings = *values.space().settings;
+  const bool needs_addresses = settings.masked_spills_need_addresses;
+  if (spill_end.count > settings.masked_spill_bytes || (needs_addresses && slack == nullptr)) return;
   std::vector<Transfer>& list = transfers.list;
   for (size_t i = 0; i < list.size(); ++i) {
     if (list[i].kind != TransferKind::kFill) continue;
     const Piece& use = pieces[PieceOf(pieces, list[i])];
-    if (!use.writes || !use.out.valid() || !WritesLanesOnly(program, values, use)) continue;
+    if (!use.writes || !use.out.valid() || !CanBeStoredMasked(program, values, use)) continue;
     // The register then lacks the other channels, so nothing may go on using it.
     const Link& onward = pieces.links[use.out];
     if (pieces[onward.to].resident() && !onward.via_memory) continue;
     for (size_t j = i + 1; j < list.size() && list[j].step <= onward.step; ++j) {
       // A rematerialisation before the write may read what the fill brings.
       if (list[j].kind == TransferKind::kRemat && list[j].step == list[i].step) break;
-      if (list[j].kind == TransferKind::kStore && list[j].link == use.out && masker.TryToMask(use, list[j]))
-        list[i].rows = 0;
+      if (list[j].kind != TransferKind::kStore || list[j].link != use.out) continue;
+      list[j].masked = !needs_addresses || TakeAddressRows(program, *slack, StepOfTick(use.ticks.begin), list[j]);
+      if (list[j].masked) list[i].rows = 0;
     }
   }
   std::erase_if(list, [](const Transfer& transfer) { return transfer.rows == 0; });
@@ -113,7 +83,7 @@ void HoistFills(const Program& program, const Pieces& pieces, Occupancy& occupan
   std::vector<Run> runs;
   const auto issue = [&](const Run& run) {
     for (Transfer* fill : run.fills) {
-      occupancy.Take({ReadSlot(run.earliest), ReadSlot(fill->step)}, pieces[PieceOf(pieces, *fill)].reg, fill->rows);
+      occupancy.Take({ReadTick(run.earliest), ReadTick(fill->step)}, pieces[PieceOf(pieces, *fill)].reg, fill->rows);
       fill->step = run.earliest;
     }
   };

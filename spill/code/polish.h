@@ -1,7 +1,6 @@
 // Improvements to transfers that change no register and no slot.
 #pragma once
 
-#include "spill/code/scratch.h"
 #include "spill/code/transfers.h"
 #include "spill/ranges/occupancy.h"
 
@@ -13,10 +12,10 @@ struct Slack {
   RegisterSet pool;
 };
 
-// Replaces "fill, write some channels, store" by a store that obeys the execution mask, where a message can do that.
-// `spill_end` is the end of the spill area. Without slack there are no scattered stores, which need registers.
-void UseMaskedStores(const Program& program, const Values& values, const Pieces& pieces, const ScratchAccess& scratch,
-                     Bytes spill_end, const Slack* slack, Transfers& transfers);
+// Replaces "fill, write some channels, store" by a store that obeys the execution mask, where the host can do that.
+// `spill_end` is the end of the spill area. Without slack there are none that need registers for their addresses.
+void UseMaskedStores(const Program& program, const Values& values, const Pieces& pieces, Bytes spill_end,
+                     const Slack* slack, Transfers& transfers);
 
 // Issues each fill earlier in its block while its registers are free, to hide its latency. Fills of neighbouring
 // registers stop at the same step if they can, so that they may become one message.

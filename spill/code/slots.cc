@@ -13,19 +13,15 @@ namespace {
 // No message moves more, so longer chains would only make slots harder to share.
 constexpr int kLongestChain = 8;
 
-bool UsesMemory(const Transfer& transfer) {
-  return transfer.kind == TransferKind::kStore || transfer.kind == TransferKind::kFill;
-}
-
 bool AreNeighbours(const Pieces& pieces, const Transfer& low, const Transfer& high) {
   const int reg = pieces[PieceOf(pieces, low)].reg;
-  return UsesMemory(low) && low.step == high.step && low.kind == high.kind && !low.masked && !high.masked && reg >= 0 &&
+  return low.uses_stay() && low.step == high.step && low.kind == high.kind && !low.masked && !high.masked && reg >= 0 &&
          reg + low.rows == pieces[PieceOf(pieces, high)].reg;
 }
 
 void SortByRegister(const Pieces& pieces, Transfers& transfers) {
   for (Transfer& transfer : transfers.list) {
-    if (UsesMemory(transfer)) transfer.order = pieces[PieceOf(pieces, transfer)].reg;
+    if (transfer.uses_stay()) transfer.order = pieces[PieceOf(pieces, transfer)].reg;
   }
   transfers.Sort();
 }
@@ -34,17 +30,17 @@ void SortByRegister(const Pieces& pieces, Transfers& transfers) {
 struct Chain {
   int first = 0;
   int rows = 0;
-  Segment slots;
+  Segment ticks;
 };
 
 // First fit over ranges of rows that come and go in time order.
 class RowAllocator {
  public:
-  int Allocate(int rows, Segment slots) {
-    for (; !leases_.empty() && leases_.top().end <= slots.begin; leases_.pop())
+  int Allocate(int rows, Segment ticks) {
+    for (; !leases_.empty() && leases_.top().end <= ticks.begin; leases_.pop())
       Free(leases_.top().first, leases_.top().rows);
     const int first = Take(rows);
-    leases_.push({slots.end, first, rows});
+    leases_.push({ticks.end, first, rows});
     return first;
   }
 
@@ -108,15 +104,15 @@ class SlotAssigner {
     // A stay says nothing about the subroutines that run meanwhile, so each routine has an area of its own. A stay
     // that reaches into several routines shares with nothing.
     const auto area_of = [this](const Chain& chain) {
-      const RoutineId routine = program_.RoutineAtSlot(chain.slots.begin);
-      return routine == program_.RoutineAtSlot(chain.slots.end - 1) ? routine.index() : -1 - chain.first;
+      const RoutineId routine = program_.RoutineAtTick(chain.ticks.begin);
+      return routine == program_.RoutineAtTick(chain.ticks.end - 1) ? routine.index() : -1 - chain.first;
     };
     std::ranges::sort(chains, {},
-                      [&](const Chain& chain) { return std::tuple(area_of(chain), chain.slots.begin, chain.first); });
+                      [&](const Chain& chain) { return std::tuple(area_of(chain), chain.ticks.begin, chain.first); });
     RowAllocator allocator;
     for (size_t i = 0; i < chains.size(); ++i) {
       if (i > 0 && area_of(chains[i]) != area_of(chains[i - 1])) allocator.Seal();
-      int row = allocator.Allocate(chains[i].rows, chains[i].slots);
+      int row = allocator.Allocate(chains[i].rows, chains[i].ticks);
       for (int stay = chains[i].first; stay >= 0; stay = next_[stay])
         stays_[stay].first_row = std::exchange(row, row + RowsOf(stay));
     }
@@ -171,11 +167,11 @@ class SlotAssigner {
     std::vector<Chain> chains;
     for (int first = 0; first < Count(stays_); ++first) {
       if (follows[first]) continue;
-      Segment slots = stays_[first].slots;
+      Segment ticks = stays_[first].ticks;
       for (int stay = first; stay >= 0; stay = next_[stay]) {
-        slots = {std::min(slots.begin, stays_[stay].slots.begin), std::max(slots.end, stays_[stay].slots.end)};
+        ticks = {std::min(ticks.begin, stays_[stay].ticks.begin), std::max(ticks.end, stays_[stay].ticks.end)};
       }
-      chains.push_back({first, rows[sets.Find(first)], slots});
+      chains.push_back({first, rows[sets.Find(first)], ticks});
     }
     return chains;
   }
@@ -190,28 +186,20 @@ class SlotAssigner {
 
 }  // namespace
 
-Rows AssignSlots(const Program& program, const Values& values, const Pieces& pieces, Transfers& transfers) {
+Rows LayOutSlots(const Program& program, const Values& values, const Pieces& pieces, Transfers& transfers) {
   return SlotAssigner(program, values, pieces, transfers).Assign();
 }
 
-void MergeNeighbours(const Pieces& pieces, Transfers& transfers) {
-  constexpr int kMostRows = 128;
+void JoinNeighbours(const Pieces& pieces, Transfers& transfers) {
   SortByRegister(pieces, transfers);
   const auto slot_of = [&](const Transfer& transfer) {
     return transfers.StayOf(pieces[PieceOf(pieces, transfer)].cell).first_row;
   };
   std::vector<Transfer>& list = transfers.list;
-  size_t kept = 0;
-  for (const Transfer& transfer : list) {
-    Transfer* const low = kept == 0 ? nullptr : &list[kept - 1];
-    if (low != nullptr && AreNeighbours(pieces, *low, transfer) && slot_of(*low) + low->rows == slot_of(transfer) &&
-        low->rows + transfer.rows <= kMostRows) {
-      low->rows = static_cast<int16_t>(low->rows + transfer.rows);
-    } else {
-      list[kept++] = transfer;
-    }
+  for (size_t i = 1; i < list.size(); ++i) {
+    const Transfer& low = list[i - 1];
+    list[i].continues = AreNeighbours(pieces, low, list[i]) && slot_of(low) + low.rows == slot_of(list[i]);
   }
-  list.resize(kept);
 }
 
 }  // namespace spillway::spill

@@ -43,10 +43,10 @@ class TransferFinder {
   }
 
   void AddMoves() {
-    const bool can_move = program_.kernel.target->StorageOf(values_.space().file).copy_cost >= 0;
     std::vector<LinkId> moves;
     for (const LinkId id : pieces_.links.ids()) {
       if (!pieces_.Moves(pieces_.links[id])) continue;
+      const bool can_move = values_.BankOf(pieces_[pieces_.links[id].to].cell).copy_cost >= 0;
       pieces_.links[id].via_memory = !can_move;
       if (can_move) moves.push_back(id);
     }
@@ -84,11 +84,11 @@ class TransferFinder {
     StorePlan plan = PlanStores(program_, pieces_, fills);
     for (const LinkId id : plan.stores) Add(TransferKind::kStore, id, 0);
     out_.in_memory = std::move(plan.in_memory);
-    IdVector<CellId, Segment> hulls(values_.cells().size(), {program_.steps.slot_count(), 0});
+    IdVector<CellId, Segment> hulls(values_.cells().size(), {program_.steps.tick_count(), 0});
     for (const Piece& piece : pieces_.pieces) {
       if (!out_.in_memory[piece.group.index()]) continue;
       Segment& hull = hulls[piece.cell];
-      hull = {std::min(hull.begin, piece.slots.begin), std::max(hull.end, piece.slots.end)};
+      hull = {std::min(hull.begin, piece.ticks.begin), std::max(hull.end, piece.ticks.end)};
     }
     for (const CellId cell : values_.cells()) {
       if (hulls[cell].end != 0) out_.stays.push_back({cell, hulls[cell]});

@@ -16,18 +16,22 @@ enum class TransferKind : uint8_t { kStore, kMove, kFill, kRemat };
 struct Transfer {
   int step = 0;  // it goes before this step
   TransferKind kind = TransferKind::kStore;
-  bool masked = false;  // a store for the channels of the instruction before it
-  int16_t rows = 0;     // more than those of the cell, if neighbours have been merged into it
+  bool masked = false;     // a store for the channels of the instruction before it
+  bool continues = false;  // it is one edit with the transfer before it
+  int16_t rows = 0;
   LinkId link;
   int order = 0;                           // among the transfers of its step and kind
-  int16_t address_reg = Piece::kUnplaced;  // free rows for the addresses of a scattered store
+  int16_t address_reg = Piece::kUnplaced;  // free rows for the addresses of a masked store
+
+  bool uses_stay() const { return kind == TransferKind::kStore || kind == TransferKind::kFill; }
 };
 
-// A cell's stay in memory.
+// A cell's stay in memory, or in another file.
 struct Stay {
   CellId cell;
-  Segment slots;      // from before its first store to its last fill
+  Segment ticks;      // from before its first store to its last fill
   int first_row = 0;  // of its slot
+  VarId holder;       // in place of a slot
 };
 
 struct Transfers {

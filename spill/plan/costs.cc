@@ -18,7 +18,6 @@ EvictionCosts::EvictionCosts(const Program& program, const Values& values, const
       remat_(remat),
       pieces_(pieces),
       index_(index),
-      storage_(program.kernel.target->StorageOf(values.space().file)),
       version_of_(pieces.pieces.size()),
       support_(pieces.pieces.size()),
       changes_(values.cells().size()),
@@ -44,7 +43,7 @@ void EvictionCosts::FindVersions(CellId cell) {
     if (piece.writes) {
       written = id;
       current = Count(versions_);
-      versions_.emplace_back().weight = static_cast<float>(program_.WeightAt(visa::StepOfSlot(piece.slots.begin)));
+      versions_.emplace_back().weight = static_cast<float>(program_.WeightAt(StepOfTick(piece.ticks.begin)));
     }
     version_of_[id] = current;
     if (!piece.out.valid() && !piece.tied) current = shared;
@@ -56,8 +55,8 @@ bool EvictionCosts::CanRepeat(CellId cell, int step) const {
 }
 
 double EvictionCosts::ReloadCostAt(const Link& link) const {
-  const double load = storage_.load_cost * program_.WeightAt(link.step);
   const CellId cell = pieces_[link.to].cell;
+  const double load = values_.BankOf(cell).load_cost * program_.WeightAt(link.step);
   if (!CanRepeat(cell, link.step)) return load;
   return load * (remat_->SourcesOf(cell).empty() ? kImmediateShare : kChainShare);
 }
@@ -95,7 +94,8 @@ double EvictionCosts::StoreCost(PieceId group) const {
   for (const LinkId id : index_.out[group]) {
     if (!pieces_[pieces_.links[id].to].resident()) moved += program_.WeightAt(pieces_.links[id].step);
   }
-  return storage_.store_cost * std::min<double>(version.weight, std::max(0.0, EntryWeight(group) - moved));
+  return values_.BankOf(pieces_[group].cell).store_cost *
+         std::min<double>(version.weight, std::max(0.0, EntryWeight(group) - moved));
 }
 
 double EvictionCosts::Cost(PieceId group) const {
@@ -116,7 +116,7 @@ void EvictionCosts::NoteEvicted(PieceId group) {
     if (!pieces_[link.to].is_use || !CanRepeat(cell, link.step)) continue;
     for (const AccessId read : remat_->SourcesOf(cell)) {
       const Piece& source = pieces_[remat_->ResidentSource(pieces_, read, link.step)];
-      const double lost = storage_.load_cost * program_.WeightAt(link.step) * values_.cell(cell).rows;
+      const double lost = values_.BankOf(cell).load_cost * program_.WeightAt(link.step) * values_.cell(cell).rows;
       support_[source.group] += static_cast<float>(lost / values_.cell(source.cell).rows);
     }
   }

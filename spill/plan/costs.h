@@ -54,7 +54,6 @@ class EvictionCosts {
   const Remat* remat_;
   const Pieces& pieces_;
   const LinkIndex& index_;
-  const visa::Storage& storage_;
   IdVector<PieceId, int> version_of_;
   std::vector<Version> versions_;
   IdVector<PieceId, float> support_;

@@ -36,7 +36,7 @@ class Planner {
       Sweep(routine);
       pressure_.SetPeak(program_, routine);
     }
-    for (const RoutineId routine : program_.graph.routines().ids()) Settle(SlotsOf(program_, routine));
+    for (const RoutineId routine : program_.graph.routines().ids()) Settle(TicksOf(program_, routine));
     if (options.take_back) TakeBack();
   }
 
@@ -67,7 +67,7 @@ class Planner {
     IdVector<RoutineId, CellId> counted(routines.size());
     for (const Piece& piece : pieces_.pieces) {
       if (!piece.pinned) continue;
-      calls_.ForEachCrossed(values_, piece.cell, piece.slots, [&](const CallSites::Site& site) {
+      calls_.ForEachCrossed(values_, piece.cell, piece.ticks, [&](const CallSites::Site& site) {
         if (site.callee.valid() && std::exchange(counted[site.callee], piece.cell) != piece.cell)
           limits_[site.callee] -= values_.cell(piece.cell).rows;
       });
@@ -81,36 +81,36 @@ class Planner {
   }
 
   // Applies to `rows_` the evictions that `freed_` holds as differences.
-  void Settle(Segment slots) {
+  void Settle(Segment ticks) {
     int freed = 0;
-    for (int slot = slots.begin; slot < slots.end; ++slot) rows_[slot] -= freed += std::exchange(freed_[slot], 0);
+    for (int tick = ticks.begin; tick < ticks.end; ++tick) rows_[tick] -= freed += std::exchange(freed_[tick], 0);
   }
 
   // Records that a piece's rows are free. `freed_` starts afresh in each routine.
   void Free(const Piece& piece, int rows) {
-    if (piece.slots.Covers(now_)) freed_now_ += rows;
-    freed_[piece.slots.begin] += rows;
-    if (piece.slots.end < SlotsOf(program_, program_.RoutineAtSlot(piece.slots.begin)).end)
-      freed_[piece.slots.end] -= rows;
+    if (piece.ticks.Covers(now_)) freed_now_ += rows;
+    freed_[piece.ticks.begin] += rows;
+    if (piece.ticks.end < TicksOf(program_, program_.RoutineAtTick(piece.ticks.begin)).end)
+      freed_[piece.ticks.end] -= rows;
   }
 
   void ListGaps() {
     starting_.Reset(program_.steps.count(), pieces_.pieces.size());
     for (PieceId id = pieces_.pieces.next_id().previous(); id.valid(); id = id.previous()) {
-      if (pieces_[id].evictable()) starting_.Prepend(StepId(visa::StepOfSlot(pieces_[id].slots.begin)), id);
+      if (pieces_[id].evictable()) starting_.Prepend(StepId(StepOfTick(pieces_[id].ticks.begin)), id);
     }
   }
 
   void FindWorth(int limit) {
     double worth = worth_[swept_.begin] = 0;
-    for (int slot = swept_.begin; slot < swept_.end; ++slot) {
-      if (rows_[slot] > limit) worth += program_.WeightAt(visa::StepOfSlot(slot));
-      worth_[slot + 1] = worth;
+    for (int tick = swept_.begin; tick < swept_.end; ++tick) {
+      if (rows_[tick] > limit) worth += program_.WeightAt(StepOfTick(tick));
+      worth_[tick + 1] = worth;
     }
   }
 
   void Sweep(RoutineId routine) {
-    swept_ = SlotsOf(program_, routine);
+    swept_ = TicksOf(program_, routine);
     Settle(swept_);
     FindWorth(limits_[routine]);
     active_.clear();
@@ -128,21 +128,21 @@ class Planner {
   }
 
   void Activate(PieceId id) {
-    if (worth_[pieces_[id].slots.end] <= worth_[now_]) return;
+    if (worth_[pieces_[id].ticks.end] <= worth_[now_]) return;
     // The relief goes on through the cuts that follow, if the next use is no hotter than here.
     const CellId cell = pieces_[id].cell;
-    const double weight = program_.WeightAt(visa::StepOfSlot(pieces_[id].slots.end - 1));
+    const double weight = program_.WeightAt(StepOfTick(pieces_[id].ticks.end - 1));
     // An earlier gap of the same run and weight has looked ahead already.
     Relief& known = reliefs_[cell];
     PieceId last = known.weight == weight && known.first <= id ? std::max(id, known.last) : id;
     while (last.next() < pieces_.of_cell[cell].last) {
       const Piece& next = pieces_[last.next()];
-      if (next.is_use || next.slots.begin != pieces_[last].slots.end || next.slots.end > swept_.end) break;
-      if (program_.WeightAt(visa::StepOfSlot(next.slots.end - 1)) > weight) break;
+      if (next.is_use || next.ticks.begin != pieces_[last].ticks.end || next.ticks.end > swept_.end) break;
+      if (program_.WeightAt(StepOfTick(next.ticks.end - 1)) > weight) break;
       last = last.next();
     }
     known = {id, last, weight};
-    active_.emplace_back() = {id, pieces_[id].cell, pieces_[id].slots.end, pieces_[last].slots.end};
+    active_.emplace_back() = {id, pieces_[id].cell, pieces_[id].ticks.end, pieces_[last].ticks.end};
   }
 
   // False if the candidate has been evicted.
@@ -175,7 +175,7 @@ class Planner {
     const auto cost = static_cast<float>(std::max(kLeastCost, costs_.Cost(pieces_[best->piece].group)));
     if (std::exchange(best->cost, cost) < cost) return true;
     const bool at_call =
-        now_ % 2 == 1 && std::ranges::binary_search(calls_.all(), visa::StepOfSlot(now_), {}, &CallSites::Site::step);
+        now_ % 2 == 1 && std::ranges::binary_search(calls_.all(), StepOfTick(now_), {}, &CallSites::Site::step);
     Evict(pieces_[best->piece].group, at_call ? EvictionCause::kCall : EvictionCause::kPressure);
     return true;
   }
@@ -234,19 +234,19 @@ class Planner {
     bool fits = true;
     for (const PieceId group : groups) {
       pieces_.ForEachInGroup(group, [&](PieceId id) {
-        const Segment slots = pieces_[id].slots;
+        const Segment ticks = pieces_[id].ticks;
         // A subroutine may not outgrow the peak that its callers were planned for.
-        const RoutineId routine = program_.RoutineAtSlot(slots.begin);
+        const RoutineId routine = program_.RoutineAtTick(ticks.begin);
         const int limit = routine == RoutineId(0) ? limits_[routine] : pressure_.PeakOf(routine);
-        fits = fits && room_.Max(slots.begin, slots.end) + RowsOf(id) <= limit;
+        fits = fits && room_.Max(ticks.begin, ticks.end) + RowsOf(id) <= limit;
       });
     }
     if (!fits) return false;
     for (const PieceId group : groups) {
-      pieces_.SetEvicted(group, EvictionCause::kNone);
+      pieces_.SetEvicted(group, EvictionCause::kNotEvicted);
       costs_.NoteChange(pieces_[group].cell);
       pieces_.ForEachInGroup(
-          group, [&](PieceId id) { room_.Add(pieces_[id].slots.begin, pieces_[id].slots.end, RowsOf(id)); });
+          group, [&](PieceId id) { room_.Add(pieces_[id].ticks.begin, pieces_[id].ticks.end, RowsOf(id)); });
     }
     return true;
   }
@@ -275,7 +275,7 @@ class Planner {
 
   IdVector<RoutineId, int> limits_;
   Chains<StepId, PieceId> starting_;  // the gaps, by their first step
-  std::vector<double> worth_;         // the weight of the overfull slots before each slot
+  std::vector<double> worth_;         // the weight of the overfull ticks before each tick
   std::vector<int> freed_;            // differences of the rows that evictions free
   std::vector<Candidate> active_;
   IdVector<CellId, Relief> reliefs_;
@@ -292,6 +292,17 @@ class Planner {
 void PlanEvictions(const Program& program, const Values& values, const CallSites& calls, const LinkIndex& index,
                    const PlanOptions& options, EvictionCosts& costs, Pieces& pieces, Pressure& pressure) {
   Planner(program, values, calls, index, costs, pieces, pressure).Run(options);
+}
+
+bool IsForced(const Program& program, const Values& values, CellId cell) {
+  const auto is_always_spilled = [&](VarId id) { return program.code[id].spilling == host::Spilling::kAlways; };
+  if (const VarId variable = values.RootOf(cell).variable; variable.valid()) return is_always_spilled(variable);
+  const int begin = values.cell(cell).row * values.space().row_bytes;
+  const int end = begin + values.cell(cell).rows * values.space().row_bytes;
+  return !values.IsShared(cell) && std::ranges::any_of(values.table().fixed_variables, [&](VarId id) {
+    const int first = program.code[id].fixed_byte;
+    return is_always_spilled(id) && first < end && begin < first + program.code.FactsOf(id).size_bytes;
+  });
 }
 
 void EvictEverywhere(CellId cell, Pieces& pieces) {

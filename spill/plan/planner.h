@@ -1,7 +1,7 @@
 // Chooses the gaps to evict, so that pressure fits everywhere.
 //
 // This is Belady's furthest-next-use rule with costs. The planner sweeps each routine, callees first. Where too many
-// rows are wanted, it evicts the gap that relieves the most remaining overfull slots for its cost, with slots and
+// rows are wanted, it evicts the gap that relieves the most remaining overfull ticks for its cost, with ticks and
 // costs both weighted by loop depth. A gap that spans a whole loop is therefore taken before one inside it, and a
 // clean value before a dirty one. Afterwards it takes back, dearest first, every eviction that later ones made
 // needless.
@@ -21,6 +21,8 @@ struct PlanOptions {
 void PlanEvictions(const Program& program, const Values& values, const CallSites& calls, const LinkIndex& index,
                    const PlanOptions& options, EvictionCosts& costs, Pieces& pieces, Pressure& pressure);
 
+// Whether the cell has bytes of a variable that is always to be spilled.
+bool IsForced(const Program& program, const Values& values, CellId cell);
 // Evicts every gap of the cell, and sends it through memory between neighbouring uses too.
 void EvictEverywhere(CellId cell, Pieces& pieces);
 

@@ -1,8 +1,8 @@
 // Which values can be computed again instead of being stored and filled.
 //
-// A value qualifies if one pure instruction defines all of it, from immediates and from values that cannot have
-// changed since. The instruction is repeated with NoMask. Channels that were off at the definition then get a value
-// where they had none, which nothing can observe.
+// A value qualifies if one repeatable instruction defines all of it, from values that cannot have
+// changed since. The instruction is repeated for all channels. Channels that were off at the definition then get a
+// value where they had none, which nothing can observe.
 #pragma once
 
 #include "spill/ranges/pieces.h"
@@ -27,19 +27,16 @@ class Remat {
   bool CanRepeat(const Pieces& pieces, CellId cell, int step) const;
 
  private:
-  bool IsInArgumentArea(CellId cell) const;
+  bool MayRunEmpty(const visa::FlowBlock& block) const;
   AccessId FindDefinition(CellId cell) const;
   bool HasSourcesAt(CellId cell, int step) const;
   bool IsUnchanged(CellId source, int defined, int step, CellId cell) const;
 
   const Program& program_;
   const Values& values_;
-  bool runs_unguarded_;
-  bool has_stack_calls_ = program_.kernel.HasStackCalls();
   IdVector<CellId, AccessId> definitions_;
   // The step of the last write, if every write runs at most once. Otherwise past the end.
   IdVector<CellId, int> settled_after_;
-  bool r0_is_written_ = false;
 };
 
 }  // namespace spillway::spill

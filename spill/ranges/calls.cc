@@ -10,7 +10,7 @@ CallSites::CallSites(const Program& program) {
 }
 
 bool CallSites::IsResult(const Values& values, CellId cell, int step) {
-  if (values.cell(cell).root != RootId(0)) return false;
+  if (!values.RootOf(cell).owns_rows) return false;
   const std::span<const AccessId> accesses = values.table().AccessesOf(cell);
   auto access = std::ranges::lower_bound(accesses, step, {}, [&](AccessId id) { return values.access(id).step; });
   for (; access != accesses.end() && values.access(*access).step == step; ++access) {

@@ -21,10 +21,10 @@ class CallSites {
 
   // Calls `visit(site)` for each call during which the cell holds a value that the callee knows nothing of.
   template <typename Visit>
-  void ForEachCrossed(const Values& values, CellId cell, Segment slots, Visit visit) const {
+  void ForEachCrossed(const Values& values, CellId cell, Segment ticks, Visit visit) const {
     if (sites_.empty()) return;
-    auto site = std::ranges::lower_bound(sites_, visa::StepOfSlot(slots.begin), {}, &Site::step);
-    for (; site != sites_.end() && visa::WriteSlot(site->step) < slots.end; ++site) {
+    auto site = std::ranges::lower_bound(sites_, StepOfTick(ticks.begin), {}, &Site::step);
+    for (; site != sites_.end() && WriteTick(site->step) < ticks.end; ++site) {
       if (!(site->callee.valid() ? values.liveness().IsUsedBy(cell, site->callee) : IsResult(values, cell, site->step)))
         visit(*site);
     }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "visa/analysis/flow_graph.h"
+#include "visa/flow/flow_graph.h"
 
 namespace spillway::spill {
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "visa/ir/footprint.h"
-
 namespace spillway::spill {
 namespace {
 
@@ -12,16 +10,16 @@ namespace {
 constexpr int kLayersSearched = 128;
 
 // Sorted and disjoint.
-class SlotSet {
+class TickSet {
  public:
   int OverlapWith(std::span<const Segment> segments) const {
-    int slots = 0;
+    int ticks = 0;
     for (const Segment segment : segments) {
       for (auto own = FirstAfter(segment.begin); own != segments_.end() && own->begin < segment.end; ++own) {
-        slots += std::min(own->end, segment.end) - std::max(own->begin, segment.begin);
+        ticks += std::min(own->end, segment.end) - std::max(own->begin, segment.begin);
       }
     }
-    return slots;
+    return ticks;
   }
 
   bool Touches(std::span<const Segment> segments) const {
@@ -44,8 +42,8 @@ class SlotSet {
   int end() const { return segments_.back().end; }
 
  private:
-  std::vector<Segment>::const_iterator FirstAfter(int slot) const {
-    return std::ranges::upper_bound(segments_, slot, {}, &Segment::end);
+  std::vector<Segment>::const_iterator FirstAfter(int tick) const {
+    return std::ranges::upper_bound(segments_, tick, {}, &Segment::end);
   }
 
   std::vector<Segment> segments_;
@@ -53,8 +51,8 @@ class SlotSet {
 
 // Cells that will share their rows.
 struct Layer {
-  SlotSet live;
-  SlotSet occupied;
+  TickSet live;
+  TickSet occupied;
   std::vector<Guest> guests;
 };
 
@@ -62,7 +60,7 @@ class LaneSharer {
  public:
   LaneSharer(const Program& program, Values& values) : program_(program), values_(values) {}
 
-  // `cells` have one shape, and come in the order of their first slots.
+  // `cells` have one shape, and come in the order of their first ticks.
   int Share(std::span<const CellId> cells) {
     std::vector<Layer> layers;
     std::vector<int> open;
@@ -74,7 +72,7 @@ class LaneSharer {
       FindLive(cell);
       int best = BestLayer(cell, layers, std::span(open).last(std::min(Count(open), kLayersSearched)));
       if (best < 0) {
-        if (program_.BlockAtSlot(hull.begin) == program_.BlockAtSlot(hull.end - 1)) continue;
+        if (program_.BlockAtTick(hull.begin) == program_.BlockAtTick(hull.end - 1)) continue;
         open.push_back(best = Count(layers));
         layers.emplace_back();
       }
@@ -92,18 +90,16 @@ class LaneSharer {
   }
 
  private:
-  // Only plain arithmetic may have its result in the very registers of a source.
+  // Some instructions may not have their result in the very registers of a source.
   void FindLive(CellId cell) {
     const std::span<const Segment> segments = values_.liveness().LiveSegmentsOf(cell);
     live_.assign(segments.begin(), segments.end());
     for (Segment& segment : live_) {
-      if (segment.begin % 2 == 0) continue;
-      const visa::Instruction& inst = program_.InstAt(visa::StepOfSlot(segment.begin));
-      if (!HasPlainRegions(inst.opcode)) --segment.begin;
+      if (segment.begin % 2 == 1 && values_.table().rules[StepOfTick(segment.begin)].parts_lanes) --segment.begin;
     }
   }
 
-  // The layer that saves the most slots.
+  // The layer that saves the most ticks.
   int BestLayer(CellId cell, const std::vector<Layer>& layers, std::span<const int> open) const {
     int best = -1;
     int best_saving = 0;
@@ -125,17 +121,15 @@ class LaneSharer {
 };
 
 bool CanShare(const Program& program, const Values& values, CellId id) {
-  const visa::Root& root = values.RootOf(id);
-  if (values.liveness().cells[id].lanes == visa::kNoLanes || !root.variable.valid() || root.pinned || root.homed)
-    return false;
-  if (program.kernel.variables[root.variable].size_bytes < values.space().row_bytes ||
-      root.align_bytes > values.space().row_bytes)
+  const Root& root = values.RootOf(id);
+  if (!values.liveness().cells[id].lanes.known() || !root.variable.valid() || root.pinned || root.homed) return false;
+  const int row_bytes = values.space().row_bytes;
+  if (root.owns_rows || root.follows_thread || root.size_bytes < row_bytes || root.align_bytes > row_bytes)
     return false;
   const Segment hull = values.HullOf(id);
-  if (program.RoutineAtSlot(hull.begin) != program.RoutineAtSlot(hull.end - 1)) return false;
+  if (program.RoutineAtTick(hull.begin) != program.RoutineAtTick(hull.end - 1)) return false;
   return std::ranges::all_of(values.table().AccessesOf(id), [&](AccessId access) {
-    return values.access(access).effect == visa::Effect::kKill ||
-           values.table().IsWholeOperand(access, values.cell(id));
+    return values.access(access).effect == Effect::kKill || values.table().IsWholeOperand(access, values.cell(id));
   });
 }
 
@@ -143,11 +137,11 @@ bool CanShare(const Program& program, const Values& values, CellId id) {
 
 int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
                absl::FunctionRef<bool(CellId)> keep_apart, Values& values) {
-  // The slots before each one at which sharing can help.
+  // The ticks before each one at which sharing can help.
   std::vector<int> wanted(pressure.size() + 1);
-  for (int slot = 0; slot < Count(pressure); ++slot) {
-    wanted[slot + 1] =
-        wanted[slot] + (pressure[slot] > limit && program.graph[program.BlockAtSlot(slot)].divergent ? 1 : 0);
+  for (int tick = 0; tick < Count(pressure); ++tick) {
+    wanted[tick + 1] =
+        wanted[tick] + (pressure[tick] > limit && program.graph[program.BlockAtTick(tick)].divergent ? 1 : 0);
   }
   if (wanted.back() == 0) return 0;
   std::vector<CellId> cells;
@@ -156,7 +150,9 @@ int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
       continue;
     if (CanShare(program, values, id) && !keep_apart(id)) cells.push_back(id);
   }
-  const auto shape_of = [&](CellId id) { return std::pair(values.liveness().cells[id].lanes, values.cell(id).rows); };
+  const auto shape_of = [&](CellId id) {
+    return std::tuple(values.liveness().cells[id].lanes, values.cell(id).rows, values.RootOf(id).bank);
+  };
   std::ranges::sort(cells, {},
                     [&](CellId id) { return std::tuple(shape_of(id), values.HullOf(id).begin, id.index()); });
   int shared = 0;

@@ -2,8 +2,8 @@
 //
 // While one side of a divergent branch runs, the values that only the other side wants are parked: their bytes for
 // the active channels are dead. A second value can use those, if both give each byte to the same channel and are
-// only ever accessed under the execution mask. The pair is then one value to everything downstream, so a NoMask
-// spill or fill of it keeps both.
+// only ever accessed under the execution mask. The pair is then one value to everything downstream, so a
+// spill or fill of it, which is for all channels, keeps both.
 #pragma once
 
 #include <span>
@@ -13,7 +13,7 @@
 
 namespace spillway::spill {
 
-// Only considers cells that occupy a slot whose `pressure` is above `limit`. Returns how many became guests.
+// Only considers cells that occupy a tick whose `pressure` is above `limit`. Returns how many became guests.
 int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
                absl::FunctionRef<bool(CellId)> keep_apart, Values& values);
 

@@ -4,9 +4,9 @@
 
 namespace spillway::spill {
 
-void Occupancy::Reset(int slots, int registers) {
+void Occupancy::Reset(int ticks, int registers) {
   levels_.clear();
-  for (int nodes = slots + 1; levels_.size() < 2 || levels_.back() > kFanOut; nodes = CeilDiv(nodes, kFanOut))
+  for (int nodes = ticks + 1; levels_.size() < 2 || levels_.back() > kFanOut; nodes = CeilDiv(nodes, kFanOut))
     levels_.push_back(RoundUp(nodes, kFanOut));
   int total = 0;
   for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) total += std::exchange(*level, total);
@@ -18,10 +18,10 @@ void Occupancy::Reset(int slots, int registers) {
 }
 
 template <typename Inside, typename Above>
-void Occupancy::ForEachNode(visa::Segment slots, Inside inside, Above above) const {
-  int first = slots.begin;
-  int last = slots.end - 1;
-  // The two end leaves are inside the slots. Their ancestors may reach beyond.
+void Occupancy::ForEachNode(Segment ticks, Inside inside, Above above) const {
+  int first = ticks.begin;
+  int last = ticks.end - 1;
+  // The two end leaves are inside the ticks. Their ancestors may reach beyond.
   int ends = 0;
   for (const int level : levels_) {
     if (ends != 0) above(level + first, level + last);
@@ -45,8 +45,8 @@ void Occupancy::ForEachTree(int first, int count, Visit visit) {
   }
 }
 
-void Occupancy::Take(visa::Segment slots, int first, int count) {
-  if (slots.begin >= slots.end) return;
+void Occupancy::Take(Segment ticks, int first, int count) {
+  if (ticks.begin >= ticks.end) return;
   ForEachTree(first, count, [&](Tree& tree, const Bits bits) {
     Bits* const any = tree.any.data();
     Bits* const all = tree.all.data();
@@ -54,22 +54,22 @@ void Occupancy::Take(visa::Segment slots, int first, int count) {
       for (int node = low; node <= high; ++node) any[node] |= bits;
       for (int node = low; node <= high && low < leaves; ++node) all[node] |= bits;
     };
-    ForEachNode(slots, inside, [=](int low, int high) {
+    ForEachNode(ticks, inside, [=](int low, int high) {
       any[low] |= bits;
       any[high] |= bits;
     });
   });
 }
 
-void Occupancy::Release(visa::Segment slots, int first, int count) {
-  ForEachTree(first, count, [&](Tree& tree, Bits bits) { Clear(tree, Count(levels_) - 1, 0, slots, bits); });
+void Occupancy::Release(Segment ticks, int first, int count) {
+  ForEachTree(first, count, [&](Tree& tree, Bits bits) { Clear(tree, Count(levels_) - 1, 0, ticks, bits); });
 }
 
 // Clears the nodes of one level that have the same parent. It recurses once for each level, and there are at most six.
-void Occupancy::Clear(Tree& tree, int level, int first, visa::Segment slots, Bits bits) {
+void Occupancy::Clear(Tree& tree, int level, int first, Segment ticks, Bits bits) {
   const int shift = level * kFanOutLog2;
-  const int last = std::min(first + kFanOut - 1, (slots.end - 1) >> shift);
-  for (int position = std::max(first, slots.begin >> shift); position <= last; ++position) {
+  const int last = std::min(first + kFanOut - 1, (ticks.end - 1) >> shift);
+  for (int position = std::max(first, ticks.begin >> shift); position <= last; ++position) {
     Bits& any = tree.any[levels_[level] + position];
     if (level == 0) {
       any &= ~bits;
@@ -82,23 +82,23 @@ void Occupancy::Clear(Tree& tree, int level, int first, visa::Segment slots, Bit
       tree.any[child] |= inherited;
       if (level > 1) tree.all[child] |= inherited;
     }
-    Clear(tree, level - 1, position * kFanOut, slots, bits);
+    Clear(tree, level - 1, position * kFanOut, ticks, bits);
     Bits left = all &= ~bits;
     for (int child = children; child < children + kFanOut; ++child) left |= tree.any[child];
     any = left;
   }
 }
 
-RegisterSet Occupancy::TakenIn(visa::Segment slots) const {
+RegisterSet Occupancy::TakenIn(Segment ticks) const {
   RegisterSet taken;
-  for (int index = 0; index < tree_count_ && slots.begin < slots.end; ++index) {
+  for (int index = 0; index < tree_count_ && ticks.begin < ticks.end; ++index) {
     const Bits* const any = trees_[index].any.data();
     const Bits* const all = trees_[index].all.data();
     Bits bits{};
     const auto inside = [&](int low, int high) {
       for (int node = low; node <= high; ++node) bits |= any[node];
     };
-    ForEachNode(slots, inside, [&](int low, int high) { bits |= all[low] | all[high]; });
+    ForEachNode(ticks, inside, [&](int low, int high) { bits |= all[low] | all[high]; });
     taken.word(2 * index) = bits[0];
     taken.word(2 * index + 1) = bits[1];
   }

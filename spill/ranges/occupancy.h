@@ -1,26 +1,26 @@
-// Which registers are taken in each slot.
+// Which registers are taken in each tick.
 //
-// This is the interference graph of a kernel in its compact form: two pieces interfere if their slots overlap, so
-// the registers of all of a piece's neighbours are one OR over its slots. A shallow tree over the slots makes that
+// This is the interference graph of a kernel in its compact form: two pieces interfere if their ticks overlap, so
+// the registers of all of a piece's neighbours are one OR over its ticks. A shallow tree over the ticks makes that
 // quick for long pieces.
 #pragma once
 
 #include <array>
 #include <vector>
 
-#include "visa/analysis/steps.h"
+#include "spill/problem/steps.h"
 #include "visa/support/bit_set.h"
 
 namespace spillway::spill {
 
 class Occupancy {
  public:
-  void Reset(int slots, int registers);
+  void Reset(int ticks, int registers);
 
-  void Take(visa::Segment slots, int first, int count);
-  void Release(visa::Segment slots, int first, int count);
-  // The registers that are taken in any of the slots.
-  RegisterSet TakenIn(visa::Segment slots) const;
+  void Take(Segment ticks, int first, int count);
+  void Release(Segment ticks, int first, int count);
+  // The registers that are taken in any of the ticks.
+  RegisterSet TakenIn(Segment ticks) const;
 
  private:
   // Each 128 registers have a tree of their own, so that a node is one vector in most modes.
@@ -32,17 +32,17 @@ class Occupancy {
   struct Tree {
     // Registers that are taken somewhere under each node, unless the `all` of an ancestor says so.
     std::vector<Bits> any;
-    // Registers that are taken in all the slots of each node. Leaves have no entry.
+    // Registers that are taken in all the ticks of each node. Leaves have no entry.
     std::vector<Bits> all;
   };
 
-  // Calls `inside(first, last)` for the runs of nodes that make up the slots, and `above(first, last)` for the
-  // two ancestors of the end slots on each level.
+  // Calls `inside(first, last)` for the runs of nodes that make up the ticks, and `above(first, last)` for the
+  // two ancestors of the end ticks on each level.
   template <typename Inside, typename Above>
-  void ForEachNode(visa::Segment slots, Inside inside, Above above) const;
+  void ForEachNode(Segment ticks, Inside inside, Above above) const;
   template <typename Visit>
   void ForEachTree(int first, int count, Visit visit);
-  void Clear(Tree& tree, int level, int first, visa::Segment slots, Bits bits);
+  void Clear(Tree& tree, int level, int first, Segment ticks, Bits bits);
 
   // The first node of each level, from the leaves up. The leaves are stored last.
   std::vector<int> levels_;

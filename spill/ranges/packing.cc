@@ -23,7 +23,7 @@ class Packer {
   Packer(const Program& program, Values& values)
       : program_(program), values_(values), row_words_(values.space().row_bytes / 2), places_(values.cells().size()) {}
 
-  // A linear scan over words, in which each variable holds its place from its first slot to its last.
+  // A linear scan over words, in which each variable holds its place from its first tick to its last.
   void Pack(std::span<const Small> smalls) {
     for (const Small& small : smalls) {
       Expire(small.hull.begin);
@@ -64,8 +64,8 @@ class Packer {
   };
 
   // A row that falls empty is closed, so that it does not tie unrelated parts of the kernel to one register.
-  void Expire(int slot) {
-    for (; !leases_.empty() && leases_.top().end <= slot; leases_.pop())
+  void Expire(int tick) {
+    for (; !leases_.empty() && leases_.top().end <= tick; leases_.pop())
       rows_[leases_.top().row].taken &= ~leases_.top().words;
     const auto closes = [&](int row) { return !(rows_[row].open = rows_[row].taken != 0); };
     open_.erase(std::remove_if(open_.end() - std::min(Count(open_), kRowsSearched), open_.end(), closes), open_.end());
@@ -74,11 +74,13 @@ class Packer {
   // A copy into the place that its source has just left will vanish.
   Place PlaceOfCopySource(const Small& small) {
     const AccessId first = values_.table().AccessesOf(small.cell).front();
-    const visa::Access& write = values_.access(first);
-    if (!write.direct || !write.writes() || first == AccessId(0) || !program_.InstAt(write.step).is_copy()) return {};
-    const visa::Access& read = values_.access(first.previous());
-    if (read.step != write.step || small.hull.begin != visa::WriteSlot(write.step)) return {};
-    if (read.root == RootId(0)) return {};
+    const Access& write = values_.access(first);
+    if (!write.direct || !write.writes() || first == AccessId(0) ||
+        program_.InstAt(write.step).kind != host::InstructionKind::kCopy)
+      return {};
+    const Access& read = values_.access(first.previous());
+    if (read.step != write.step || small.hull.begin != WriteTick(write.step)) return {};
+    if (read.root == kFileRoot || read.effect != Effect::kRead) return {};
     const Place place = places_[read.cell];
     if (place.row < 0 || place.word % small.align_words != 0 || place.word + small.words > row_words_) return {};
     if ((rows_[place.row].taken & BitRange(place.word, place.word + small.words)) != 0) return {};
@@ -93,7 +95,7 @@ class Packer {
     for (int i = std::max(0, Count(open_) - kRowsSearched); i < Count(open_); ++i) {
       const Row& row = rows_[open_[i]];
       const int waste =
-          row.end >= small.hull.end ? row.end - small.hull.end : program_.steps.slot_count() + small.hull.end - row.end;
+          row.end >= small.hull.end ? row.end - small.hull.end : program_.steps.tick_count() + small.hull.end - row.end;
       if (row.taken == 0 || (best.row >= 0 && waste >= best_waste)) continue;
       for (int word = LastWordFor(small); word >= 0; word -= small.align_words) {
         if ((row.taken & BitRange(word, word + small.words)) != 0) continue;
@@ -126,35 +128,37 @@ class Packer {
 };
 
 bool CanBePacked(const Program& program, const Values& values, CellId id) {
-  const visa::Root& root = values.RootOf(id);
+  const Root& root = values.RootOf(id);
   const int row_bytes = values.space().row_bytes;
-  if (!root.variable.valid() || root.rows != 1 || root.whole_rows || root.align_bytes > row_bytes) return false;
-  if (program.kernel.variables[root.variable].size_bytes >= row_bytes || values.liveness().SegmentsOf(id).empty())
-    return false;
+  if (!root.variable.valid() || root.rows != 1 || root.owns_rows || root.align_bytes > row_bytes) return false;
+  if (root.size_bytes >= row_bytes || values.liveness().SegmentsOf(id).empty()) return false;
   const auto is_indirect = [&](AccessId access) { return values.access(access).indirect; };
   if (root.homed && (!root.pinned || std::ranges::any_of(values.table().AccessesOf(id), is_indirect))) return false;
   const Segment hull = values.HullOf(id);
   // One that must start a row takes a row anyway, and is only worth joining if it lasts.
-  if (root.align_bytes == row_bytes && program.BlockAtSlot(hull.begin) == program.BlockAtSlot(hull.end - 1))
+  if (root.align_bytes == row_bytes && program.BlockAtTick(hull.begin) == program.BlockAtTick(hull.end - 1))
     return false;
   // A hull says nothing about what a call does meanwhile, so a shared row stays inside one routine.
-  return program.RoutineAtSlot(hull.begin) == program.RoutineAtSlot(hull.end - 1);
+  return program.RoutineAtTick(hull.begin) == program.RoutineAtTick(hull.end - 1);
 }
 
 // For a row of inputs that instructions only read, and only in part: the words that they read. Otherwise 0.
 uint64_t InputWordsOf(const Program& program, const Values& values, CellId id) {
   const std::span<const AccessId> accesses = values.table().AccessesOf(id);
-  if (values.cell(id).root != RootId(0) || accesses.size() < 2 || values.access(accesses.front()).step != 0 ||
+  if (values.cell(id).root != kFileRoot || accesses.size() < 2 || values.access(accesses.front()).step != 0 ||
       !values.access(accesses.front()).unmasked)
     return 0;
   uint64_t words = 0;
   for (const AccessId each : accesses.subspan(1)) {
-    if (values.access(each).writes() || !values.table().IsWholeOperand(each, values.cell(id))) return 0;
+    const Access& read = values.access(each);
+    if (read.writes() || program.code[read.operand].lowest_register != host::kNone ||
+        !values.table().IsWholeOperand(each, values.cell(id)))
+      return 0;
     for (uint64_t bytes = values.access(each).mask; bytes != 0; bytes &= bytes - 1)
       words |= uint64_t{1} << (std::countr_zero(bytes) / 2);
   }
   const Segment hull = values.HullOf(id);
-  return 2 * std::popcount(words) < values.space().row_bytes && program.RoutineAtSlot(hull.end - 1) == RoutineId(0)
+  return 2 * std::popcount(words) < values.space().row_bytes && program.RoutineAtTick(hull.end - 1) == RoutineId(0)
              ? words
              : 0;
 }
@@ -167,21 +171,25 @@ void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> 
   for (const CellId id : values.original_cells()) {
     const uint64_t input_words = join_inputs ? InputWordsOf(program, values, id) : 0;
     if (values.IsGuest(id) || (input_words == 0 && !CanBePacked(program, values, id)) || keep_apart(id)) continue;
-    const visa::Root& root = values.RootOf(id);
+    const Root& root = values.RootOf(id);
     Segment hull = values.HullOf(id);
-    // An instruction with many channels may write part of its result before it has read all of its sources.
-    if (hull.end % 2 == 1 && program.InstAt(visa::StepOfSlot(hull.end)).exec_size > 1) ++hull.end;
-    const int words = input_words != 0 ? 0 : CeilDiv(program.kernel.variables[root.variable].size_bytes, 2);
+    // No rule about overlap can be kept inside one row, so the result gets other bytes.
+    if (hull.end % 2 == 1 && values.table().rules[StepOfTick(hull.end)].any) ++hull.end;
+    const int words = input_words != 0 ? 0 : CeilDiv(root.size_bytes, 2);
     smalls.push_back({id, hull, words, CeilDiv(root.align_bytes, 2), input_words});
   }
   std::ranges::sort(smalls, {}, [](const Small& small) { return std::pair(small.hull.begin, small.cell.index()); });
-  // A NoSpill variable pins its whole row, which would then need a register that survives the calls of the others.
-  const auto may_mix = [&, calls = program.kernel.HasStackCalls()](const Small& small) {
-    return !calls || !values.RootOf(small.cell).pinned;
+  // A pinned variable pins its whole row, which would then need a register that survives the calls of the others.
+  const bool calls = HasStackCalls(program);
+  const auto kind_of = [&](const Small& small) {
+    return std::pair(calls && values.RootOf(small.cell).pinned, values.RootOf(small.cell).bank);
   };
-  const auto pinned = std::stable_partition(smalls.begin(), smalls.end(), may_mix);
-  Packer(program, values).Pack({smalls.begin(), pinned});
-  if (pinned != smalls.end()) Packer(program, values).Pack({pinned, smalls.end()});
+  for (auto first = smalls.begin(); first != smalls.end();) {
+    const auto is_alike = [&, kind = kind_of(*first)](const Small& small) { return kind_of(small) == kind; };
+    const auto last = std::all_of(first, smalls.end(), is_alike) ? smalls.end()
+                                                                 : std::stable_partition(first, smalls.end(), is_alike);
+    Packer(program, values).Pack({std::exchange(first, last), last});
+  }
 }
 
 }  // namespace spillway::spill

@@ -1,4 +1,4 @@
-// Packs variables that are smaller than a GRF into shared rows, so that the rest of allocation sees whole rows
+// Packs variables that are smaller than a row into shared rows, so that the rest of allocation sees whole rows
 // only, and a spilled row of scalars costs one message.
 #pragma once
 

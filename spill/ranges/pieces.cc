@@ -8,11 +8,6 @@
 namespace spillway::spill {
 namespace {
 
-using visa::Access;
-using visa::Effect;
-using visa::ReadSlot;
-using visa::StepOfSlot;
-
 // What both kinds of pieces need: the map from accesses, and the ties.
 class AccessBinder {
  public:
@@ -37,7 +32,7 @@ class AccessBinder {
       first = piece;
       if (access.continues) Tie(pieces_.piece_of[id.previous()], piece);
     }
-    if (access.placement == visa::Placement::kHome) TieToRoot(piece);
+    if (access.placement == Placement::kHome) TieToRoot(piece);
   }
 
   void TieToRoot(PieceId piece) {
@@ -100,8 +95,8 @@ class PieceCutter {
     accesses_ = values_.table().AccessesOf(cell);
     const std::span<const Segment> segments = values_.liveness().SegmentsOf(cell);
     const bool crosses_blocks = std::ranges::any_of(segments, [this](Segment segment) {
-      return segment.end >= steps_.SlotsOf(program_.BlockAtSlot(segment.begin)).end ||
-             IsHead(StepOfSlot(segment.begin));
+      return segment.end >= steps_.TicksOf(program_.BlockAtTick(segment.begin)).end ||
+             IsHead(StepOfTick(segment.begin));
     });
     cuts_.clear();
     if (crosses_blocks) FindCuts();
@@ -139,9 +134,9 @@ class PieceCutter {
     }
     std::ranges::sort(blocks_);
     for (const BlockId block : blocks_) {
-      if (!cuts_.empty() && cuts_.back() == ReadSlot(steps_.TailOf(block))) continue;
-      cuts_.push_back(ReadSlot(steps_.HeadOf(block) + 1));
-      cuts_.push_back(ReadSlot(steps_.TailOf(block)));
+      if (!cuts_.empty() && cuts_.back() == ReadTick(steps_.TailOf(block))) continue;
+      cuts_.push_back(ReadTick(steps_.HeadOf(block) + 1));
+      cuts_.push_back(ReadTick(steps_.TailOf(block)));
     }
   }
 
@@ -153,10 +148,10 @@ class PieceCutter {
 
   void CutSegment(Segment segment) {
     PieceId id = pieces_.pieces.next_id();
-    for (int slot = segment.begin; slot < segment.end; id = id.next()) {
-      const int step = StepOfSlot(slot);
+    for (int tick = segment.begin; tick < segment.end; id = id.next()) {
+      const int step = StepOfTick(tick);
       const bool at_head = !cuts_.empty() && IsHead(step);
-      if (slot != segment.begin && !at_head) {
+      if (tick != segment.begin && !at_head) {
         pieces_[id.previous()].out = pieces_.links.next_id();
         Link& link = pieces_.links.AddDefault();
         link.from = id.previous();
@@ -166,10 +161,10 @@ class PieceCutter {
       Piece& piece = pieces_.pieces.AddDefault();
       piece.cell = cell_;
       piece.group = id;
-      piece.slots = {slot, segment.end};
+      piece.ticks = {tick, segment.end};
       next_use_ == step ? MakeUse(piece) : MakeGap(piece);
       if (piece.on_edge || at_head || (piece.is_use && !cuts_.empty() && IsTail(step))) outer_.push_back(id);
-      slot = piece.slots.end;
+      tick = piece.ticks.end;
     }
   }
 
@@ -182,19 +177,19 @@ class PieceCutter {
       binder_.Bind(accesses_.front(), piece.group);
       accesses_ = accesses_.subspan(1);
       SkipKills();
-    } while (next_use_ == step || JoinsNextUse(step, piece.slots.end));
-    piece.slots.end = std::min(piece.slots.end, ReadSlot(step + 1));
+    } while (next_use_ == step || JoinsNextUse(step, piece.ticks.end));
+    piece.ticks.end = std::min(piece.ticks.end, ReadTick(step + 1));
   }
 
   bool JoinsNextUse(int step, int end) const {
-    return next_use_ - step <= options_.joined_steps && ReadSlot(next_use_) < end && !IsHead(step) &&
+    return next_use_ - step <= options_.joined_steps && ReadTick(next_use_) < end && !IsHead(step) &&
            next_use_ < steps_.TailOf(steps_.BlockAt(step));
   }
 
   void MakeGap(Piece& piece) {
-    while (next_cut_ < Count(cuts_) && cuts_[next_cut_] <= piece.slots.begin) ++next_cut_;
-    piece.slots.end = std::min(piece.slots.end, ReadSlot(next_use_));
-    if (next_cut_ < Count(cuts_)) piece.slots.end = std::min(piece.slots.end, cuts_[next_cut_]);
+    while (next_cut_ < Count(cuts_) && cuts_[next_cut_] <= piece.ticks.begin) ++next_cut_;
+    piece.ticks.end = std::min(piece.ticks.end, ReadTick(next_use_));
+    if (next_cut_ < Count(cuts_)) piece.ticks.end = std::min(piece.ticks.end, cuts_[next_cut_]);
     piece.pinned = !options_.may_spill || pinned_;
     // Cuts come in pairs, and the inside of a block is between the two of a pair.
     piece.on_edge = !cuts_.empty() && next_cut_ % 2 == 0;
@@ -211,26 +206,26 @@ class PieceCutter {
     for (const BlockId site : program_.graph.routines()[flow.routine].call_sites) visit(site.next());
   }
 
-  // The blocks whose first slot the piece covers, or whose last slot.
+  // The blocks whose first tick the piece covers, or whose last tick.
   IdRange<BlockId> BlocksOf(PieceId id, bool heads) const {
-    const Segment slots = pieces_[id].slots;
-    const BlockId first = program_.BlockAtSlot(slots.begin);
-    const BlockId last = program_.BlockAtSlot(slots.end - 1);
-    if (heads) return {steps_.SlotsOf(first).begin == slots.begin ? first : first.next(), last.next()};
-    return {first, steps_.SlotsOf(last).end == slots.end ? last.next() : last};
+    const Segment ticks = pieces_[id].ticks;
+    const BlockId first = program_.BlockAtTick(ticks.begin);
+    const BlockId last = program_.BlockAtTick(ticks.end - 1);
+    if (heads) return {steps_.TicksOf(first).begin == ticks.begin ? first : first.next(), last.next()};
+    return {first, steps_.TicksOf(last).end == ticks.end ? last.next() : last};
   }
 
   PieceId PieceAtHead(BlockId block) const {
-    const int slot = steps_.SlotsOf(block).begin;
-    const auto found = std::ranges::upper_bound(outer_, slot, {}, [this](PieceId id) { return pieces_[id].slots.end; });
-    return found != outer_.end() && pieces_[*found].slots.Covers(slot) ? *found : PieceId();
+    const int tick = steps_.TicksOf(block).begin;
+    const auto found = std::ranges::upper_bound(outer_, tick, {}, [this](PieceId id) { return pieces_[id].ticks.end; });
+    return found != outer_.end() && pieces_[*found].ticks.Covers(tick) ? *found : PieceId();
   }
 
   void Join(PieceId from, BlockId block) {
     const PieceId to = PieceAtHead(block);
     if (!to.valid() || to == from) return;
     if (!pieces_[from].is_use) return sets_.Unite(from.index() - first_.index(), to.index() - first_.index());
-    pieces_.links.Add({from, to, StepOfSlot(pieces_[from].slots.begin), /*tied=*/true});
+    pieces_.links.Add({from, to, StepOfTick(pieces_[from].ticks.begin), /*tied=*/true});
     pieces_[from].tied = pieces_[to].tied = true;
     pieces_[to].pinned |= pieces_[from].writes;
   }
@@ -268,7 +263,7 @@ class PieceCutter {
   }
 
   const Program& program_;
-  const visa::Steps& steps_;
+  const Steps& steps_;
   const Values& values_;
   Pieces& pieces_;
   AccessBinder binder_;
@@ -298,21 +293,21 @@ void Pieces::SetEvicted(PieceId member, EvictionCause cause) {
 PieceId Pieces::Split(PieceId gap, int step) {
   Piece second = pieces[gap];
   const PieceId id = second.group = pieces.next_id();
-  second.slots.begin = pieces[gap].slots.end = ReadSlot(step);
+  second.ticks.begin = pieces[gap].ticks.end = ReadTick(step);
   second.reg = Piece::kUnplaced;
   if (second.out.valid()) links[second.out].from = id;
   pieces[gap].out = links.Add({gap, id, step});
   return pieces.Add(second);
 }
 
-PieceId Pieces::Covering(CellId cell, int slot) const {
+PieceId Pieces::Covering(CellId cell, int tick) const {
   const auto first = pieces.begin() + of_cell[cell].first.index();
-  const auto after = std::upper_bound(first, first + of_cell[cell].size(), slot,
-                                      [](int at, const Piece& piece) { return at < piece.slots.begin; });
+  const auto after = std::upper_bound(first, first + of_cell[cell].size(), tick,
+                                      [](int at, const Piece& piece) { return at < piece.ticks.begin; });
   if (after == first) return {};
   PieceId id(static_cast<int>(after - pieces.begin()) - 1);
-  while (pieces[id].slots.end <= slot && pieces[id].out.valid()) id = links[pieces[id].out].to;
-  return pieces[id].slots.Covers(slot) ? id : PieceId();
+  while (pieces[id].ticks.end <= tick && pieces[id].out.valid()) id = links[pieces[id].out].to;
+  return pieces[id].ticks.Covers(tick) ? id : PieceId();
 }
 
 void LinkIndex::Build(const Pieces& pieces) {
@@ -321,6 +316,17 @@ void LinkIndex::Build(const Pieces& pieces) {
   for (LinkId id = pieces.links.next_id().previous(); id.valid(); id = id.previous()) {
     in.Prepend(pieces[pieces.links[id].to].group, id);
     out.Prepend(pieces[pieces.links[id].from].group, id);
+  }
+}
+
+void UniteInseparable(const Pieces& pieces, DisjointSets& sets) {
+  sets.Reset(pieces.pieces.size());
+  for (const PieceId id : pieces.pieces.ids()) {
+    if (pieces[id].group != id) sets.Unite(id.index(), pieces[id].group.index());
+  }
+  for (const auto& [a, b] : pieces.ties) sets.Unite(a.index(), b.index());
+  for (const Link& link : pieces.links) {
+    if (link.tied && pieces[link.to].resident()) sets.Unite(link.from.index(), link.to.index());
   }
 }
 
@@ -335,7 +341,7 @@ void MakeWholePieces(const Values& values, Pieces& pieces) {
     for (const Segment segment : segments) {
       Piece& piece = pieces.pieces.AddDefault();
       piece.cell = cell;
-      piece.slots = segment;
+      piece.ticks = segment;
       piece.group = first;
       piece.next = pieces.pieces.next_id();
       piece.is_use = true;
@@ -346,7 +352,7 @@ void MakeWholePieces(const Values& values, Pieces& pieces) {
     PieceId piece = first;
     for (const AccessId id : values.table().AccessesOf(cell)) {
       if (values.access(id).effect == Effect::kKill) continue;
-      while (pieces[piece].slots.end <= ReadSlot(values.access(id).step)) piece = piece.next();
+      while (pieces[piece].ticks.end <= ReadTick(values.access(id).step)) piece = piece.next();
       binder.Bind(id, piece);
     }
     if (pinned) binder.TieToRoot(first);

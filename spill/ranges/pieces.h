@@ -15,7 +15,9 @@
 #include <vector>
 
 #include "spill/ranges/values.h"
+#include "spillway/answer.h"
 #include "visa/support/chains.h"
+#include "visa/support/disjoint_sets.h"
 #include "visa/support/lists.h"
 
 namespace spillway::spill {
@@ -23,18 +25,18 @@ namespace spillway::spill {
 using PieceId = Id<struct PieceTag>;
 using LinkId = Id<struct LinkTag>;
 
-enum class EvictionCause : uint8_t { kNone, kPressure, kCall, kFragmentation, kForced };
+using EvictionCause = host::Cause;
 
 struct Piece {
   static constexpr int16_t kUnplaced = -1;
 
   CellId cell;
-  Segment slots;
+  Segment ticks;
   PieceId group;            // the first piece of its group
   PieceId next;             // in its group
   LinkId out;               // to the piece that follows it in the same block
   int16_t reg = kUnplaced;  // of the cell's first row
-  EvictionCause evicted = EvictionCause::kNone;
+  EvictionCause evicted = EvictionCause::kNotEvicted;
   bool is_use : 1 = false;
   bool writes : 1 = false;
   bool pinned : 1 = false;   // it cannot be evicted
@@ -43,8 +45,8 @@ struct Piece {
   // A use that gives its register up to the result of the instruction, although its value lives on in memory.
   bool ends_early : 1 = false;
 
-  bool resident() const { return evicted == EvictionCause::kNone; }
-  bool is_one_step() const { return visa::StepOfSlot(slots.begin) == visa::StepOfSlot(slots.end - 1); }
+  bool resident() const { return evicted == EvictionCause::kNotEvicted; }
+  bool is_one_step() const { return StepOfTick(ticks.begin) == StepOfTick(ticks.end - 1); }
   bool evictable() const { return resident() && !is_use && !pinned; }
 };
 
@@ -65,7 +67,7 @@ struct Pieces {
   std::vector<std::pair<PieceId, PieceId>> ties;
   // The piece that holds the first row of each access.
   IdVector<AccessId, PieceId> piece_of;
-  // In slot order. Pieces that Split adds are not listed.
+  // In tick order. Pieces that Split adds are not listed.
   IdVector<CellId, IdRange<PieceId>> of_cell;
   // A use may cover several instructions, and so tie the operands of all of them together.
   bool has_joined_uses = false;
@@ -80,8 +82,8 @@ struct Pieces {
   void SetEvicted(PieceId member, EvictionCause cause);
   // Cuts a gap inside a block before the step, and returns its second part.
   PieceId Split(PieceId gap, int step);
-  // The piece of the cell that covers the slot, if any.
-  PieceId Covering(CellId cell, int slot) const;
+  // The piece of the cell that covers the tick, if any.
+  PieceId Covering(CellId cell, int tick) const;
   // Whether the value is fetched from memory, or computed again, at the link.
   bool Reloads(const Link& link) const {
     return pieces[link.to].resident() && (link.via_memory || !pieces[link.from].resident());
@@ -98,6 +100,9 @@ struct LinkIndex {
 
   void Build(const Pieces& pieces);
 };
+
+// Unites the pieces that can never be apart: those of a group, and those that an operand or a branch ties.
+void UniteInseparable(const Pieces& pieces, DisjointSets& sets);
 
 // One group of uses for each value, with a piece for each segment: enough for a kernel that needs no spill code.
 void MakeWholePieces(const Values& values, Pieces& pieces);

@@ -1,4 +1,4 @@
-// How many rows are wanted in each slot, by the rules that colouring will apply.
+// How many rows are wanted in each tick, by the rules that colouring will apply.
 #pragma once
 
 #include <vector>
@@ -33,7 +33,7 @@ class Pressure {
   int peak() const { return *std::max_element(peaks_.begin(), peaks_.end()); }
 
  private:
-  // `for_each(visit)` calls `visit(cell, slots)` for all that is to be counted.
+  // `for_each(visit)` calls `visit(cell, ticks)` for all that is to be counted.
   template <typename ForEachResident>
   void Sum(const Program& program, const Values& values, const CallSites& calls, ForEachResident for_each);
 
@@ -41,6 +41,6 @@ class Pressure {
   IdVector<RoutineId, int> peaks_;
 };
 
-Segment SlotsOf(const Program& program, RoutineId routine);
+Segment TicksOf(const Program& program, RoutineId routine);
 
 }  // namespace spillway::spill

@@ -1,7 +1,8 @@
 #include <filesystem>
 
 #include "tests/support/fixtures.h"
-#include "visa/analysis/flow_graph.h"
+#include "visa/analysis/kernel_flow.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/ir/message.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/random.h"
@@ -54,7 +55,7 @@ std::vector<std::string> Code(std::string_view body) {
 
 std::vector<std::string> Branches(std::string_view body) {
   const Kernel kernel = Must(Lower(body));
-  EXPECT_OK(FlowGraph::Build(kernel));
+  EXPECT_OK(BuildFlowGraph(kernel));
   return Lines(kernel, [](Opcode opcode) { return IsBranch(opcode) || IsJoin(opcode); });
 }
 
@@ -138,7 +139,7 @@ TEST(LowerTest, ChannelsThatLeftALoopWaitThroughAllOfIt) {
 
 TEST(LowerTest, AnEarlyReturnWaitsForTheOtherChannels) {
   const Kernel kernel = Must(Lower("call (M1, 32) f\nret (M1, 1)\n.function \"f\"\nf:\n(P1) ret (M1, 32)\nbarrier"));
-  EXPECT_EQ(Must(FlowGraph::Build(kernel)).routines().size(), 2);
+  EXPECT_EQ(Must(BuildFlowGraph(kernel)).routines().size(), 2);
   EXPECT_EQ(std::ranges::count(kernel.instructions, Opcode::kReturn, &Instruction::opcode), 1);
   EXPECT_EQ(std::ranges::count(kernel.instructions, Opcode::kJoin, &Instruction::opcode), 1);
 }
@@ -193,7 +194,7 @@ TEST(LowerTest, LowersTheCorpusToKernelsThatPrintAndReadBack) {
     EXPECT_OK(kernel);
     if (!kernel.ok()) continue;
     EXPECT_EQ(kernel->grf_bytes(), Contains(file.filename().string(), "-pvc-") ? 64 : 32) << file;
-    EXPECT_OK(FlowGraph::Build(*kernel));
+    EXPECT_OK(BuildFlowGraph(*kernel));
     EXPECT_OK(ReadKernel(PrintKernel(*kernel), {.path = file.string()}));
   }
 }

@@ -138,7 +138,7 @@ TEST(Allocate, NamesTheInstructionThatCannotFit) {
   const visa::Kernel kernel =
       SmallKernel("W:256", "sends.ugm (8) W(0,0):d OUT(0,0) null 0x0:ud 0x2805500:ud\nout W(7,0)\nend");
   EXPECT_THAT(Refusal(kernel, {.budget = 8}), ::testing::AllOf(HasSubstr("test.g4:8: cannot fit `sends.ugm (8) W(0,0)"),
-                                                               HasSubstr("need 9 GRFs, and 7 are")));
+                                                               HasSubstr("need 8 GRFs, and 7 are")));
   EXPECT_EQ(Refusal(kernel, {.budget = 10}), "");
 }
 

@@ -155,10 +155,10 @@ void NoteKernel(const Kernel& kernel, Coverage& coverage) {
 void NoteOptions(const regalloc::Trial& trial, Coverage& coverage) {
   // Those of the API are the driver's, or else: `pins` and `forbid_spill` set attributes of variables,
   // `auto_grf_threshold` and `legalize` are fields of the trial, and `verify` is always on.
-  [[maybe_unused]] const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q] = spillway::Options();
+  [[maybe_unused]] const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = spillway::Options();
   [[maybe_unused]] const auto& [tier, stage, budget, reserved_grfs, force_spill_all, force_spill, message,
-                                spill_offset_bytes, skip_leaf, give_up_above_rows, want_insight, logger] =
-      trial.options;
+                                spill_offset_bytes, spill_sizes, skip_leaf, give_up_above_rows, want_insight, logger,
+                                log_level] = trial.options;
   coverage.NoteOneOf("tier", tier, regalloc::Tier::kLinear);
   coverage.NoteOneOf("stage", stage, regalloc::Stage::kAssembly);
   if (message) coverage.NoteOneOf("message", *message, Message::kLsc);
@@ -170,7 +170,8 @@ void NoteOptions(const regalloc::Trial& trial, Coverage& coverage) {
   coverage.Note("skip leaf descriptor", skip_leaf);
   coverage.Note("give up", give_up_above_rows.has_value());
   coverage.Note("insight", want_insight);
-  coverage.Note("logger", logger != nullptr);
+  coverage.Note("logger", logger != nullptr || log_level != LogLevel::kPhases);
+  coverage.Note("spill sizes", !spill_sizes.empty());
   coverage.Note("legalize", trial.legalize);
   coverage.Note("automatic mode", trial.grf_threshold.has_value());
 }

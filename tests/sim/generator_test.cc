@@ -5,7 +5,8 @@
 #include <string>
 
 #include "tests/support/fixtures.h"
-#include "visa/analysis/flow_graph.h"
+#include "visa/analysis/kernel_flow.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/gen/editor.h"
 #include "visa/gen/reducer.h"
 #include "visa/ir/validate.h"
@@ -60,7 +61,7 @@ TEST(Generator, FollowsTheSizeAndTheShape) {
                                         GenOptions::kDeepLoops, GenOptions::kHighPressure}) {
     const Kernel kernel = Generated(1, kSize, shape);
     EXPECT_NEAR(kernel.instructions.size(), kSize, kSize / 20.0);
-    EXPECT_OK(FlowGraph::Build(kernel));
+    EXPECT_OK(BuildFlowGraph(kernel));
   }
   EXPECT_EQ(Generated(1, kSize, GenOptions::kOneBlock).blocks.size(), 1);
   EXPECT_GT(Generated(1, kSize, GenOptions::kManyBlocks).blocks.size(), kSize / 8);
@@ -104,7 +105,7 @@ TEST(Editor, ChangesAKernelALittleAndMostlyKeepsItValid) {
 TEST(Reducer, KeepsOnlyWhatTheFailureNeeds) {
   const auto has_loop_and_dpas = [](const Kernel& kernel) {
     EXPECT_OK(Validate(kernel));
-    EXPECT_OK(FlowGraph::Build(kernel));
+    EXPECT_OK(BuildFlowGraph(kernel));
     return CountOf(kernel, Opcode::kWhile) > 0 && CountOf(kernel, Opcode::kDpas) > 0;
   };
   int reduced = 0;

@@ -1,7 +1,7 @@
 // The checks of the debug builds must notice what they are there for.
 #include "spill/invariants.h"
 
-#include "tests/support/kernels.h"
+#include "tests/spill/analyzed.h"
 
 namespace spillway::testing {
 namespace {
@@ -11,8 +11,6 @@ using ::testing::HasSubstr;
 // The pieces of two values that live at once, each cell in a register of its own.
 struct Placed {
   Placed() {
-    steps.Number(kernel);
-    values.Analyze({kernel, kernel, graph, steps, nullptr, nullptr}, visa::RowSpace::Of(kernel, visa::File::kGrf));
     MakePieces(program(), values, {}, pieces);
     int16_t next = 0;
     for (const spill::CellId cell : values.cells()) {
@@ -21,22 +19,16 @@ struct Placed {
     }
   }
 
-  spill::Program program() const { return {kernel, graph, loops, steps}; }
-  spill::CellId CellOf(std::string_view name) const {
-    return values.table().CellAt(values.table().root_of[*kernel.FindVariable(name)], 0);
-  }
-  spill::Piece& FirstPieceOf(std::string_view name) { return pieces[pieces.of_cell[CellOf(name)].first]; }
+  spill::Program program() const { return code.program(); }
+  spill::Piece& FirstPieceOf(std::string_view name) { return pieces[pieces.of_cell[code.CellOf(name)].first]; }
 
-  visa::Kernel kernel = SmallKernel("A B", R"(
+  AnalyzedKernel code{SmallKernel("A B", R"(
       lzd (8) A(0,0)<1>:d X(0,0)<1;1,0>:d
       cbit (8) B(0,0)<1>:d X(0,0)<1;1,0>:d
       out A
       out B
-      end)");
-  visa::FlowGraph graph = Must(visa::FlowGraph::Build(kernel));
-  visa::LoopForest loops = Must(visa::LoopForest::Build(kernel, graph));
-  visa::Steps steps;
-  spill::Values values;
+      end)")};
+  const spill::Values& values = code.values();
   spill::Pieces pieces;
 };
 

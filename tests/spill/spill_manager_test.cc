@@ -1,5 +1,4 @@
-#include "spill/spill_manager.h"
-
+#include "regalloc/driver/spill_rounds.h"
 #include "spill/plan/range_max.h"
 #include "spill/ranges/occupancy.h"
 #include "tests/support/kernels.h"
@@ -10,9 +9,21 @@
 namespace spillway::testing {
 namespace {
 
+struct Spilled {
+  visa::Kernel kernel;
+  Bytes end;
+};
+
+Spilled SpillVariables(const visa::Kernel& kernel, std::span<const visa::VarId> variables) {
+  const regalloc::AllocOptions options;
+  regalloc::SpillRounds rounds = Must(regalloc::SpillRounds::Start(kernel, options));
+  EXPECT_OK(rounds.Spill(variables));
+  return {rounds.job().kernel(), rounds.job().spill_end()};
+}
+
 // The inserted code of a kernel in which `name` is spilled, after the simulator has accepted it.
 std::string SpillCodeOf(const visa::Kernel& kernel, std::string_view name) {
-  const visa::Kernel spilled = Must(spill::SpillVariables(kernel, std::array{*kernel.FindVariable(name)})).kernel;
+  const visa::Kernel spilled = SpillVariables(kernel, std::array{*kernel.FindVariable(name)}).kernel;
   EXPECT_OK(visa::CompareRuns(kernel, spilled, {}));
   std::string code;
   for (const visa::Instruction& inst : spilled.instructions) {
@@ -72,9 +83,7 @@ TEST(SpillManager, RepeatsAScalarImmediate) {
 TEST(SpillManager, ValuesThatNeverMeetShareASlot) {
   const visa::Kernel kernel = SmallKernel(
       "U V", "cbit (8) U(0,0)<1>:d X(0,0)<1;1,0>:d\nout U\nlzd (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend");
-  EXPECT_EQ(
-      Must(spill::SpillVariables(kernel, std::array{*kernel.FindVariable("U"), *kernel.FindVariable("V")})).scratch_end,
-      Bytes{32});
+  EXPECT_EQ(SpillVariables(kernel, std::array{*kernel.FindVariable("U"), *kernel.FindVariable("V")}).end, Bytes{32});
 }
 
 TEST(SpillManager, SpillsEveryVariableOfARealKernel) {
@@ -86,41 +95,35 @@ TEST(SpillManager, SpillsEveryVariableOfARealKernel) {
         !variable.alias.valid() && !variable.placed() && !variable.no_spill && variable.builtin == visa::Builtin::kNone;
     if (is_free && IsAllocated(variable.file)) all.push_back(id);
   }
-  const visa::Kernel spilled = Must(spill::SpillVariables(kernel, all)).kernel;
+  const visa::Kernel spilled = SpillVariables(kernel, all).kernel;
   EXPECT_GT(CountRole(spilled, visa::Role::kFill), 100);
   EXPECT_OK(visa::CompareRuns(kernel, spilled, {}));
 }
 
-TEST(SpillManager, RefusesAnInput) {
-  const visa::Kernel kernel = SmallKernel("", "end");
-  EXPECT_THAT(ErrorOf(spill::SpillVariables(kernel, std::array{*kernel.FindVariable("X")})),
-              ::testing::HasSubstr("pre-assigned"));
-}
-
 TEST(Containers, AgreeWithPlainArrays) {
-  constexpr int kSlots = 600;
+  constexpr int kTicks = 600;
   Random random(1);
-  std::vector<int> values(kSlots);
-  std::vector<RegisterSet> taken(kSlots);
+  std::vector<int> values(kTicks);
+  std::vector<RegisterSet> taken(kTicks);
   spill::RangeMax maxima;
   spill::Occupancy occupancy;
   maxima.Reset(values);
-  occupancy.Reset(kSlots, 192);
+  occupancy.Reset(kTicks, 192);
   for (int round = 0; round < 2000; ++round) {
-    const int begin = random.Below(kSlots);
-    const int end = random.Between(begin + 1, std::min(kSlots, begin + random.OneOf({4, 40, kSlots})));
+    const int begin = random.Below(kTicks);
+    const int end = random.Between(begin + 1, std::min(kTicks, begin + random.OneOf({4, 40, kTicks})));
     const int reg = random.Between(120, 130);
     const RegisterSet rows = RegisterSet::Range(reg, reg + 3);
     const bool take = random.Percent(50);
     RegisterSet expected;
-    for (int slot = begin; slot < end; ++slot) expected |= taken[slot];
+    for (int tick = begin; tick < end; ++tick) expected |= taken[tick];
     ASSERT_EQ(occupancy.TakenIn({begin, end}), expected);
     ASSERT_EQ(maxima.Max(begin, end), *std::max_element(&values[begin], values.data() + end));
     take ? occupancy.Take({begin, end}, reg, 3) : occupancy.Release({begin, end}, reg, 3);
     maxima.Add(begin, end, take ? 2 : -3);
-    for (int slot = begin; slot < end; ++slot) {
-      taken[slot] = take ? taken[slot] | rows : taken[slot] & ~rows;
-      values[slot] += take ? 2 : -3;
+    for (int tick = begin; tick < end; ++tick) {
+      taken[tick] = take ? taken[tick] | rows : taken[tick] & ~rows;
+      values[tick] += take ? 2 : -3;
     }
   }
 }

@@ -22,7 +22,9 @@
 namespace spillway::testing {
 
 // The message of a failure; empty for success.
-inline std::string ErrorOf(const absl::Status& status) { return std::string(status.message()); }
+inline std::string ErrorOf(const absl::Status& status) {
+  return status.ok() || !status.message().empty() ? std::string(status.message()) : "an error with no message";
+}
 template <typename T>
 std::string ErrorOf(const absl::StatusOr<T>& result) {
   return ErrorOf(result.status());

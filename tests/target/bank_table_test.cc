@@ -182,8 +182,7 @@ TEST(Intel, SpillRoutesComeFromTheBanks) {
   description.transfers.push_back({"ADDRESS", "FLAG", TransferMethod::kMove, 3});
   const auto edited = Must(Target::Create(description));
   EXPECT_EQ(edited->StorageOf(File::kFlag).spill_file, File::kAddress);
-  EXPECT_EQ(edited->StorageOf(File::kFlag).load_cost, 3);
-  EXPECT_THAT(edited->allocation_order(), ElementsAre(File::kFlag, File::kAddress, File::kGrf));
+  EXPECT_EQ(edited->FactsOf(edited->StorageOf(File::kFlag).bank).load_cost, 3);
 }
 
 TEST(BankReport, ShowsTheTablesAndOneClass) {

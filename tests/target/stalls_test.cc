@@ -3,6 +3,7 @@
 
 #include "tests/support/fixtures.h"
 #include "visa/analysis/bank_conflicts.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/support/strings.h"
 #include "visa/target/builtin.h"
 
@@ -94,7 +95,7 @@ TEST(ConflictCounter, LoopsWeighMore) {
   const Kernel kernel = Allocated("TGLLP", Concat(kClash, "BB1\tPreds: \tSuccs: \ntop:\nmov (8) r3.0<1>:d 0x0:d\n",
                                                   kClash, "(W&f0.0) jmpi (1) top\nBB2\tPreds: \tSuccs: "));
   EXPECT_EQ(BankConflicts(kernel), 2);
-  EXPECT_EQ(WeightedBankConflicts(kernel, Must(LoopForest::Build(kernel, Must(FlowGraph::Build(kernel))))), 1 + 4);
+  EXPECT_EQ(WeightedBankConflicts(kernel, Must(FindLoops(kernel, Must(BuildFlowGraph(kernel))))), 1 + 4);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ TEST(TargetJson, ReadsVersionOne) {
   const auto target = Must(Target::Create(Must(ReadTarget(VersionOne(), "t.json"))));
   EXPECT_EQ(target->grf_bytes(), 32);
   EXPECT_EQ(target->FileOf(File::kGrf).reads.bundles, 16);
-  EXPECT_EQ(target->StorageOf(File::kGrf).store_cost, 16);
+  EXPECT_EQ(target->FactsOf(target->StorageOf(File::kGrf).bank).store_cost, 16);
   EXPECT_TRUE(target->Has(Message::kLsc));
   EXPECT_TRUE(target->intel().fused_eus);
   EXPECT_FALSE(target->intel().has_int64);

@@ -1,6 +1,6 @@
 #include "tests/support/kernels.h"
-#include "visa/analysis/dominators.h"
-#include "visa/analysis/liveness.h"
+#include "visa/analysis/kernel_flow.h"
+#include "visa/analysis/points_to.h"
 #include "visa/ir/message.h"
 #include "visa/support/limits.h"
 #include "visa/support/strings.h"
@@ -13,25 +13,11 @@ using visa::BlockId;
 
 struct Analyzed {
   explicit Analyzed(visa::Kernel source)
-      : kernel(std::move(source)), graph(Must(visa::FlowGraph::Build(kernel))), points_to(kernel) {
-    steps.Number(kernel);
-    FindCells({kernel, kernel, graph, steps, &points_to, nullptr}, visa::RowSpace::Of(kernel, visa::File::kGrf), cells);
-    FindLiveness(graph, steps, cells, liveness);
-  }
-
-  // What a row of a variable is at the start of the block.
-  std::string StateOf(std::string_view name, int row, int block) const {
-    const visa::CellId cell = cells.CellAt(cells.root_of[*kernel.FindVariable(name)], row);
-    const int slot = visa::ReadSlot(steps.HeadOf(BlockId(block)) + 1);
-    return liveness.IsLive(cell, slot) ? "live" : liveness.Occupies(cell, slot) ? "parked" : "free";
-  }
+      : kernel(std::move(source)), graph(Must(visa::BuildFlowGraph(kernel))), points_to(kernel) {}
 
   visa::Kernel kernel;
   visa::FlowGraph graph;
   visa::PointsTo points_to;
-  visa::Steps steps;
-  visa::CellTable cells;
-  visa::Liveness liveness;
 };
 
 constexpr std::string_view kDiamond = R"(
@@ -55,47 +41,14 @@ TEST(Flow, TheThreadRunsBothSidesOfABranch) {
   EXPECT_EQ(code.graph[BlockId(2)].skips_to, BlockId(3));
   EXPECT_TRUE(code.graph[BlockId(2)].divergent);
   EXPECT_FALSE(code.graph[BlockId(3)].divergent);
-  EXPECT_EQ(visa::Dominators(code.graph).ImmediateDominatorOf(BlockId(3)), BlockId(0));
-}
-
-TEST(Liveness, AValueOfTheOtherSideIsParked) {
-  const Analyzed code(SmallKernel("ELSE BOTH", kDiamond));
-  EXPECT_EQ(code.StateOf("ELSE", 0, 1), "parked");
-  EXPECT_EQ(code.StateOf("ELSE", 0, 2), "live");
-  EXPECT_EQ(code.StateOf("BOTH", 0, 1), "free");
-  EXPECT_EQ(code.StateOf("BOTH", 0, 2), "parked");
-}
-
-TEST(Liveness, RowsLiveAndDieByThemselves) {
-  const Analyzed code(SmallKernel(
-      "W:96", "mov (16) W(0,0)<1>:d 0x1:d\nout W(0,0)\nnext:\nmov (8) W(2,0)<1>:d 0x2:d\nout W(1,0)\nout W(2,0)\nend"));
-  EXPECT_EQ(code.StateOf("W", 0, 1), "free");
-  EXPECT_EQ(code.StateOf("W", 1, 1), "live");
-  EXPECT_EQ(code.StateOf("W", 2, 1), "free");
-}
-
-TEST(Liveness, ChannelsThatLeftALoopKeepTheirValue) {
-  const Analyzed code(SmallKernel("V", R"(
-      nop
-    loop:
-      cmp (8) (gt)P.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
-      not (8) V(0,0)<1>:d X(0,0)<1;1,0>:d
-      (P.0) goto (8) after loop
-    after:
-      join (8)
-      out V
-      end)"));
-  EXPECT_EQ(code.StateOf("V", 0, 1), "parked");
-  EXPECT_EQ(code.StateOf("V", 0, 0), "free");
 }
 
 TEST(Loops, FindsAnIrreducibleLoop) {
   const Analyzed code(SmallKernel("", "(W&P.0) jmpi (1) b\na:\nnop\nb:\n(W&P.0) jmpi (1) a\nend"));
-  const visa::LoopForest forest = Must(visa::LoopForest::Build(code.kernel, code.graph));
+  const visa::LoopForest forest = Must(visa::FindLoops(code.kernel, code.graph));
   ASSERT_EQ(forest.loops().size(), 1);
   EXPECT_EQ(forest.WeightOf(BlockId(2)), 4);
   EXPECT_EQ(forest.WeightOf(BlockId(3)), 1);
-  EXPECT_FALSE(visa::Dominators(code.graph).IsReducible(forest, visa::LoopId(0)));
 }
 
 TEST(Loops, RefusesNestingBeyondTheLimit) {
@@ -107,10 +60,10 @@ TEST(Loops, RefusesNestingBeyondTheLimit) {
 }
 
 TEST(Flow, RefusesRecursionAndStrandedChannels) {
-  EXPECT_THAT(ErrorOf(visa::FlowGraph::Build(SmallKernel("", "call (8) f\nend\nf:\ncall (8) f\nreturn (8)"))),
+  EXPECT_THAT(ErrorOf(visa::BuildFlowGraph(SmallKernel("", "call (8) f\nend\nf:\ncall (8) f\nreturn (8)"))),
               ::testing::HasSubstr("recursive"));
   EXPECT_THAT(
-      ErrorOf(visa::FlowGraph::Build(SmallKernel("", "(P.0) goto (8) a a\n(W) jmpi (1) b\na:\njoin (8)\nb:\nend"))),
+      ErrorOf(visa::BuildFlowGraph(SmallKernel("", "(P.0) goto (8) a a\n(W) jmpi (1) b\na:\njoin (8)\nb:\nend"))),
       ::testing::HasSubstr("strand the channels that wait at a"));
 }
 

@@ -1,8 +1,9 @@
 // The shortcuts that keep liveness in step with the size of a kernel, against their definitions.
-#include "visa/analysis/sections.h"
+#include "visa/flow/sections.h"
 
 #include "tests/support/kernels.h"
-#include "visa/analysis/call_reach.h"
+#include "visa/analysis/kernel_flow.h"
+#include "visa/flow/call_reach.h"
 #include "visa/gen/generator.h"
 #include "visa/support/random.h"
 #include "visa/support/strings.h"
@@ -30,7 +31,7 @@ bool IsSection(const FlowGraph& graph, IdRange<BlockId> run) {
 TEST(Sections, AreEnteredAndLeftOnlyAtTheirEnds) {
   int long_ones = 0;
   for (uint64_t seed = 0; seed < 12; ++seed) {
-    const FlowGraph graph = Must(FlowGraph::Build(Must(visa::GenerateKernel({.seed = seed}))));
+    const FlowGraph graph = Must(BuildFlowGraph(Must(visa::GenerateKernel({.seed = seed}))));
     const visa::Sections sections(graph);
     for (const BlockId next : graph.ids()) {
       for (BlockId limit; limit < next; limit = BlockId(2 * limit.index() + 3)) {
@@ -48,7 +49,7 @@ TEST(Sections, ChainAsFarAsTheLimitAllows) {
   constexpr int kBranches = 100;
   std::string body;
   for (int i = 0; i < kBranches; ++i) Append(body, "(P.0) goto (8) J", i, " J", i, "\nout X\nJ", i, ":\njoin (8)\n");
-  const FlowGraph graph = Must(FlowGraph::Build(SmallKernel("", body + "end")));
+  const FlowGraph graph = Must(BuildFlowGraph(SmallKernel("", body + "end")));
   const visa::Sections sections(graph);
   for (int limit = -1; limit < 2 * kBranches - 2; ++limit)
     EXPECT_EQ(sections.LongestBefore(BlockId(2 * kBranches), BlockId(limit)).index(), RoundUp(limit + 1, 2));
@@ -64,7 +65,7 @@ TEST(CallReach, AgreesWithASearchOfTheCalls) {
     if (i + 2 < kSubroutines && i != 4) Append(body, "call (8) S", i % 3 == 0 ? i + 1 : i + 2, "\n");
     Append(body, "return (8)\n");
   }
-  const FlowGraph graph = Must(FlowGraph::Build(SmallKernel("", body)));
+  const FlowGraph graph = Must(BuildFlowGraph(SmallKernel("", body)));
   visa::CallReach reach;
   reach.Find(graph);
   IdVector<RoutineId, uint32_t> reached(graph.routines().size());

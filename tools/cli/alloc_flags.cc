@@ -7,7 +7,7 @@
 namespace spillway::tools {
 namespace {
 
-absl::StatusOr<std::vector<int>> ParseGrfList(std::string_view text) {
+absl::StatusOr<std::vector<int>> ParseNumbers(std::string_view flag, std::string_view text) {
   std::vector<int> grfs;
   for (const std::string_view item : Split(text, ", ")) {
     const size_t dash = item.find('-');
@@ -16,7 +16,7 @@ absl::StatusOr<std::vector<int>> ParseGrfList(std::string_view text) {
     if (!absl::SimpleAtoi(ToAbsl(item.substr(0, dash)), &first) ||
         !absl::SimpleAtoi(ToAbsl(dash == std::string_view::npos ? item : item.substr(dash + 1)), &last) ||
         first > last || last >= RegisterSet::kSize) {
-      return BadInput("--reserve: '", item, "' is neither the number of a GRF nor a range such as 112-127");
+      return BadInput(flag, ": '", item, "' is neither a number of the GRF file nor a range such as 112-127");
     }
     for (int grf = first; grf <= last; ++grf) grfs.push_back(grf);
   }
@@ -34,6 +34,8 @@ void AllocFlags::Declare(Arguments& arguments) {
   arguments.Choice("--emit", emit, {"intrinsics", "g4", "asm"}, "The stage of the output");
   arguments.Choice("--message", message, {"auto", "hword", "oword", "lsc"}, "The form of spill messages");
   arguments.Number("--spill-offset", "BYTES", spill_offset, 0, 1 << 26, "Place spills above this much private memory");
+  arguments.Text("--spill-sizes", "N,N-M,...", spill_sizes,
+                 "The GRFs that one spill or fill may move; 1 must be among them");
   arguments.Flag("--skip-leaf-descriptor", skip_leaf_descriptor,
                  "Let a function that calls nothing omit its frame descriptor");
 }
@@ -47,7 +49,8 @@ absl::StatusOr<regalloc::AllocOptions> AllocFlags::For(const visa::Kernel& kerne
     if (message == NameOf(form)) options.message = form;
   }
   options.budget = budget;
-  SPILLWAY_ASSIGN_OR_RETURN(options.reserved_grfs, ParseGrfList(reserve));
+  SPILLWAY_ASSIGN_OR_RETURN(options.reserved_grfs, ParseNumbers("--reserve", reserve));
+  SPILLWAY_ASSIGN_OR_RETURN(options.spill_sizes, ParseNumbers("--spill-sizes", spill_sizes));
   options.spill_offset_bytes = spill_offset;
   options.skip_leaf_frame_descriptor = skip_leaf_descriptor;
   options.force_spill_all = force_spill == "all";

@@ -14,6 +14,7 @@ struct AllocFlags {
   std::string message = "auto";
   std::string force_spill;
   std::string reserve;
+  std::string spill_sizes;
   int budget = 0;
   int spill_offset = 0;
   bool skip_leaf_descriptor = false;

@@ -95,7 +95,7 @@ class AllocCommand : public Command {
     SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel input, LoadKernel(file, read_options_));
     SPILLWAY_ASSIGN_OR_RETURN(regalloc::AllocOptions options, flags_.For(input));
     options.want_insight = !debug_info_.empty();
-    options.logger = logger_.get();
+    if (logger_) options.logger = [this](LogLevel, std::string_view line) { logger_->info(line); };
 
     const auto start = std::chrono::steady_clock::now();
     if (machine_.legalize && !input.allocated) {

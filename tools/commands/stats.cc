@@ -8,6 +8,7 @@
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
 #include "visa/analysis/bank_conflicts.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -46,8 +47,8 @@ class StatsCommand : public Command {
     if (std::any_of(kernel.instructions.begin(), kernel.instructions.end(), names_variables)) {
       return BadInput(kernel.path, ": this kernel is not allocated; run `spillsim alloc` on it first");
     }
-    SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::FlowGraph::Build(kernel));
-    SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::LoopForest::Build(kernel, graph));
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::BuildFlowGraph(kernel));
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::FindLoops(kernel, graph));
     const regalloc::Traffic traffic = regalloc::CountTraffic(kernel, loops);
     const int conflicts = BankConflicts(kernel);
     const double weighted_conflicts = WeightedBankConflicts(kernel, loops);

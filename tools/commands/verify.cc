@@ -7,7 +7,8 @@
 #include "tools/cli/inputs.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/stated_machine.h"
-#include "visa/analysis/loops.h"
+#include "visa/analysis/kernel_flow.h"
+#include "visa/flow/loops.h"
 #include "visa/legalize/legalize.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/status.h"
@@ -56,8 +57,8 @@ class VerifyCommand : public Command {
       if (std::ranges::any_of(inst.operands, &visa::Operand::is_variable))
         return BadInput(output.path, ":", inst.line, ": this kernel is not allocated: it still names variables");
     }
-    SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::FlowGraph::Build(input));
-    return visa::LoopForest::Build(input, graph).status();
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::BuildFlowGraph(input));
+    return visa::FindLoops(input, graph).status();
   }
 
   // A dump straight from IGC has no first lines, and then there is nothing for the output to contradict.

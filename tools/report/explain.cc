@@ -5,6 +5,7 @@
 
 #include "tools/report/mentions.h"
 #include "tools/report/spill_reasons.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/analysis/points_to.h"
 #include "visa/support/status.h"
 
@@ -227,8 +228,8 @@ absl::StatusOr<Explained> Explain(const Subject& subject, int budget) {
   Explained result;
   SPILLWAY_ASSIGN_OR_RETURN(result.allocation,
                             regalloc::Allocator().Allocate(subject.kernel, {.budget = budget, .want_insight = true}));
-  SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::FlowGraph::Build(subject.kernel));
-  SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::LoopForest::Build(subject.kernel, graph));
+  SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::BuildFlowGraph(subject.kernel));
+  SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::FindLoops(subject.kernel, graph));
   result.facts = Totals(subject, result.allocation.stats);
   Explainer(subject.kernel, graph, loops, result.allocation, result.facts).Run();
   return result;

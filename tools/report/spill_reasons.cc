@@ -8,10 +8,7 @@
 namespace spillway::tools {
 namespace {
 
-using regalloc::MergeCause;
 using regalloc::SpillEvent;
-using spill::EvictionCause;
-using spill::TransferKind;
 
 struct Why {
   std::string cause;
@@ -21,29 +18,29 @@ struct Why {
 double TrafficOf(const SpillEvent& event) { return event.rows * event.weight; }
 
 Why WhyEvicted(const SpillEvent* fill) {
-  switch (fill == nullptr ? EvictionCause::kNone : fill->cause) {
-    case EvictionCause::kPressure:
+  switch (fill == nullptr ? host::Cause::kNotEvicted : fill->cause) {
+    case host::Cause::kPressure:
       if (fill->idle_instructions == 0) return {"pressure", "the cheapest to evict where GRFs ran out"};
       return {"pressure", Concat("idle for ", Counted(fill->idle_instructions, "instruction"), " where GRFs ran out")};
-    case EvictionCause::kCall:
+    case host::Cause::kCall:
       return {"call", "live across a call that needs its GRFs"};
-    case EvictionCause::kFragmentation:
+    case host::Cause::kFragmentation:
       return {"fragmentation", "evicted to free a run of adjacent GRFs"};
-    case EvictionCause::kForced:
+    case host::Cause::kForced:
       return {"placement", "changes GRFs by way of memory"};
-    case EvictionCause::kNone:
+    case host::Cause::kNotEvicted:
       break;
   }
   return {"shared_row", "stored with the values that share its GRF"};
 }
 
-Why WhyMerged(MergeCause cause) {
+Why WhyMerged(host::Merge cause) {
   switch (cause) {
-    case MergeCause::kPartial:
+    case host::Merge::kPartial:
       return {"partial", "the write covers only part of a GRF"};
-    case MergeCause::kConditional:
+    case host::Merge::kConditional:
       return {"conditional", "the write is predicated or indirect"};
-    case MergeCause::kParkedChannels:
+    case host::Merge::kWaitingChannels:
       return {"parked_channels", "channels that are switched off still need their old values"};
     default:
       return {"shared_row", "other values live in the same GRF"};
@@ -57,11 +54,11 @@ std::vector<SpilledValue> SpilledValues(const visa::Kernel& kernel, const regall
   IdVector<visa::VarId, double> traffic(kernel.variables.size());
   IdVector<visa::VarId, const SpillEvent*> dearest_fill(kernel.variables.size());
   for (const SpillEvent& event : insight.events) {
-    if (event.kind != TransferKind::kStore && event.kind != TransferKind::kFill) continue;
+    if (event.kind != host::EditKind::kSpill && event.kind != host::EditKind::kFill) continue;
     for (const visa::VarId id : event.variables) {
       traffic[id] += TrafficOf(event) / Count(event.variables);
       const SpillEvent*& dearest = dearest_fill[id];
-      if (event.kind == TransferKind::kFill && (dearest == nullptr || TrafficOf(event) > TrafficOf(*dearest)))
+      if (event.kind == host::EditKind::kFill && (dearest == nullptr || TrafficOf(event) > TrafficOf(*dearest)))
         dearest = &event;
     }
   }
@@ -80,7 +77,7 @@ std::vector<ReadModifyWrite> ReadModifyWrites(const visa::Kernel& kernel, const 
                                               const Mentions& mentions) {
   std::vector<ReadModifyWrite> writes;
   for (const SpillEvent& event : insight.events) {
-    if (event.kind != TransferKind::kFill || event.merge == MergeCause::kNone) continue;
+    if (event.kind != host::EditKind::kFill || event.merge == host::Merge::kNotNeeded) continue;
     // A fill for a shared GRF lists the values that it preserves; the one to name is the one that is written.
     const visa::Operand& dst = kernel.instructions[event.before].dst();
     const bool direct = dst.is_variable() && dst.is_direct(visa::File::kGrf);

@@ -81,7 +81,7 @@ class TimelineBuilder {
       AddOwnersOfRow(inst.scratch_offset / input_.grf_bytes() + row, inst.origin, served);
     }
     if (inst.role == visa::Role::kMove || inst.role == visa::Role::kRemat) {
-      const auto kind = inst.role == visa::Role::kMove ? spill::TransferKind::kMove : spill::TransferKind::kRemat;
+      const auto kind = inst.role == visa::Role::kMove ? host::EditKind::kMove : host::EditKind::kRepeat;
       for (const SpillEvent* event : events_before_[next]) {
         if (event->kind == kind) served.insert(served.end(), event->variables.begin(), event->variables.end());
       }

@@ -22,13 +22,8 @@ double SumConflicts(const Kernel& kernel, WeightOf weight_of) {
 
 }  // namespace
 
-InstructionReads ReadsWithoutRegisters(const Instruction& inst) {
-  return {.src1_is_float = inst.src(1).type == Type::kF || inst.src(1).type == Type::kDF,
-          .resets = ResetsReadSlots(inst.opcode)};
-}
-
 InstructionReads ReadsOf(const Instruction& inst, int grf_bytes) {
-  InstructionReads reads = ReadsWithoutRegisters(inst);
+  InstructionReads reads = {.src1_is_float = IsKeptWhole(inst.src(1).type), .resets = ResetsReadSlots(inst.opcode)};
   if (reads.resets) return reads;
   const auto locate = [&](Port port, int& first, bool& wide) {
     if (inst[port].kind != OperandKind::kRegister || !inst[port].is_direct(File::kGrf)) return;

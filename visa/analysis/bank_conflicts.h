@@ -3,14 +3,13 @@
 // The count runs through the instructions in layout order, before any scheduling.
 #pragma once
 
-#include "visa/analysis/loops.h"
+#include "visa/flow/loops.h"
 #include "visa/ir/kernel.h"
 #include "visa/target/stalls.h"
 
 namespace spillway::visa {
 
 // A ConflictCounter must not be shown markers, which become no machine instruction.
-InstructionReads ReadsWithoutRegisters(const Instruction& inst);
 // Only physical operands count.
 InstructionReads ReadsOf(const Instruction& inst, int grf_bytes);
 

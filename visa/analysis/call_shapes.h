@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "visa/analysis/flow_graph.h"
+#include "visa/flow/flow_graph.h"
+#include "visa/ir/kernel.h"
 
 namespace spillway::visa {
 

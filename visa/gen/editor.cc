@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "visa/analysis/flow_graph.h"
+#include "visa/analysis/kernel_flow.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/gen/builder.h"
 #include "visa/gen/choices.h"
 #include "visa/gen/machines.h"
@@ -272,7 +273,7 @@ absl::StatusOr<Kernel> EditKernel(const Kernel& original, const EditOptions& opt
   for (int attempts = gen::kEditAttempts * wanted; wanted > 0 && attempts > 0; --attempts) {
     Kernel edited = kernel;
     gen::Edit(edited, gen::AnySite(edited, random), random).Apply();
-    const bool valid = FinishKernel(edited).ok() && FlowGraph::Build(edited).ok();
+    const bool valid = FinishKernel(edited).ok() && BuildFlowGraph(edited).ok();
     if (!valid && !random.Percent(gen::kKeepInvalidPercent)) continue;
     kernel = std::move(edited);
     wanted = valid ? wanted - 1 : 0;

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "visa/analysis/branches.h"
-#include "visa/analysis/flow_graph.h"
+#include "visa/analysis/kernel_flow.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/ir/finish.h"
 
 namespace spillway::visa {
@@ -148,7 +149,7 @@ bool Shrink(Kernel& best, const Cut& cut, const std::function<bool(const Kernel&
     for (int end = cut.count(best); end > 0; end -= length) {
       Kernel candidate = cut.apply(best, {end - length, end});
       if (!FinishKernel(candidate).ok() || cut.count(candidate) >= cut.count(best)) continue;
-      if (!FlowGraph::Build(candidate).ok() || !still_fails(candidate)) continue;
+      if (!BuildFlowGraph(candidate).ok() || !still_fails(candidate)) continue;
       best = std::move(candidate);
       shrank = true;
     }

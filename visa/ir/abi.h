@@ -24,6 +24,8 @@ struct Abi {
   static constexpr int kSurfaceByte = 28;
   // a0.2:ud, the extended descriptor of LSC spills.
   static constexpr int kExtendedDescriptorByte = 8;
+  // A send can only encode every second dword of a0 as a descriptor.
+  static constexpr int kDescriptorAlignment = 8;
   static constexpr uint32_t kSurfaceMask = 0xFFFFFC00;
   static constexpr int kSurfaceShift = 4;
   static constexpr int kFrameAlignment = 64;

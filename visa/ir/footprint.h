@@ -49,6 +49,9 @@ inline constexpr int kNoLanes = 0;
 
 constexpr int UnitsPerByte(File file) { return file == File::kFlag ? 8 : 1; }
 
+// Whether its GRF operands start on a GRF, and its result fills its last one.
+constexpr bool MovesWholeGrfs(Opcode opcode) { return IsSend(opcode) || IsDpas(opcode) || IsScratchIntrinsic(opcode); }
+
 // Whether the operand is the whole GRFs that a message or a spill moves.
 bool IsPayload(const Instruction& inst, Port port);
 // Whether the instruction, and not a region, gives the operand its shape. Such an operand starts on a boundary.

@@ -6,13 +6,13 @@
 #include <cstdint>
 #include <span>
 
+#include "visa/flow/block_id.h"
 #include "visa/ir/types.h"
 #include "visa/support/id.h"
 
 namespace spillway::visa {
 
 using VarId = Id<struct VarTag>;
-using BlockId = Id<struct BlockIdTag>;
 using InstId = Id<struct InstTag>;
 using TextId = Id<struct TextTag>;
 

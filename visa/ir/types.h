@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "visa/ir/opcodes.h"
+#include "visa/target/intel_files.h"
 
 namespace spillway::visa {
 
@@ -19,14 +20,11 @@ constexpr int SizeOf(Type type) {
 }
 constexpr bool IsInteger(Type type) { return type >= Type::kUB && type <= Type::kQ; }
 constexpr bool IsVector(Type type) { return type == Type::kV || type == Type::kUV || type == Type::kVF; }
+// As the second source of an instruction on two GRFs, both stay in the read port.
+constexpr bool IsKeptWhole(Type type) { return type == Type::kF || type == Type::kDF; }
 constexpr bool IsSigned(Type type) {
   return type == Type::kB || type == Type::kW || type == Type::kD || type == Type::kQ;
 }
-
-// The three files that the allocator fills come first.
-enum class File : uint8_t { kGrf, kFlag, kAddress, kAccumulator, kSpecial };
-inline constexpr int kAllocatedFiles = 3;
-constexpr bool IsAllocated(File file) { return static_cast<int>(file) < kAllocatedFiles; }
 
 // Architecture registers that are physical before allocation, other than the accumulator.
 enum class Special : uint8_t { kCr0, kSr0, kCe0, kIp, kN0, kTm0, kDbg0, kTdr0, kMsg0, kS0 };

@@ -4,12 +4,13 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::visa {
 
 // Every operand is in bounds and has a shape that its instruction allows, and control cannot run off the end.
-// FlowGraph::Build checks the rules that need a view of the whole control flow.
+// BuildFlowGraph checks the rules that need a view of the whole control flow.
 absl::Status Validate(const Kernel& kernel);
 
 // `path:line`, the start of any message about an instruction.

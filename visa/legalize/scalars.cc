@@ -8,7 +8,8 @@
 #include <bit>
 #include <vector>
 
-#include "visa/analysis/flow_graph.h"
+#include "visa/analysis/kernel_flow.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/ir/abi.h"
 #include "visa/legalize/block_splitter.h"
 #include "visa/legalize/emitter.h"
@@ -216,7 +217,7 @@ class Scalarizer {
 }  // namespace
 
 absl::StatusOr<Kernel> MakeScalars(const Kernel& kernel) {
-  SPILLWAY_ASSIGN_OR_RETURN(const FlowGraph graph, FlowGraph::Build(kernel));
+  SPILLWAY_ASSIGN_OR_RETURN(const FlowGraph graph, BuildFlowGraph(kernel));
   const Uniformity uniformity(kernel, graph);
   BlockSplitter blocks(kernel);
   absl::Status status;

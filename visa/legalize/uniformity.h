@@ -8,7 +8,7 @@
 
 #include <cstdint>
 
-#include "visa/analysis/flow_graph.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::visa {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "absl/container/flat_hash_map.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/ir/footprint.h"
 #include "visa/support/status.h"
 #include "visa/support/units.h"
@@ -38,7 +39,7 @@ Unit::Unit(const Kernel& kernel)
 
 absl::StatusOr<Unit> Unit::OfInput(const Kernel& kernel) {
   Unit unit(kernel);
-  SPILLWAY_ASSIGN_OR_RETURN(unit.graph_, FlowGraph::Build(kernel));
+  SPILLWAY_ASSIGN_OR_RETURN(unit.graph_, BuildFlowGraph(kernel));
   unit.shapes_.emplace(kernel, unit.graph_);
   unit.MeasureDistances(unit.graph_);
   unit.FindSharedRows();

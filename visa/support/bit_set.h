@@ -23,14 +23,14 @@ class BitSet {
     return set;
   }
 
-  // The positions that leave `remainder` when divided by `step`, a power of two.
+  // The positions that leave `remainder` when divided by `step`.
   static constexpr BitSet Every(int step, int remainder = 0) {
     BitSet set;
-    const int first = remainder & (step - 1);
-    if (step > 64) {
-      for (int bit = first; bit < kBits; bit += step) set.Set(bit);
+    if (step > 64 || !IsPowerOfTwo(step)) {
+      for (int bit = remainder % step; bit < kBits; bit += step) set.Set(bit);
       return set;
     }
+    const int first = remainder & (step - 1);
     set.words_.fill(kMultiples[std::countr_zero(static_cast<unsigned>(step))] << first);
     return set;
   }

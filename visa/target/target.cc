@@ -1,8 +1,10 @@
 #include "visa/target/target.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/numbers.h"
 #include "visa/support/status.h"
 #include "visa/target/check_description.h"
@@ -33,6 +35,36 @@ std::optional<RegisterInfo> FindNamed(const FileDescription& file, std::string_v
   return RegisterInfo{0, encoding->second, file.register_bits, named.constant, named.artificial};
 }
 
+class ClassTree {
+ public:
+  explicit ClassTree(const std::vector<ClassDescription>& classes) : classes_(classes) {
+    for (int index = 0; index < Count(classes); ++index) ids_[classes[index].name] = ClassId(index);
+  }
+
+  // The class and its sub-classes at any depth, and if asked those that their sub-registers land in.
+  std::vector<ClassId> Inside(ClassId outer, bool with_sub_registers) const {
+    std::vector<ClassId> found = {outer};
+    std::vector<bool> seen(classes_.size());
+    seen[outer.index()] = true;
+    const auto add = [&](const std::string& name) {
+      const ClassId id = ids_.at(name);
+      if (!seen[id.index()]) found.push_back(id);
+      seen[id.index()] = true;
+    };
+    for (size_t i = 0; i < found.size(); ++i) {
+      const ClassDescription& described = classes_[found[i].index()];
+      for (const std::string& name : described.sub_classes) add(name);
+      if (!with_sub_registers) continue;
+      for (const SubRegister& sub : described.sub_registers) add(sub.lands_in);
+    }
+    return found;
+  }
+
+ private:
+  const std::vector<ClassDescription>& classes_;
+  absl::flat_hash_map<absl::string_view, ClassId> ids_;
+};
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Target>> Target::Create(TargetDescription description) {
@@ -41,6 +73,8 @@ absl::StatusOr<std::shared_ptr<const Target>> Target::Create(TargetDescription d
   SPILLWAY_ASSIGN_OR_RETURN(target.banks_, BankTable::Build(description));
   target.intel_ = description.intel.value_or(IntelRules());
   target.description_ = std::move(description);
+  target.FindBankFacts();
+  target.FindClassFacts();
   if (target.runs_kernels()) {
     SPILLWAY_RETURN_IF_ERROR(target.ResolveStorage());
     SPILLWAY_RETURN_IF_ERROR(CheckRunsKernels(target));
@@ -48,34 +82,61 @@ absl::StatusOr<std::shared_ptr<const Target>> Target::Create(TargetDescription d
   return std::make_shared<const Target>(std::move(target));
 }
 
-absl::Status Target::ResolveStorage() {
-  const std::array classes = {intel_.general_class, intel_.flag_class, intel_.address_class};
-  std::array<std::string_view, kAllocatedFiles> bank_names;
-  for (int kind = 0; kind < kAllocatedFiles; ++kind) {
-    const BankLookup found = banks_.Resolve(ClassId(IndexOfName(description_.classes, classes[kind])), 0);
-    if (!found.bank.valid()) return BadInput("class '", classes[kind], "' does not resolve to one bank");
-    const std::string_view bank_name = description_.banks[found.bank.index()].name;
-    if (std::ranges::count(bank_names, bank_name) != 0) {
-      return BadInput("'general_class', 'flag_class' and 'address_class' need a bank each, but two share ", bank_name);
-    }
-    bank_names[kind] = bank_name;
-  }
-  for (int kind = 0; kind < kAllocatedFiles; ++kind) {
-    const BankDescription& bank = description_.banks[IndexOfName(description_.banks, bank_names[kind])];
-    Storage& storage = storage_[kind];
-    storage.file_index = IndexOfName(description_.files, bank.file);
+void Target::FindBankFacts() {
+  for (const BankDescription& bank : description_.banks) {
     const TransferDescription copy = TransferBetween(bank.name, bank.name);
-    storage.copy_cost = copy.method == TransferMethod::kMove ? copy.cost : -1;
-    if (bank.spills_to.empty()) continue;
-    storage.store_cost = TransferBetween(bank.name, bank.spills_to).cost;
-    storage.load_cost = TransferBetween(bank.spills_to, bank.name).cost;
-    storage.route = bank.spills_to == kMemoryBank ? Storage::Route::kMemory : Storage::Route::kFile;
-    if (storage.route == Storage::Route::kMemory) continue;
-    const auto* const home = std::ranges::find(bank_names, bank.spills_to);
-    if (home == bank_names.end()) return BadInput("bank ", bank.name, " spills to a bank that is not allocated");
-    storage.spill_file = static_cast<File>(home - bank_names.begin());
+    bank_facts_.Add({.file = IndexOfName(description_.files, bank.file),
+                     .spills_to_memory = bank.spills_to == kMemoryBank,
+                     .spills_to = ClassBankId(IndexOfName(description_.banks, bank.spills_to)),
+                     .store_cost = TransferBetween(bank.name, bank.spills_to).cost,
+                     .load_cost = TransferBetween(bank.spills_to, bank.name).cost,
+                     .copy_cost = copy.method == TransferMethod::kMove ? copy.cost : -1});
   }
-  if (StorageOf(File::kFlag).spill_file == File::kAddress) std::swap(order_[0], order_[1]);
+}
+
+void Target::FindClassFacts() {
+  // No file has this many registers, so beyond it only register 0 is aligned.
+  constexpr int kWidestAlignment = 1 << 16;
+  const ClassTree tree(description_.classes);
+  class_facts_.Assign(Count(description_.classes));
+  for (const ClassId id : class_facts_.ids()) {
+    const ClassDescription& described = description_.classes[id.index()];
+    if (described.name.empty()) continue;
+    class_facts_[id].bank = banks_.Resolve(id, 0).bank;
+    if (described.alignment == 1) continue;
+    for (const ClassId inner : tree.Inside(id, /*with_sub_registers=*/false)) {
+      int& alignment = class_facts_[inner].alignment;
+      alignment = std::min(kWidestAlignment, std::lcm(alignment, described.alignment));
+    }
+  }
+}
+
+absl::Status Target::ResolveStorage() {
+  const ClassTree tree(description_.classes);
+  const std::array classes = {intel_.general_class, intel_.flag_class, intel_.address_class};
+  for (int kind = 0; kind < kAllocatedFiles; ++kind) {
+    const ClassId id(IndexOfName(description_.classes, classes[kind]));
+    const ClassBankId bank = id.valid() ? class_facts_[id].bank : ClassBankId();
+    if (!bank.valid()) return BadInput("class '", classes[kind], "' does not resolve to one bank");
+    if (std::ranges::count(storage_, bank, &Storage::bank) != 0) {
+      return BadInput("'general_class', 'flag_class' and 'address_class' need a bank each, but two share ",
+                      description_.banks[bank.index()].name);
+    }
+    Storage& storage = storage_[kind];
+    storage = {
+        .file_index = bank_facts_[bank].file, .bank = bank, .classes = tree.Inside(id, /*with_sub_registers=*/true)};
+    std::erase_if(storage.classes, [&](ClassId each) { return class_facts_[each].bank != bank; });
+  }
+  for (Storage& storage : storage_) {
+    const BankFacts& facts = bank_facts_[storage.bank];
+    if (facts.spills()) storage.route = facts.spills_to_memory ? Storage::Route::kMemory : Storage::Route::kFile;
+    if (storage.route != Storage::Route::kFile) continue;
+    const auto* const home = std::ranges::find(storage_, facts.spills_to, &Storage::bank);
+    if (home == storage_.end())
+      return BadInput("bank ", description_.banks[storage.bank.index()].name,
+                      " spills to a bank that is not allocated");
+    storage.spill_file = static_cast<File>(home - storage_.begin());
+  }
   grf_bytes_ = FileOf(File::kGrf).register_bits / 8;
   return absl::OkStatus();
 }

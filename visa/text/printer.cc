@@ -73,6 +73,7 @@ class InstructionPrinter {
     if (has_note && (inst.source_id >= 0 || has_origin || !IsSend(inst.opcode))) out_("; ");
     if (IsSend(inst.opcode)) return MessageNote(inst);
     out_(inst.inserted() ? NameOf(inst.role) : kernel_.text[inst.note]);
+    if (IsScratchIntrinsic(inst.opcode) && inst.note.valid()) out_("; ", kernel_.text[inst.note]);
   }
 
  private:

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "spillway/kernel.h"
+#include "spillway/log.h"
 #include "spillway/result.h"
 
 namespace spillway {
@@ -60,8 +61,12 @@ struct Options {
   bool verify = false;
   // For Result::LocationsOf. Turn it off to save time.
   bool record_locations = true;
-  // Called with a line for each phase, on the calling thread.
+  // Called on the calling thread, with each line of `log_level` or a coarser one.
   std::function<void(std::string_view)> logger = {};
+  LogLevel log_level = LogLevel::kPhases;
+
+  // The GRFs that one spill or fill may move. They must include 1. Empty allows any number.
+  std::vector<int> spill_sizes = {};
 };
 
 absl::StatusOr<Result> Allocate(const Kernel& kernel, const Options& options = {});

@@ -45,6 +45,14 @@ struct Slot {
   int rows = 0;
 };
 
+// Bytes of a variable that an inserted instruction moves or recomputes.
+struct MovedBytes {
+  Variable variable;
+  int variable_byte = 0;
+  int size_bytes = 0;
+  int operand_byte = 0;  // where they start in the registers that the instruction names
+};
+
 struct Instruction {
   Opcode opcode = Opcode::kNop;
   Role role = Role::kSource;
@@ -77,6 +85,8 @@ struct Instruction {
   // kSend has a payload and a descriptor. kSends has two payloads, an extended descriptor and a descriptor.
   std::vector<MachineOperand> sources;
   std::optional<Slot> slot;
+  // Of a spill, fill, move or repeat, at Stage::kIntrinsics. There are several where variables share or adjoin.
+  std::vector<MovedBytes> moved;
 };
 
 // Indices into Result::Instructions, from `begin` up to, but without, `end`.
@@ -146,6 +156,10 @@ class Result {
   // The end of the spill area or of the frame, or 0 if there is none.
   int scratch_bytes() const;
   int frame_bytes() const;
+  // The GRFs that no variable was given: r0, its copy, those of the options and the ABI, and the one below.
+  std::vector<int> reserved_grfs() const;
+  // The GRF that is kept for the header or the address of spill messages, if they need one.
+  std::optional<int> spill_header_grf() const;
 
   std::vector<Instruction> Instructions() const;
   std::vector<Block> Blocks() const;

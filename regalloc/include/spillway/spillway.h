@@ -9,3 +9,4 @@
 #include "spillway/builder.h"
 #include "spillway/kernel.h"
 #include "spillway/result.h"
+#include "spillway/spill_manager.h"

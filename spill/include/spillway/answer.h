@@ -89,11 +89,11 @@ struct Location {
 };
 
 // Why a value left its register.
-enum class Cause : uint8_t { kNone, kPressure, kCall, kFragmentation, kForced };
+enum class Cause : uint8_t { kNotEvicted, kPressure, kCall, kFragmentation, kForced };
 
 // Why a write had to have the old contents filled first.
 enum class Merge : uint8_t {
-  kNone,
+  kNotNeeded,
   kPartial,          // it covers only some bytes of its registers
   kConditional,      // it is a kMayWrite
   kWaitingChannels,  // channels that are not active still need their bytes
@@ -102,10 +102,10 @@ enum class Merge : uint8_t {
 
 // One spill, fill, move or repeat as it was decided, before it was issued early or joined with its neighbours.
 struct Decision {
-  Edit edit;                   // without places
-  int file = 0;                // of the value
-  Cause cause = Cause::kNone;  // this and the rest are for a fill or a repeat
-  Merge merge = Merge::kNone;
+  Edit edit;                         // without places
+  int file = 0;                      // of the value
+  Cause cause = Cause::kNotEvicted;  // this and the rest are for a fill or a repeat
+  Merge merge = Merge::kNotNeeded;
   int idle_instructions = 0;  // about how long the value had been away
 };
 

@@ -98,7 +98,9 @@ enum class Reach : uint8_t {
   // These two find the variable at its home, which is one place for all such operands, and for its arrival if it is an
   // input. The home of a fixed variable is its fixed place.
   kIndirect,  // through an address that the code has computed
-  kImplied,   // by a convention, as the results of a function are read by its return
+  // By a convention, as the results of a function are read by its return. Such a write leaves nothing of the old bytes
+  // for the active channels to read.
+  kImplied,
 };
 
 // How the results of an instruction may lie relative to one of its sources, in the same file and of another variable.
@@ -111,7 +113,7 @@ enum class Overlap : uint8_t {
   kHalves,   // the result's first register is not the source's last, unless they have no byte in common
 };
 
-// Bytes of a variable that an instruction reads or writes. All that an instruction names of one variable is in one
+// Bytes of a variable that an instruction reads or writes. Operands that name the same byte find it in one
 // place.
 struct Operand {
   int variable = 0;

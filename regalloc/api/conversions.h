@@ -1,0 +1,15 @@
+// Between the public options and results, and the driver's.
+#pragma once
+
+#include "regalloc/api/access.h"
+#include "regalloc/driver/allocation.h"
+#include "regalloc/driver/options.h"
+
+namespace spillway::api {
+
+// Fails for a value that does not exist, and for a variable of another kernel.
+absl::StatusOr<regalloc::AllocOptions> ToDriverOptions(const Kernel& kernel, const Options& options);
+
+Result ToResult(const Kernel& input, Stage stage, regalloc::Allocation allocation);
+
+}  // namespace spillway::api

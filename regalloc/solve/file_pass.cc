@@ -1,0 +1,194 @@
+#include "regalloc/solve/file_pass.h"
+
+#include <algorithm>
+#include <array>
+
+#include "regalloc/color/reassign.h"
+#include "regalloc/solve/failure.h"
+#include "regalloc/solve/spiller.h"
+#include "spill/invariants.h"
+#include "spill/plan/unpin.h"
+#include "spill/problem/culprit.h"
+#include "spill/ranges/packing.h"
+#include "visa/support/status.h"
+
+namespace spillway::regalloc {
+namespace {
+
+using spill::CellId;
+
+// Spreading values over the file fragments it, so that is tried only while pressure is below this share of it.
+constexpr double kRoomyShare = 0.95;
+
+class FilePass {
+ public:
+  FilePass(const Request& request, const spill::RowSpace& space, Workspace& workspace)
+      : request_(request),
+        work_(workspace),
+        manager_(workspace.manager),
+        program_(manager_.program()),
+        space_(space),
+        values_(workspace.values),
+        pieces_(workspace.current.pieces),
+        calls_(program_),
+        registers_{space.pool, space.kept_by_calls, space.must_save},
+        linear_(request.options.linear) {}
+
+  absl::Status Run() {
+    MeasureFile(space_, calls_, work_);
+    manager_.NotePressure(values_, work_.pressure);
+    request_.log.Phase(name(), ": ", values_.cells().size(), " cells, peak pressure ", work_.pressure.peak(), " of ",
+                       registers_.capacity().rows);
+    if (HasStackCalls(program_)) {
+      work_.pressure.Measure(program_, values_, calls_);
+      work_.pressure.FollowCalls(program_, calls_, registers_.capacity());
+    }
+    if (kChecksInvariants) SPILLWAY_RETURN_IF_ERROR(spill::CheckValues(program_, values_));
+    if (!ColorWhole()) SPILLWAY_RETURN_IF_ERROR(ColorWithSpills());
+    if (kChecksInvariants) SPILLWAY_RETURN_IF_ERROR(CheckInvariants());
+    Commit();
+    return absl::OkStatus();
+  }
+
+ private:
+  const std::string& name() const { return program_.code.target().description().files[space_.file].name; }
+
+  absl::Status CheckInvariants() const {
+    if (spiller_) SPILLWAY_RETURN_IF_ERROR(spill::CheckValues(program_, values_));
+    SPILLWAY_RETURN_IF_ERROR(spill::CheckPieces(values_, pieces_));
+    SPILLWAY_RETURN_IF_ERROR(spill::CheckRegisters(values_, pieces_));
+    return space_.bank.spills_to_memory ? spill::CheckSlots(values_, pieces_, transfers_) : absl::OkStatus();
+  }
+
+  bool HasForcedVariable() const {
+    const std::vector<host::Variable>& variables = program_.code.problem().variables;
+    for (int id = 0; id < Count(variables); ++id) {
+      if (variables[id].spilling == host::Spilling::kAlways &&
+          program_.code.FactsOf(spill::VarId(id)).file == space_.file)
+        return true;
+    }
+    return false;
+  }
+
+  // The fast path: every value keeps one register for its whole life.
+  bool ColorWhole() {
+    const int capacity = registers_.capacity().rows;
+    forces_ = HasForcedVariable();
+    if (forces_ || work_.pressure.peak() > capacity) return false;
+    const bool pays = registers_.cost_a_save.Any();
+    const bool roomy = IsWorthTuning(space_) && !linear_ && !pays && work_.pressure.peak() <= kRoomyShare * capacity;
+    spill::MakeWholePieces(values_, pieces_);
+    FindConstraints(program_, values_, pieces_, roomy, work_.current.constraints);
+    if (roomy && TryWhole({Order::kLongFirst, Style::kSpread}, registers_)) return true;
+    // A function that needs callee-save registers has to weigh them against spills.
+    Registers free = registers_;
+    free.pool &= ~free.cost_a_save;
+    return TryWhole({linear_ ? Order::kByStart : Order::kWidestFirst, Style::kTight}, free);
+  }
+
+  bool TryWhole(const ColoringOptions& options, const Registers& registers) {
+    for (spill::Piece& piece : pieces_.pieces) piece.reg = spill::Piece::kUnplaced;
+    Board board({program_, values_, calls_, registers, work_.current.constraints}, work_.pressure, pieces_,
+                work_.current.occupancy);
+    work_.current.webs.Find(board, options.order);
+    const bool fits = !ColorPieces(board, work_.current.webs, options);
+    request_.log.Decision(name(), ": whole values, ", options.style == Style::kSpread ? "spread out" : "packed tight",
+                          fits ? ", fit" : ", do not fit");
+    if (fits && !linear_ && options.style != Style::kSpread) ReassignWebs(board, work_.current.webs);
+    return fits;
+  }
+
+  absl::Status ColorWithSpills() {
+    const bool overfull = forces_ || work_.pressure.peak() > registers_.capacity().rows;
+    spiller_.emplace(SpillerInput{request_, program_, calls_, forces_}, work_);
+    spiller_->Share(registers_);
+    if (overfull && spiller_->must_evict() && LacksSpare({1})) SPILLWAY_RETURN_IF_ERROR(SetSpareAside());
+    SPILLWAY_RETURN_IF_ERROR(Solve());
+    if (slots_.count == 0 || !LacksSpare(slots_)) return absl::OkStatus();
+    SPILLWAY_RETURN_IF_ERROR(SetSpareAside());
+    return Solve();
+  }
+
+  bool LacksSpare(Rows slots) const {
+    const int limit = space_.settings->spare_register_above_bytes;
+    return space_.bank.spills_to_memory && limit != host::kNone && manager_.EndWith(space_, slots).count > limit &&
+           manager_.AnswerFor(space_).spare_register == host::kNone;
+  }
+
+  absl::Status SetSpareAside() {
+    RegisterSet free = registers_.pool;
+    for (const spill::VarId id : values_.table().fixed_variables) {
+      const int first = program_.code[id].fixed_byte;
+      free &= ~RegisterSet::Range(first / space_.row_bytes,
+                                  CeilDiv(first + program_.code.FactsOf(id).size_bytes, space_.row_bytes));
+    }
+    const int spare = free.Last();
+    if (spare < 0)
+      return spill::Blamed({.file = space_.file},
+                           DoesNotFit("none of the ", RegisterNameOf(program_, space_), " is left for spill code"));
+    registers_.pool.Reset(spare);
+    // An operand with a range may leave the pool, but not for this register.
+    values_.Withhold(spare);
+    host::FileAnswer& answer = manager_.AnswerFor(space_);
+    answer.spare_register = spare;
+    answer.reserved = host::ToMask(host::ToSet(answer.reserved) | RegisterSet::Range(spare, spare + 1));
+    return absl::OkStatus();
+  }
+
+  absl::Status Solve() {
+    SPILLWAY_ASSIGN_OR_RETURN(transfers_, spiller_->Solve(registers_));
+    request_.log.Phase(name(), ": ", pieces_.pieces.size(), " pieces, ", transfers_.list.size(), " transfers");
+    slots_ = manager_.AssignSlots(values_, pieces_, transfers_);
+    return absl::OkStatus();
+  }
+
+  void Commit() {
+    manager_.AnswerFor(space_).available = registers_.pool.Count();
+    const spill::Slack slack{work_.current.occupancy, registers_.pool & ~registers_.cost_a_save};
+    const auto locate = [this](PieceId id) { return PlaceOfRow(space_, pieces_[id].reg); };
+    const std::span<const host::Edit> edits = manager_.Commit(
+        {values_, spiller_ ? &spiller_->remat() : nullptr, pieces_, transfers_, slots_, locate, &slack, !linear_});
+    if (!request_.log.Wants(LogLevel::kDecisions)) return;
+    constexpr std::array kVerbs = {"spill", "fill", "move", "repeat"};
+    for (const host::Edit& edit : edits) {
+      const int reg = (edit.kind == host::EditKind::kSpill ? edit.from : edit.to).number;
+      request_.log.Decision(name(), ": before instruction ", edit.before, ", ", kVerbs[static_cast<int>(edit.kind)],
+                            " ", edit.size_bytes, " bytes at register ", reg);
+    }
+  }
+
+  const Request& request_;
+  Workspace& work_;
+  spill::SpillManager& manager_;
+  spill::Program program_;
+  const spill::RowSpace& space_;
+  spill::Values& values_;
+  spill::Pieces& pieces_;
+  spill::CallSites calls_;
+  Registers registers_;
+  bool linear_;
+  bool forces_ = false;
+  std::optional<Spiller> spiller_;
+  spill::Transfers transfers_;
+  Rows slots_;
+};
+
+}  // namespace
+
+void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, Workspace& workspace) {
+  const spill::Program program = workspace.manager.program();
+  workspace.values.Analyze(program, space);
+  if (HasStackCalls(program)) UnpinWhatCallsDisplace(program, calls, workspace.values);
+  if (space.packs)
+    spill::PackSmallVariables(
+        program, [](CellId) { return false; }, /*join_inputs=*/false, workspace.values);
+  // For the figure that users see, every register counts as surviving a stack call.
+  workspace.pressure.Measure(program, workspace.values, calls);
+  workspace.pressure.FollowCalls(program, calls, {space.pool.Count(), space.pool.Count()});
+}
+
+absl::Status AllocateFile(const Request& request, const spill::RowSpace& space, Workspace& workspace) {
+  return FilePass(request, space, workspace).Run();
+}
+
+}  // namespace spillway::regalloc

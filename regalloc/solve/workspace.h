@@ -1,0 +1,38 @@
+// What the passes over a file share: the request, and large buffers that outlive a problem for the next one to use.
+#pragma once
+
+#include "regalloc/color/coloring.h"
+#include "regalloc/log/log.h"
+#include "spill/spill_manager.h"
+#include "spillway/host.h"
+
+namespace spillway::regalloc {
+
+struct Request {
+  const host::Options& options;
+  Log log;
+};
+
+// Whether more than one attempt can pay. It cannot in a file whose spills are moves, and whose reads never stall.
+inline bool IsWorthTuning(const spill::RowSpace& space) {
+  return space.bank.spills_to_memory || space.reads.rule != visa::StallRule::kNone;
+}
+
+// What a Board refers to.
+struct Coloring {
+  spill::Pieces pieces;
+  spill::Occupancy occupancy;
+  Constraints constraints;
+  Webs webs;
+};
+
+struct Workspace {
+  spill::SpillManager manager;
+  spill::Values values;
+  spill::LinkIndex links;
+  spill::Pressure pressure;
+  Coloring current;
+  Coloring best;  // set aside while another is tried
+};
+
+}  // namespace spillway::regalloc

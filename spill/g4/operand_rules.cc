@@ -1,0 +1,135 @@
+#include "spill/g4/operand_rules.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "visa/asm/guard_no_mask.h"
+#include "visa/ir/abi.h"
+#include "visa/legalize/needs.h"
+
+namespace spillway::g4 {
+namespace {
+
+using visa::File;
+using visa::Instruction;
+using visa::Operand;
+using visa::Port;
+
+// The bytes from one channel to the next, or -1 if that varies.
+int PitchOf(const Operand& operand, int channels) {
+  const int stride = operand.region.UniformStride(channels);
+  return stride < 0 ? -1 : stride * SizeOf(operand.type);
+}
+
+// One cheap operation whose result depends on nothing but its sources. A float operation also depends on the
+// rounding mode.
+bool IsPure(const Instruction& inst) {
+  if (!IsRepeatable(inst.opcode) || inst.inserted()) return false;
+  if (inst.predicated() || inst.condition != visa::Condition::kNone) return false;
+  if (inst.opcode == visa::Opcode::kMov && inst.src(0).type == inst.dst().type) return !inst.touches_accumulator();
+  const auto is_integer = [](const Operand& source) {
+    return IsInteger(source.type) || source.type == visa::Type::kV || source.type == visa::Type::kUV;
+  };
+  return IsInteger(inst.dst().type) && std::ranges::all_of(inst.sources(), is_integer) && !inst.touches_accumulator();
+}
+
+// A call leaves that area undefined, although an input that arrives there is saved.
+bool IsInArgumentArea(const visa::Kernel& kernel, const Instruction& inst, Port port) {
+  const int base = inst[port].is_variable() ? kernel.variables[inst[port].variable()].location : 0;
+  if (base == visa::Variable::kUnplaced) return false;
+  const visa::Abi abi(kernel);
+  const visa::Footprint footprint = FootprintOf(inst, port, kernel.grf_bytes());
+  return base + footprint.end > abi.first_argument * kernel.grf_bytes() &&
+         base + footprint.begin < (abi.first_argument + abi.argument_rows) * kernel.grf_bytes();
+}
+
+}  // namespace
+
+uint64_t PatternOf(const visa::Footprint& footprint) {
+  if (footprint.dense) return 0;
+  uint64_t pattern = 0;
+  for (int channel = 0; channel < footprint.channels; ++channel)
+    pattern |= std::rotl(LowBits(footprint.element), footprint.region.ElementOf(channel) * footprint.element);
+  return pattern;
+}
+
+OverlapRules::OverlapRules(const visa::Kernel& kernel, const Instruction& inst, std::span<const Extent> extents)
+    : kernel_(kernel), inst_(inst), extents_(extents) {}
+
+bool OverlapRules::RunsInHalves() const {
+  const auto is_wide = [this](Port port) {
+    if (const int rows = extents_[static_cast<int>(port)].rows; rows != 0) return rows > 1;
+    const Operand& operand = inst_[port];
+    return (operand.is_storage() || operand.kind == visa::OperandKind::kNull) && !operand.indirect &&
+           (operand.region.LastElement(inst_.exec_size) + 1) * SizeOf(operand.type) > kernel_.grf_bytes();
+  };
+  return is_wide(Port::kDst) || is_wide(Port::kSrc0) || is_wide(Port::kSrc1) || is_wide(Port::kSrc2);
+}
+
+// Whether each half of the instruction keeps to one of the operand's two rows.
+bool OverlapRules::SplitsEvenly(Port port) const {
+  const Extent& extent = extents_[static_cast<int>(port)];
+  const int pitch = PitchOf(inst_[port], inst_.exec_size);
+  return extent.rows == 1 || (pitch > 0 && extent.byte < pitch && pitch * inst_.exec_size == 2 * kernel_.grf_bytes());
+}
+
+host::Overlap OverlapRules::Of(Port source) const {
+  switch (OverlapRule(inst_, source, kernel_.target->intel())) {
+    case visa::Overlap::kAny:
+      return host::Overlap::kAny;
+    case visa::Overlap::kSameOrApart:
+      return host::Overlap::kInPlace;
+    case visa::Overlap::kApart:
+      return host::Overlap::kApart;
+    case visa::Overlap::kTwoHalves:
+      break;
+  }
+  if (!runs_in_halves_) return host::Overlap::kAny;
+  const bool has_same_shape = HasShapeOfResult(inst_, source);
+  const bool have_one_row =
+      extents_[static_cast<int>(source)].rows == 1 && extents_[static_cast<int>(Port::kDst)].rows == 1;
+  if (!(has_same_shape && have_one_row) && SplitsEvenly(Port::kDst) && SplitsEvenly(source))
+    return host::Overlap::kHalves;
+  return has_same_shape ? host::Overlap::kExact : host::Overlap::kApart;
+}
+
+bool HasShapeOfResult(const Instruction& inst, Port source) {
+  return SizeOf(inst[source].type) == SizeOf(inst.dst().type) &&
+         (inst.exec_size == 1 || PitchOf(inst[source], inst.exec_size) == PitchOf(inst.dst(), inst.exec_size));
+}
+
+void BindMessageOperand(const visa::Kernel& kernel, const Instruction& inst, Port port, int rows,
+                        host::Operand& operand) {
+  const int last_grfs = kernel.target->intel().eot_grfs;
+  if (inst[port].file == File::kGrf && inst.end_of_thread && last_grfs != 0 && port != Port::kDst)
+    operand = operand.In(kernel.grf_count - last_grfs, last_grfs);
+  if (inst[port].file != File::kAddress) return;
+  const int word = &inst[port] == &inst.descriptor() ? 0 : visa::Abi::kExtendedDescriptorByte / 2;
+  // An LSC message takes its extended descriptor from any aligned words.
+  if (word == 0 || !IsLsc(inst.shared_function())) operand = operand.In(word, rows);
+}
+
+bool CanRepeat(const LoweringInput& input, const Instruction& inst) {
+  const bool general = inst.dst().is_direct(File::kGrf);
+  if (!(general || (inst.dst().is_direct(File::kFlag) && inst.no_mask)) || !IsPure(inst)) return false;
+  // The input may have what the machine lacks, but inserted code may not.
+  if (!input.kernel.target->intel().has_int64 && UsesInt64(inst)) return false;
+  // It has to run when all other inserted code does.
+  if (inst.exec_size > visa::kAlwaysRunsOffset && input.runs_unguarded) return false;
+  for (int index = 0; index < Count(inst.sources()); ++index) {
+    if (inst.src(index).is_immediate()) continue;
+    if (!general || !inst.src(index).is_direct(File::kGrf)) return false;
+    if (input.has_stack_calls && IsInArgumentArea(input.kernel, inst, visa::SourcePort(index))) return false;
+  }
+  return true;
+}
+
+bool CanStoreMasked(const LoweringInput& input, const Instruction& inst) {
+  if (inst.no_mask || !HasPlainRegions(inst.opcode) || SizeOf(inst.dst().type) != 4 ||
+      inst.dst().region != visa::Region::Strided(1))
+    return false;
+  return input.scattered_stores ? inst.exec_size <= 2 * input.kernel.target->intel().native_simd
+                                : inst.mask_offset == 0 && inst.exec_size <= 16;
+}
+
+}  // namespace spillway::g4

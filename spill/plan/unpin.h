@@ -1,0 +1,13 @@
+// Spilling::kOnlyAtCalls: a variable is saved round a stack call only if no register that survives it can be had.
+#pragma once
+
+#include "spill/ranges/calls.h"
+#include "spill/ranges/values.h"
+
+namespace spillway::spill {
+
+// Unpins such variables if those that cross a call outnumber the few rows that survive it. Also those that cross one
+// and have an implied operand, if the rows that survive must be saved.
+void UnpinWhatCallsDisplace(const Program& program, const CallSites& calls, Values& values);
+
+}  // namespace spillway::spill

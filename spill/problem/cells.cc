@@ -1,0 +1,320 @@
+#include "spill/problem/cells.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace spillway::spill {
+namespace {
+
+using host::Overlap;
+
+// Rows of up to this size are parts of one value, such as the halves of a flag, to the rule about masked writes.
+constexpr int kSmallRowBytes = 4;
+
+// The units that an operand touches, counted from the start of its root.
+struct Span {
+  int begin = 0;
+  int end = 0;
+  const host::Operand& operand;
+
+  uint64_t MaskAt(int start, int width) const {
+    const uint64_t range = BitRange(begin - start, std::min(end - start, width));
+    return operand.pattern == 0 ? range : range & std::rotl(operand.pattern, begin - start);
+  }
+
+  Lanes LanesAt(int start) const {
+    const int pitch = operand.pitch;
+    if (pitch == 0 || (operand.header != 0 && start < begin + operand.header)) return {};
+    int distance = start - (begin & -pitch) - operand.header;
+    if (operand.period != 0) {
+      if (distance < 0) return {};
+      distance %= operand.period;
+    }
+    const int shift = distance + operand.first_channel * pitch;
+    return shift <= INT16_MAX ? Lanes{static_cast<int16_t>(pitch), static_cast<int16_t>(shift)} : Lanes();
+  }
+};
+
+class CellFinder {
+ public:
+  CellFinder(const Program& program, const RowSpace& space, CellTable& table)
+      : code_(program.code),
+        steps_(program.steps),
+        table_(table),
+        file_(space.file),
+        units_per_byte_(space.units_per_byte()),
+        row_units_(space.row_units()),
+        row_shift_(std::countr_zero(static_cast<unsigned>(row_units_))) {
+    table_.space = space;
+    table_.roots.Clear();
+    table_.root_of.Assign(code_.variables().size());
+    table_.fixed_variables.clear();
+    table_.accesses.Clear();
+    table_.untracked.clear();
+    table_.rules.assign(steps_.count(), {});
+    table_.roots.Add({.rows = space.rows, .size_bytes = space.rows * space.row_bytes});
+  }
+
+  void Run() {
+    SurveyVariables();
+    for (int step = 0; step < steps_.count(); ++step) {
+      if (const InstId inst = steps_.InstAt(step); inst.valid()) AddInstruction(inst, step);
+    }
+    const AccessId first_at_entry = table_.accesses.next_id();
+    AddEntry();
+    CutCells();
+    ListAccesses(first_at_entry);
+  }
+
+ private:
+  // What the operands of one instruction ask, as far as they have been seen.
+  struct Demands {
+    bool has_source = false;
+    bool has_free_source = false;  // which a result may overlap
+    bool wants_same_byte = false;
+    bool starts_inside_row = false;
+    StepRules rules;
+  };
+
+  void SurveyVariables() {
+    is_in_file_.resize(code_.variables().size());
+    int count = 0;
+    for (const VarId id : code_.variables()) {
+      const VariableFacts& facts = code_.FactsOf(id);
+      is_in_file_[id.index()] = facts.file == file_ ? 1 : 0;
+      if (facts.file != file_) continue;
+      ++count;
+      Root& whole = table_.roots[kFileRoot];
+      if (!whole.bank.valid()) whole.bank = facts.bank;
+      const host::Variable& variable = code_[id];
+      if (variable.fixed_byte == host::kNone) {
+        if (variable.input != host::Input::kNo) inputs_.push_back(id);
+        continue;
+      }
+      table_.root_of[id] = kFileRoot;
+      table_.fixed_variables.push_back(id);
+      whole.follows_thread |= facts.follows_thread;
+      const int row_bytes = table_.space.row_bytes;
+      const RegisterSet rows = RegisterSet::Range(variable.fixed_byte / row_bytes,
+                                                  CeilDiv(variable.fixed_byte + facts.size_bytes, row_bytes));
+      if (variable.input != host::Input::kNo) arriving_rows_ |= rows;
+      if (variable.input == host::Input::kForAll) arriving_for_all_ |= rows;
+    }
+    table_.roots.Reserve(count + 1);
+    if (2 * count > code_.variables().size()) table_.accesses.Reserve(code_.operand_count() + 64);
+  }
+
+  RootId RootFor(VarId id) {
+    RootId& known = table_.root_of[id];
+    if (known.valid()) return known;
+    const VariableFacts& facts = code_.FactsOf(id);
+    const host::Spilling spilling = code_[id].spilling;
+    return known = table_.roots.Add(
+               {.variable = id,
+                .bank = facts.bank,
+                .rows = (units_per_byte_ * facts.size_bytes + row_units_ - 1) >> row_shift_,
+                .size_bytes = facts.size_bytes,
+                .align_bytes = facts.align_bytes,
+                .pinned = spilling == host::Spilling::kNever || spilling == host::Spilling::kOnlyAtCalls,
+                .follows_thread = facts.follows_thread});
+  }
+
+  void AddInstruction(InstId inst, int step) {
+    const IdRange<OperandId> operands = code_.OperandsOf(inst);
+    Demands demands;
+    IdRange<OperandId> results{operands.last, operands.last};
+    for (const OperandId id : operands) {
+      const host::Operand& operand = code_[id];
+      if (is_in_file_[operand.variable] == 0) continue;
+      if (operand.effect == Effect::kRead) {
+        AddOperand(id, operand, step, demands);
+      } else {
+        results = {std::min(results.first, id), id.next()};
+      }
+    }
+    if (results.empty()) return;
+    for (const OperandId id : results) {
+      const host::Operand& operand = code_[id];
+      if (is_in_file_[operand.variable] == 0 || operand.effect == Effect::kRead) continue;
+      AddOperand(id, operand, step, demands);
+      if (code_[inst].kind == host::InstructionKind::kCall)
+        table_.roots[table_.root_of[VarId(operand.variable)]].owns_rows = true;
+    }
+    demands.rules.writes_early |= demands.has_source && !demands.has_free_source;
+    demands.rules.parts_lanes |= demands.wants_same_byte && demands.starts_inside_row;
+    table_.rules[step] = demands.rules;
+  }
+
+  void NoteOverlap(const Span& span, Demands& demands) const {
+    const host::Operand& operand = span.operand;
+    const bool is_source = operand.effect == Effect::kRead;
+    const bool apart = operand.overlap == Overlap::kApart;
+    demands.has_source |= is_source;
+    demands.has_free_source |= is_source && !apart;
+    demands.starts_inside_row |= operand.pitch != 0 && (span.begin & (row_units_ - 1)) != 0;
+    if (operand.overlap == Overlap::kAny) return;
+    demands.rules.any = true;
+    demands.rules.writes_early |= !is_source;
+    if (is_source && operand.pitch == 0) return;
+    const bool has_one_row = span.begin >> row_shift_ == (span.end - 1) >> row_shift_;
+    demands.rules.parts_lanes |= apart || (operand.overlap == Overlap::kHalves && has_one_row);
+    demands.wants_same_byte |= operand.overlap != Overlap::kHalves;
+  }
+
+  void AddOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
+    const VarId variable(operand.variable);
+    Access access{.step = step, .operand = id, .root = RootFor(variable), .effect = operand.effect};
+    Root& root = table_.roots[access.root];
+    if (operand.effect == Effect::kKill) {
+      access.mask = ~uint64_t{0};
+      access.rows = static_cast<int16_t>(root.rows);
+      table_.accesses.Add(access);
+      return;
+    }
+    const bool is_fixed = access.root == kFileRoot;
+    const int begin = is_fixed ? FirstUnitOf(code_, table_.space, operand) : operand.offset;
+    const Span span{begin, begin + UnitsOf(code_, table_.space, operand), operand};
+    access.direct = operand.reach == host::Reach::kNamed;
+    access.indirect = operand.reach == host::Reach::kIndirect;
+    access.unmasked = operand.channels == host::Channels::kDefault ? code_.FactsOf(variable).follows_thread
+                                                                   : operand.channels == host::Channels::kAll;
+    if (!access.direct || operand.stays) access.placement = is_fixed ? Placement::kFixed : Placement::kHome;
+    root.homed |= access.placement == Placement::kHome;
+    root.owns_rows |= operand.lowest_register != host::kNone;
+    root.written_unmasked |=
+        table_.space.row_bytes <= kSmallRowBytes && access.direct && access.unmasked && access.writes();
+    NoteOverlap(span, demands);
+    AddRows(span, access);
+  }
+
+  // Adds an access for each run of rows that the span touches alike.
+  void AddRows(const Span& span, Access access) {
+    int first = span.begin >> row_shift_;
+    int last = (span.end - 1) >> row_shift_;
+    if (access.root == kFileRoot && !ClipToTracked(first, last, access))
+      return table_.untracked.push_back(access.operand);
+    access.period_rows = static_cast<uint8_t>(span.operand.period >> row_shift_);
+    const int first_lane_row = (span.begin + span.operand.header) >> row_shift_;
+    for (int row = first; row <= last; ++row) {
+      const uint64_t mask = span.MaskAt(row << row_shift_, row_units_);
+      if (row != first && row != first_lane_row && mask == table_.accesses.back().mask) {
+        ++table_.accesses.back().rows;
+        continue;
+      }
+      Access& added = table_.accesses.AddDefault() = access;
+      added.mask = mask;
+      added.row = static_cast<int16_t>(row);
+      added.rows = 1;
+      if (!access.unmasked) added.lanes = span.LanesAt(row << row_shift_);
+      added.continues = row != first;
+    }
+  }
+
+  // An operand that reaches into reserved rows cannot move.
+  bool ClipToTracked(int& first, int& last, Access& access) {
+    const int rows = last - first;
+    while (first <= last && !table_.space.tracked.Test(first)) ++first;
+    while (first <= last && !table_.space.tracked.Test(last)) --last;
+    if (last - first != rows) access.placement = Placement::kFixed;
+    used_rows_ |= RegisterSet::Range(first, last + 1);
+    return first <= last;
+  }
+
+  // Defines the inputs, and those of the rows that fixed ones arrive in which are used.
+  void AddEntry() {
+    const RegisterSet rows = used_rows_ & arriving_rows_ & table_.space.tracked;
+    for (int row = rows.First(); row >= 0; row = rows.First(row + 1)) {
+      table_.accesses.Add({.mask = LowBits(row_units_),
+                           .root = kFileRoot,
+                           .row = static_cast<int16_t>(row),
+                           .rows = 1,
+                           .effect = Effect::kWrite,
+                           .placement = Placement::kFixed,
+                           .unmasked = arriving_for_all_.Test(row)});
+    }
+    for (const VarId id : inputs_) {
+      const RootId root = RootFor(id);
+      table_.roots[root].homed = true;
+      AddRows({0, units_per_byte_ * table_.roots[root].size_bytes, host::Operand()},
+              {.root = root,
+               .effect = Effect::kWrite,
+               .placement = Placement::kHome,
+               .unmasked = code_[id].input == host::Input::kForAll});
+    }
+  }
+
+  void CutCells() {
+    int rows = 0;
+    for (Root& root : table_.roots) root.first_row = std::exchange(rows, rows + root.rows);
+    // A valid id marks a row that starts a cell, until the numbering below replaces it.
+    std::vector<CellId>& cell_of_row = table_.cell_of_row;
+    cell_of_row.assign(rows + 1, CellId());
+    for (const Access& access : table_.accesses) {
+      const int row = table_.roots[access.root].first_row + access.row;
+      cell_of_row[row] = cell_of_row[row + access.rows] = CellId(0);
+    }
+    table_.cells.Clear();
+    table_.cells.Reserve(rows + rows / 4);
+    table_.accesses_by_cell.reserve(2 * static_cast<size_t>(table_.accesses.size()));
+    for (const RootId id : table_.roots.ids()) {
+      const Root& root = table_.roots[id];
+      for (int row = 0; row < root.rows; ++row) {
+        if (row == 0 || cell_of_row[root.first_row + row].valid()) table_.cells.AddDefault() = {id, row};
+        ++table_.cells.back().rows;
+        cell_of_row[root.first_row + row] = table_.cells.next_id().previous();
+      }
+    }
+  }
+
+  template <typename Visit>
+  void ForEachCell(const Access& access, Visit visit) {
+    Cell* cell = &table_.cells[access.cell];
+    for (int rows = access.rows; rows > 0; rows -= cell++->rows) visit(*cell);
+  }
+
+  void ListAccesses(AccessId first_at_entry) {
+    for (Access& access : table_.accesses) {
+      access.cell = table_.CellAt(access.root, access.row);
+      ForEachCell(access, [](Cell& cell) { ++cell.access_count; });
+    }
+    int total = 0;
+    for (Cell& cell : table_.cells)
+      cell.first_access = std::exchange(total, total + std::exchange(cell.access_count, 0));
+    table_.accesses_by_cell.resize(total);
+    AccessId* const listed = table_.accesses_by_cell.data();
+    for (const IdRange<AccessId> range :
+         {IdRange<AccessId>{first_at_entry, table_.accesses.next_id()}, {AccessId(0), first_at_entry}}) {
+      for (const AccessId id : range)
+        ForEachCell(table_.accesses[id], [=](Cell& cell) { listed[cell.first_access + cell.access_count++] = id; });
+    }
+  }
+
+  const Code& code_;
+  const Steps& steps_;
+  CellTable& table_;
+  int file_;
+  int units_per_byte_;
+  int row_units_;
+  int row_shift_;
+  std::vector<uint8_t> is_in_file_;  // by variable
+  std::vector<VarId> inputs_;        // those that are not fixed
+  // Of the file's own root.
+  RegisterSet used_rows_;
+  RegisterSet arriving_rows_;
+  RegisterSet arriving_for_all_;
+};
+
+}  // namespace
+
+bool CellTable::IsWholeOperand(AccessId id, const Cell& cell) const {
+  const Access& access = accesses[id];
+  const bool goes_on = id.next() < accesses.next_id() && accesses[id.next()].continues;
+  return access.direct && access.placement == Placement::kFree && access.rows == cell.rows && !access.continues &&
+         !goes_on;
+}
+
+void FindCells(const Program& program, const RowSpace& space, CellTable& table) {
+  CellFinder(program, space, table).Run();
+}
+
+}  // namespace spillway::spill
