@@ -44,6 +44,6 @@ find_package(benchmark CONFIG REQUIRED)
 add_executable(spillway_bench bench/phases_bench.cc)
 spillway_configure(spillway_bench)
 set_target_properties(spillway_bench PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
-target_link_libraries(spillway_bench PRIVATE spillway_test_support benchmark::benchmark_main)
+target_link_libraries(spillway_bench PRIVATE spillway_test_support spillway_tools benchmark::benchmark_main)
 
 add_subdirectory(fuzz)

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "regalloc/api/access.h"
-#include "regalloc/stats/debug_info.h"
-#include "regalloc/stats/traffic.h"
+#include "regalloc/driver/debug_info.h"
+#include "regalloc/driver/traffic.h"
 #include "visa/asm/assembly.h"
 #include "visa/support/status.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "regalloc/driver/insight.h"
-#include "regalloc/stats/traffic.h"
+#include "regalloc/driver/traffic.h"
 #include "spill/g4/apply.h"
 
 namespace spillway::regalloc {

@@ -8,10 +8,10 @@
 #include "regalloc/color/core.h"
 #include "regalloc/color/reassign.h"
 #include "regalloc/driver/allocate.h"
-#include "regalloc/graph/dimacs.h"
-#include "regalloc/graph/kernel_graph.h"
 #include "spillway/boost_graph.h"
 #include "tests/support/fixtures.h"
+#include "tools/graphs/dimacs.h"
+#include "tools/graphs/kernel_graph.h"
 #include "visa/support/bit_set.h"
 #include "visa/support/random.h"
 #include "visa/target/builtin.h"
@@ -237,14 +237,13 @@ TEST(Dimacs, ReachesTheChromaticNumberOfRegisterGraphs) {
   for (const auto& [family, numbers] : chromatic) {
     for (int i = 0; i < Count(numbers); ++i) {
       const std::string name = "dimacs/" + family + ".i." + std::to_string(i + 1) + ".col";
-      EXPECT_EQ(ColorAndCheck(Must(regalloc::ReadDimacs(Slurp(SharedPath(name)), name))).colors_used, numbers[i])
-          << name;
+      EXPECT_EQ(ColorAndCheck(Must(tools::ReadDimacs(Slurp(SharedPath(name)), name))).colors_used, numbers[i]) << name;
     }
   }
 }
 
 TEST(Dimacs, ErrorsGiveThePlaceAndTheCause) {
-  const auto error = [](std::string_view text) { return ErrorOf(regalloc::ReadDimacs(text, "g.col")); };
+  const auto error = [](std::string_view text) { return ErrorOf(tools::ReadDimacs(text, "g.col")); };
   EXPECT_EQ(error("c both ways\r\np edge 2 1 2\r\n\r\ne 1 2\r\ne 2 1"), "");
   EXPECT_THAT(error("p edge 2 1\ne 1 3\n"), HasSubstr("g.col:2:5: expected a node, from 1 to 2"));
   EXPECT_THAT(error("p edge 2 1\ne 1"), HasSubstr("expected a node"));
@@ -268,10 +267,10 @@ TEST(KernelGraph, HasAnEdgeForEachPairThatIsLiveTogether) {
 )",
                                     "DG2");
   const regalloc::Allocation allocation = Must(regalloc::Allocator().Allocate(kernel, {.want_insight = true}));
-  const regalloc::KernelGraph graph = Must(BuildKernelGraph(kernel, allocation.insight));
+  const tools::KernelGraph graph = Must(tools::BuildKernelGraph(kernel, allocation.insight));
   EXPECT_THAT(PrintDimacs(graph), HasSubstr("c node 1 A 2\nc node 2 B 1\nc node 3 C 1\np edge 3 1\ne 1 2\n"));
   EXPECT_THAT(PrintGraphviz(graph), HasSubstr("3 [label=\"C (1)\"];\n  1 -- 2;\n}"));
-  EXPECT_TRUE(Must(regalloc::ReadDimacs(PrintDimacs(graph), "export")).HasEdge(0, 1));
+  EXPECT_TRUE(Must(tools::ReadDimacs(PrintDimacs(graph), "export")).HasEdge(0, 1));
 }
 
 // Twelve VGPR values that are all live at once, and the instructions that read three of them each.

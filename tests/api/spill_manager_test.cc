@@ -3,7 +3,7 @@
 
 #include "spillway/spillway.h"
 #include "tests/support/kernels.h"
-#include "visa/gen/generator.h"
+#include "tools/gen/generator.h"
 #include "visa/target/builtin.h"
 #include "visa/target/target_json.h"
 #include "visa/text/printer.h"
@@ -67,7 +67,7 @@ TEST(ClassicLoop, SweepOfGeneratedKernels) {
   const uint64_t seeds = wanted != nullptr ? std::stoul(wanted) : 40;
   uint64_t spilled = 0;
   for (uint64_t seed = 0; seed < seeds; ++seed) {
-    const Kernel kernel = Must(Kernel::Parse(PrintKernel(Must(visa::GenerateKernel({.seed = seed})))));
+    const Kernel kernel = Must(Kernel::Parse(PrintKernel(Must(gen::GenerateKernel({.seed = seed})))));
     const absl::StatusOr<Result> result = RunClassicLoop(kernel, {.budget = seed % 2 == 0 ? 0 : 64});
     if (result.ok()) spilled += result->statistics().fills != 0 ? 1 : 0;
     EXPECT_TRUE(result.ok() || absl::IsResourceExhausted(result.status())) << seed << ": " << result.status();

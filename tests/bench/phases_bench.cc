@@ -6,14 +6,14 @@
 
 #include "regalloc/check/checker.h"
 #include "tests/support/kernels.h"
-#include "visa/gen/generator.h"
+#include "tools/gen/generator.h"
 #include "visa/sim/compare.h"
 #include "visa/text/printer.h"
 
 namespace spillway::testing {
 namespace {
 
-using Shape = visa::GenOptions::Shape;
+using Shape = gen::GenOptions::Shape;
 
 // Times `body`, and reports it for each instruction of the kernel.
 template <typename Body>
@@ -91,7 +91,7 @@ void ProofCost(benchmark::State& state, const regalloc::AllocOptions& options) {
 }
 
 void Scaling(benchmark::State& state, Shape shape) {
-  Allocate(state, Must(visa::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})),
+  Allocate(state, Must(gen::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})),
            regalloc::Tier::kColor);
 }
 

@@ -8,7 +8,7 @@
 #include "regalloc/check/checker.h"
 #include "regalloc/driver/allocate.h"
 #include "tests/support/fixtures.h"
-#include "visa/gen/generator.h"
+#include "tools/gen/generator.h"
 #include "visa/ir/footprint.h"
 #include "visa/ir/message.h"
 #include "visa/ir/validate.h"
@@ -218,7 +218,7 @@ TEST(Mutation, CheckerRejectsEveryMutantThatTheSimulatorRejects) {
     for (int round = 0; round < Rounds(); ++round) campaign.Attack(input, ModeFor(number++));
   }
   for (int seed = 0; seed < kGeneratedKernels * Rounds(); ++seed) {
-    campaign.Attack(testing::Must(visa::GenerateKernel({.seed = static_cast<uint64_t>(seed)})), ModeFor(seed));
+    campaign.Attack(testing::Must(gen::GenerateKernel({.seed = static_cast<uint64_t>(seed)})), ModeFor(seed));
   }
   campaign.Conclude();
 }

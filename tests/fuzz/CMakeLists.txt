@@ -1,6 +1,6 @@
 add_library(spillway_fuzz_targets STATIC targets.cc)
 spillway_configure(spillway_fuzz_targets)
-target_link_libraries(spillway_fuzz_targets PUBLIC spillway_internal)
+target_link_libraries(spillway_fuzz_targets PUBLIC spillway_tools)
 
 add_custom_target(fuzzers)
 foreach(target G4 Visa Target Dimacs Generated)

@@ -3,11 +3,11 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "regalloc/graph/dimacs.h"
-#include "regalloc/stress/stress.h"
+#include "tools/graphs/dimacs.h"
+#include "tools/report/bank_report.h"
+#include "tools/stress/stress.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/random.h"
-#include "visa/target/bank_report.h"
 #include "visa/target/target_json.h"
 #include "visa/text/printer.h"
 #include "visa/text/reader.h"
@@ -42,10 +42,10 @@ void Target(std::string_view bytes) {
   Require(visa::ReadTarget(PrintTarget(*description), "printed").status());
   const auto target = visa::Target::Create(*description);
   Require(target.status());
-  ReportBanks(**target);
+  tools::ReportBanks(**target);
 }
 
-void Dimacs(std::string_view bytes) { regalloc::ReadDimacs(bytes, "fuzz").status().IgnoreError(); }
+void Dimacs(std::string_view bytes) { tools::ReadDimacs(bytes, "fuzz").status().IgnoreError(); }
 
 void Generated(std::string_view bytes) {
   uint64_t seed = 0;
@@ -53,7 +53,7 @@ void Generated(std::string_view bytes) {
   // Small enough for `spillsim gen --seed N --check 1` to repeat it.
   seed >>= 35;
   regalloc::Allocator allocator;
-  const absl::Status status = regalloc::StressOnce({.seed = seed, .forms = visa::GenOptions::kAny}, allocator).status;
+  const absl::Status status = stress::StressOnce({.seed = seed, .forms = gen::GenOptions::kAny}, allocator).status;
   if (!status.ok()) std::cerr << "seed " << seed << ": ";
   Require(status);
 }

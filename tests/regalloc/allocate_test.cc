@@ -1,8 +1,8 @@
+#include "regalloc/driver/debug_info.h"
 #include "regalloc/driver/grf_modes.h"
 #include "regalloc/driver/verify.h"
-#include "regalloc/stats/bound.h"
-#include "regalloc/stats/debug_info.h"
 #include "tests/support/kernels.h"
+#include "tools/report/bound.h"
 #include "visa/asm/assembly.h"
 #include "visa/ir/footprint.h"
 #include "visa/ir/message.h"
@@ -244,7 +244,7 @@ TEST(Bound, IsMetWhereTheBestPlanIsPlain) {
   const visa::Kernel kernel = SmallKernel(
       Each(136, "A#", " "),
       Concat(Each(136, "sends.ugm (8) A#(0,0):d OUT(0,0) null 0x0:ud 0x2100500:ud"), Each(136, "out A#"), "end"));
-  const regalloc::RunTraffic run = Must(regalloc::MeasureRun(kernel, AllocateVerified(kernel).kernel, 1));
+  const tools::RunTraffic run = Must(tools::MeasureRun(kernel, AllocateVerified(kernel).kernel, 1));
   EXPECT_EQ(run.bound_rows, 2 * (136 - 128));
   EXPECT_EQ(run.moved_rows, 2 * (137 - 127));
 }

@@ -3,8 +3,8 @@
 #include <fstream>
 
 #include "regalloc/driver/verify.h"
-#include "regalloc/stress/stress.h"
 #include "tests/support/kernels.h"
+#include "tools/stress/stress.h"
 #include "visa/support/strings.h"
 #include "visa/text/printer.h"
 
@@ -63,7 +63,7 @@ void ExpectSeedsVerify(int first, int count, Run run) {
   int verified = 0;
   int spilled = 0;
   for (int seed = first; seed < first + count; ++seed) {
-    const regalloc::StressResult result = run(static_cast<uint64_t>(seed), allocator);
+    const stress::StressResult result = run(static_cast<uint64_t>(seed), allocator);
     EXPECT_OK(result.status) << "seed " << seed << (result.failed ? " with " + FlagsOf(*result.failed) : "");
     verified += result.verified ? 1 : 0;
     spilled += result.spilled ? 1 : 0;
@@ -72,11 +72,11 @@ void ExpectSeedsVerify(int first, int count, Run run) {
   EXPECT_GT(2 * spilled, count);
 }
 
-regalloc::StressResult CommonForms(uint64_t seed, regalloc::Allocator& allocator) {
-  return StressOnce({.seed = seed}, allocator);
+stress::StressResult CommonForms(uint64_t seed, regalloc::Allocator& allocator) {
+  return stress::StressOnce({.seed = seed}, allocator);
 }
-regalloc::StressResult AnyForms(uint64_t seed, regalloc::Allocator& allocator) {
-  return StressOnce({.seed = seed, .forms = visa::GenOptions::kAny}, allocator);
+stress::StressResult AnyForms(uint64_t seed, regalloc::Allocator& allocator) {
+  return stress::StressOnce({.seed = seed, .forms = gen::GenOptions::kAny}, allocator);
 }
 
 TEST(Generated, AFewKernelsVerify) { ExpectSeedsVerify(1, 20, AnyForms); }
@@ -86,7 +86,7 @@ TEST(GeneratedSweep, KernelsOfAnyFormVerify) { ExpectSeedsVerify(21, 1000, AnyFo
 TEST(GeneratedSweep, KernelsOfLegalFormsAllocateAsTheyStand) {
   regalloc::Allocator allocator;
   for (uint64_t seed = 0; seed < 300; ++seed)
-    EXPECT_OK(allocator.Allocate(Must(visa::GenerateKernel({.seed = seed, .forms = visa::GenOptions::kLegal})), {}))
+    EXPECT_OK(allocator.Allocate(Must(gen::GenerateKernel({.seed = seed, .forms = gen::GenOptions::kLegal})), {}))
         << seed;
 }
 
@@ -95,30 +95,30 @@ TEST(EditedSweep, OwnKernelsVerify) {
   const std::array originals = {OwnKernel("treewalk-pvc-simd32_f0"), OwnKernel("funcptr-dg2-simd8"),
                                 OwnKernel("subcalls-dg2-simd16"), OwnKernel("flags-tgllp-simd16")};
   ExpectSeedsVerify(0, 100, [&](uint64_t seed, regalloc::Allocator& allocator) {
-    return StressEdit(originals[seed % originals.size()], kPressure, seed, allocator);
+    return stress::StressEdit(originals[seed % originals.size()], kPressure, seed, allocator);
   });
 }
 
 TEST(Refusals, NeedACauseInTheKernelOrTheOptions) {
-  using regalloc::Refusal;
+  using stress::Refusal;
   constexpr absl::StatusCode kNoRoom = absl::StatusCode::kResourceExhausted;
   const visa::Kernel kernel =
       SmallKernel("V:256", "(W) sends.ugm (1) V(0,0):d OUT(0,0) null 0x0:ud 0x280f500:ud\nout V\nend");
-  EXPECT_EQ(regalloc::JustifyRefusal(kernel, {.budget = 8}, kNoRoom), Refusal::kGrfs);
-  EXPECT_EQ(regalloc::JustifyRefusal(kernel, {.spill_offset_bytes = 1 << 18}, kNoRoom), Refusal::kScratch);
-  EXPECT_EQ(regalloc::JustifyRefusal(kernel, {.budget = 14}, kNoRoom), std::nullopt);
+  EXPECT_EQ(stress::JustifyRefusal(kernel, {.budget = 8}, kNoRoom), Refusal::kGrfs);
+  EXPECT_EQ(stress::JustifyRefusal(kernel, {.spill_offset_bytes = 1 << 18}, kNoRoom), Refusal::kScratch);
+  EXPECT_EQ(stress::JustifyRefusal(kernel, {.budget = 14}, kNoRoom), std::nullopt);
   for (const absl::StatusCode code :
        {absl::StatusCode::kInvalidArgument, absl::StatusCode::kInternal, absl::StatusCode::kAborted})
-    EXPECT_EQ(regalloc::JustifyRefusal(kernel, {.budget = 8}, code), std::nullopt);
+    EXPECT_EQ(stress::JustifyRefusal(kernel, {.budget = 8}, code), std::nullopt);
 }
 
 TEST(Refusals, LeadToLooserOptionsUntilTheKernelVerifies) {
   regalloc::Allocator allocator;
-  const regalloc::StressResult result =
-      RunTrial({.kernel = OwnKernel("topk-dg2-simd16"), .options = {.budget = 2}}, allocator);
+  const stress::StressResult result =
+      stress::RunTrial({.kernel = OwnKernel("topk-dg2-simd16"), .options = {.budget = 2}}, allocator);
   EXPECT_OK(result.status);
   EXPECT_TRUE(result.verified);
-  EXPECT_THAT(result.refusals, ::testing::Contains(regalloc::Refusal::kGrfs));
+  EXPECT_THAT(result.refusals, ::testing::Contains(stress::Refusal::kGrfs));
 }
 
 TEST(Determinism, AnAllocatorRepeatsItself) {

@@ -4,9 +4,9 @@
 #include <set>
 #include <string>
 
-#include "regalloc/stress/stress.h"
 #include "spillway/allocator.h"
 #include "tests/support/fixtures.h"
+#include "tools/stress/stress.h"
 #include "visa/ir/footprint.h"
 #include "visa/support/strings.h"
 #include "visa/target/builtin.h"
@@ -152,7 +152,7 @@ void NoteKernel(const Kernel& kernel, Coverage& coverage) {
   }
 }
 
-void NoteOptions(const regalloc::Trial& trial, Coverage& coverage) {
+void NoteOptions(const stress::Trial& trial, Coverage& coverage) {
   // Those of the API are the driver's, or else: `pins` and `forbid_spill` set attributes of variables,
   // `auto_grf_threshold` and `legalize` are fields of the trial, and `verify` is always on.
   [[maybe_unused]] const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = spillway::Options();
@@ -211,8 +211,8 @@ TEST(GeneratorSweep, CoversAllThatIsAcceptedExceptWhatIsListed) {
   regalloc::Allocator allocator;
   int targets = 0;
   for (uint64_t seed = 0; seed < kTrials; ++seed) {
-    const regalloc::Trial trial =
-        testing::Must(regalloc::GeneratedTrial({.seed = seed, .forms = GenOptions::kAny}, allocator));
+    const stress::Trial trial =
+        testing::Must(stress::GeneratedTrial({.seed = seed, .forms = gen::GenOptions::kAny}, allocator));
     NoteKernel(trial.kernel, coverage);
     NoteOptions(trial, coverage);
     if (trial.varied_target && ++targets <= kTargetsToCompare) NoteTarget(*trial.kernel.target, coverage);

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "tests/support/fixtures.h"
+#include "tools/report/bank_report.h"
 #include "visa/support/strings.h"
-#include "visa/target/bank_report.h"
 #include "visa/target/builtin.h"
 
 namespace spillway::visa {
@@ -187,14 +187,14 @@ TEST(Intel, SpillRoutesComeFromTheBanks) {
 
 TEST(BankReport, ShowsTheTablesAndOneClass) {
   const auto target = Must(BuiltinTarget("GFX10"));
-  const std::string report = ReportBanks(*target);
+  const std::string report = tools::ReportBanks(*target);
   EXPECT_THAT(report, ContainsRegex("2 +VCC +sgpr +32/64 +3 +VGPR"));
   EXPECT_THAT(report, ContainsRegex("VS_32 +32 +SGPR, VGPR +ambiguous"));
   EXPECT_THAT(report, ContainsRegex("VGPR +SGPR +read_first_lane +3"));
-  EXPECT_THAT(Must(ReportClass(*target, "SReg_32")), ContainsRegex("Resolves to +SGPR; VCC for a 1-bit value"));
-  EXPECT_THAT(Must(ReportClass(*target, "0")), HasSubstr("AReg_16, id 0"));
-  EXPECT_THAT(ErrorOf(ReportClass(*target, "900")), HasSubstr("out of range"));
-  EXPECT_THAT(ErrorOf(ReportClass(*target, "Nope")), HasSubstr("no class 'Nope'"));
+  EXPECT_THAT(Must(tools::ReportClass(*target, "SReg_32")), ContainsRegex("Resolves to +SGPR; VCC for a 1-bit value"));
+  EXPECT_THAT(Must(tools::ReportClass(*target, "0")), HasSubstr("AReg_16, id 0"));
+  EXPECT_THAT(ErrorOf(tools::ReportClass(*target, "900")), HasSubstr("out of range"));
+  EXPECT_THAT(ErrorOf(tools::ReportClass(*target, "Nope")), HasSubstr("no class 'Nope'"));
 }
 
 }  // namespace

@@ -2,9 +2,9 @@
 #include "visa/flow/sections.h"
 
 #include "tests/support/kernels.h"
+#include "tools/gen/generator.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/flow/call_reach.h"
-#include "visa/gen/generator.h"
 #include "visa/support/random.h"
 #include "visa/support/strings.h"
 
@@ -31,7 +31,7 @@ bool IsSection(const FlowGraph& graph, IdRange<BlockId> run) {
 TEST(Sections, AreEnteredAndLeftOnlyAtTheirEnds) {
   int long_ones = 0;
   for (uint64_t seed = 0; seed < 12; ++seed) {
-    const FlowGraph graph = Must(BuildFlowGraph(Must(visa::GenerateKernel({.seed = seed}))));
+    const FlowGraph graph = Must(BuildFlowGraph(Must(gen::GenerateKernel({.seed = seed}))));
     const visa::Sections sections(graph);
     for (const BlockId next : graph.ids()) {
       for (BlockId limit; limit < next; limit = BlockId(2 * limit.index() + 3)) {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "regalloc/stats/debug_info.h"
+#include "regalloc/driver/debug_info.h"
 #include "visa/text/printer.h"
 
 namespace spillway::tools {

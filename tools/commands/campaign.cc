@@ -16,7 +16,7 @@
 namespace spillway::tools {
 namespace {
 
-using regalloc::StressResult;
+using stress::StressResult;
 
 // Results are printed after each batch, in the order of their seeds.
 constexpr int kBatchTrials = 2000;
@@ -37,10 +37,10 @@ class Tally {
   std::string Text() const {
     std::string text = Concat(verified_, " of ", all_, " kernels verified; ", spilled_, " spill; ",
                               all_ - verified_ - failed_, " rightly refused; ", failed_, " failed\n");
-    for (int cause = 0; cause < regalloc::kRefusalCount; ++cause) {
+    for (int cause = 0; cause < stress::kRefusalCount; ++cause) {
       if (refused_[cause] + loosened_[cause] == 0) continue;
       absl::StrAppendFormat(&text, "  %-24s %7d refused, %7d verified with looser options\n",
-                            ToAbsl(NameOf(static_cast<regalloc::Refusal>(cause))), refused_[cause], loosened_[cause]);
+                            ToAbsl(NameOf(static_cast<stress::Refusal>(cause))), refused_[cause], loosened_[cause]);
     }
     return text;
   }
@@ -50,22 +50,22 @@ class Tally {
   int verified_ = 0;
   int spilled_ = 0;
   int failed_ = 0;
-  std::array<int, regalloc::kRefusalCount> refused_{};
-  std::array<int, regalloc::kRefusalCount> loosened_{};
+  std::array<int, stress::kRefusalCount> refused_{};
+  std::array<int, stress::kRefusalCount> loosened_{};
 };
 
 StressResult RunSeed(const Campaign& campaign, int seed, regalloc::Allocator& allocator) {
   if (!campaign.originals.empty()) {
     const Originals::Entry& original = campaign.originals.For(seed);
-    return StressEdit(original.kernel, original.pressure_grfs, seed, allocator);
+    return stress::StressEdit(original.kernel, original.pressure_grfs, seed, allocator);
   }
-  visa::GenOptions generator = campaign.generator;
+  gen::GenOptions generator = campaign.generator;
   generator.seed = seed;
-  return StressOnce(generator, allocator);
+  return stress::StressOnce(generator, allocator);
 }
 
 // Gives the command that fails on the saved files.
-absl::StatusOr<std::string> SaveTrial(const regalloc::Trial& trial, const std::string& stem,
+absl::StatusOr<std::string> SaveTrial(const stress::Trial& trial, const std::string& stem,
                                       const std::vector<std::string>& inputs) {
   SPILLWAY_RETURN_IF_ERROR(CheckOutputs(inputs, {{"--save", Concat(stem, ".g4")}}));
   std::string command = Concat("spillsim alloc ", stem, ".g4 --verify ", FlagsOf(trial));
@@ -85,7 +85,7 @@ std::string DescribeFailure(const Campaign& campaign, int seed, const StressResu
   if (!result.failed || campaign.save_folder.empty()) return text;
   const std::filesystem::path stem = std::filesystem::path(campaign.save_folder) / Concat("seed", seed);
   const absl::StatusOr<std::string> command =
-      SaveTrial(ShrinkFailure(*result.failed, allocator), stem.string(), campaign.originals.paths());
+      SaveTrial(stress::ShrinkFailure(*result.failed, allocator), stem.string(), campaign.originals.paths());
   return Concat(text, "  ", command.ok() ? *command : command.status().message(), "\n");
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "regalloc/stress/stress.h"
 #include "tools/cli/command.h"
+#include "tools/stress/stress.h"
 
 namespace spillway::tools {
 
@@ -29,7 +29,7 @@ class Originals {
 };
 
 struct Campaign {
-  visa::GenOptions generator;
+  gen::GenOptions generator;
   Originals originals;  // if there are any, they are edited instead
   int first_seed = 1;
   int count = 0;

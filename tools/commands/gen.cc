@@ -9,8 +9,8 @@
 #include "tools/cli/outputs.h"
 #include "tools/commands/campaign.h"
 #include "tools/commands/commands.h"
-#include "visa/gen/editor.h"
-#include "visa/gen/reducer.h"
+#include "tools/gen/editor.h"
+#include "tools/gen/reducer.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
 #include "visa/target/builtin.h"
@@ -43,19 +43,18 @@ class GenCommand : public Command {
     if (const absl::Status usage = SetUp(campaign); !usage.ok()) return Report(usage);
     if (check_ != 0) return RunCampaign(campaign);
     const absl::StatusOr<visa::Kernel> kernel =
-        edit_.empty() ? GenerateKernel(campaign.generator)
-                      : EditKernel(campaign.originals.For(seed_).kernel, {static_cast<uint64_t>(seed_)});
+        edit_.empty() ? gen::GenerateKernel(campaign.generator)
+                      : gen::EditKernel(campaign.originals.For(seed_).kernel, {static_cast<uint64_t>(seed_)});
     return Report(kernel.ok() ? WriteFile(output_, PrintKernel(*kernel)) : kernel.status());
   }
 
  private:
-  visa::GenOptions Options() const {
-    using visa::GenOptions;
-    const auto shape = static_cast<GenOptions::Shape>(std::ranges::find(shapes_, shape_) - shapes_.begin());
+  gen::GenOptions Options() const {
+    const auto shape = static_cast<gen::GenOptions::Shape>(std::ranges::find(shapes_, shape_) - shapes_.begin());
     const bool any = forms_ == "any" || (forms_ == "auto" && check_ != 0);
-    const GenOptions::Forms forms = any                  ? GenOptions::kAny
-                                    : forms_ == "common" ? GenOptions::kCommon
-                                                         : GenOptions::kLegal;
+    const gen::GenOptions::Forms forms = any                  ? gen::GenOptions::kAny
+                                         : forms_ == "common" ? gen::GenOptions::kCommon
+                                                              : gen::GenOptions::kLegal;
     return {static_cast<uint64_t>(seed_), platform_, instructions_, shape, forms};
   }
 
@@ -113,8 +112,8 @@ class ReduceCommand : public Command {
     if (failure.ok())
       return BadInput(kernel.path,
                       ": this kernel allocates and verifies with these flags, so there is nothing to reduce");
-    const visa::Kernel small = visa::Reduce(
-        kernel, [&](const visa::Kernel& candidate) { return Attempt(candidate).code() == failure.code(); });
+    const visa::Kernel small =
+        gen::Reduce(kernel, [&](const visa::Kernel& candidate) { return Attempt(candidate).code() == failure.code(); });
     PrintError(
         Concat("reduced from ", kernel.instructions.size(), " to ", small.instructions.size(), " instructions\n"));
     return WriteFile(output_, PrintKernel(small));

@@ -2,12 +2,12 @@
 #include <nlohmann/json.hpp>
 
 #include "regalloc/driver/allocate.h"
-#include "regalloc/graph/dimacs.h"
-#include "regalloc/graph/kernel_graph.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
+#include "tools/graphs/dimacs.h"
+#include "tools/graphs/kernel_graph.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
 
@@ -29,8 +29,7 @@ class ColorCommand : public Command {
   absl::Status ColorFile() const {
     SPILLWAY_RETURN_IF_ERROR(CheckOutputs({file_}, {{"--json", json_}}));
     SPILLWAY_ASSIGN_OR_RETURN(const std::string text, ReadFile(file_));
-    SPILLWAY_ASSIGN_OR_RETURN(const InterferenceGraph graph,
-                              regalloc::ReadDimacs(text, file_ == "-" ? "<stdin>" : file_));
+    SPILLWAY_ASSIGN_OR_RETURN(const InterferenceGraph graph, ReadDimacs(text, file_ == "-" ? "<stdin>" : file_));
     SPILLWAY_ASSIGN_OR_RETURN(const GraphColoring coloring,
                               Color(graph, colors_ == 0 ? std::nullopt : std::optional(colors_)));
     if (!json_.empty()) SPILLWAY_RETURN_IF_ERROR(WriteFile(json_, JsonOf(graph, coloring)));
@@ -74,7 +73,7 @@ class GraphCommand : public Command {
     }
     SPILLWAY_ASSIGN_OR_RETURN(const regalloc::Allocation allocation,
                               regalloc::Allocator().Allocate(kernel, {.want_insight = true}));
-    SPILLWAY_ASSIGN_OR_RETURN(const regalloc::KernelGraph graph, BuildKernelGraph(kernel, allocation.insight));
+    SPILLWAY_ASSIGN_OR_RETURN(const KernelGraph graph, BuildKernelGraph(kernel, allocation.insight));
     return WriteFile(output_, format_ == "dot" ? PrintGraphviz(graph) : PrintDimacs(graph));
   }
 

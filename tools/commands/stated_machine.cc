@@ -2,8 +2,8 @@
 
 #include "absl/strings/match.h"
 #include "regalloc/check/declarations.h"
+#include "visa/support/source_text.h"
 #include "visa/support/status.h"
-#include "visa/text/source_text.h"
 
 namespace spillway::tools {
 namespace {

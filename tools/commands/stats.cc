@@ -1,12 +1,12 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
-#include "regalloc/stats/bound.h"
-#include "regalloc/stats/traffic.h"
+#include "regalloc/driver/traffic.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
+#include "tools/report/bound.h"
 #include "visa/analysis/bank_conflicts.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/support/status.h"
@@ -73,7 +73,7 @@ class StatsCommand : public Command {
       options.target = kernel.target;
       options.grf_count = kernel.grf_count;
       SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel input, LoadKernel(input_, options));
-      SPILLWAY_ASSIGN_OR_RETURN(const regalloc::RunTraffic run, regalloc::MeasureRun(input, kernel, /*seed=*/1));
+      SPILLWAY_ASSIGN_OR_RETURN(const RunTraffic run, MeasureRun(input, kernel, /*seed=*/1));
       json["run_traffic_rows"] = run.moved_rows;
       json["run_bound_rows"] = run.bound_rows;
       absl::StrAppendFormat(&text, "  one run         %.0f rows, against a lower bound of %.1f\n", run.moved_rows,

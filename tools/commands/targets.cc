@@ -3,8 +3,8 @@
 #include "tools/cli/inputs.h"
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
+#include "tools/report/bank_report.h"
 #include "visa/support/status.h"
-#include "visa/target/bank_report.h"
 #include "visa/target/builtin.h"
 #include "visa/target/target_json.h"
 

@@ -7,8 +7,8 @@
 #include "tools/cli/files.h"
 #include "tools/opencl/process.h"
 #include "visa/lower/statement.h"
+#include "visa/support/source_text.h"
 #include "visa/support/status.h"
-#include "visa/text/source_text.h"
 
 namespace spillway::tools {
 namespace {

@@ -8,9 +8,9 @@
 #include "absl/strings/str_join.h"
 #include "visa/asm/operand_syntax.h"
 #include "visa/ir/message.h"
+#include "visa/support/source_text.h"
 #include "visa/support/status.h"
 #include "visa/text/printer.h"
-#include "visa/text/source_text.h"
 
 namespace spillway::visa {
 namespace {

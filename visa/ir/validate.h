@@ -4,7 +4,6 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "visa/analysis/kernel_flow.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::visa {

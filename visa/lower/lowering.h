@@ -12,7 +12,7 @@
 #include "absl/status/status.h"
 #include "visa/ir/kernel.h"
 #include "visa/lower/statement.h"
-#include "visa/text/source_text.h"
+#include "visa/support/source_text.h"
 
 namespace spillway::visa {
 

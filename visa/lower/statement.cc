@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "visa/support/id.h"
+#include "visa/support/source_text.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
-#include "visa/text/source_text.h"
 
 namespace spillway::visa {
 namespace {

@@ -8,11 +8,11 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "visa/support/source_text.h"
 #include "visa/support/status.h"
 #include "visa/target/spellings.h"
 #include "visa/target/target.h"
 #include "visa/target/target_keys.h"
-#include "visa/text/source_text.h"
 
 namespace spillway::visa {
 namespace {

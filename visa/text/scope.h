@@ -8,8 +8,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "visa/ir/kernel.h"
+#include "visa/support/source_text.h"
 #include "visa/support/strings.h"
-#include "visa/text/source_text.h"
 
 namespace spillway::visa {
 
