@@ -113,8 +113,8 @@ enum class Overlap : uint8_t {
   kHalves,   // the result's first register is not the source's last, unless they have no byte in common
 };
 
-// Bytes of a variable that an instruction reads or writes. Operands that name the same byte find it in one
-// place.
+// Bytes of a variable that an instruction reads or writes. Two operands of one instruction find a register's worth of a
+// variable in the same place. If they have none in common, their places are independent.
 struct Operand {
   int variable = 0;
   // In a file that counts bits, these two are in bits, as are the pattern, the pitch, the period and the header.
@@ -194,7 +194,8 @@ struct FileSettings {
   RegisterMask kept_by_calls = {};
   // Using one makes the host save and restore it, which counts as a spill and a fill. No implied operand is in one.
   RegisterMask must_save = {};
-  RegisterMask overwritten_by_subroutines = {};  // by code that the host adds to them later
+  // By code that the host adds to subroutines later. Only values that a subroutine names are in one while it runs.
+  RegisterMask overwritten_by_subroutines = {};
 
   // The sizes that a spill or a fill may have, in registers. They must include 1. Empty allows any up to 128.
   std::vector<int> spill_sizes = {};
