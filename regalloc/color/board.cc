@@ -138,11 +138,25 @@ RegisterSet Board::BarredByCalls(CellId cell, Segment ticks) const {
   return barred;
 }
 
+RegisterSet Board::AlignedStarts(const Node& node) const {
+  const spill::Values& values = in_.values;
+  const spill::Cell& first = values.cell(pieces_[node.pieces.front()].cell);
+  const spill::Root& root = values.table().roots[first.root];
+  const int row_bytes = values.space().row_bytes;
+  RegisterSet starts =
+      RegisterSet::Every(root.align_bytes > row_bytes ? root.align_bytes / row_bytes : 1, node.first_row);
+  const std::vector<int>& strides = values.table().fixed_strides;
+  for (int row = 0; !strides.empty() && first.root == spill::kFileRoot && row < node.rows; ++row)
+    starts &= RegisterSet::Every(strides[node.first_row + row], node.first_row);
+  // A home is a place for the whole variable, so even the rows that nothing names must exist.
+  if (root.pinned || root.partly_homed)
+    starts &= RegisterSet::Range(node.first_row, node.first_row + values.space().rows - root.rows + 1);
+  return starts;
+}
+
 RegisterSet Board::Starts(const Node& node, bool respect_others) const {
   const spill::Values& values = in_.values;
-  const spill::Root& root = values.RootOf(pieces_[node.pieces.front()].cell);
-  RegisterSet starts = RegisterSet::Every(
-      root.align_bytes > values.space().row_bytes ? root.align_bytes / values.space().row_bytes : 1, node.first_row);
+  RegisterSet starts = AlignedStarts(node);
   const RegisterSet usable = ApplyConstraints(node, starts);
   CellId current;
   RegisterSet taken;

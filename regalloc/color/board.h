@@ -88,6 +88,7 @@ class Board {
 
  private:
   RegisterSet Starts(const Node& node, bool respect_others) const;
+  RegisterSet AlignedStarts(const Node& node) const;
   // Applies the node's constraints, and returns the rows that it may use.
   RegisterSet ApplyConstraints(const Node& node, RegisterSet& starts) const;
   RegisterSet ClaimedBy(spill::RoutineId routine) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace spillway::spill {
 namespace {
@@ -49,6 +50,7 @@ class CellFinder {
     table_.roots.Clear();
     table_.root_of.Assign(code_.variables().size());
     table_.fixed_variables.clear();
+    table_.fixed_strides.clear();
     table_.accesses.Clear();
     table_.untracked.clear();
     table_.rules.assign(steps_.count(), {});
@@ -99,9 +101,17 @@ class CellFinder {
                                                   CeilDiv(variable.fixed_byte + facts.size_bytes, row_bytes));
       if (variable.input != host::Input::kNo) arriving_rows_ |= rows;
       if (variable.input == host::Input::kForAll) arriving_for_all_ |= rows;
+      if (facts.align_bytes > row_bytes && variable.fixed_byte % facts.align_bytes == 0)
+        NoteStride(rows, facts.align_bytes / row_bytes);
     }
     table_.roots.Reserve(count + 1);
     if (2 * count > code_.variables().size()) table_.accesses.Reserve(code_.operand_count() + 64);
+  }
+
+  void NoteStride(const RegisterSet& rows, int stride) {
+    table_.fixed_strides.resize(table_.space.rows, 1);
+    for (int row = rows.First(); row >= 0; row = rows.First(row + 1))
+      table_.fixed_strides[row] = std::min(RegisterSet::kSize, std::lcm(table_.fixed_strides[row], stride));
   }
 
   RootId RootFor(VarId id) {
@@ -179,7 +189,10 @@ class CellFinder {
     access.unmasked = operand.channels == host::Channels::kDefault ? code_.FactsOf(variable).follows_thread
                                                                    : operand.channels == host::Channels::kAll;
     if (!access.direct || operand.stays) access.placement = is_fixed ? Placement::kFixed : Placement::kHome;
-    root.homed |= access.placement == Placement::kHome;
+    if (access.placement == Placement::kHome) {
+      root.homed = true;
+      root.partly_homed |= span.begin >= row_units_ || span.end <= (root.rows - 1) * row_units_;
+    }
     root.owns_rows |= operand.lowest_register != host::kNone;
     root.written_unmasked |=
         table_.space.row_bytes <= kSmallRowBytes && access.direct && access.unmasked && access.writes();

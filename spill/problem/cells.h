@@ -36,6 +36,7 @@ struct Root {
   bool written_unmasked = false;
   bool owns_rows = false;  // a call writes it, or an operand demands particular registers, so it shares none
   bool follows_thread = false;
+  bool partly_homed = false;  // an access with Placement::kHome leaves out some of its rows
 };
 
 enum class Placement : uint8_t {
@@ -96,6 +97,8 @@ struct CellTable {
   IdVector<RootId, Root> roots;
   IdVector<VarId, RootId> root_of;
   std::vector<VarId> fixed_variables;
+  // By row of the file: a fixed variable that is there only moves by multiples of so many rows. Empty if all are 1.
+  std::vector<int> fixed_strides;
   IdVector<CellId, Cell> cells;  // those of one root are consecutive
   std::vector<CellId> cell_of_row;
   IdVector<AccessId, Access> accesses;  // those of one step are consecutive, reads first
