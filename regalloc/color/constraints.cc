@@ -81,10 +81,10 @@ class ConstraintFinder {
     return result.rows == source.rows && UnitOf(result) == UnitOf(source);
   }
 
-  // Pieces that are both occupied in one tick are kept apart anyway.
+  // Pieces that are both occupied in one tick are kept apart anyway. Repair may cut a tied one short.
   bool SpansStep(const Extent& extent, int step) const {
     const spill::Piece& piece = pieces_[extent.piece];
-    return piece.ticks.begin <= spill::ReadTick(step) && piece.ticks.end > spill::WriteTick(step) &&
+    return !piece.tied && piece.ticks.begin <= spill::ReadTick(step) && piece.ticks.end > spill::WriteTick(step) &&
            values_.cell(piece.cell).rows == extent.rows;
   }
 

@@ -134,16 +134,21 @@ bool Repairer::PlaceAlone(Atom atom) {
     if (is_evictable(id)) Evict(id);
   }
   std::erase_if(atom, [this](PieceId id) { return !pieces_[id].resident(); });
-  const auto stands_alone = [this](PieceId id) { return IsFreeUse(id); };
-  if (pieces_.has_joined_uses || (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone)))
-    return PlaceOperand(atom);
-  // Nothing then holds the operands of different branches together, and that of a call need not survive the call.
   const auto step_of = [this](PieceId id) { return StepOfTick(pieces_[id].ticks.begin); };
+  const auto is_loose_use = [this](PieceId id) { return pieces_[id].is_use && !pieces_[id].pinned; };
+  if (pieces_.has_joined_uses || (atom.size() > 1 && !std::ranges::all_of(atom, is_loose_use)))
+    return PlaceOperand(atom);
+  // The operand of a call then need not survive the call.
+  for (const PieceId id : atom) {
+    Piece& use = pieces_[id];
+    if (use.is_use && use.tied && !use.writes) use.ticks.end = spill::WriteTick(step_of(id));
+  }
+  const auto stands_alone = [this](PieceId id) { return IsFreeUse(id); };
+  if (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone)) return PlaceOperand(atom);
+  // Nothing holds the operands of different branches together.
   std::ranges::stable_sort(atom, {}, step_of);
   Atom operand;
   for (size_t i = 0; i < atom.size(); ++i) {
-    Piece& use = pieces_[atom[i]];
-    if (use.is_use && use.tied && !use.writes) use.ticks.end = spill::WriteTick(step_of(atom[i]));
     operand.push_back(atom[i]);
     const bool is_complete = i + 1 == atom.size() || step_of(atom[i + 1]) != step_of(atom[i]);
     if (is_complete && !PlaceOperand(std::exchange(operand, {}))) return false;

@@ -1,5 +1,6 @@
 #include "spill/problem/flow.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -14,7 +15,8 @@ static_assert(static_cast<int>(host::EdgeKind::kChannels) == static_cast<int>(vi
 
 class FlowFinder {
  public:
-  explicit FlowFinder(const host::Problem& problem) : problem_(problem), ways_out_(problem.blocks.size()) {}
+  explicit FlowFinder(const host::Problem& problem)
+      : problem_(problem), ways_out_(problem.blocks.size()), ways_in_(problem.blocks.size()) {}
 
   absl::StatusOr<Flow> Run() {
     for (const host::Edge& edge : problem_.edges) NoteWayOut(edge);
@@ -44,10 +46,25 @@ class FlowFinder {
   enum class WayOut : uint8_t { kNone, kFallsThrough, kOther };
 
   void NoteWayOut(const host::Edge& edge) {
+    ++ways_in_[edge.to];
     if (edge.kind == host::EdgeKind::kSkip) return;
     const bool falls = edge.kind == host::EdgeKind::kBoth && edge.to == edge.from + 1;
     WayOut& way = ways_out_[edge.from];
     way = falls && way == WayOut::kNone ? WayOut::kFallsThrough : WayOut::kOther;
+  }
+
+  // Whether the edits after the call that ends a block can go in the next. A result stays in its register until them,
+  // and must not be held there on the other ways into that block.
+  bool NextBlockTakesResults(int block, int call) const {
+    if (ways_out_[block] != WayOut::kFallsThrough) return false;
+    if (ways_in_[block + 1] == 1 || problem_.instructions[call].kind != host::InstructionKind::kCall) return true;
+    const int end = call + 1 < Count(problem_.instructions) ? problem_.instructions[call + 1].first_operand
+                                                            : Count(problem_.operands);
+    return std::all_of(problem_.operands.begin() + problem_.instructions[call].first_operand,
+                       problem_.operands.begin() + end, [this](const host::Operand& operand) {
+                         return operand.effect == host::Effect::kRead ||
+                                problem_.variables[operand.variable].fixed_byte != host::kNone;
+                       });
   }
 
   std::string NameOf(BlockId block) const { return Concat("block ", flow_.parts[block].host_block); }
@@ -74,7 +91,7 @@ class FlowFinder {
       shape.stack_call = inst.kind == host::InstructionKind::kCall;
       shape.optional_call = inst.conditional;
       if (inst.callee != host::kNone) calls_.emplace_back(part, inst.callee);
-      if (shape.returns || (id + 1 == end && ways_out_[block] == WayOut::kFallsThrough)) break;
+      if (shape.returns || (id + 1 == end && NextBlockTakesResults(block, id))) break;
       flow_.parts[part].end_instruction = id + 1;
       edges_.push_back({part, part.next()});
       part = flow_.parts.Add({block, id + 1, end});
@@ -86,6 +103,7 @@ class FlowFinder {
   const host::Problem& problem_;
   Flow flow_;
   std::vector<WayOut> ways_out_;
+  std::vector<int> ways_in_;
   std::vector<BlockId> first_part_;  // of each of the host's blocks, and one more for the end
   std::vector<std::pair<BlockId, int>> calls_;
   IdVector<BlockId, visa::BlockShape> shapes_;
