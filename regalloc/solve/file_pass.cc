@@ -115,6 +115,21 @@ class FilePass {
            manager_.AnswerFor(space_).spare_register == host::kNone;
   }
 
+  // The registers of the ranges that leave their operands little choice.
+  RegisterSet NarrowRanges() const {
+    constexpr int kAmpleChoice = 4;
+    RegisterSet rows;
+    for (const spill::Access& access : values_.table().accesses) {
+      if (!access.operand.valid()) continue;
+      const host::Operand& operand = program_.code[access.operand];
+      if (operand.lowest_register == host::kNone) continue;
+      const RegisterSet range = RegisterSet::Range(operand.lowest_register, operand.highest_register + 1);
+      const int needed = CeilDiv(UnitsOf(program_.code, space_, operand), space_.row_units());
+      if (range.Count() < needed + kAmpleChoice) rows |= range;
+    }
+    return rows;
+  }
+
   absl::Status SetSpareAside() {
     RegisterSet free = registers_.pool;
     for (const spill::VarId id : values_.table().fixed_variables) {
@@ -122,6 +137,7 @@ class FilePass {
       free &= ~RegisterSet::Range(first / space_.row_bytes,
                                   CeilDiv(first + program_.code.FactsOf(id).size_bytes, space_.row_bytes));
     }
+    if (const RegisterSet unwanted = free & ~NarrowRanges(); unwanted.Any()) free = unwanted;
     const int spare = free.Last();
     if (spare < 0)
       return spill::Blamed({.file = space_.file},
