@@ -77,8 +77,15 @@ class ConstraintFinder {
            (space.row_units() - 1);
   }
 
+  // Whether the operand has more rows, which are reserved.
+  bool IsClipped(const Extent& extent) const {
+    const spill::RowSpace& space = values_.space();
+    return extent.access->placement == spill::Placement::kFixed &&
+           UnitOf(extent) + UnitsOf(program_.code, space, *extent.operand) > extent.rows * space.row_units();
+  }
+
   bool CanCoincide(const Extent& result, const Extent& source) const {
-    return result.rows == source.rows && UnitOf(result) == UnitOf(source);
+    return result.rows == source.rows && UnitOf(result) == UnitOf(source) && !IsClipped(result) && !IsClipped(source);
   }
 
   // Pieces that are both occupied in one tick are kept apart anyway. Repair may cut a tied one short.
