@@ -6,6 +6,8 @@
 namespace spillway::visa {
 
 inline constexpr size_t kMaxFileBytes = size_t{512} << 20;
+inline constexpr size_t kMaxJsonValues = 32'000'000;
+inline constexpr size_t kMaxJsonDepth = 16;
 inline constexpr int kMaxInstructions = 2'000'000;
 inline constexpr int kMaxVariables = 2'000'000;
 inline constexpr int kMaxBlocks = 250'000;

@@ -3,15 +3,10 @@
 // `ForEachKey(item, visit)` calls `visit(key, member)` for each member. A key must never change its meaning.
 #pragma once
 
-#include <concepts>
-#include <type_traits>
-
+#include "visa/support/json.h"
 #include "visa/target/description.h"
 
 namespace spillway::visa {
-
-template <typename T, typename Item>
-concept MaybeConst = std::same_as<std::remove_const_t<T>, Item>;
 
 void ForEachKey(MaybeConst<ModeDescription> auto& mode, auto visit) {
   visit("name", mode.name);
