@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "spillway/host.h"
 #include "tools/graphs/dimacs.h"
 #include "tools/report/bank_report.h"
 #include "tools/stress/stress.h"
@@ -46,6 +47,21 @@ void Target(std::string_view bytes) {
 }
 
 void Dimacs(std::string_view bytes) { tools::ReadDimacs(bytes, "fuzz").status().IgnoreError(); }
+
+void Problem(std::string_view bytes) {
+  const auto read = host::FromText(bytes);
+  if (!read.ok()) return;
+  const auto& [machine, problem] = *read;
+  const std::string text = ToText(machine, problem);
+  const auto again = host::FromText(text);
+  Require(again.status());
+  if (ToText(again->first, again->second) != text) std::abort();
+  for (const bool linear : {false, true}) {
+    const absl::StatusOr<host::Answer> answer = host::Allocate(machine, problem, {.linear = linear});
+    if (answer.ok()) Require(Check(machine, problem, *answer));
+    if (absl::IsInternal(answer.status())) Require(answer.status());
+  }
+}
 
 void Generated(std::string_view bytes) {
   uint64_t seed = 0;

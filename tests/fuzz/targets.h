@@ -10,6 +10,8 @@ void G4(std::string_view bytes);
 void Visa(std::string_view bytes);
 void Target(std::string_view bytes);
 void Dimacs(std::string_view bytes);
+// It also writes the problem again, allocates it, and checks the answer.
+void Problem(std::string_view bytes);
 // The bytes are a seed for generate, allocate and check.
 void Generated(std::string_view bytes);
 

@@ -25,11 +25,15 @@ absl::StatusOr<std::vector<int>> ParseNumbers(std::string_view flag, std::string
 
 }  // namespace
 
-void AllocFlags::Declare(Arguments& arguments) {
+void AllocFlags::DeclareLimits(Arguments& arguments) {
   arguments.Number("--budget", "N", budget, 1, RegisterSet::kSize,
                    "Keep everything below rN, except what the hardware or the ABI places higher");
   arguments.Text("--reserve", "N,N-M,...", reserve, "Allocate nothing in these GRFs");
   arguments.Text("--force-spill", "all|NAME,...", force_spill, "Send these variables through memory at every use");
+}
+
+void AllocFlags::Declare(Arguments& arguments) {
+  DeclareLimits(arguments);
   arguments.Choice("--mode", mode, {"color", "linear"}, "Colouring, or a quicker linear scan");
   arguments.Choice("--emit", emit, {"intrinsics", "g4", "asm"}, "The stage of the output");
   arguments.Choice("--message", message, {"auto", "hword", "oword", "lsc"}, "The form of spill messages");

@@ -20,6 +20,8 @@ struct AllocFlags {
   bool skip_leaf_descriptor = false;
 
   void Declare(Arguments& arguments);
+  // Only those that change the problem, and not how it is solved or what is emitted.
+  void DeclareLimits(Arguments& arguments);
   // Fails if --force-spill names a variable that the kernel lacks, or --reserve is no list of registers.
   absl::StatusOr<regalloc::AllocOptions> For(const visa::Kernel& kernel) const;
 };

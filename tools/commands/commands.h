@@ -17,6 +17,8 @@ std::unique_ptr<Command> MakeBanks();
 std::unique_ptr<Command> MakeTarget();
 std::unique_ptr<Command> MakeColor();
 std::unique_ptr<Command> MakeGraph();
+std::unique_ptr<Command> MakeProblem();
+std::unique_ptr<Command> MakeReplay();
 std::unique_ptr<Command> MakeGen();
 std::unique_ptr<Command> MakeReduce();
 
