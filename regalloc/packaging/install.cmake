@@ -9,13 +9,32 @@ target_include_directories(spillway PUBLIC
 set_target_properties(spillway PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+# The same library for a client of host.h, which needs only C++17, and for one of spillway_c.h, which may have no C++
+# compiler to bring the run-time libraries.
+get_target_property(SPILLWAY_LIBRARY_TYPE spillway TYPE)
+set(cxx_runtime "")
+if(SPILLWAY_LIBRARY_TYPE STREQUAL "STATIC_LIBRARY")
+  set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER cxx_runtime INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|c\\+\\+abi|m)$")
+endif()
+get_target_property(public_includes spillway INTERFACE_INCLUDE_DIRECTORIES)
+foreach(client host c)
+  add_library(spillway_${client} INTERFACE)
+  add_library(spillway::${client} ALIAS spillway_${client})
+  set_target_properties(spillway_${client} PROPERTIES EXPORT_NAME ${client})
+  target_include_directories(spillway_${client} INTERFACE ${public_includes})
+  target_link_libraries(spillway_${client} INTERFACE $<LINK_ONLY:spillway>)
+endforeach()
+target_compile_features(spillway_host INTERFACE cxx_std_17)
+target_link_libraries(spillway_host INTERFACE ${SPILLWAY_PUBLIC_ABSL})
+target_link_libraries(spillway_c INTERFACE ${cxx_runtime})
+
 option(SPILLWAY_INSTALL "Add Spillway's install rules" ${PROJECT_IS_TOP_LEVEL})
 if(NOT SPILLWAY_INSTALL)
   return()
 endif()
 
-get_target_property(SPILLWAY_LIBRARY_TYPE spillway TYPE)
-install(TARGETS spillway EXPORT spillway-targets)
+install(TARGETS spillway spillway_host spillway_c EXPORT spillway-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/regalloc/include/spillway ${PROJECT_SOURCE_DIR}/spill/include/spillway
         TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
@@ -45,6 +64,8 @@ if(SPILLWAY_LIBRARY_TYPE STREQUAL "STATIC_LIBRARY")
 endif()
 list(TRANSFORM pc_requires REPLACE "::" "_")
 list(JOIN pc_requires ", " pc_requires)
+list(TRANSFORM cxx_runtime PREPEND " -l" OUTPUT_VARIABLE pc_runtime)
+list(JOIN pc_runtime "" pc_runtime)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/spillway.pc.in ${generated}/spillway.pc @ONLY)
 install(FILES ${generated}/spillway.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -39,6 +39,32 @@ run_gemm() {
   done
 }
 
+# Runs a compiler that compares its code before and after allocation.
+run_host() {
+  quietly "$@"
+  grep -q "same results" log || fail "$1 compared nothing"
+}
+
+# The two examples with an IR of their own, in C99 and C++17, through CMake and through pkg-config.
+check_hosts() {
+  local strict="-pedantic-errors -Wall -Wextra -Wno-missing-field-initializers -Werror" flags
+  quietly cmake -S examples/own_ir -B own_ir -GNinja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_C_FLAGS="$strict"
+  quietly cmake -S examples/toy_ir -B toy_ir -GNinja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="$strict"
+  [[ $(ninja -C toy_ir -t commands) != *++2* ]] || fail "spillway::host asks for C++20"
+  for example in own_ir toy_ir; do quietly cmake --build $example; done
+  run_host toy_ir/toy_ir
+  run_host own_ir/own_ir problem.json
+  quietly prefix/bin/spillsim replay problem.json
+
+  flags="$(pkg-config --cflags --libs spillway) -Wl,-rpath,$(pkg-config --variable=libdir spillway)"
+  # shellcheck disable=SC2086 # the flags are separate words
+  quietly "${CC:-gcc}" -std=c99 $strict examples/own_ir/*.c -o own_ir_pc $flags
+  # shellcheck disable=SC2086
+  quietly "${CXX:-g++}" -std=c++17 -pedantic -fno-exceptions examples/toy_ir/*.cc -o toy_ir_pc $flags
+  run_host ./own_ir_pc
+  run_host ./toy_ir_pc
+}
+
 check_installed() {
   quietly cmake --install "$build" --prefix "$work/prefix"
   for example in gemm_jit guide; do
@@ -59,6 +85,7 @@ check_installed() {
   quietly "${CXX:-g++}" -std=c++20 -fno-exceptions examples/guide/guide.cc -o guide_pc \
     $(pkg-config --cflags --libs spillway) -Wl,-rpath,"$(pkg-config --variable=libdir spillway)"
   assemble ./guide_pc
+  check_hosts
 }
 
 check_deb() {
