@@ -23,6 +23,7 @@ class Job {
   const host::Machine& machine() const { return machine_; }
   const visa::FlowGraph& graph() const { return graph_; }
   const Layout& layout() const { return layout_; }
+  const visa::Kernel& input() const { return *input_; }
   // The working copy of the input.
   const visa::Kernel& kernel() const { return result_.kernel; }
   visa::Kernel& kernel() { return result_.kernel; }

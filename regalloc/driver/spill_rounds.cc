@@ -121,6 +121,11 @@ absl::StatusOr<Allocation> SpillRounds::Finish(const IdVector<visa::VarId, int>&
   job_.Lower({}, false, lowered);
   SPILLWAY_ASSIGN_OR_RETURN(const host::Answer answer, AnswerWith(lowered, first_bytes));
   job_.Apply(answer, lowered, /*with_notes=*/false);
+  // Spill code has rounded some up to whole registers, which only the colourer had to know.
+  for (const visa::VarId id : job_.input().variables.ids()) {
+    job_.kernel().variables[id].size_bytes = job_.input().variables[id].size_bytes;
+    job_.kernel().variables[id].flag_bits = job_.input().variables[id].flag_bits;
+  }
   host::Allocator allocator;
   return std::move(job_).Finish(host::ToSet(answer.files[grfs].used), analysis.peak_pressure[grfs], allocator);
 }

@@ -63,16 +63,15 @@ TEST(ClassicLoop, SpillsFlagsAddressedVariablesAndFrames) {
 
 // Whole variables and one colour for each do not always fit, but what is given back has been verified.
 TEST(ClassicLoop, SweepOfGeneratedKernels) {
-  const char* const wanted = std::getenv("SPILLWAY_CLASSIC_SEEDS");
-  const uint64_t seeds = wanted != nullptr ? std::stoul(wanted) : 40;
+  constexpr uint64_t kSeeds = 60;
   uint64_t spilled = 0;
-  for (uint64_t seed = 0; seed < seeds; ++seed) {
+  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
     const Kernel kernel = Must(Kernel::Parse(PrintKernel(Must(gen::GenerateKernel({.seed = seed})))));
     const absl::StatusOr<Result> result = RunClassicLoop(kernel, {.budget = seed % 2 == 0 ? 0 : 64});
     if (result.ok()) spilled += result->statistics().fills != 0 ? 1 : 0;
     EXPECT_TRUE(result.ok() || absl::IsResourceExhausted(result.status())) << seed << ": " << result.status();
   }
-  EXPECT_GT(spilled, seeds / 8);
+  EXPECT_GT(spilled, kSeeds / 8);
 }
 
 TEST(SpillManagerApi, LeavesTheOldKernelAsItWas) {
