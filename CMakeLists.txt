@@ -27,6 +27,13 @@ set(SPILLWAY_PUBLIC_ABSL absl::status absl::statusor)
 set(SPILLWAY_PRIVATE_ABSL absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set absl::btree
     absl::inlined_vector absl::cleanup absl::hash absl::cord)
 
+# spdlog and its formatter are used from their headers, so that a client has no shared library to load for them.
+add_library(spillway_spdlog INTERFACE)
+target_include_directories(spillway_spdlog SYSTEM INTERFACE
+                           $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(spillway_spdlog INTERFACE FMT_HEADER_ONLY
+                           $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_COMPILE_DEFINITIONS>)
+
 # The language level, warnings and sanitizers of every target of ours.
 function(spillway_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -77,7 +84,7 @@ function(spillway_layer name)
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3>)
   endif()
   target_link_libraries(${name} PUBLIC ${SPILLWAY_PUBLIC_ABSL} ${SPILLWAY_PRIVATE_ABSL}
-                        Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog)
+                        Boost::headers nlohmann_json::nlohmann_json spillway_spdlog)
 endfunction()
 
 add_subdirectory(visa)
@@ -91,8 +98,8 @@ set_target_properties(spillway PROPERTIES LINKER_LANGUAGE CXX)
 # The library with its internal headers, for the tools and the tests.
 add_library(spillway_internal INTERFACE)
 target_link_libraries(spillway_internal INTERFACE spillway ${SPILLWAY_PRIVATE_ABSL}
-                      Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog)
-target_link_libraries(spillway PUBLIC ${SPILLWAY_PUBLIC_ABSL} PRIVATE ${SPILLWAY_PRIVATE_ABSL} spdlog::spdlog)
+                      Boost::headers nlohmann_json::nlohmann_json spillway_spdlog)
+target_link_libraries(spillway PUBLIC ${SPILLWAY_PUBLIC_ABSL} PRIVATE ${SPILLWAY_PRIVATE_ABSL})
 
 if(SPILLWAY_BUILD_TOOLS)
   add_subdirectory(tools)

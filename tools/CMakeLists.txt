@@ -13,11 +13,15 @@ spillway_configure(spillsim)
 set_target_properties(spillsim PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_link_libraries(spillsim PRIVATE spillway_tools)
 
-# Loading Abseil's thirty shared libraries takes longer than allocating most kernels, so use its archives if it has any.
+# Loading shared libraries and binding their symbols takes longer than allocating most kernels. So if Abseil has
+# archives, the program takes those and the C++ runtime in, and leaves only the C library to the loader.
 get_target_property(absl_library absl::strings LOCATION)
 cmake_path(GET absl_library PARENT_PATH absl_folder)
 file(GLOB absl_archives ${absl_folder}/libabsl_*.a)
 if(absl_archives AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT BUILD_SHARED_LIBS)
   target_link_libraries(spillsim PRIVATE spillway "$<LINK_GROUP:RESCAN,${absl_archives}>")
   target_link_options(spillsim PRIVATE LINKER:--as-needed)
+  if(NOT SPILLWAY_SANITIZE)
+    target_link_options(spillsim PRIVATE -static-libstdc++ -static-libgcc -no-pie LINKER:-z,now)
+  endif()
 endif()

@@ -28,19 +28,33 @@ class ConstraintFinder {
 
   std::vector<std::pair<PieceId, Constraint>> Find() {
     const IdVector<AccessId, Access>& accesses = values_.table().accesses;
+    const IdVector<spill::RootId, spill::Root>& roots = values_.table().roots;
     const AccessId end = accesses.next_id();
     found_.reserve(with_banks_ ? accesses.size() : accesses.size() / 2);
-    for (const AccessId id : accesses.ids()) {
-      const Access& access = accesses[id];
-      if (access.effect != spill::Effect::kKill) Collect(id, access);
-      if (extents_.empty() || (id.next() < end && accesses[id.next()].step == access.step)) continue;
-      Constrain(extents_.front().access->step);
+    for (AccessId first(0), last(0); first < end; first = last) {
+      const int step = accesses[first].step;
+      bool has_places = false;
+      for (; last < end && accesses[last].step == step; last = last.next())
+        has_places |= accesses[last].placement != spill::Placement::kFree || roots[accesses[last].root].owns_rows;
+      if (!has_places && !MayRelate(step, last.index() - first.index())) continue;
       extents_.clear();
+      for (const AccessId id : IdRange<AccessId>{first, last}) {
+        if (accesses[id].effect != spill::Effect::kKill) Collect(id, accesses[id]);
+      }
+      if (!extents_.empty()) Constrain(step);
     }
     return std::move(found_);
   }
 
  private:
+  // Whether an instruction with so many accesses can have a rule or a wish between two of them.
+  bool MayRelate(int step, int accesses) const {
+    if (accesses < 2) return false;
+    const host::Instruction& inst = program_.InstAt(step);
+    return values_.table().rules[step].any || inst.kind == host::InstructionKind::kCopy ||
+           (with_banks_ && !inst.bypasses_read_ports);
+  }
+
   Constraint& Add(PieceId piece, Kind kind, PieceId other, int low, int high) {
     auto& [key, rule] = found_.emplace_back();
     key = piece;

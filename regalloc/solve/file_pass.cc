@@ -161,7 +161,7 @@ class FilePass {
   void Commit() {
     manager_.AnswerFor(space_).available = registers_.pool.Count();
     const spill::Slack slack{work_.current.occupancy, registers_.pool & ~registers_.cost_a_save};
-    const auto locate = [this](PieceId id) { return PlaceOfRow(space_, pieces_[id].reg); };
+    const auto locate = [](PieceId) { return host::Place(); };
     const std::span<const host::Edit> edits = manager_.Commit(
         {values_, spiller_ ? &spiller_->remat() : nullptr, pieces_, transfers_, slots_, locate, &slack, !linear_});
     if (!request_.log.Wants(LogLevel::kDecisions)) return;

@@ -39,8 +39,8 @@ class EditWriter {
       const Link& link = pieces_.links[each.link];
       finder_.Add(pieces_[link.to].cell, link.step, std::exchange(rows, rows + each.rows) * row_bytes_, parts_);
     }
-    edit.to = plan_.locate(piece);
-    if (transfer.kind == TransferKind::kMove) edit.from = plan_.locate(pieces_.links[transfer.link].from);
+    edit.to = plan_.PlaceOf(piece);
+    if (transfer.kind == TransferKind::kMove) edit.from = plan_.PlaceOf(pieces_.links[transfer.link].from);
     if (transfer.kind == TransferKind::kRemat) AddRepeatPlaces(transfer, piece, edit);
     if (!transfer.uses_stay()) return Add(edit, transfer.step, 0, rows);
     edit.from = plan_.PlaceOfStay(pieces_[piece].cell);

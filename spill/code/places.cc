@@ -50,7 +50,7 @@ IdVector<RootId, Base> FindBases(const Values& values, const Pieces& pieces, Reg
   IdVector<RootId, Base> bases(values.table().roots.size());
   ForEachPlace(pieces, [&](const Piece& piece) {
     const Cell& cell = values.cell(piece.cell);
-    for (int row = 0; piece.resident() && row < cell.rows; ++row) used.Set(piece.reg + row);
+    if (piece.resident()) used |= RegisterSet::Range(piece.reg, piece.reg + cell.rows);
     Base& base = bases[cell.root];
     const int reg = piece.reg - cell.row;
     const bool fits = piece.resident() && reg >= 0 && reg + values.RootOf(piece.cell).rows <= values.space().rows;
@@ -75,10 +75,10 @@ host::Place PlaceOfOperand(const Plan& plan, const Access& access, PieceId piece
   const int row_bytes = plan.values.space().row_bytes;
   const int bytes =
       FirstByteOf(plan, access.operand) + plan.values.OffsetInShared(access.cell) - access.row * row_bytes;
-  return Advance(plan.locate(piece), bytes, row_bytes);
+  return Advance(plan.PlaceOf(piece), bytes, row_bytes);
 }
 
-void PlaceOperands(const Plan& plan, std::span<host::Place> places, std::vector<host::Edit>& drops) {
+[[gnu::flatten]] void PlaceOperands(const Plan& plan, std::span<host::Place> places, std::vector<host::Edit>& drops) {
   const CellTable& table = plan.values.table();
   for (const int step : plan.transfers.dropped_steps)
     drops.push_back(DropOf(plan, host::EditKind::kDropDefinition, step));

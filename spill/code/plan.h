@@ -11,12 +11,16 @@
 
 namespace spillway::spill {
 
-// Where a resident piece has its first row.
+// Where a resident piece that has no register has its first row.
 using Locator = absl::FunctionRef<host::Place(PieceId)>;
 
 // A *holder* is a variable of another file, which keeps a cell while that is spilled. For each added variable, these
 // are the bytes of the host's variables that it holds.
 using HolderParts = std::vector<std::vector<host::Part>>;
+
+inline host::Place PlaceOfRow(const RowSpace& space, int row) {
+  return {host::PlaceKind::kRegister, static_cast<int16_t>(space.file), row};
+}
 
 struct Plan {
   const Program& program;
@@ -28,6 +32,9 @@ struct Plan {
   Bytes memory_base;  // of the file's slots, in the spill area
   const HolderParts& holder_parts;
 
+  host::Place PlaceOf(PieceId id) const {
+    return pieces[id].reg >= 0 ? PlaceOfRow(values.space(), pieces[id].reg) : locate(id);
+  }
   // Where a cell that has a stay is meanwhile.
   host::Place PlaceOfStay(CellId cell) const {
     const Stay& stay = transfers.StayOf(cell);
@@ -46,10 +53,6 @@ inline host::Place Advance(host::Place place, int bytes, int row_bytes) {
   place.number += place.byte >> std::countr_zero(static_cast<unsigned>(row_bytes));
   place.byte &= row_bytes - 1;
   return place;
-}
-
-inline host::Place PlaceOfRow(const RowSpace& space, int row) {
-  return {host::PlaceKind::kRegister, static_cast<int16_t>(space.file), row};
 }
 
 }  // namespace spillway::spill

@@ -45,7 +45,7 @@ bool IsEmpty(const Life& life) { return life.first_instruction >= life.end_instr
 
 host::Place PlaceOfPiece(const Plan& plan, PieceId id) {
   const Piece& piece = plan.pieces[id];
-  if (piece.resident()) return plan.locate(id);
+  if (piece.resident()) return plan.PlaceOf(id);
   const std::vector<bool>& in_memory = plan.transfers.in_memory;
   return in_memory.empty() || !in_memory[piece.group.index()] ? host::Place() : plan.PlaceOfStay(piece.cell);
 }

@@ -194,7 +194,7 @@ class Lowering {
       variables_.Tighten(inst, port, operand.variable);
     // Flags and addresses that are physical never move.
     operand.stays = is_fixed && file != File::kGrf;
-    int end = (operand.offset + operand.size + units - 1) / units;
+    int end = file == File::kFlag ? CeilDiv(operand.offset + operand.size, 8) : operand.offset + operand.size;
     if (file == File::kGrf) {
       const int first = std::max(0, variable.fixed_byte) + operand.offset;
       extents_[static_cast<int>(port)] = {first & (grf_bytes_ - 1),

@@ -45,7 +45,8 @@ class CellFinder {
         file_(space.file),
         units_per_byte_(space.units_per_byte()),
         row_units_(space.row_units()),
-        row_shift_(std::countr_zero(static_cast<unsigned>(row_units_))) {
+        row_shift_(std::countr_zero(static_cast<unsigned>(row_units_))),
+        has_small_rows_(space.row_bytes <= kSmallRowBytes) {
     table_.space = space;
     table_.roots.Clear();
     table_.root_of.Assign(code_.variables().size());
@@ -60,7 +61,8 @@ class CellFinder {
   void Run() {
     SurveyVariables();
     for (int step = 0; step < steps_.count(); ++step) {
-      if (const InstId inst = steps_.InstAt(step); inst.valid()) AddInstruction(inst, step);
+      if (const InstId inst = steps_.InstAt(step); inst.valid() && code_.MayName(inst, file_))
+        AddInstruction(inst, step);
     }
     const AccessId first_at_entry = table_.accesses.next_id();
     AddEntry();
@@ -155,7 +157,7 @@ class CellFinder {
     table_.rules[step] = demands.rules;
   }
 
-  void NoteOverlap(const Span& span, Demands& demands) const {
+  [[gnu::always_inline]] void NoteOverlap(const Span& span, Demands& demands) const {
     const host::Operand& operand = span.operand;
     const bool is_source = operand.effect == Effect::kRead;
     const bool apart = operand.overlap == Overlap::kApart;
@@ -171,7 +173,43 @@ class CellFinder {
     demands.wants_same_byte |= operand.overlap != Overlap::kHalves;
   }
 
-  void AddOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
+  // Nine operands in ten are named bytes of an ordinary variable, in one row or in whole ones. This is for those.
+  [[gnu::always_inline]] bool AddPlainOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
+    const RootId root = table_.root_of[VarId(operand.variable)];
+    const int begin = operand.offset & (row_units_ - 1);
+    const int end = begin + operand.size;
+    const bool is_alike = end <= row_units_ || ((begin | end) & (row_units_ - 1)) == 0;
+    if (root <= kFileRoot || !is_alike || operand.size == 0 || operand.pattern != 0 || has_small_rows_ ||
+        (operand.period | operand.header) != 0 || operand.effect == Effect::kKill || operand.stays ||
+        operand.reach != host::Reach::kNamed || operand.lowest_register != host::kNone)
+      return false;
+    const Span span{operand.offset, operand.offset + operand.size, operand};
+    NoteOverlap(span, demands);
+    Access& access = table_.accesses.AddDefault();
+    access.mask = (~uint64_t{0} >> (64 - std::min(operand.size, row_units_))) << begin;
+    access.step = step;
+    access.operand = id;
+    access.root = root;
+    access.row = static_cast<int16_t>(operand.offset >> row_shift_);
+    access.rows = static_cast<int16_t>((end + row_units_ - 1) >> row_shift_);
+    access.effect = operand.effect;
+    access.direct = true;
+    access.unmasked = IsUnmasked(operand);
+    if (!access.unmasked) access.lanes = span.LanesAt(operand.offset - begin);
+    return true;
+  }
+
+  bool IsUnmasked(const host::Operand& operand) const {
+    return operand.channels == host::Channels::kDefault ? code_.FactsOf(VarId(operand.variable)).follows_thread
+                                                        : operand.channels == host::Channels::kAll;
+  }
+
+  [[gnu::always_inline]] void AddOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
+    if (!table_.root_of[VarId(operand.variable)].valid()) RootFor(VarId(operand.variable));
+    if (!AddPlainOperand(id, operand, step, demands)) AddAnyOperand(id, operand, step, demands);
+  }
+
+  void AddAnyOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
     const VarId variable(operand.variable);
     Access access{.step = step, .operand = id, .root = RootFor(variable), .effect = operand.effect};
     Root& root = table_.roots[access.root];
@@ -186,16 +224,14 @@ class CellFinder {
     const Span span{begin, begin + UnitsOf(code_, table_.space, operand), operand};
     access.direct = operand.reach == host::Reach::kNamed;
     access.indirect = operand.reach == host::Reach::kIndirect;
-    access.unmasked = operand.channels == host::Channels::kDefault ? code_.FactsOf(variable).follows_thread
-                                                                   : operand.channels == host::Channels::kAll;
+    access.unmasked = IsUnmasked(operand);
     if (!access.direct || operand.stays) access.placement = is_fixed ? Placement::kFixed : Placement::kHome;
     if (access.placement == Placement::kHome) {
       root.homed = true;
       root.partly_homed |= span.begin >= row_units_ || span.end <= (root.rows - 1) * row_units_;
     }
     root.owns_rows |= operand.lowest_register != host::kNone;
-    root.written_unmasked |=
-        table_.space.row_bytes <= kSmallRowBytes && access.direct && access.unmasked && access.writes();
+    root.written_unmasked |= has_small_rows_ && access.direct && access.unmasked && access.writes();
     NoteOverlap(span, demands);
     AddRows(span, access);
   }
@@ -309,6 +345,7 @@ class CellFinder {
   int units_per_byte_;
   int row_units_;
   int row_shift_;
+  bool has_small_rows_;
   std::vector<uint8_t> is_in_file_;  // by variable
   std::vector<VarId> inputs_;        // those that are not fixed
   // Of the file's own root.

@@ -46,11 +46,16 @@ class Code {
     return {OperandId((*this)[id].first_operand), OperandId(end)};
   }
 
+  // False only if the instruction has no operand in the file. It spares the small files a look at every operand.
+  bool MayName(InstId id, int file) const { return (files_named_[id] & BitOfFile(file)) != 0; }
+
   const std::vector<host::Variable>& added_variables() const { return added_variables_; }
   VarId AddVariable(const host::Variable& variable);
   InstId AddInstruction(const std::optional<host::Operand>& operand);
 
  private:
+  static uint8_t BitOfFile(int file) { return static_cast<uint8_t>(1 << file % 8); }
+
   const visa::Target* target_ = nullptr;
   const host::Problem* problem_ = nullptr;
   // How many the host gave.
@@ -58,6 +63,7 @@ class Code {
   int instructions_ = 0;
   int operands_ = 0;
   IdVector<VarId, VariableFacts> facts_;
+  IdVector<InstId, uint8_t> files_named_;
   std::vector<host::Variable> added_variables_;
   std::vector<host::Instruction> added_instructions_;
   std::vector<host::Operand> added_operands_;

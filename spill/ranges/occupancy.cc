@@ -24,6 +24,12 @@ void Occupancy::ForEachNode(Segment ticks, Inside inside, Above above) const {
   // The two end leaves are inside the ticks. Their ancestors may reach beyond.
   int ends = 0;
   for (const int level : levels_) {
+    // Most pieces are short, and from here up have one ancestor on each level.
+    if (ends != 0 && first == last) {
+      above(level + first, level + first);
+      first = last >>= kFanOutLog2;
+      continue;
+    }
     if (ends != 0) above(level + first, level + last);
     if (first >> kFanOutLog2 != last >> kFanOutLog2) {
       inside(level + first + ends, level + (first | (kFanOut - 1)));

@@ -67,12 +67,14 @@ check_hosts() {
 
 check_installed() {
   quietly cmake --install "$build" --prefix "$work/prefix"
-  for example in gemm_jit guide; do
+  for example in gemm_jit guide classic_loop; do
     quietly cmake -S examples/$example -B $example -GNinja -DCMAKE_PREFIX_PATH="$work/prefix"
     quietly cmake --build $example
   done
   run_gemm gemm_jit/gemm_jit
   assemble guide/guide
+  quietly classic_loop/classic_loop "$source/tests/kernels/own/own-topk-dg2-simd16.g4"
+  grep -q spilling log && grep -q verified log || fail "classic_loop spilled or verified nothing"
   # The tests compile and run the released examples. Here their CMake files have to find the package.
   for example in gemm_jit guide; do
     quietly cmake -S "$source/tests/release/1.0.0/examples/$example" -B released_$example -GNinja \
@@ -90,7 +92,7 @@ check_installed() {
 
 check_deb() {
   quietly cpack --config "$build/CPackConfig.cmake" -B "$work/deb"
-  [[ $(dpkg-deb --field deb/spillway_*.deb Depends) == *libstdc++* ]] || fail "the .deb lacks its dependencies"
+  [[ $(dpkg-deb --field deb/spillway_*.deb Depends) == *libc6* ]] || fail "the .deb lacks its dependencies"
   dpkg-deb --extract deb/spillway_*.deb root
   quietly root/usr/bin/spillsim alloc "$source/tests/kernels/own/own-topk-dg2-simd16.g4" --verify -o topk.g4
   [ -s topk.g4 ] || fail "spillsim from the .deb wrote no kernel"
