@@ -13,6 +13,8 @@ namespace {
 constexpr std::array kCommands = {
     CommandInfo{"alloc", "Allocate registers and insert spill code",
                 "spillsim alloc kernel.g4 -o allocated.g4 --verify", MakeAlloc},
+    CommandInfo{"spill", "Spill the named variables, and assign no registers",
+                "spillsim spill kernel.g4 --variables A,B -o spilled.g4", MakeSpill},
     CommandInfo{"verify", "Check an allocated kernel, from any allocator, against its input",
                 "spillsim verify kernel.g4 allocated.g4", MakeVerify},
     CommandInfo{"explain", "Say why a kernel spills, and how far it is from fitting",

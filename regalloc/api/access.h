@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "regalloc/driver/allocation.h"
+#include "regalloc/driver/debug_info.h"
 #include "spillway/allocator.h"
 #include "visa/ir/kernel.h"
 
@@ -23,11 +24,13 @@ struct Result::Impl {
   Kernel input;
   Kernel output;
   Stage stage;
+  int budget;
   Statistics statistics;
   int scratch_bytes;
   int frame_bytes;
   // Sorted by variable, with the instruction ranges of the input.
   std::vector<regalloc::Location> locations;
+  regalloc::OutputIndex output_index;  // empty if there are no locations
   RegisterSet reserved_grfs;
   std::optional<int> header_grf;
   std::vector<g4::MovedBytes> moved_bytes;  // in the order of their notes

@@ -5,7 +5,6 @@
 #include "regalloc/api/conversions.h"
 #include "regalloc/check/checker.h"
 #include "regalloc/driver/grf_modes.h"
-#include "regalloc/driver/verify.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/validate.h"
 #include "visa/legalize/legalize.h"
@@ -57,18 +56,22 @@ absl::Status ApplyPin(const Pin& pin, visa::Kernel& kernel) {
 }
 
 // Copies the kernel only if the options change it.
-absl::StatusOr<Kernel> ApplyOptions(const Kernel& original, const Options& options) {
-  if (options.pins.empty() && options.forbid_spill.empty() && !options.legalize) return original;
+absl::StatusOr<Kernel> ApplyPins(const Kernel& original, const Options& options) {
+  if (options.pins.empty() && options.forbid_spill.empty()) return original;
   visa::Kernel kernel = api::Access::Of(original);
-  if (kernel.allocated) return original;
   for (const Variable variable : options.forbid_spill)
     kernel.variables[kernel.RootOf(visa::VarId(variable.id))].no_spill = true;
   for (const Pin& pin : options.pins) SPILLWAY_RETURN_IF_ERROR(ApplyPin(pin, kernel));
   if (!options.pins.empty()) SPILLWAY_RETURN_IF_ERROR(visa::Validate(kernel));
-  if (options.legalize) {
-    SPILLWAY_ASSIGN_OR_RETURN(kernel, visa::Legalize(kernel));
-  }
   return api::Access::Derive(original, std::move(kernel));
+}
+
+absl::StatusOr<Kernel> ApplyOptions(const Kernel& original, const Options& options) {
+  if (api::Access::Of(original).allocated) return original;
+  SPILLWAY_ASSIGN_OR_RETURN(const Kernel pinned, ApplyPins(original, options));
+  if (!options.legalize) return pinned;
+  SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel legal, visa::Legalize(api::Access::Of(pinned)));
+  return api::Access::Derive(original, std::move(legal));
 }
 
 // `input` changes to the register mode that is chosen.
@@ -76,9 +79,10 @@ absl::StatusOr<regalloc::Allocation> AllocateInSomeMode(regalloc::Allocator& all
                                                         const regalloc::AllocOptions& options,
                                                         std::optional<double> threshold_rows) {
   if (!threshold_rows) return allocator.Allocate(api::Access::Of(input), options);
-  visa::Kernel kernel = api::Access::Of(input);
-  absl::StatusOr<regalloc::Allocation> allocation = AllocateInSmallestMode(allocator, kernel, options, *threshold_rows);
-  input = api::Access::Derive(input, std::move(kernel));
+  visa::Kernel chosen;
+  absl::StatusOr<regalloc::Allocation> allocation =
+      AllocateInSmallestMode(allocator, api::Access::Of(input), options, *threshold_rows, chosen);
+  if (allocation.ok()) input = api::Access::Derive(input, std::move(chosen));
   return allocation;
 }
 
@@ -104,8 +108,9 @@ absl::StatusOr<Result> Allocator::Allocate(const Kernel& kernel, const Options& 
   SPILLWAY_ASSIGN_OR_RETURN(Kernel input, ApplyOptions(kernel, options));
   SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation,
                             AllocateInSomeMode(impl().allocator, input, driver, options.auto_grf_threshold));
-  if (options.verify) SPILLWAY_RETURN_IF_ERROR(Verify(api::Access::Of(input), allocation, driver));
-  return api::ToResult(input, options.stage, std::move(allocation));
+  Result result = api::ToResult(input, driver, std::move(allocation));
+  if (options.verify) SPILLWAY_RETURN_IF_ERROR(result.Verify());
+  return result;
 }
 
 absl::StatusOr<int> Allocator::EstimatePressure(const Kernel& kernel) {

@@ -5,6 +5,7 @@
 
 #include "regalloc/api/access.h"
 #include "regalloc/api/operand_lowering.h"
+#include "visa/ir/abi.h"
 #include "visa/ir/message.h"
 #include "visa/support/limits.h"
 #include "visa/support/status.h"
@@ -17,20 +18,20 @@ constexpr int kWidestFlagBits = 32;
 constexpr int kLongestMessageRows = 32;
 constexpr int kLargestDpas = 8;
 
-void AttachFlag(KernelDraft& draft, Variable flag, visa::Instruction& inst) {
-  const visa::Operand lowered = OperandLowering(draft).Source(Operand(flag).As(Type::kUW), 1);
+void AttachFlag(KernelDraft& draft, const Operand& flag, visa::Instruction& inst) {
+  const visa::Operand lowered = OperandLowering(draft).Flag(flag);
   draft.Require(!inst.flag().present() || inst.flag() == lowered,
                 "the predicate and the condition modifier must name the same flag");
   inst.flag() = lowered;
 }
 
 MessageLengths LengthsInDescriptors(KernelDraft& draft, const visa::Instruction& send) {
-  const bool has_data = IsSplitSend(send.opcode) && send.src(1).is_storage();
-  draft.Require(send.descriptor().is_immediate() && (!has_data || send.src(2).is_immediate()),
-                "a send needs its lengths, unless its descriptors are immediates");
-  const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());
-  return {visa::ResponseRows(descriptor), visa::PayloadRows(descriptor),
-          has_data ? visa::SecondPayloadRows(static_cast<uint32_t>(send.src(2).bits())) : 0};
+  const std::optional<visa::SendRows> rows = RowsInDescriptors(send);
+  if (!rows) {
+    draft.Require(false, "a send needs its lengths, unless its descriptors are immediates");
+    return {};
+  }
+  return {rows->dst, rows->src0, rows->src1};
 }
 
 uint8_t NarrowCount(KernelDraft& draft, std::string_view what, int value, int least, int most) {
@@ -51,6 +52,14 @@ InstructionBuilder& InstructionBuilder::MaskOffset(int first_channel) {
   return *this;
 }
 
+InstructionBuilder& InstructionBuilder::ExecSize(int channels) {
+  visa::Instruction& inst = draft_->Amend(index_);
+  draft_->Require(IsBranch(inst.opcode) || IsJoin(inst.opcode),
+                  "only control flow takes its execution size afterwards");
+  inst.exec_size = NarrowCount(*draft_, "the execution size", channels, 1, kWidestFlagBits);
+  return *this;
+}
+
 InstructionBuilder& InstructionBuilder::Saturate() {
   draft_->Amend(index_).saturate = true;
   return *this;
@@ -66,6 +75,16 @@ InstructionBuilder& InstructionBuilder::EndOfThread() {
   return *this;
 }
 
+InstructionBuilder& InstructionBuilder::Atomic() {
+  draft_->Amend(index_).atomic = true;
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::NoCompact() {
+  draft_->Amend(index_).no_compact = true;
+  return *this;
+}
+
 InstructionBuilder& InstructionBuilder::TruthTable(uint8_t table) {
   visa::Instruction& inst = draft_->Amend(index_);
   if (draft_->Require(inst.opcode == visa::Opcode::kBfn, "only bfn has a truth table")) inst.function = table;
@@ -73,6 +92,18 @@ InstructionBuilder& InstructionBuilder::TruthTable(uint8_t table) {
 }
 
 InstructionBuilder& InstructionBuilder::If(Variable flag, Predicate predicate, int group) {
+  return If(Operand(flag), predicate, group);
+}
+
+InstructionBuilder& InstructionBuilder::Unless(Variable flag, Predicate predicate, int group) {
+  return Unless(Operand(flag), predicate, group);
+}
+
+InstructionBuilder& InstructionBuilder::Compare(Condition condition, Variable flag) {
+  return CompareInto(condition, flag);
+}
+
+InstructionBuilder& InstructionBuilder::If(const Operand& flag, Predicate predicate, int group) {
   visa::Instruction& inst = draft_->Amend(index_);
   const bool grouped = predicate == Predicate::kAny || predicate == Predicate::kAll;
   const bool is_group = group >= 2 && group <= kWidestFlagBits && IsPowerOfTwo(group);
@@ -85,13 +116,13 @@ InstructionBuilder& InstructionBuilder::If(Variable flag, Predicate predicate, i
   return *this;
 }
 
-InstructionBuilder& InstructionBuilder::Unless(Variable flag, Predicate predicate, int group) {
+InstructionBuilder& InstructionBuilder::Unless(const Operand& flag, Predicate predicate, int group) {
   If(flag, predicate, group);
   draft_->Amend(index_).predicate_inverted = true;
   return *this;
 }
 
-InstructionBuilder& InstructionBuilder::Compare(Condition condition, Variable flag) {
+InstructionBuilder& InstructionBuilder::CompareInto(Condition condition, const Operand& flag) {
   visa::Instruction& inst = draft_->Amend(index_);
   draft_->Require(condition != Condition::kNone && condition <= Condition::kUn, "that is no condition");
   inst.condition = static_cast<visa::Condition>(condition);
@@ -118,8 +149,8 @@ Variable KernelBuilder::DeclareFlag(std::string_view name, int bits) {
   return draft_->RequireRange("the bits of a flag", bits, 1, kWidestFlagBits) ? flag : Variable();
 }
 
-Variable KernelBuilder::DeclareAddress(std::string_view name, int words) {
-  return draft_->AddVariable(name, visa::File::kAddress, Type::kUW, words, 0);
+Variable KernelBuilder::DeclareAddress(std::string_view name, int words, int alignment_bytes) {
+  return draft_->AddVariable(name, visa::File::kAddress, Type::kUW, words, alignment_bytes);
 }
 
 Variable KernelBuilder::Alias(std::string_view name, Variable base, Type type, int elements, int byte_offset) {
@@ -154,15 +185,52 @@ Variable KernelBuilder::Input(std::string_view name, Type type, int elements, in
 }
 
 Variable KernelBuilder::Use(Builtin builtin) {
-  constexpr std::array kBuiltins = {visa::Builtin::kR0Copy, visa::Builtin::kArg, visa::Builtin::kRetval,
-                                    visa::Builtin::kFp, visa::Builtin::kSp};
-  if (!draft_->Require(builtin <= Builtin::kStackPointer, "that is no built-in variable")) return {};
+  constexpr std::array kBuiltins = {visa::Builtin::kR0Copy,  visa::Builtin::kArg, visa::Builtin::kRetval,
+                                    visa::Builtin::kFp,      visa::Builtin::kSp,  visa::Builtin::kSamplerHeader,
+                                    visa::Builtin::kThreadId};
+  if (!draft_->Require(builtin <= Builtin::kThreadId, "that is no built-in variable")) return {};
   return draft_->HandleOf(draft_->kernel().RequireBuiltin(kBuiltins[static_cast<int>(builtin)]));
 }
 
+Variable KernelBuilder::ReserveBytes(int bytes, int alignment_bytes) {
+  // The name is how the text says it.
+  const Variable handle = Declare(visa::kGuardTemporaryPrefix, Type::kUB, bytes, alignment_bytes);
+  if (visa::Variable* const space = draft_->RootOf(handle)) space->input = space->output = space->no_spill = true;
+  return handle;
+}
+
+void KernelBuilder::MarkInput(Variable variable) {
+  if (visa::Variable* const root = draft_->RootOf(variable)) root->input = true;
+}
+
 void KernelBuilder::MarkOutput(Variable variable) {
-  visa::Kernel& kernel = draft_->kernel();
-  if (draft_->RequireVariable(variable)) kernel.variables[kernel.RootOf(visa::VarId(variable.id))].output = true;
+  if (visa::Variable* const root = draft_->RootOf(variable)) root->output = true;
+}
+
+void KernelBuilder::MarkNoSpill(Variable variable) {
+  if (visa::Variable* const root = draft_->RootOf(variable)) root->no_spill = true;
+}
+
+void KernelBuilder::Preassign(Variable variable, int file_byte) {
+  if (draft_->RootOf(variable) == nullptr) return;
+  const visa::Kernel& kernel = draft_->kernel();
+  visa::Variable& own = draft_->kernel().variables[visa::VarId(variable.id)];
+  const int last = kernel.target->FileBytes(own.file, kernel.grf_count) - own.size_bytes;
+  if (draft_->Require(!own.placed() && !own.alias.valid() && own.builtin == visa::Builtin::kNone,
+                      "only a declared variable with no register can be pre-assigned, and no alias") &&
+      draft_->RequireRange("a pre-assigned byte", file_byte, 0, last) &&
+      draft_->Require(file_byte % SizeOf(own.type) == 0, "a pre-assigned variable must be aligned to its type"))
+    own.location = file_byte;
+}
+
+Operand KernelBuilder::Symbol(std::string_view name, SymbolPart part) {
+  constexpr std::array kSpellings = {"@R_SYM_ADDR", "@R_SYM_ADDR_32", "@R_SYM_ADDR_32_HI"};
+  if (!draft_->Require(IsIdentifier(name), "a symbol's name has only letters, digits and _") ||
+      !draft_->Require(part <= SymbolPart::kHighDword, "that is no part of a symbol"))
+    return {};
+  const visa::TextId spelling =
+      draft_->kernel().text.Add(Concat(kSpellings[static_cast<int>(part)], "(\"", name, "\",0x0)"));
+  return OperandLowering::SymbolOf(*draft_, spelling, part == SymbolPart::kAddress ? Type::kUQ : Type::kUD);
 }
 
 Label KernelBuilder::NewLabel(std::string_view name) { return draft_->NewLabel(name); }
@@ -178,8 +246,9 @@ void KernelBuilder::SetFrequency(double runs) {
 InstructionBuilder KernelBuilder::Emit(Opcode opcode, int exec_size, const Operand& dst,
                                        const std::vector<Operand>& sources) {
   visa::Instruction& inst = draft_->Start(opcode, exec_size);
-  const bool plain =
-      (IsArithmetic(inst.opcode) && !IsDpas(inst.opcode) && opcode != Opcode::kMath) || IsSync(inst.opcode);
+  const bool plain = (IsArithmetic(inst.opcode) && !IsDpas(inst.opcode) && opcode != Opcode::kMath) ||
+                     IsSync(inst.opcode) || (IsMarker(inst.opcode) && opcode != Opcode::kPseudoKill);
+  draft_->Require(!IsScratchIntrinsic(inst.opcode), "only allocation makes an instruction with this opcode");
   if (draft_->Require(plain, "Emit does not take this opcode: use the builder's method for it") &&
       draft_->RequireRange("the number of sources", Count(sources), InfoOf(inst.opcode).min_sources,
                            InfoOf(inst.opcode).max_sources)) {
@@ -206,7 +275,7 @@ InstructionBuilder KernelBuilder::Math(MathFunction function, int exec_size, con
 }
 
 InstructionBuilder KernelBuilder::Dpas(int exec_size, const DpasOperands& operands) {
-  visa::Instruction& inst = draft_->Start(Opcode::kDpas, exec_size);
+  visa::Instruction& inst = draft_->Start(operands.wide ? Opcode::kDpasw : Opcode::kDpas, exec_size);
   OperandLowering lower(*draft_);
   inst.function = NarrowCount(*draft_, "the systolic depth", operands.systolic_depth, 1, kLargestDpas);
   inst.repeat_count = NarrowCount(*draft_, "the repeat count", operands.repeat_count, 1, kLargestDpas);
@@ -223,7 +292,7 @@ InstructionBuilder KernelBuilder::Dpas(int exec_size, const DpasOperands& operan
 }
 
 InstructionBuilder KernelBuilder::Send(SharedFunction function, int exec_size, const SendOperands& operands) {
-  visa::Instruction& inst = draft_->Start(Opcode::kSend, exec_size);
+  visa::Instruction& inst = draft_->Start(operands.conditional ? Opcode::kSendc : Opcode::kSend, exec_size);
   OperandLowering lower(*draft_);
   draft_->Require(function <= SharedFunction::kRta, "that is no shared function");
   inst.function = static_cast<uint8_t>(function);
@@ -233,7 +302,7 @@ InstructionBuilder KernelBuilder::Send(SharedFunction function, int exec_size, c
   const visa::Operand data = lower.Payload(operands.data);
   const visa::Operand extended = lower.Source(operands.extended_descriptor, 1);
   if (data.present() || extended.present()) {
-    inst.opcode = visa::Opcode::kSends;
+    inst.opcode = operands.conditional ? visa::Opcode::kSendsc : visa::Opcode::kSends;
     inst.src(3) = inst.src(1);
     inst.src(1) = data.present() ? data : visa::Operand::Null(visa::Type::kNone);
     inst.src(2) = extended.present() ? extended : visa::Operand::Immediate(0, visa::Type::kUD);
@@ -291,7 +360,8 @@ InstructionBuilder KernelBuilder::StackCall(std::string_view function) {
 InstructionBuilder KernelBuilder::IndirectStackCall(const Operand& address) {
   visa::Instruction& inst = draft_->Start(Opcode::kStackCall, draft_->kernel().simd_size);
   inst.src(0) = OperandLowering(*draft_).Source(address, 1);
-  draft_->Require(inst.src(0).is_direct(visa::File::kGrf), "the address of a function must be in a GRF");
+  draft_->Require(inst.src(0).is_storage() && !inst.src(0).indirect && IsAllocated(inst.src(0).file),
+                  "the address of a function must be in a GRF, a flag or an address register");
   return draft_->Last();
 }
 

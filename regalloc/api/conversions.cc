@@ -42,6 +42,16 @@ Statistics ToStatistics(const regalloc::AllocStats& stats) {
 
 }  // namespace
 
+visa::ReadOptions ToReadOptions(const ParseOptions& options) {
+  visa::ReadOptions read;
+  read.path = options.path;
+  read.platform = options.platform;
+  read.target = options.target ? Access::Of(*options.target) : nullptr;
+  read.grf_count = options.grf_count;
+  read.finalizer_options = options.finalizer_options;
+  return read;
+}
+
 absl::StatusOr<regalloc::AllocOptions> ToDriverOptions(const Kernel& kernel, const Options& options) {
   SPILLWAY_RETURN_IF_ERROR(CheckPublicOptions(kernel, options));
   regalloc::AllocOptions driver;
@@ -62,13 +72,15 @@ absl::StatusOr<regalloc::AllocOptions> ToDriverOptions(const Kernel& kernel, con
   return driver;
 }
 
-Result ToResult(const Kernel& input, Stage stage, regalloc::Allocation allocation) {
+Result ToResult(const Kernel& input, const regalloc::AllocOptions& options, regalloc::Allocation allocation) {
   std::vector<regalloc::Location>& locations = allocation.insight.locations;
   std::ranges::stable_sort(locations, {}, [](const regalloc::Location& each) { return each.span.variable; });
+  regalloc::OutputIndex index = locations.empty() ? regalloc::OutputIndex() : regalloc::OutputIndex(allocation.kernel);
   const regalloc::AllocStats& stats = allocation.stats;
-  return Access::Make<Result>(input, Access::Derive(input, std::move(allocation.kernel)), stage, ToStatistics(stats),
-                              stats.scratch_bytes, stats.frame_bytes, std::move(locations), allocation.reserved_grfs,
-                              allocation.header_grf, std::move(allocation.moved_bytes));
+  return Access::Make<Result>(input, Access::Derive(input, std::move(allocation.kernel)),
+                              static_cast<Stage>(options.stage), options.budget, ToStatistics(stats),
+                              stats.scratch_bytes, stats.frame_bytes, std::move(locations), std::move(index),
+                              allocation.reserved_grfs, allocation.header_grf, std::move(allocation.moved_bytes));
 }
 
 }  // namespace spillway::api

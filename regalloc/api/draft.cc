@@ -62,6 +62,11 @@ bool KernelDraft::RequireVariable(Variable variable) {
   return Require(api::Has(kernel_, owner_, variable), "the variable is not one of this builder's");
 }
 
+visa::Variable* KernelDraft::RootOf(Variable variable) {
+  line_ = 0;
+  return RequireVariable(variable) ? &kernel_.variables[kernel_.RootOf(visa::VarId(variable.id))] : nullptr;
+}
+
 bool KernelDraft::RequireLabel(Label label) {
   return Require((label.owner == 0 || label.owner == owner_) && label.id >= 0 && label.id < Count(labels_),
                  "the label is not one of this builder's");
@@ -104,6 +109,7 @@ void KernelDraft::Place(Label label) {
   Require(!state.block.valid(), Concat("label '", state.name, "' is placed twice"));
   if (const visa::Block& open = OpenBlock(); !open.instructions.empty() || open.label.valid()) kernel_.StartBlock({});
   kernel_.blocks.back().label = kernel_.text.Add(state.name);
+  kernel_.blocks.back().builder_label = label.id;
   state.block = kernel_.blocks.next_id().previous();
 }
 

@@ -27,6 +27,8 @@ class KernelDraft {
   bool RequireRange(std::string_view what, int64_t value, int64_t least, int64_t most);
   bool RequireType(Type type, Type last);
   bool RequireVariable(Variable variable);
+  // For a change to a declare. Null after a mistake.
+  visa::Variable* RootOf(Variable variable);
 
   // An invalid handle after a mistake.
   Variable AddVariable(std::string_view name, visa::File file, Type type, int elements, int alignment_bytes);

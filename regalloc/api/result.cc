@@ -5,6 +5,7 @@
 #include "regalloc/api/access.h"
 #include "regalloc/driver/debug_info.h"
 #include "regalloc/driver/traffic.h"
+#include "regalloc/driver/verify.h"
 #include "visa/asm/assembly.h"
 #include "visa/support/status.h"
 
@@ -12,6 +13,7 @@ namespace spillway {
 namespace {
 
 static_assert(api::Twins(Relocation::Kind::kDistance, visa::RelocationKind::kDistance));
+static_assert(kNoAccumulator == visa::Operand::kNoAcc);
 
 constexpr int kFlagRegisterBytes = 4;
 
@@ -34,6 +36,7 @@ MachineOperand ToMachineOperand(const visa::Kernel& kernel, const visa::Operand&
   using Kind = MachineOperand::Kind;
   MachineOperand out;
   out.type = static_cast<Type>(operand.type);
+  if (operand.macro_acc != visa::Operand::kPlain) out.macro_accumulator = int{operand.macro_acc};
   switch (operand.kind) {
     case visa::OperandKind::kNone:
     case visa::OperandKind::kVariable:  // none is left after allocation
@@ -85,7 +88,11 @@ Instruction ToInstruction(const visa::Kernel& kernel, const visa::Instruction& i
                   .src1_rows = inst.src1_rows,
                   .message_offset = inst.message_offset,
                   .flag = ToMachineOperand(kernel, inst.flag()),
-                  .dst = ToMachineOperand(kernel, inst.dst())};
+                  .dst = ToMachineOperand(kernel, inst.dst()),
+                  .atomic = inst.atomic,
+                  .no_compact = inst.no_compact,
+                  .input_instruction = inst.origin.index(),
+                  .input_line = inst.line};
   if (inst.opcode == visa::Opcode::kMath) out.math_function = static_cast<MathFunction>(inst.function);
   if (inst.opcode == visa::Opcode::kBfn) out.truth_table = inst.function;
   if (IsSend(inst.opcode)) out.shared_function = static_cast<SharedFunction>(inst.function);
@@ -135,7 +142,7 @@ std::vector<Block> Result::Blocks() const {
   const visa::Kernel& kernel = api::Access::Of(output());
   std::vector<Block> blocks;
   for (const visa::BlockId id : kernel.blocks.ids())
-    blocks.push_back({kernel.NameOf(id), ToRange(kernel.blocks[id].instructions)});
+    blocks.push_back({kernel.NameOf(id), ToRange(kernel.blocks[id].instructions), kernel.blocks[id].builder_label});
   return blocks;
 }
 
@@ -144,14 +151,13 @@ std::vector<Location> Result::LocationsOf(Variable variable) const {
   if (!api::Has(input(), variable)) return {};
   const visa::VarId root = kernel.RootOf(visa::VarId(variable.id));
   const auto owner = [](const regalloc::Location& each) { return each.span.variable; };
-  regalloc::Insight of_root;
-  of_root.locations.assign(std::ranges::lower_bound(impl_->locations, root, {}, owner),
-                           std::ranges::upper_bound(impl_->locations, root, {}, owner));
+  const std::span<const regalloc::Location> of_root(std::ranges::lower_bound(impl_->locations, root, {}, owner),
+                                                    std::ranges::upper_bound(impl_->locations, root, {}, owner));
 
   // An alias is a window on its root.
   const visa::Variable& window = kernel.variables[visa::VarId(variable.id)];
   std::vector<Location> locations;
-  for (const regalloc::Location& each : LocationsInOutput(of_root, api::Access::Of(output()))) {
+  for (const regalloc::Location& each : impl_->output_index.Translate(of_root)) {
     const int begin = std::max(each.span.byte_offset, window.alias_offset);
     const int end = std::min(each.span.byte_offset + each.span.size_bytes, window.alias_offset + window.size_bytes);
     if (begin >= end) continue;
@@ -162,6 +168,11 @@ std::vector<Location> Result::LocationsOf(Variable variable) const {
   return locations;
 }
 
+absl::Status Result::Verify() const {
+  return regalloc::Verify(api::Access::Of(input()), api::Access::Of(output()),
+                          {static_cast<regalloc::Stage>(impl_->stage), impl_->budget, impl_->scratch_bytes});
+}
+
 absl::StatusOr<Result> Result::LowerForAssembly() const {
   if (impl_->stage == Stage::kAssembly) return *this;
   const visa::Kernel& kernel = api::Access::Of(output());
@@ -169,6 +180,7 @@ absl::StatusOr<Result> Result::LowerForAssembly() const {
     return BadInput(kernel.path, ": intrinsics have no assembly; allocate with Stage::kG4 or Stage::kAssembly");
   SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel lowered, visa::LowerForAssembly(kernel));
   Impl changed = *impl_;
+  if (!changed.locations.empty()) changed.output_index = regalloc::OutputIndex(lowered);
   changed.output = api::Access::Derive(output(), std::move(lowered));
   changed.stage = Stage::kAssembly;
   return api::Access::Make<Result>(std::move(changed));

@@ -2,7 +2,6 @@
 
 #include "regalloc/api/conversions.h"
 #include "regalloc/driver/spill_rounds.h"
-#include "regalloc/driver/verify.h"
 #include "visa/support/status.h"
 
 namespace spillway {
@@ -110,8 +109,9 @@ absl::StatusOr<Result> SpillManager::Finish(std::span<const Assignment> assignme
     if (std::exchange(first_bytes[id], each.byte) != host::kNone) return refuse("has been given two places");
   }
   SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation, regalloc::SpillRounds(impl_->rounds).Finish(first_bytes));
-  if (impl_->verifies) SPILLWAY_RETURN_IF_ERROR(Verify(api::Access::Of(impl_->input), allocation, *impl_->options));
-  return api::ToResult(impl_->input, static_cast<Stage>(impl_->options->stage), std::move(allocation));
+  Result result = api::ToResult(impl_->input, *impl_->options, std::move(allocation));
+  if (impl_->verifies) SPILLWAY_RETURN_IF_ERROR(result.Verify());
+  return result;
 }
 
 }  // namespace spillway

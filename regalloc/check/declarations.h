@@ -5,8 +5,6 @@
 
 namespace spillway::regalloc::check {
 
-bool SameSettings(const FinalizerOptions& a, const FinalizerOptions& b);
-
 // The platform, the register mode, the finalizer options, the private memory and the tags of blocks.
 Finding CheckMachine(const Kernel& input, const Kernel& output);
 

@@ -1,34 +1,23 @@
 #include "regalloc/driver/debug_info.h"
 
 #include <algorithm>
-#include <span>
 
 namespace spillway::regalloc {
-namespace {
 
-// While the NoMask guard borrows a flag register, its contents wait in a GRF.
-struct FlagLoan {
-  IdRange<visa::InstId> instructions;
-  int flag_byte = 0;
-  int size_bytes = 0;
-  int grf_byte = 0;
-};
-
-std::vector<FlagLoan> FindFlagLoans(const visa::Kernel& output) {
-  std::vector<FlagLoan> loans;
+OutputIndex::OutputIndex(const visa::Kernel& output) {
   for (const visa::InstId id : output.instructions.ids()) {
     const visa::Instruction& inst = output.instructions[id];
+    if (!inst.inserted()) kept_.push_back({inst.origin, id});
     if (inst.role != visa::Role::kGuard || inst.opcode != visa::Opcode::kMov) continue;
     if (inst.src(0).is_direct(visa::File::kFlag)) {
-      loans.push_back({{id.next(), id.next()}, inst.src(0).offset, SizeOf(inst.src(0).type), inst.dst().offset});
-    } else if (inst.src(0).is_direct(visa::File::kGrf) && !loans.empty()) {
-      loans.back().instructions.last = id.next();
+      loans_.push_back({{id.next(), id.next()}, inst.src(0).offset, SizeOf(inst.src(0).type), inst.dst().offset});
+    } else if (inst.src(0).is_direct(visa::File::kGrf) && !loans_.empty()) {
+      loans_.back().instructions.last = id.next();
     }
   }
-  return loans;
 }
 
-void AddAroundLoans(Location rest, std::span<const FlagLoan> loans, std::vector<Location>& locations) {
+void OutputIndex::AddAroundLoans(Location rest, std::vector<Location>& locations) const {
   IdRange<visa::InstId>& range = rest.span.instructions;
   const auto add_until = [&](Location part, visa::InstId last) {
     part.span.instructions.last = std::min(last, range.last);
@@ -37,8 +26,8 @@ void AddAroundLoans(Location rest, std::span<const FlagLoan> loans, std::vector<
     locations.push_back(part);
   };
   auto loan =
-      std::ranges::upper_bound(loans, range.first, {}, [](const FlagLoan& each) { return each.instructions.last; });
-  for (; loan != loans.end() && loan->instructions.first < range.last; ++loan) {
+      std::ranges::upper_bound(loans_, range.first, {}, [](const FlagLoan& each) { return each.instructions.last; });
+  for (; loan != loans_.end() && loan->instructions.first < range.last; ++loan) {
     const int offset = rest.byte - loan->flag_byte;
     if (offset < 0 || offset >= loan->size_bytes) continue;
     add_until(rest, loan->instructions.first);
@@ -47,25 +36,18 @@ void AddAroundLoans(Location rest, std::span<const FlagLoan> loans, std::vector<
   add_until(rest, range.last);
 }
 
-}  // namespace
-
-std::vector<Location> LocationsInOutput(const Insight& insight, const visa::Kernel& output) {
-  std::vector<visa::InstId> kept;
-  for (const visa::InstId id : output.instructions.ids()) {
-    if (!output.instructions[id].inserted()) kept.push_back(id);
-  }
-  const auto first_from = [&](visa::InstId origin) {
-    return std::ranges::lower_bound(kept, origin, {}, [&](visa::InstId id) { return output.instructions[id].origin; });
-  };
-  const std::vector<FlagLoan> loans = FindFlagLoans(output);
+std::vector<Location> OutputIndex::Translate(std::span<const Location> in_input) const {
   std::vector<Location> locations;
-  for (Location location : insight.locations) {
-    const auto first = first_from(location.span.instructions.first);
-    const auto last = first_from(location.span.instructions.last);
+  for (Location location : in_input) {
+    const auto first = std::ranges::lower_bound(kept_, location.span.instructions.first, {}, &Kept::in_input);
+    const auto last = std::ranges::lower_bound(kept_, location.span.instructions.last, {}, &Kept::in_input);
     if (first == last) continue;
-    location.span.instructions = {*first, last[-1].next()};
-    const bool in_flag = location.kind == Location::Kind::kRegister && location.file == visa::File::kFlag;
-    AddAroundLoans(location, in_flag ? loans : std::span<const FlagLoan>(), locations);
+    location.span.instructions = {first->in_output, last[-1].in_output.next()};
+    if (location.kind == Location::Kind::kRegister && location.file == visa::File::kFlag) {
+      AddAroundLoans(location, locations);
+    } else {
+      locations.push_back(location);
+    }
   }
   return locations;
 }

@@ -27,8 +27,9 @@ absl::StatusOr<visa::Kernel> WithGrfCount(const visa::Kernel& kernel, int grf_co
   return changed;
 }
 
-absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, visa::Kernel& input,
-                                                  const AllocOptions& options, double threshold_rows) {
+absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, const visa::Kernel& input,
+                                                  const AllocOptions& options, double threshold_rows,
+                                                  visa::Kernel& chosen) {
   if (input.IsFunction() || input.HasStackCalls()) {
     return BadInput(
         input.path,
@@ -44,7 +45,7 @@ absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, visa::Ke
     attempt.budget = std::min(options.budget, count);
     result = kernel.ok() ? allocator.Allocate(*kernel, attempt) : kernel.status();
     if (!result.ok()) continue;
-    input = *std::move(kernel);
+    chosen = *std::move(kernel);
     break;
   }
   return result;

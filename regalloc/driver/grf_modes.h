@@ -14,8 +14,9 @@ std::vector<int> GrfCountsOf(const visa::Kernel& kernel);
 absl::StatusOr<visa::Kernel> WithGrfCount(const visa::Kernel& kernel, int grf_count);
 
 // Allocates in the smallest mode whose weighted traffic is at most `threshold_rows`, or else in the largest.
-// `input` is changed to that mode on success.
-absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, visa::Kernel& input,
-                                                  const AllocOptions& options, double threshold_rows);
+// On success `chosen`, which may be the same object, becomes the input in that mode.
+absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, const visa::Kernel& input,
+                                                  const AllocOptions& options, double threshold_rows,
+                                                  visa::Kernel& chosen);
 
 }  // namespace spillway::regalloc

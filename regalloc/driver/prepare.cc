@@ -222,7 +222,7 @@ class Preparer {
     }
     visa::Variable& added =
         kernel_.variables[kernel_.AddVariable(Concat(visa::kGuardFlagPrefix, "_guard"), File::kGrf, Type::kUD, 8, 2)];
-    added.input = added.output = added.no_spill = added.reserved_space = true;
+    added.input = added.output = added.no_spill = added.reserved_space = added.for_guard_flag = true;
   }
 
   VarId ReturnAddressOf(visa::RoutineId routine) {

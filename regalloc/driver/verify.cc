@@ -5,16 +5,19 @@
 
 namespace spillway::regalloc {
 
-absl::Status Verify(const visa::Kernel& input, const Allocation& allocation, const AllocOptions& options) {
-  const visa::Kernel& output = allocation.kernel;
-  const int area_bytes = std::max(0, allocation.stats.scratch_bytes - output.private_bytes);
+absl::Status Verify(const visa::Kernel& input, const visa::Kernel& output, const Claims& claims) {
+  const int area_bytes = std::max(0, claims.scratch_bytes - output.private_bytes);
   visa::SimOptions simulation{.spill_offset_bytes = output.private_bytes, .scratch_bytes = area_bytes};
   // Only the last stage has the code that makes it safe to run blocks that no channel enters.
-  simulation.fused_eus = options.stage == Stage::kAssembly && input.target->intel().fused_eus;
+  simulation.fused_eus = claims.stage == Stage::kAssembly && input.target->intel().fused_eus;
   absl::Status run = visa::CompareRuns(input, output, simulation);
-  const CheckResult proof = Check(input, output, {options.budget, output.private_bytes, area_bytes});
+  const CheckResult proof = Check(input, output, {claims.budget, output.private_bytes, area_bytes});
   if (proof.verdict == Verdict::kProved) return run;
   return WrongResult(run.message(), run.ok() ? "" : "\n", proof.reason);
+}
+
+absl::Status Verify(const visa::Kernel& input, const Allocation& allocation, const AllocOptions& options) {
+  return Verify(input, allocation.kernel, {options.stage, options.budget, allocation.stats.scratch_bytes});
 }
 
 CheckResult Judge(const visa::Kernel& input, const visa::Kernel& output, const CheckOptions& options) {

@@ -97,7 +97,7 @@ class Lowering {
 
   void AddInstruction(const Instruction& inst) {
     const int first = Count(operands_);
-    problem_.instructions.push_back({.first_operand = first, .bypasses_read_ports = ResetsReadSlots(inst.opcode)});
+    problem_.instructions.push_back({.first_operand = first, .bypasses_read_ports = ResetsReadPorts(inst.opcode)});
     if (inst.opcode == Opcode::kPseudoKill) return AddKills(inst);
     if (inst.opcode == Opcode::kLifetimeEnd) return;
     extents_ = {};

@@ -54,6 +54,22 @@ absl::StatusOr<Result> RunClassicLoop(const Kernel& kernel, const SpillOptions& 
   return manager.status();
 }
 
+TEST(Result, CanBeVerifiedAfterwards) {
+  const Kernel kernel = Must(Kernel::Parse(SmallKernelText("V W",
+                                                           "lzd (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\n"
+                                                           "fbl (8) W(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nout W\nend")));
+  EXPECT_OK(Must(Allocate(kernel, {.force_spill_all = true})).Verify());
+  const SpillManager manager = Must(SpillManager::Create(kernel, {.verify = false}));
+  const auto with_w_at = [&](int grf) {
+    const std::vector<Assignment> places = {{kernel.FindVariable("V").value(), 10 * 32},
+                                            {kernel.FindVariable("W").value(), grf * 32},
+                                            {kernel.FindVariable("END").value(), 120 * 32}};
+    return Must(manager.Finish(places)).Verify();
+  };
+  EXPECT_OK(with_w_at(11));
+  EXPECT_EQ(with_w_at(10).code(), absl::StatusCode::kDataLoss);
+}
+
 TEST(ClassicLoop, SpillsFlagsAddressedVariablesAndFrames) {
   for (const char* name : {"flags-tgllp-simd16", "topk-dg2-simd16", "treewalk-dg2-simd16_f0"}) {
     const Result result = Must(RunClassicLoop(OwnPublicKernel(name)));

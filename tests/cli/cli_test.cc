@@ -59,6 +59,46 @@ TEST_F(Cli, JsonOnStandardOutputIsAlone) {
   EXPECT_TRUE(stats["weighted_bank_conflicts"].is_number());
 }
 
+TEST_F(Cli, JsonListsTheReservedRegisters) {
+  ASSERT_EQ(Shell("spillsim alloc b.g4 --reserve 9-10 --json -"), 0);
+  const nlohmann::json fits = nlohmann::json::parse(File("stdout"));
+  EXPECT_THAT(fits["reserved_grfs"].get<std::vector<int>>(), ::testing::IsSupersetOf({0, 9, 10}));
+  EXPECT_TRUE(fits.at("spill_header_grf").is_null());
+  ASSERT_EQ(Shell("spillsim alloc a.g4 --message oword --json -"), 0);
+  const nlohmann::json spills = nlohmann::json::parse(File("stdout"));
+  EXPECT_THAT(spills["reserved_grfs"].get<std::vector<int>>(),
+              ::testing::Contains(spills["spill_header_grf"].get<int>()));
+}
+
+TEST_F(Cli, ASecondVLogsDecisions) {
+  ASSERT_EQ(Shell("spillsim alloc a.g4 -v"), 0);
+  EXPECT_THAT(File("stderr"), ::testing::Not(HasSubstr("before instruction")));
+  ASSERT_EQ(Shell("spillsim alloc a.g4 -vv"), 0);
+  EXPECT_THAT(File("stderr"), ::testing::AllOf(HasSubstr("peak pressure"), HasSubstr("before instruction")));
+}
+
+TEST_F(Cli, SpillPrintsAKernelWithItsRanges) {
+  dir().Write("c.g4", SmallKernelText("V:64 W",
+                                      "lzd (16) V(0,0)<1>:d X(0,0)<0;1,0>:d\nfbl (8) W(0,0)<1>:d X(0,0)<1;1,0>:d\n"
+                                      "not (16) V(0,0)<1>:d V(0,0)<1;1,0>:d\nout V\nout V(1,0)\nout W\nend"));
+  ASSERT_EQ(Shell("spillsim spill c.g4 --variables V"), 0) << File("stderr");
+  EXPECT_THAT(File("stdout"), ::testing::AllOf(HasSubstr("intrinsic.spill"), HasSubstr("intrinsic.fill"),
+                                               HasSubstr("SP_V"), ::testing::Not(HasSubstr("SP_W"))));
+  ASSERT_EQ(Shell("spillsim spill - --variables V,W --spill-offset 4096 -o out.g4 <c.g4"), 0);
+  EXPECT_THAT(File("out.g4"), ::testing::AllOf(HasSubstr("SP_W"), HasSubstr("Scratch[128x32]")));
+}
+
+TEST_F(Cli, SpillRefusesWhatItCannotDo) {
+  for (const auto& [flags, cause] :
+       {std::pair("", "--variables is required"), std::pair("--variables V,Z", "there is no variable 'Z'"),
+        std::pair("--variables R0_Copy0", "R0_Copy0"), std::pair("--variables V --spill-sizes 2", "size"),
+        std::pair("--variables V --legalize", "--legalize"), std::pair("--variables V -o b.g4", "overwrite")}) {
+    EXPECT_EQ(Shell(Concat("spillsim spill b.g4 ", flags)), 2) << flags;
+    EXPECT_THAT(File("stderr"), HasSubstr(cause));
+    EXPECT_EQ(File("stdout"), "");
+  }
+}
+
 TEST_F(Cli, OneBadFileDoesNotStopTheRest) {
   EXPECT_EQ(Shell("spillsim alloc a.g4 bad.g4 b.g4 --out-dir out"), 2);
   EXPECT_THAT(File("stderr"), HasSubstr("bad.g4:7:1: unknown instruction 'frob'"));

@@ -210,7 +210,7 @@ TEST(Modes, AutoPicksTheSmallestModeThatDoesNotSpill) {
   visa::Kernel kernel = OwnKernel("dpas_gemm_4x5-xe3-simd16");
   regalloc::Allocator allocator;
   EXPECT_TRUE(absl::IsAborted(allocator.Allocate(kernel, {.give_up_above_rows = 10}).status()));
-  const Allocation result = Must(AllocateInSmallestMode(allocator, kernel, {}, 0));
+  const Allocation result = Must(AllocateInSmallestMode(allocator, kernel, {}, 0, kernel));
   EXPECT_EQ(result.stats.traffic.weighted_rows, 0);
   EXPECT_GT(result.kernel.grf_count, Must(allocator.EstimatePressure(kernel)));
   EXPECT_GT(AllocateVerified(Must(regalloc::WithGrfCount(kernel, 160))).stats.traffic.weighted_rows, 0);
@@ -255,7 +255,7 @@ class DebugInfoFollower {
   DebugInfoFollower(const visa::Kernel& input, const Allocation& result)
       : input_(input),
         output_(result.kernel),
-        locations_(LocationsInOutput(result.insight, output_)),
+        locations_(regalloc::OutputIndex(output_).Translate(result.insight.locations)),
         index_of_(input.instructions.size()) {
     for (const visa::InstId id : output_.instructions.ids()) {
       if (!output_.instructions[id].inserted()) index_of_[output_.instructions[id].origin] = id;

@@ -29,19 +29,32 @@ std::vector<SweepMode> SweepModes() {
           {"Lsc", {.message = visa::Message::kLsc}}};
 }
 
+bool HasIndirectOperand(const visa::Kernel& kernel) {
+  return std::ranges::any_of(kernel.instructions, [](const visa::Instruction& inst) {
+    return std::ranges::any_of(inst.operands, [](const visa::Operand& operand) { return operand.indirect; });
+  });
+}
+
 void VerifyFolder(const std::filesystem::path& folder, const regalloc::AllocOptions& options) {
   regalloc::Allocator allocator;
   int verified = 0;
+  int refused = 0;
   for (const auto& path : FilesIn(folder, ".g4")) {
     const visa::Kernel kernel = Load(path);
     if (options.message && !kernel.target->Has(*options.message)) continue;
     const absl::StatusOr<regalloc::Allocation> result = allocator.Allocate(kernel, options);
     // A small budget may be too small for the indirect targets of one instruction.
-    if (options.budget != 0 && Contains(ErrorOf(result), "r[")) continue;
+    if (options.budget != 0 && !result.ok() && HasIndirectOperand(kernel)) {
+      EXPECT_EQ(stress::JustifyRefusal(kernel, options, result.status().code()), stress::Refusal::kGrfs)
+          << result.status();
+      ++refused;
+      continue;
+    }
     EXPECT_OK(result.ok() ? Verify(kernel, *result, options) : result.status());
     ++verified;
   }
   EXPECT_GT(verified, 10);
+  EXPECT_LE(20 * refused, verified);
 }
 
 class Sweep : public ::testing::TestWithParam<SweepMode> {};

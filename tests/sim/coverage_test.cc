@@ -114,7 +114,8 @@ void NoteInstruction(const Instruction& inst, Coverage& coverage) {
 
 void NoteVariable(const Variable& variable, Coverage& coverage) {
   [[maybe_unused]] const auto& [name, number, size_bytes, alias, alias_offset, location, align_words, flag_bits, file,
-                                type, builtin, input, output, no_spill, spilled, reserved_space] = variable;
+                                type, builtin, input, output, no_spill, spilled, reserved_space, for_guard_flag] =
+      variable;
   coverage.NoteOneOf("builtin", builtin, Builtin::kSp);
   coverage.NoteOneOf("alignment", std::countr_zero(align_words), 6);
   coverage.Note("odd size", size_bytes % 2 == 1);
@@ -122,6 +123,7 @@ void NoteVariable(const Variable& variable, Coverage& coverage) {
   coverage.Note("pinned", no_spill && variable.placed());
   coverage.Note("declared as spilled", spilled);
   coverage.Note("reserved space", reserved_space);
+  coverage.Note("space for the guard's flag", for_guard_flag);
   coverage.Note(Concat(NameOf(file), " alias"), alias.valid() && alias_offset != 0);
   coverage.Note(Concat(NameOf(file), " with a register"), location != Variable::kUnplaced);
   coverage.Note(Concat(NameOf(file), " Input"), input);

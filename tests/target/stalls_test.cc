@@ -69,14 +69,14 @@ TEST(ConflictCounter, ScalarsAreNotReadAgainInTheSecondHalf) {
   EXPECT_EQ(BankConflicts(Allocated("DG2", "add3 (16) r8.0<1>:d r36.0<1;0>:d r4.0<0;0>:d r5.0<0>:d")), 1);
 }
 
-TEST(ConflictCounter, ASlotKeepsItsRegisterUntilSomethingDisturbsIt) {
+TEST(ConflictCounter, APortKeepsItsRegisterUntilSomethingDisturbsIt) {
   EXPECT_EQ(Conflicts(Concat(kClash, kClash)), 1);
   EXPECT_EQ(Conflicts(Concat(kClash, "intrinsic.use (1) r3.0<0;1,0>:d\n", kClash)), 1);
   EXPECT_EQ(Conflicts(Concat(kClash, "mov (8) r3.0<1>:d 0x0:d\n", kClash)), 2);
   EXPECT_EQ(Conflicts(Concat(kClash, "math.pow (8) r3.0<1>:f r10.0<1;1,0>:f r26.0<1;1,0>:f\n", kClash)), 2);
 }
 
-TEST(ConflictCounter, ADestinationEmptiesItsSlotFirst) {
+TEST(ConflictCounter, ADestinationEmptiesItsPortFirst) {
   const std::string_view first = "add (8) r2.0<1>:d r10.0<1;1,0>:d r3.0<1;1,0>:d\n";
   EXPECT_EQ(Conflicts(Concat(first, kClash)), 0);
   EXPECT_EQ(Conflicts(Concat(first, "add (8) r10.0<1>:d r10.0<1;1,0>:d r26.0<1;1,0>:d")), 1);

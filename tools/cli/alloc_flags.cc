@@ -1,6 +1,7 @@
 #include "tools/cli/alloc_flags.h"
 
 #include "absl/strings/numbers.h"
+#include "regalloc/api/conversions.h"
 #include "visa/support/bit_set.h"
 #include "visa/support/status.h"
 
@@ -25,10 +26,14 @@ absl::StatusOr<std::vector<int>> ParseNumbers(std::string_view flag, std::string
 
 }  // namespace
 
-void AllocFlags::DeclareLimits(Arguments& arguments) {
+void AllocFlags::DeclareRegisters(Arguments& arguments) {
   arguments.Number("--budget", "N", budget, 1, RegisterSet::kSize,
                    "Keep everything below rN, except what the hardware or the ABI places higher");
   arguments.Text("--reserve", "N,N-M,...", reserve, "Allocate nothing in these GRFs");
+}
+
+void AllocFlags::DeclareLimits(Arguments& arguments) {
+  DeclareRegisters(arguments);
   arguments.Text("--force-spill", "all|NAME,...", force_spill, "Send these variables through memory at every use");
 }
 
@@ -36,6 +41,15 @@ void AllocFlags::Declare(Arguments& arguments) {
   DeclareLimits(arguments);
   arguments.Choice("--mode", mode, {"color", "linear"}, "Colouring, or a quicker linear scan");
   arguments.Choice("--emit", emit, {"intrinsics", "g4", "asm"}, "The stage of the output");
+  DeclareScratch(arguments);
+}
+
+void AllocFlags::DeclareForSpilling(Arguments& arguments) {
+  DeclareRegisters(arguments);
+  DeclareScratch(arguments);
+}
+
+void AllocFlags::DeclareScratch(Arguments& arguments) {
   arguments.Choice("--message", message, {"auto", "hword", "oword", "lsc"}, "The form of spill messages");
   arguments.Number("--spill-offset", "BYTES", spill_offset, 0, 1 << 26, "Place spills above this much private memory");
   arguments.Text("--spill-sizes", "N,N-M,...", spill_sizes,
@@ -44,27 +58,41 @@ void AllocFlags::Declare(Arguments& arguments) {
                  "Let a function that calls nothing omit its frame descriptor");
 }
 
-absl::StatusOr<regalloc::AllocOptions> AllocFlags::For(const visa::Kernel& kernel) const {
-  using regalloc::Stage;
-  regalloc::AllocOptions options;
-  options.tier = mode == "linear" ? regalloc::Tier::kLinear : regalloc::Tier::kColor;
+absl::StatusOr<spillway::Options> AllocFlags::OptionsFor(const spillway::Kernel& kernel, std::string_view path) const {
+  spillway::Options options;
+  options.tier = mode == "linear" ? Tier::kLinear : Tier::kColor;
   options.stage = emit == "intrinsics" ? Stage::kIntrinsics : emit == "asm" ? Stage::kAssembly : Stage::kG4;
-  for (const visa::Message form : {visa::Message::kHword, visa::Message::kOword, visa::Message::kLsc}) {
-    if (message == NameOf(form)) options.message = form;
-  }
+  if (message != "auto")
+    options.message = message == "hword"   ? SpillMessage::kHword
+                      : message == "oword" ? SpillMessage::kOword
+                                           : SpillMessage::kLsc;
   options.budget = budget;
   SPILLWAY_ASSIGN_OR_RETURN(options.reserved_grfs, ParseNumbers("--reserve", reserve));
   SPILLWAY_ASSIGN_OR_RETURN(options.spill_sizes, ParseNumbers("--spill-sizes", spill_sizes));
   options.spill_offset_bytes = spill_offset;
-  options.skip_leaf_frame_descriptor = skip_leaf_descriptor;
+  options.skip_leaf_descriptor = skip_leaf_descriptor;
+  options.record_locations = false;
   options.force_spill_all = force_spill == "all";
   if (options.force_spill_all) return options;
-  for (const std::string_view name : Split(force_spill, ", ")) {
-    const std::optional<visa::VarId> variable = kernel.FindVariable(name);
-    if (!variable) return BadInput(kernel.path, ": --force-spill: there is no variable '", name, "'");
-    options.force_spill.push_back(*variable);
-  }
+  SPILLWAY_ASSIGN_OR_RETURN(options.force_spill, FindVariables(kernel, path, "--force-spill", force_spill));
   return options;
+}
+
+absl::StatusOr<regalloc::AllocOptions> AllocFlags::For(const visa::Kernel& kernel) const {
+  const auto published = api::Access::Make<spillway::Kernel>(kernel, /*owner=*/1U);
+  SPILLWAY_ASSIGN_OR_RETURN(const spillway::Options options, OptionsFor(published, kernel.path));
+  return api::ToDriverOptions(published, options);
+}
+
+absl::StatusOr<std::vector<spillway::Variable>> FindVariables(const spillway::Kernel& kernel, std::string_view path,
+                                                              std::string_view flag, std::string_view names) {
+  std::vector<spillway::Variable> variables;
+  for (const std::string_view name : Split(names, ", ")) {
+    const std::optional<spillway::Variable> variable = kernel.FindVariable(name);
+    if (!variable) return BadInput(path, ": ", flag, ": there is no variable '", name, "'");
+    variables.push_back(*variable);
+  }
+  return variables;
 }
 
 }  // namespace spillway::tools

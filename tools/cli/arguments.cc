@@ -22,6 +22,10 @@ void Arguments::Flag(const std::string& names, bool& value, const std::string& h
   app_.add_flag(names, value, help);
 }
 
+void Arguments::Flag(const std::string& names, int& times, const std::string& help) {
+  app_.add_flag(names, times, help);
+}
+
 void Arguments::Text(const std::string& names, const std::string& placeholder, std::string& value,
                      const std::string& help) {
   app_.add_option(names, value, help)->type_name(placeholder);

@@ -33,6 +33,8 @@ class Arguments {
   void Required(const std::string& name, std::string& value, const std::string& help);
   void Required(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void Flag(const std::string& names, bool& value, const std::string& help);
+  // Counts how often it is given.
+  void Flag(const std::string& names, int& times, const std::string& help);
   void Text(const std::string& names, const std::string& placeholder, std::string& value, const std::string& help);
   void Text(const std::string& names, const std::string& placeholder, std::optional<std::string>& value,
             const std::string& help);

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "absl/strings/numbers.h"
+#include "regalloc/api/conversions.h"
 #include "tools/cli/files.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/status.h"
@@ -18,9 +19,23 @@ absl::StatusOr<std::shared_ptr<const visa::Target>> LoadTargetFile(const std::st
   return visa::Target::Create(std::move(description));
 }
 
+// For vISA text that has been read.
+void NoteAssumedPlatform(std::string_view text, const visa::ReadOptions& options) {
+  const std::string assumed = visa::AssumedPlatform(text, options);
+  if (assumed.empty()) return;
+  PrintError(
+      Concat(options.path, ": note: the file names no platform, so ", assumed, " is assumed; --platform sets it\n"));
+}
+
 }  // namespace
 
 void MachineFlags::Declare(Arguments& arguments, bool allow_auto_grf) {
+  DeclareAllButLegalize(arguments, allow_auto_grf);
+  arguments.Flag("--legalize", legalize,
+                 "Rewrite operands that are in the wrong register bank, instead of refusing them");
+}
+
+void MachineFlags::DeclareAllButLegalize(Arguments& arguments, bool allow_auto_grf) {
   allow_auto_grf_ = allow_auto_grf;
   arguments.Text("--platform", "P", platform, "TGLLP, DG2, PVC, PVCXT, XE2 or XE3; replaces the file's //.platform");
   arguments.Text("--target", "FILE", target_file, "A target description in JSON, in place of a built-in platform");
@@ -28,12 +43,10 @@ void MachineFlags::Declare(Arguments& arguments, bool allow_auto_grf) {
                  "The hardware's register mode; replaces the file's numGRF");
   arguments.Text("--options", "TEXT", finalizer_options,
                  "Finalizer options, as in --options=-enablePreemption; replaces //.full_options");
-  arguments.Flag("--legalize", legalize,
-                 "Rewrite operands that are in the wrong register bank, instead of refusing them");
 }
 
-absl::StatusOr<visa::ReadOptions> MachineFlags::Resolve() const {
-  visa::ReadOptions options{.platform = platform, .finalizer_options = finalizer_options};
+absl::StatusOr<ParseOptions> MachineFlags::ForParsing() const {
+  ParseOptions options{.finalizer_options = finalizer_options, .platform = platform};
   if (!platform.empty() && !target_file.empty()) return BadInput("give --platform or --target, not both");
   if (std::error_code ignored;
       !std::filesystem::exists(target_file, ignored) && visa::BuiltinDescription(target_file).ok())
@@ -44,9 +57,15 @@ absl::StatusOr<visa::ReadOptions> MachineFlags::Resolve() const {
     return BadInput("--grf: '", grf, "' is not a number of GRFs");
   }
   if (!target_file.empty()) {
-    SPILLWAY_ASSIGN_OR_RETURN(options.target, LoadTargetFile(target_file));
+    SPILLWAY_ASSIGN_OR_RETURN(const std::string text, ReadFile(target_file));
+    SPILLWAY_ASSIGN_OR_RETURN(options.target, spillway::Target::FromJson(text, target_file));
   }
   return options;
+}
+
+absl::StatusOr<visa::ReadOptions> MachineFlags::Resolve() const {
+  SPILLWAY_ASSIGN_OR_RETURN(const ParseOptions options, ForParsing());
+  return api::ToReadOptions(options);
 }
 
 absl::StatusOr<std::shared_ptr<const visa::Target>> LoadTarget(const std::string& name_or_path) {
@@ -57,17 +76,24 @@ absl::StatusOr<std::shared_ptr<const visa::Target>> LoadTarget(const std::string
   return builtin.ok() || !is_path ? builtin : LoadTargetFile(name_or_path);
 }
 
-absl::StatusOr<visa::Kernel> LoadKernel(const std::string& path, visa::ReadOptions options) {
+absl::StatusOr<spillway::Kernel> ParseKernel(const std::string& path, ParseOptions options) {
   SPILLWAY_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  options.path = path == "-" ? "<stdin>" : path;
-  if (!visa::LooksLikeVisa(text)) return visa::ReadKernel(text, options);
-  absl::StatusOr<visa::Kernel> kernel = visa::ReadVisa(text, options);
-  if (const std::string assumed = visa::AssumedPlatform(text, options); kernel.ok() && !assumed.empty()) {
-    PrintError(
-        Concat(options.path, ": note: the file names no platform, so ", assumed, " is assumed; --platform sets it\n"));
-  }
+  options.path = NameInMessages(path);
+  SPILLWAY_ASSIGN_OR_RETURN(const spillway::Kernel kernel, spillway::Kernel::Parse(text, options));
+  if (kernel.from_visa()) NoteAssumedPlatform(text, api::ToReadOptions(options));
   return kernel;
 }
+
+absl::StatusOr<visa::Kernel> LoadKernel(const std::string& path, visa::ReadOptions options) {
+  SPILLWAY_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  options.path = NameInMessages(path);
+  if (!visa::LooksLikeVisa(text)) return visa::ReadKernel(text, options);
+  absl::StatusOr<visa::Kernel> kernel = visa::ReadVisa(text, options);
+  if (kernel.ok()) NoteAssumedPlatform(text, options);
+  return kernel;
+}
+
+std::string NameInMessages(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 
 std::string StemOf(const std::string& path) {
   return path == "-" ? "stdin" : std::filesystem::path(path).stem().string();

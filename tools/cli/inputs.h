@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "spillway/kernel.h"
 #include "tools/cli/command.h"
 #include "visa/text/reader.h"
 
@@ -18,7 +19,10 @@ struct MachineFlags {
   bool legalize = false;
 
   void Declare(Arguments& arguments, bool allow_auto_grf = false);
+  void DeclareAllButLegalize(Arguments& arguments, bool allow_auto_grf = false);
   // Loads the target file, if there is one.
+  absl::StatusOr<ParseOptions> ForParsing() const;
+  // The same, for a command that works on the IR.
   absl::StatusOr<visa::ReadOptions> Resolve() const;
 
  private:
@@ -29,7 +33,11 @@ struct MachineFlags {
 absl::StatusOr<std::shared_ptr<const visa::Target>> LoadTarget(const std::string& name_or_path);
 
 // G4 dump text or vISA text, whichever it is. `-` is standard input.
+absl::StatusOr<spillway::Kernel> ParseKernel(const std::string& path, ParseOptions options);
+// The same, as the IR.
 absl::StatusOr<visa::Kernel> LoadKernel(const std::string& path, visa::ReadOptions options);
+
+std::string NameInMessages(const std::string& path);
 
 // The file name without its folder and extension.
 std::string StemOf(const std::string& path);

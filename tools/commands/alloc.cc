@@ -5,8 +5,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_format.h"
-#include "regalloc/driver/grf_modes.h"
-#include "regalloc/driver/verify.h"
+#include "spillway/allocator.h"
 #include "tools/cli/alloc_flags.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
@@ -14,9 +13,7 @@
 #include "tools/cli/parallel.h"
 #include "tools/commands/alloc_json.h"
 #include "tools/commands/commands.h"
-#include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
-#include "visa/text/printer.h"
 
 namespace spillway::tools {
 namespace {
@@ -40,20 +37,20 @@ class AllocCommand : public Command {
     arguments.Number("--grf-threshold", "ROWS", grf_threshold_,
                      "The weighted traffic that --grf auto accepts (default: 0)");
     flags_.Declare(arguments);
-    arguments.Text("--dpas-precisions", "SRC1.SRC2", assembly_.dpas_precisions,
+    arguments.Text("--dpas-precisions", "SRC1.SRC2", dpas_precisions_,
                    "For --emit asm, such as bf.bf; dumps omit them");
     arguments.Flag("--verify", verify_, "Prove and simulate each result");
     arguments.Number("--max-traffic", "ROWS", max_traffic_, "Exit with 1 if a kernel's weighted traffic is above this");
     arguments.Text("--json", "FILE|-", json_, "Write the figures, one JSON object to a line");
     arguments.Text("--debug-info", "FILE", debug_info_, "Write where each variable lives, as JSON");
     arguments.Number("-j,--jobs", "N", jobs_, 0, 1024, "Allocate this many files at once; 0 for one on each core");
-    arguments.Flag("-v,--verbose", verbose_, "Log the phases");
+    arguments.Flag("-v,--verbose", verbose_, "Log the phases; -vv also logs each decision");
   }
 
   Exit Run() override {
     if (const absl::Status usage = SetUp(); !usage.ok()) return Report(usage);
     std::vector<FileOutcome> outcomes(files_.size());
-    std::vector<regalloc::Allocator> allocators(ThreadsFor(jobs_, Count(files_)));
+    std::vector<Allocator> allocators(ThreadsFor(jobs_, Count(files_)));
     RunInParallel(Count(files_), Count(allocators), "files", [&](int index, int thread) {
       outcomes[index].status = Process(files_[index], allocators[thread], outcomes[index]);
     });
@@ -79,11 +76,11 @@ class AllocCommand : public Command {
   absl::Status SetUp() {
     SPILLWAY_RETURN_IF_ERROR(CheckPaths());
     if (grf_threshold_ && machine_.grf != "auto") return BadInput("--grf-threshold needs --grf auto");
-    SPILLWAY_ASSIGN_OR_RETURN(read_options_, machine_.Resolve());
+    SPILLWAY_ASSIGN_OR_RETURN(parse_options_, machine_.ForParsing());
     std::error_code error;
     if (!out_dir_.empty()) std::filesystem::create_directories(out_dir_, error);
     if (error) return BadInput(out_dir_, ": cannot make the folder: ", error.message());
-    if (verbose_) {
+    if (verbose_ > 0) {
       logger_ = std::make_unique<spdlog::logger>("spillsim", std::make_shared<spdlog::sinks::stderr_sink_mt>());
       logger_->set_pattern("[%T.%f] %v");
     }
@@ -91,42 +88,43 @@ class AllocCommand : public Command {
     return absl::OkStatus();
   }
 
-  absl::Status Process(const std::string& file, regalloc::Allocator& allocator, FileOutcome& outcome) const {
-    SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel input, LoadKernel(file, read_options_));
-    SPILLWAY_ASSIGN_OR_RETURN(regalloc::AllocOptions options, flags_.For(input));
-    options.want_insight = !debug_info_.empty();
-    if (logger_) options.logger = [this](LogLevel, std::string_view line) { logger_->info(line); };
+  absl::StatusOr<Options> OptionsFor(const Kernel& kernel, std::string_view path) const {
+    SPILLWAY_ASSIGN_OR_RETURN(Options options, flags_.OptionsFor(kernel, path));
+    options.legalize = machine_.legalize;
+    if (machine_.grf == "auto") options.auto_grf_threshold = grf_threshold_.value_or(0);
+    options.record_locations = !debug_info_.empty();
+    if (logger_) options.logger = [this](std::string_view line) { logger_->info(line); };
+    options.log_level = verbose_ > 1 ? LogLevel::kDecisions : LogLevel::kPhases;
+    return options;
+  }
+
+  absl::Status Process(const std::string& file, Allocator& allocator, FileOutcome& outcome) const {
+    const std::string path = NameInMessages(file);
+    SPILLWAY_ASSIGN_OR_RETURN(const Kernel kernel, ParseKernel(file, parse_options_));
+    SPILLWAY_ASSIGN_OR_RETURN(const Options options, OptionsFor(kernel, path));
 
     const auto start = std::chrono::steady_clock::now();
-    if (machine_.legalize && !input.allocated) {
-      SPILLWAY_ASSIGN_OR_RETURN(input, visa::Legalize(input));
-    }
-    SPILLWAY_ASSIGN_OR_RETURN(const regalloc::Allocation allocation,
-                              machine_.grf == "auto"
-                                  ? AllocateInSmallestMode(allocator, input, options, grf_threshold_.value_or(0))
-                                  : allocator.Allocate(input, options));
+    SPILLWAY_ASSIGN_OR_RETURN(const Result result, allocator.Allocate(kernel, options));
     const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
 
-    if (const absl::Status verdict = verify_ ? Verify(input, allocation, options) : absl::OkStatus(); !verdict.ok()) {
-      return WrongResult(input.path, ": the allocation failed verification; please report this\n", verdict.message());
-    }
-    SPILLWAY_ASSIGN_OR_RETURN(const std::vector<visa::Relocation> relocations,
-                              WriteKernel(allocation.kernel, OutputPathOf(file)));
-    const AllocSummary summary{StemOf(file), input, allocation, relocations, time.count(), verify_};
+    if (const absl::Status verdict = verify_ ? result.Verify() : absl::OkStatus(); !verdict.ok())
+      return WrongResult(path, ": the allocation failed verification; please report this\n", verdict.message());
+    SPILLWAY_ASSIGN_OR_RETURN(const std::vector<Relocation> relocations, WriteKernel(result, OutputPathOf(file)));
+    const AllocSummary summary{StemOf(file), result, relocations, time.count(), verify_};
     outcome = {absl::OkStatus(), RowOf(summary), json_.empty() ? "" : SummaryJson(summary),
-               debug_info_.empty() ? "" : DebugInfoJson(summary), input.from_visa};
-    const double rows = allocation.stats.traffic.weighted_rows;
+               debug_info_.empty() ? "" : DebugInfoJson(summary), kernel.from_visa()};
+    const double rows = result.statistics().weighted_rows;
     if (max_traffic_ && rows > *max_traffic_)
-      return DoesNotFit(input.path, ": the spill traffic of ", rows, " rows is above the limit of ", *max_traffic_);
+      return DoesNotFit(path, ": the spill traffic of ", rows, " rows is above the limit of ", *max_traffic_);
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::vector<visa::Relocation>> WriteKernel(const visa::Kernel& kernel, const std::string& path) const {
-    visa::Assembly printed;
+  absl::StatusOr<std::vector<Relocation>> WriteKernel(const Result& result, const std::string& path) const {
+    Assembly printed;
     if (flags_.emit == "asm") {
-      SPILLWAY_ASSIGN_OR_RETURN(printed, PrintAssembly(kernel, assembly_));
+      SPILLWAY_ASSIGN_OR_RETURN(printed, result.ToAssembly(dpas_precisions_));
     } else if (!path.empty()) {
-      printed.text = PrintKernel(kernel);
+      printed.text = result.output().ToText();
     }
     if (!path.empty()) SPILLWAY_RETURN_IF_ERROR(WriteFile(path, printed.text));
     return std::move(printed.relocations);
@@ -138,11 +136,11 @@ class AllocCommand : public Command {
   }
 
   std::string RowOf(const AllocSummary& summary) const {
-    const regalloc::AllocStats& stats = summary.allocation.stats;
+    const Statistics& stats = summary.result.statistics();
     return absl::StrFormat("%-*s  %9s  %6d  %6d  %12.0f  %13d  %5.1f ms%s\n", name_width_, summary.name,
-                           Concat(stats.peak_pressure_grfs, "/", stats.available_grfs), stats.traffic.spills,
-                           stats.traffic.fills, stats.traffic.weighted_rows, stats.scratch_bytes,
-                           summary.alloc_microseconds / 1000, verify_ ? "  verified" : "");
+                           Concat(stats.peak_pressure_grfs, "/", stats.available_grfs), stats.spills, stats.fills,
+                           stats.weighted_rows, summary.result.scratch_bytes(), summary.alloc_microseconds / 1000,
+                           verify_ ? "  verified" : "");
   }
 
   Exit Print(const std::vector<FileOutcome>& outcomes) const {
@@ -174,14 +172,14 @@ class AllocCommand : public Command {
   std::string debug_info_;
   MachineFlags machine_;
   AllocFlags flags_;
-  visa::AssemblyOptions assembly_;
+  std::string dpas_precisions_;
   std::optional<double> grf_threshold_;
   std::optional<double> max_traffic_;
   int jobs_ = 1;
   bool verify_ = false;
-  bool verbose_ = false;
+  int verbose_ = 0;
 
-  visa::ReadOptions read_options_;
+  ParseOptions parse_options_;
   std::unique_ptr<spdlog::logger> logger_;
   int name_width_ = 6;
 };

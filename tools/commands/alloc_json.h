@@ -4,23 +4,21 @@
 #include <span>
 #include <string>
 
-#include "regalloc/driver/allocate.h"
-#include "visa/asm/assembly.h"
+#include "spillway/result.h"
 
 namespace spillway::tools {
 
 struct AllocSummary {
   std::string name;
-  const visa::Kernel& input;
-  const regalloc::Allocation& allocation;
-  std::span<const visa::Relocation> relocations;
+  const Result& result;
+  std::span<const Relocation> relocations;
   double alloc_microseconds = 0;
   bool verified = false;
 };
 
 // One line.
 std::string SummaryJson(const AllocSummary& summary);
-// One line. The allocation must have its insight.
+// One line. The result must have its locations.
 std::string DebugInfoJson(const AllocSummary& summary);
 
 }  // namespace spillway::tools

@@ -8,6 +8,7 @@
 namespace spillway::tools {
 
 std::unique_ptr<Command> MakeAlloc();
+std::unique_ptr<Command> MakeSpill();
 std::unique_ptr<Command> MakeVerify();
 std::unique_ptr<Command> MakeExplain();
 std::unique_ptr<Command> MakeSweep();

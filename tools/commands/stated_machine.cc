@@ -1,7 +1,7 @@
 #include "tools/commands/stated_machine.h"
 
 #include "absl/strings/match.h"
-#include "regalloc/check/declarations.h"
+#include "regalloc/check/settings.h"
 #include "visa/support/source_text.h"
 #include "visa/support/status.h"
 

@@ -48,7 +48,7 @@ absl::Status CheckUses(const regalloc::Allocation& allocation, const regalloc::A
     if (!absl::IsInvalidArgument(printed)) SPILLWAY_RETURN_IF_ERROR(printed);
   }
   if (!options.want_insight) return absl::OkStatus();
-  LocationsInOutput(allocation.insight, allocation.kernel);
+  regalloc::OutputIndex(allocation.kernel).Translate(allocation.insight.locations);
   const absl::Status read = ThroughText(allocation.kernel).status();
   return read.ok() ? read : WrongResult("the output cannot be read back: ", read.message());
 }
@@ -64,7 +64,7 @@ Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
     if (const std::optional<visa::VarId> id = input.FindVariable(name)) options.force_spill.push_back(*id);
   }
   const absl::StatusOr<regalloc::Allocation> result =
-      trial.grf_threshold ? AllocateInSmallestMode(allocator, input, options, *trial.grf_threshold)
+      trial.grf_threshold ? AllocateInSmallestMode(allocator, input, options, *trial.grf_threshold, input)
                           : allocator.Allocate(input, options);
   if (!result.ok()) {
     const std::optional<Refusal> refusal = JustifyRefusal(input, options, result.status().code());

@@ -23,7 +23,7 @@ double SumConflicts(const Kernel& kernel, WeightOf weight_of) {
 }  // namespace
 
 InstructionReads ReadsOf(const Instruction& inst, int grf_bytes) {
-  InstructionReads reads = {.src1_is_float = IsKeptWhole(inst.src(1).type), .resets = ResetsReadSlots(inst.opcode)};
+  InstructionReads reads = {.src1_is_float = IsKeptWhole(inst.src(1).type), .resets = ResetsReadPorts(inst.opcode)};
   if (reads.resets) return reads;
   const auto locate = [&](Port port, int& first, bool& wide) {
     if (inst[port].kind != OperandKind::kRegister || !inst[port].is_direct(File::kGrf)) return;
@@ -32,7 +32,8 @@ InstructionReads ReadsOf(const Instruction& inst, int grf_bytes) {
     wide = footprint.end - footprint.begin > grf_bytes;
   };
   locate(Port::kDst, reads.dst_first, reads.dst_wide);
-  for (int slot = 0; slot < Count(reads.first); ++slot) locate(SourcePort(slot), reads.first[slot], reads.wide[slot]);
+  for (int source = 0; source < Count(reads.first); ++source)
+    locate(SourcePort(source), reads.first[source], reads.wide[source]);
   return reads;
 }
 

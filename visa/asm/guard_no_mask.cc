@@ -110,14 +110,14 @@ class Guarder {
 
 // In a listing that is read back, no operand names a variable, so the one that allocation added last is the safest.
 std::optional<int> FindSaveByte(const Kernel& kernel) {
-  std::optional<int> by_name;
+  std::optional<int> fallback;
   for (VarId id = kernel.variables.next_id().previous(); id.valid(); id = id.previous()) {
     const Variable& variable = kernel.variables[id];
     if (!variable.placed() || variable.file != File::kGrf || variable.size_bytes < kFlagRegisterBytes) continue;
     if (HoldsGuardFlag(kernel, id)) return variable.location;
-    if (kernel.NameOf(id).starts_with(kGuardFlagPrefix)) by_name = variable.location;
+    if (variable.for_guard_flag) fallback = variable.location;
   }
-  return by_name;
+  return fallback;
 }
 
 // How many instructions need a guard. Fails if one of them cannot take a predicate.

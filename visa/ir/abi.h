@@ -65,7 +65,7 @@ inline bool IsReservedSpace(const Kernel& kernel, VarId id) { return kernel.vari
 inline bool HoldsGuardFlag(const Kernel& kernel, VarId id) {
   const Variable& variable = kernel.variables[id];
   return variable.reserved_space && variable.no_spill && variable.size_bytes == 8 &&
-         2 * variable.align_words <= kernel.grf_bytes() && kernel.NameOf(id).starts_with(kGuardFlagPrefix);
+         2 * variable.align_words <= kernel.grf_bytes() && variable.for_guard_flag;
 }
 
 }  // namespace spillway::visa

@@ -49,15 +49,16 @@ void TagCalls(Kernel& kernel) {
   }
 }
 
-// The name alone proves nothing: a variable that the code uses has a value.
+// The one place that reads a meaning into a name. The name alone proves nothing: a variable that the code uses has a
+// value.
 void FindReservedSpace(Kernel& kernel) {
   bool any = false;
   for (const VarId id : kernel.variables.ids()) {
     Variable& variable = kernel.variables[id];
-    variable.reserved_space =
-        variable.input && variable.output && variable.no_spill && variable.file == File::kGrf &&
-        !variable.alias.valid() &&
-        (kernel.NameOf(id).starts_with(kGuardFlagPrefix) || kernel.NameOf(id).starts_with(kGuardTemporaryPrefix));
+    variable.for_guard_flag = kernel.NameOf(id).starts_with(kGuardFlagPrefix);
+    variable.reserved_space = variable.input && variable.output && variable.no_spill && variable.file == File::kGrf &&
+                              !variable.alias.valid() &&
+                              (variable.for_guard_flag || kernel.NameOf(id).starts_with(kGuardTemporaryPrefix));
     any |= variable.reserved_space;
   }
   if (!any) return;

@@ -41,6 +41,8 @@ struct Variable {
   bool spilled : 1 = false;
   // It has no value, and only keeps a place for the code of the fused-EU workaround. FinishKernel derives this.
   bool reserved_space : 1 = false;
+  // It is meant for the flag that this code borrows. Derived in the same way.
+  bool for_guard_flag : 1 = false;
 
   bool placed() const { return location != kUnplaced; }
 };
@@ -52,7 +54,8 @@ struct Block {
   int32_t number = 0;  // the N of `BBN`
   IdRange<InstId> instructions;
   uint8_t tags = 0;
-  float frequency = 0;  // how often it runs, if the author knows; otherwise 0
+  float frequency = 0;         // how often it runs, if the author knows; otherwise 0
+  int32_t builder_label = -1;  // the Label that a KernelBuilder placed here
 
   void SetFrequency(float runs) { frequency = std::max(runs, std::numeric_limits<float>::epsilon()); }
   bool Has(BlockTag tag) const { return ((tags >> static_cast<int>(tag)) & 1) != 0; }

@@ -139,4 +139,12 @@ std::optional<ScratchMessage> DecodeScratch(const Instruction& send) {
   return std::nullopt;
 }
 
+std::optional<SendRows> RowsInDescriptors(const Instruction& send) {
+  const bool has_data = IsSplitSend(send.opcode) && send.src(1).is_storage();
+  if (!send.descriptor().is_immediate() || (has_data && !send.src(2).is_immediate())) return std::nullopt;
+  const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());
+  return SendRows{ResponseRows(descriptor), PayloadRows(descriptor),
+                  has_data ? SecondPayloadRows(static_cast<uint32_t>(send.src(2).bits())) : 0};
+}
+
 }  // namespace spillway::visa

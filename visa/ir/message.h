@@ -24,6 +24,15 @@ constexpr int SecondPayloadRows(uint32_t extended_descriptor) {
   return static_cast<int>((extended_descriptor >> 6) & 0x1F);
 }
 
+struct SendRows {
+  int dst = 0;
+  int src0 = 0;
+  int src1 = 0;
+};
+
+// Nothing if a descriptor that has one of the lengths is in a register.
+std::optional<SendRows> RowsInDescriptors(const Instruction& send);
+
 inline constexpr int kHwordBytes = 32;
 inline constexpr int kOwordBytes = 16;
 // How far the offset field of an HWord message, and the immediate offset of an LSC message, reach.

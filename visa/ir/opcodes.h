@@ -234,6 +234,6 @@ constexpr bool IsIntrinsic(Opcode op) { return HasAny(op, trait::kMarker | trait
 
 constexpr bool TakesPredicate(Opcode op) { return !HasAny(op, trait::kNoPredicate); }
 // Empties the slots in which the machine keeps the last sources that it read.
-constexpr bool ResetsReadSlots(Opcode op) { return HasAny(op, trait::kResetsReads); }
+constexpr bool ResetsReadPorts(Opcode op) { return HasAny(op, trait::kResetsReads); }
 
 }  // namespace spillway::visa

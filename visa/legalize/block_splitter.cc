@@ -30,6 +30,7 @@ void BlockSplitter::Begin(BlockId original) {
   CloseBlock();
   const BlockId id = out_.StartBlock("");
   out_.blocks[id].label = kernel_.blocks[original].label;
+  out_.blocks[id].builder_label = kernel_.blocks[original].builder_label;
   out_.blocks[id].tags = kernel_.blocks[original].tags;
   out_.blocks[id].frequency = kernel_.blocks[original].frequency;
   pieces_.Add({id, id.next()});

@@ -13,7 +13,7 @@ namespace {
 constexpr int kNotRead = -1;
 constexpr int kCrowdedBank = 3;
 
-ReadPort PortOf(ReadGeometry geometry, int reg, int half) {
+PlacedRead PlaceRead(ReadGeometry geometry, int reg, int half) {
   if (half > 0) geometry.bundles = geometry.second_half_bundles;
   if (reg == kNotRead) return {};
   return {static_cast<int16_t>(reg), static_cast<uint8_t>(BankOf(geometry, reg)),
@@ -21,22 +21,22 @@ ReadPort PortOf(ReadGeometry geometry, int reg, int half) {
 }
 
 // Each repeat of a bank and bundle costs one. Failing that, so do three registers in one bank.
-template <typename Ports>
-int BundleStalls(Ports ports) {
+template <typename Reads>
+int BundleStalls(Reads reads) {
   int repeats = 0;
   bool crowded = false;
-  for (int source = 1; source < Count(ports); ++source) {
-    ReadPort& port = ports[source];
+  for (int source = 1; source < Count(reads); ++source) {
+    PlacedRead& read = reads[source];
     int in_bank = 1;
     bool repeat = false;
-    bool is_new = port.reg != kNotRead;
+    bool is_new = read.reg != kNotRead;
     for (int earlier = 0; earlier < source; ++earlier) {
-      const bool same_bank = ports[earlier].reg != kNotRead && ports[earlier].bank == port.bank;
-      is_new &= ports[earlier].reg != port.reg;
+      const bool same_bank = reads[earlier].reg != kNotRead && reads[earlier].bank == read.bank;
+      is_new &= reads[earlier].reg != read.reg;
       in_bank += same_bank ? 1 : 0;
-      repeat |= same_bank && ports[earlier].bundle == port.bundle;
+      repeat |= same_bank && reads[earlier].bundle == read.bundle;
     }
-    port.reg = is_new ? port.reg : static_cast<int16_t>(kNotRead);
+    read.reg = is_new ? read.reg : static_cast<int16_t>(kNotRead);
     repeats += is_new && repeat ? 1 : 0;
     crowded |= is_new && in_bank >= kCrowdedBank;
   }
@@ -48,10 +48,10 @@ int BundleStallsByHalves(const ReadGeometry& geometry, std::span<const RegisterR
   for (const RegisterRead& read : group) halves = std::max(halves, read.count);
   int stalls = 0;
   for (int half = 0; half < halves; ++half) {
-    absl::InlinedVector<ReadPort, 4> ports;
+    absl::InlinedVector<PlacedRead, 4> reads;
     for (const RegisterRead& read : group)
-      ports.push_back(PortOf(geometry, half < read.count ? read.first + half : kNotRead, half));
-    stalls += BundleStalls(std::span(ports));
+      reads.push_back(PlaceRead(geometry, half < read.count ? read.first + half : kNotRead, half));
+    stalls += BundleStalls(std::span(reads));
   }
   return stalls;
 }
@@ -89,32 +89,32 @@ int StallsOf(const ReadGeometry& geometry, std::span<const RegisterRead> group) 
 }
 
 ConflictCounter::ConflictCounter(const ReadGeometry& geometry, int registers) : geometry_(geometry) {
-  ports_.reserve(2 * static_cast<size_t>(registers + 2));
+  placed_.reserve(2 * static_cast<size_t>(registers + 2));
   for (int reg = kNotRead; reg <= registers; ++reg) {
-    for (const int half : {0, 1}) ports_.push_back(PortOf(geometry, reg, half));
+    for (const int half : {0, 1}) placed_.push_back(PlaceRead(geometry, reg, half));
   }
 }
 
 void ConflictCounter::Restart() {
-  slots_.fill(kNotRead);
+  remembered_.fill(kNotRead);
   was_compressed_ = false;
 }
 
 int ConflictCounter::Next(const InstructionReads& reads) {
   if (reads.resets) {
-    slots_.fill(kNotRead);
+    remembered_.fill(kNotRead);
     return 0;
   }
   Forget(reads.dst_first);
-  const Slots first_half = Fetch(reads.first);
+  const PerPort first_half = Fetch(reads.first);
   const bool compressed = reads.dst_wide || reads.wide[0] || reads.wide[1] || reads.wide[2];
   const bool follows_compressed = std::exchange(was_compressed_, compressed);
   if (!compressed) return Conflicts(first_half, 0);
 
   if (reads.dst_wide) Forget(reads.dst_first + 1);
-  Slots second_half = reads.first;
-  for (int slot = 0; slot < Count(slots_); ++slot) second_half[slot] += reads.wide[slot] ? 1 : 0;
-  // A float src1 that was kept from a compressed instruction is kept whole, and then the slots stand still.
+  PerPort second_half = reads.first;
+  for (int port = 0; port < Count(remembered_); ++port) second_half[port] += reads.wide[port] ? 1 : 0;
+  // A float src1 that was kept from a compressed instruction is kept whole, and then the ports stand still.
   if (follows_compressed && reads.src1_is_float && reads.first[1] != first_half[1]) {
     second_half[1] = kNotRead;
   } else {
@@ -124,19 +124,19 @@ int ConflictCounter::Next(const InstructionReads& reads) {
 }
 
 void ConflictCounter::Forget(int reg) {
-  for (int& slot : slots_) slot = slot == reg ? kNotRead : slot;
+  for (int& port : remembered_) port = port == reg ? kNotRead : port;
 }
 
-ConflictCounter::Slots ConflictCounter::Fetch(const Slots& wanted) {
-  Slots fetched{};
-  for (int slot = 0; slot < Count(slots_); ++slot)
-    fetched[slot] = std::exchange(slots_[slot], wanted[slot]) == wanted[slot] ? kNotRead : wanted[slot];
+ConflictCounter::PerPort ConflictCounter::Fetch(const PerPort& wanted) {
+  PerPort fetched{};
+  for (int port = 0; port < Count(remembered_); ++port)
+    fetched[port] = std::exchange(remembered_[port], wanted[port]) == wanted[port] ? kNotRead : wanted[port];
   return fetched;
 }
 
-int ConflictCounter::Conflicts(const Slots& fetched, int half) const {
-  const auto port = [&](int source) { return ports_[2 * (fetched[source] + 1) + half]; };
-  if (geometry_.rule == StallRule::kBundle) return BundleStalls(std::array{port(0), port(1), port(2)});
+int ConflictCounter::Conflicts(const PerPort& fetched, int half) const {
+  const auto read = [&](int source) { return placed_[2 * (fetched[source] + 1) + half]; };
+  if (geometry_.rule == StallRule::kBundle) return BundleStalls(std::array{read(0), read(1), read(2)});
   std::array<RegisterRead, 3> group;
   size_t count = 0;
   for (const int reg : fetched) {

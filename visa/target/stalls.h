@@ -33,17 +33,17 @@ struct InstructionReads {
   std::array<bool, 3> wide{};
   bool dst_wide = false;
   bool src1_is_float = false;
-  bool resets = false;  // a send, math, sync, call or return: it counts nothing, and the slots forget
+  bool resets = false;  // a send, math, sync, call or return: it counts nothing, and the ports forget
 };
 
-// Where a register is read from.
-struct ReadPort {
+// A register, with its bank and bundle.
+struct PlacedRead {
   int16_t reg = -1;
   uint8_t bank = 0;
   uint8_t bundle = 0;
 };
 
-// Counts conflicts along a run of instructions, as IGC's listings do. Each source slot remembers the register that
+// Counts conflicts along a run of instructions, as IGC's listings do. Each source's port remembers the register that
 // it read last, and does not read it again.
 class ConflictCounter {
  public:
@@ -54,16 +54,16 @@ class ConflictCounter {
   int Next(const InstructionReads& reads);
 
  private:
-  using Slots = std::array<int, 3>;
+  using PerPort = std::array<int, 3>;
 
   void Forget(int reg);
-  // The registers that have to be read; the slots then hold `wanted`.
-  Slots Fetch(const Slots& wanted);
-  int Conflicts(const Slots& fetched, int half) const;
+  // The registers that have to be read; the ports then hold `wanted`.
+  PerPort Fetch(const PerPort& wanted);
+  int Conflicts(const PerPort& fetched, int half) const;
 
   ReadGeometry geometry_;
-  std::vector<ReadPort> ports_;  // for both halves of each register from -1 on, which saves four divisions a source
-  Slots slots_{-1, -1, -1};
+  std::vector<PlacedRead> placed_;  // for both halves of each register from -1 on, which saves four divisions a source
+  PerPort remembered_{-1, -1, -1};
   bool was_compressed_ = false;
 };
 

@@ -143,11 +143,8 @@ bool DeclareReader::Add(std::string_view name, Variable variable, std::string_vi
 bool DeclareReader::ResolveAliases() {
   IdVector<VarId, Variable>& variables = scope_.kernel.variables;
   for (const PendingAlias& pending : pending_) {
-    const auto known = scope_.names.find(pending.target);
-    const std::optional<Builtin> builtin = ParseBuiltin(pending.target);
-    if (known != scope_.names.end() || builtin) {
-      const VarId target = known != scope_.names.end() ? known->second : scope_.kernel.RequireBuiltin(*builtin);
-      variables[pending.alias].alias = target;
+    if (const std::optional<VarId> target = scope_.Find(pending.target)) {
+      variables[pending.alias].alias = *target;
     } else {
       // Dumps alias registers that they never declare. Such a name is an error only if an operand uses it.
       scope_.names.erase(pending.name);

@@ -249,14 +249,12 @@ class InstructionReader {
   }
 
   bool DeriveLengths() {
-    const bool split = IsSplitSend(inst_.opcode) && inst_.src(1).is_storage();
-    if (!inst_.descriptor().is_immediate() || (split && !inst_.src(2).is_immediate())) {
+    const std::optional<SendRows> rows = RowsInDescriptors(inst_);
+    if (!rows)
       return Fail("a send with a descriptor in a register needs the comment // dstLen=N, src0Len=N, src1Len=N");
-    }
-    const auto descriptor = static_cast<uint32_t>(inst_.descriptor().bits());
-    inst_.dst_rows = static_cast<uint8_t>(ResponseRows(descriptor));
-    inst_.src0_rows = static_cast<uint8_t>(PayloadRows(descriptor));
-    if (split) inst_.src1_rows = static_cast<uint8_t>(SecondPayloadRows(static_cast<uint32_t>(inst_.src(2).bits())));
+    inst_.dst_rows = static_cast<uint8_t>(rows->dst);
+    inst_.src0_rows = static_cast<uint8_t>(rows->src0);
+    inst_.src1_rows = static_cast<uint8_t>(rows->src1);
     return true;
   }
 

@@ -4,6 +4,12 @@
 #include "visa/support/strings.h"
 
 namespace spillway::visa {
+namespace {
+
+// With -preserver0, IGC names r0 itself in place of its copy.
+constexpr std::string_view kR0Name = "BuiltInR0";
+
+}  // namespace
 
 bool Scope::Fail(std::string_view where, std::string_view cause) {
   if (!error.ok()) return false;
@@ -17,21 +23,24 @@ bool Scope::Fail(std::string_view where, std::string_view cause) {
   return false;
 }
 
+std::optional<VarId> Scope::Find(std::string_view name) {
+  if (const auto known = names.find(name); known != names.end()) return known->second;
+  if (const std::optional<Builtin> builtin = ParseBuiltin(name)) return names[name] = kernel.RequireBuiltin(*builtin);
+  if (name != kR0Name) return std::nullopt;
+  const VarId r0 = kernel.AddVariable(name, File::kGrf, Type::kUD, kernel.grf_bytes(), kernel.grf_bytes() / 2);
+  kernel.variables[r0].location = 0;
+  return names[name] = r0;
+}
+
 std::optional<Scope::Place> Scope::Resolve(std::string_view name) {
-  const auto find = [this](std::string_view key) -> std::optional<VarId> {
-    if (const auto known = names.find(key); known != names.end()) return known->second;
-    const std::optional<Builtin> builtin = ParseBuiltin(key);
-    if (!builtin) return std::nullopt;
-    return names[key] = kernel.RequireBuiltin(*builtin);
-  };
-  std::optional<VarId> id = find(name);
+  std::optional<VarId> id = Find(name);
   int offset = 0;
   if (const size_t cut = name.rfind('_'); !id && cut != std::string_view::npos) {
     Cursor suffix(name.substr(cut + 1));
     const std::optional<int> bytes = suffix.TakeInteger(0, kMaxVariableBytes);
     if (!bytes || !suffix.done()) return std::nullopt;
     offset = *bytes;
-    id = find(name.substr(0, cut));
+    id = Find(name.substr(0, cut));
   }
   if (!id) return std::nullopt;
   // The reader makes every alias point straight at its root.

@@ -32,6 +32,8 @@ struct Scope {
 
   // Records the error unless one is already recorded. Returns false, for `return scope.Fail(...)`.
   bool Fail(std::string_view where, std::string_view cause);
+  // A declared variable, or one that needs no declare.
+  std::optional<VarId> Find(std::string_view name);
   // What a name in an operand refers to: a declare, a built-in variable, or `ROOT_OFFSET`.
   std::optional<Place> Resolve(std::string_view name);
 

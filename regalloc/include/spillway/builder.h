@@ -39,7 +39,12 @@ enum class Builtin : uint8_t {
   kResults,       // of a stack call
   kFramePointer,  // of the front end's own stack
   kStackPointer,
+  kSamplerHeader,  // a GRF
+  kThreadId,       // a dword
 };
+
+// What a linker puts in place of a symbol.
+enum class SymbolPart : uint8_t { kAddress, kLowDword, kHighDword };
 
 // In GRFs.
 struct MessageLengths {
@@ -56,6 +61,7 @@ struct SendOperands {
   Operand extended_descriptor = {};
   // Read from the descriptors if they are immediates.
   std::optional<MessageLengths> lengths = {};
+  bool conditional = false;  // sendc
 };
 
 // result = accumulator + a * b
@@ -68,6 +74,7 @@ struct DpasOperands {
   int systolic_depth = 8;
   // Required: those of src1 and src2, as in "bf.bf". Each is u2, s2, u4, s4, u8, s8, bf, hf or tf32.
   std::string precisions = {};
+  bool wide = false;  // dpasw
 };
 
 // Adds to an instruction that has been emitted. Valid as long as its builder.
@@ -75,15 +82,23 @@ class InstructionBuilder {
  public:
   InstructionBuilder& NoMask();
   InstructionBuilder& MaskOffset(int first_channel);
+  // For a branch, a call or a return, which otherwise has the SIMD size.
+  InstructionBuilder& ExecSize(int channels);
   InstructionBuilder& Saturate();
   InstructionBuilder& WriteAccumulator();
   InstructionBuilder& EndOfThread();
+  InstructionBuilder& Atomic();
+  InstructionBuilder& NoCompact();
   InstructionBuilder& TruthTable(uint8_t table);  // of bfn
   // `group` is the number of channels for Predicate::kAny and kAll.
   InstructionBuilder& If(Variable flag, Predicate predicate = Predicate::kPerChannel, int group = 0);
   InstructionBuilder& Unless(Variable flag, Predicate predicate = Predicate::kPerChannel, int group = 0);
   // The condition modifier. sel and csel need no flag.
   InstructionBuilder& Compare(Condition condition, Variable flag = {});
+  // The same three with an upper half, as in At(flag, 0, 1), or with Operand::FlagRegister.
+  InstructionBuilder& If(const Operand& flag, Predicate predicate = Predicate::kPerChannel, int group = 0);
+  InstructionBuilder& Unless(const Operand& flag, Predicate predicate = Predicate::kPerChannel, int group = 0);
+  InstructionBuilder& CompareInto(Condition condition, const Operand& flag);
   // A number of your own, from 0 up. The result has it on this instruction and on the code that serves it.
   InstructionBuilder& Tag(int tag);
 
@@ -106,14 +121,25 @@ class KernelBuilder {
   // The alignment defaults to the size, rounded up to a power of two, and at most a GRF.
   Variable Declare(std::string_view name, Type type, int elements, int alignment_bytes = 0);
   Variable DeclareFlag(std::string_view name, int bits);
-  Variable DeclareAddress(std::string_view name, int words);
+  Variable DeclareAddress(std::string_view name, int words, int alignment_bytes = 0);
   // Another view of some bytes of `base`.
   Variable Alias(std::string_view name, Variable base, Type type, int elements, int byte_offset = 0);
   // Holds a value at entry, at that byte of that GRF.
   Variable Input(std::string_view name, Type type, int elements, int grf, int byte = 0);
   Variable Use(Builtin builtin);
+  // Bytes of a GRF that stay free for the whole kernel, for code that you add later. Only markers may name them.
+  Variable ReserveBytes(int bytes, int alignment_bytes = 0);
+  // The variable holds a value at entry, in whatever register it is given.
+  void MarkInput(Variable variable);
   // Keeps the variable's value in a register at every exit.
   void MarkOutput(Variable variable);
+  // The variable keeps one register.
+  void MarkNoSpill(Variable variable);
+  // The variable, of any file, names the registers from that byte of its file on. Without MarkNoSpill its value may
+  // be moved later, as an input's may.
+  void Preassign(Variable variable, int file_byte);
+  // An immediate that becomes a Relocation.
+  Operand Symbol(std::string_view name, SymbolPart part);
 
   Label NewLabel(std::string_view name = {});
   // Starts the label's block. A block also starts after each branch.
@@ -123,7 +149,7 @@ class KernelBuilder {
   // Says that a fused EU may run that block with no channel on, so that inserted NoMask code is guarded.
   void RequireNoMaskGuard();
 
-  // Arithmetic other than math and dpas, and wait, nop and sync_nop.
+  // Arithmetic other than math and dpas, wait, nop, sync_nop, and the markers kLifetimeEnd, kUse and kFlagSpill.
   InstructionBuilder Emit(Opcode opcode, int exec_size, const Operand& dst, const std::vector<Operand>& sources);
   InstructionBuilder Math(MathFunction function, int exec_size, const Operand& dst, const Operand& src0,
                           const Operand& src1 = {});

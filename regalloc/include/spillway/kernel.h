@@ -16,8 +16,8 @@ class Target {
  public:
   // TGLLP, DG2, PVC, PVCXT, XE2 or XE3, in any letter case.
   static absl::StatusOr<Target> Builtin(std::string_view name);
-  // From the text of a target file, such as `spillsim target dg2` prints.
-  static absl::StatusOr<Target> FromJson(std::string_view text);
+  // From the text of a target file, such as `spillsim target dg2` prints. `path` is for messages.
+  static absl::StatusOr<Target> FromJson(std::string_view text, std::string_view path = "<target>");
 
   // Moving copies, so that no object is ever empty.
   Target(const Target&) = default;
@@ -42,6 +42,7 @@ struct ParseOptions {
   std::optional<Target> target = {};
   int grf_count = 0;
   std::optional<std::string> finalizer_options = {};
+  std::string platform = {};  // as a //.platform line would name it; not with `target`
 };
 
 // A kernel or a stack-call function, before or after allocation.
@@ -57,9 +58,16 @@ class Kernel {
   Target target() const;
   int grf_count() const;
   int simd_size() const;
+  int instruction_count() const;
+  // It was read from vISA text, so it is an estimate of what IGC's allocator will see.
+  bool from_visa() const;
+  // All that have bytes of their own, so no alias.
+  std::vector<Variable> Variables() const;
   std::optional<Variable> FindVariable(std::string_view variable_name) const;
   // Empty for a variable that the kernel does not have.
   std::string_view NameOf(Variable variable) const;
+  // In bytes; 0 for a variable that the kernel does not have.
+  int SizeOf(Variable variable) const;
 
   // G4 dump text, which Parse and spillsim read.
   std::string ToText() const;

@@ -22,12 +22,17 @@ class Operand {
   static Operand Float(float value) { return Immediate(std::bit_cast<uint32_t>(value), Type::kF); }
   static Operand Grf(int number, Type type) { return {Kind::kGrf, type, number}; }
   static Operand Accumulator(int number, Type type) { return {Kind::kAccumulator, type, number}; }
+  // At(0, 1) is the upper half.
+  static Operand FlagRegister(int number, Type type = Type::kUW) { return {Kind::kFlag, type, number}; }
+  static Operand AddressRegister(Type type = Type::kUW) { return {Kind::kAddress, type, 0}; }
   static Operand SpecialRegister(Special name, Type type) { return {Kind::kSpecial, type, static_cast<int>(name)}; }
   static Operand AddressOf(Variable variable, int bytes = 0) { return {Kind::kAddressOf, Type::kUW, bytes, variable}; }
   // The GRF bytes at `address` plus `bytes`. At() picks the word of `address`.
   static Operand Indirect(Variable address, Type type, int bytes = 0) {
     return {Kind::kIndirect, type, bytes, address};
   }
+  // The same through a0 itself.
+  static Operand IndirectThroughA0(Type type, int bytes = 0) { return {Kind::kIndirectThroughA0, type, bytes}; }
 
   // Starts `row` GRFs and `element` elements into the variable or register.
   Operand At(int row, int element = 0) const { return With(&Operand::row_, row).With(&Operand::element_, element); }
@@ -37,6 +42,8 @@ class Operand {
   Operand Broadcast() const { return Strided(0); }
   Operand Negated() const { return With(&Operand::negate_, !negate_); }
   Operand Absolute() const { return With(&Operand::absolute_, true).With(&Operand::negate_, false); }
+  // For madm, invm and rsqrtm: the accumulator, from 2 to 9, that has the extra bits, or kNoAccumulator.
+  Operand Macro(int accumulator) const { return With(&Operand::macro_accumulator_, std::optional(accumulator)); }
 
  private:
   friend class OperandLowering;
@@ -47,6 +54,10 @@ class Operand {
     kVariable,
     kAddressOf,
     kIndirect,
+    kSymbol,
+    kIndirectThroughA0,
+    kFlag,
+    kAddress,
     kGrf,
     kAccumulator,
     kSpecial
@@ -69,8 +80,9 @@ class Operand {
   Variable variable_;
   int row_ = 0;
   int element_ = 0;
-  int64_t value_ = 0;  // an immediate, a register number or a displacement
+  int64_t value_ = 0;  // an immediate, a register number, a displacement or a symbol
   std::optional<Region> region_;
+  std::optional<int> macro_accumulator_;
 };
 
 // What G4 text spells `V(row,element)`.

@@ -33,6 +33,8 @@ struct MachineOperand {
   uint64_t bits = 0;   // kImmediate. The address of a variable has become one.
   int block = 0;       // kLabel: an index into Result::Blocks
   std::string symbol;  // kSymbol
+  // Of madm and its math functions, as in Operand::Macro.
+  std::optional<int> macro_accumulator = {};
 };
 
 // Why an instruction exists. Every role but kSource marks code that allocation added.
@@ -87,6 +89,12 @@ struct Instruction {
   std::optional<Slot> slot;
   // Of a spill, fill, move or repeat, at Stage::kIntrinsics. There are several where variables share or adjoin.
   std::vector<MovedBytes> moved;
+  bool atomic = false;
+  bool no_compact = false;
+  // The instruction of Result::input that this one is, repeats or serves: its index, and its line in the text or its
+  // number in the builder.
+  int input_instruction = 0;
+  int input_line = 0;
 };
 
 // Indices into Result::Instructions, from `begin` up to, but without, `end`.
@@ -98,6 +106,7 @@ struct InstructionRange {
 struct Block {
   std::string name;
   InstructionRange instructions;
+  int label = -1;  // the Label::id that KernelBuilder placed here, if any
 };
 
 // Where some bytes of a variable are, just before each of some instructions runs.
@@ -165,6 +174,9 @@ class Result {
   std::vector<Block> Blocks() const;
   // Empty for a variable that never holds a value, and without Options::record_locations.
   std::vector<Location> LocationsOf(Variable variable) const;
+
+  // Does what Options::verify does, afterwards.
+  absl::Status Verify() const;
 
   // This result at Stage::kAssembly. One at Stage::kIntrinsics is refused.
   absl::StatusOr<Result> LowerForAssembly() const;

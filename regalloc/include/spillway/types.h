@@ -70,4 +70,7 @@ struct Variable {
 
 inline constexpr int kNoTag = -1;
 
+// For Operand::Macro: `.noacc`.
+inline constexpr int kNoAccumulator = -1;
+
 }  // namespace spillway
