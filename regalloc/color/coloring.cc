@@ -44,6 +44,14 @@ class WebColorer {
 
 }  // namespace
 
+Webs::Rank::Rank(Tier tier, bool waits, int rows, bool local, int time) : bits_(static_cast<int>(tier)) {
+  const auto append = [this](int64_t values, int64_t value) { bits_ = bits_ * values + value; };
+  append(2, waits ? 1 : 0);
+  append(UINT8_MAX + 1, UINT8_MAX - std::min<int>(rows, UINT8_MAX));
+  append(2, local ? 1 : 0);
+  append(int64_t{1} << 32, int64_t{time} - INT32_MIN);
+}
+
 Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   const spill::Program& program = board.input().program;
   const spill::Pieces& pieces = board.pieces();
@@ -60,22 +68,20 @@ Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   }
   // A pinned variable needs one register for all its life, and those with a home may come to use all the others.
   // Only an operand with a range of registers has less choice.
-  using Tier = Rank::Tier;
   if (order == Order::kPinnedFirst && node.Has(Constraint::Kind::kWithin) && !placed_by_rule)
     return {Tier::kRangedFirst};
   if (order == Order::kPinnedFirst && root.pinned) return {Tier::kPinnedFirst};
-  const auto narrowness = static_cast<uint8_t>(UINT8_MAX - std::min<int>(node.rows, UINT8_MAX));
   if (placed_by_rule || pinned)
     return {placed_by_rule ? Tier::kFixed
             : root.pinned  ? Tier::kPinned
                            : Tier::kHomed,
-            false, narrowness, false, hull.begin};
+            false, node.rows, false, hull.begin};
   // A subroutine's own values settle before those that only pass through it.
   const Tier tier = program.RoutineAtTick(hull.end - 1) == spill::RoutineId(0) ? Tier::kMain : Tier::kSubroutine;
-  if (order == Order::kByStart) return {.tier = tier, .time = hull.begin};
+  if (order == Order::kByStart) return {tier, false, 0, false, hull.begin};
   const bool local = program.BlockAtTick(hull.begin) == program.BlockAtTick(hull.end - 1);
   const bool comes_first = order == Order::kGlobalsFirst ? !local : order == Order::kLongFirst && board.IsLong(node);
-  return {tier, !comes_first, narrowness, local, local ? hull.begin : -hull.length()};
+  return {tier, !comes_first, node.rows, local, local ? hull.begin : -hull.length()};
 }
 
 void Webs::Connect(const spill::Pieces& pieces) {
@@ -107,7 +113,7 @@ void Webs::Find(const Board& board, Order order) {
     nodes_[web] = board.NodeOf(members_[web]);
     order_[web] = {RankOf(board, nodes_[web], order), web};
   }
-  std::ranges::stable_sort(order_, {}, &Ranked::rank);
+  std::stable_sort(order_.begin(), order_.end(), [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });
 }
 
 std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options) {

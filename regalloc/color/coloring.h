@@ -49,18 +49,19 @@ class Webs {
   int AtRank(int rank) const { return order_[rank].web; }
 
  private:
-  // The fields count in this order, and the lowest comes first.
-  struct Rank {
-    enum class Tier : uint8_t { kRangedFirst, kPinnedFirst, kFixed, kPinned, kHomed, kSubroutine, kMain };
+  enum class Tier : uint8_t { kRangedFirst, kPinnedFirst, kFixed, kPinned, kHomed, kSubroutine, kMain };
 
-    Tier tier = Tier::kMain;
-    bool waits = false;  // for those that the order puts first
-    uint8_t narrowness = 0;
-    bool local = false;
-    int time = 0;  // the first tick, or for a web that crosses blocks its length, negated
+  // The lowest comes first.
+  class Rank {
+   public:
+    // These count in their order. `waits` is for those that the order puts first. `time` is the first tick, or for a
+    // web that crosses blocks its length, negated.
+    Rank(Tier tier = Tier::kMain, bool waits = false, int rows = 0, bool local = false, int time = 0);
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the defaulted comparison.
-    friend auto operator<=>(const Rank&, const Rank&) = default;
+    bool operator<(Rank other) const { return bits_ < other.bits_; }
+
+   private:
+    int64_t bits_;  // one comparison, since sorting is a tenth of colouring
   };
   struct Ranked {
     Rank rank;

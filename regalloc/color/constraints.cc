@@ -80,7 +80,7 @@ class ConstraintFinder {
     if (access.continues) {
       extents_.back().rows += access.rows;
     } else {
-      extents_.emplace_back() = {piece, access.rows, &access, &program_.code[access.operand]};
+      extents_.push_back({piece, access.rows, &access, &program_.code[access.operand]});
     }
   }
 

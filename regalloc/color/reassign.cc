@@ -41,15 +41,16 @@ class WebReassigner {
 
   int StartOf(int web) const { return board_.StartOf(webs_[web]); }
 
-  RegisterSet Lift(int web) {
+  // Starts that overlap its present rows are left out, so that a web that stays need not be taken up.
+  RegisterSet OtherStarts(int web) const {
     const Node& node = webs_[web];
-    board_.Lift(node);
     // A function must not come to save another register.
     return board_.Starts(node) & board_.CheapFor(node.pieces.back()).RunStarts(node.rows);
   }
 
-  void Drop(int web, int start) {
+  void Move(int web, int start) {
     shifts_[web] = start - StartOf(web);
+    board_.Lift(webs_[web]);
     board_.Place(webs_[web], start);
   }
 

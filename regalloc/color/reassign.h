@@ -13,9 +13,9 @@ namespace spillway::regalloc {
 
 // Tries each node once, in the order of `nodes`, and returns the stalls that were saved. `problem` needs:
 //   int StartOf(Node);
-//   Set Lift(Node);                    takes the node up, and gives the starts that are free for it
+//   Set OtherStarts(Node);             those that are free for it
 //   double Stalls(Node, int start);    of everything that reads it, if it were there
-//   void Drop(Node, int start);
+//   void Move(Node, int start);
 template <typename Problem, typename Nodes>
 double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGeometry& geometry) {
   constexpr int kMostTrials = 8;
@@ -26,7 +26,7 @@ double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGe
     const int before = problem.StartOf(node);
     const double stalls_before = problem.Stalls(node, before);
     if (stalls_before == 0) continue;
-    const auto starts = problem.Lift(node);
+    const auto starts = problem.OtherStarts(node);
     int best = before;
     double least = stalls_before;
     int trials = 0;
@@ -46,7 +46,7 @@ double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGe
         least = stalls;
       }
     }
-    problem.Drop(node, best);
+    if (best != before) problem.Move(node, best);
     saved += stalls_before - least;
   }
   return saved;

@@ -48,15 +48,19 @@ struct Base {
 // The register in which a root has its home, or else its only one.
 IdVector<RootId, Base> FindBases(const Values& values, const Pieces& pieces, RegisterSet& used) {
   IdVector<RootId, Base> bases(values.table().roots.size());
+  std::vector<int> widest_at(values.space().rows);
   ForEachPlace(pieces, [&](const Piece& piece) {
     const Cell& cell = values.cell(piece.cell);
-    if (piece.resident()) used |= RegisterSet::Range(piece.reg, piece.reg + cell.rows);
+    if (piece.resident()) widest_at[piece.reg] = std::max(widest_at[piece.reg], cell.rows);
     Base& base = bases[cell.root];
     const int reg = piece.reg - cell.row;
     const bool fits = piece.resident() && reg >= 0 && reg + values.RootOf(piece.cell).rows <= values.space().rows;
     base.wanders |= !fits || (base.reg != Piece::kUnplaced && base.reg != reg);
     base.reg = reg;
   });
+  for (int reg = 0; reg < Count(widest_at); ++reg) {
+    if (widest_at[reg] != 0) used |= RegisterSet::Range(reg, reg + widest_at[reg]);
+  }
   for (const CellId cell : values.original_cells())
     bases[values.cell(cell).root].shares_lanes |= values.SharesLanes(cell);
   if (std::ranges::none_of(values.table().roots, &Root::homed)) return bases;
@@ -84,10 +88,20 @@ host::Place PlaceOfOperand(const Plan& plan, const Access& access, PieceId piece
     drops.push_back(DropOf(plan, host::EditKind::kDropDefinition, step));
   for (const OperandId id : table.untracked)
     places[id.index()] = Advance(PlaceOfRow(table.space, 0), FirstByteOf(plan, id), table.space.row_bytes);
+  const bool counts_bytes = table.space.units_per_byte() == 1;
+  const int row_bytes = table.space.row_bytes;
+  const host::Place file = PlaceOfRow(table.space, 0);
   for (const AccessId id : table.accesses.ids()) {
     const Access& access = table.accesses[id];
     if (access.continues || access.effect == Effect::kKill || !access.operand.valid()) continue;
-    places[access.operand.index()] = PlaceOfOperand(plan, access, plan.pieces.piece_of[id]);
+    const PieceId piece = plan.pieces.piece_of[id];
+    // Nearly every operand starts at the first byte of its mask, which spares a look at it and its variable.
+    if (const int reg = plan.pieces[piece].reg; reg >= 0 && counts_bytes && access.starts_at_mask) {
+      const int byte = std::countr_zero(access.mask) + plan.values.OffsetInShared(access.cell);
+      places[access.operand.index()] = Advance(file, reg * row_bytes + byte, row_bytes);
+    } else {
+      places[access.operand.index()] = PlaceOfOperand(plan, access, piece);
+    }
     if (access.writes() && CopiesInPlace(plan, access, places))
       drops.push_back(DropOf(plan, host::EditKind::kDropCopy, access.step));
   }

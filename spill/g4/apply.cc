@@ -96,15 +96,23 @@ class Applier {
     const int first = problem_.instructions[id.index()].first_operand;
     const int end = id.next() < kernel_.instructions.next_id() ? problem_.instructions[id.index() + 1].first_operand
                                                                : Count(problem_.operands);
-    for (int index = first; index < end; ++index) {
-      if (lowered_.ports[index]) Place(problem_.operands[index], places[index - first], inst[*lowered_.ports[index]]);
+    const std::optional<visa::Port>* const ports = lowered_.ports.data() + first;
+    const host::Operand* const operands = problem_.operands.data() + first;
+    for (int i = 0; i < end - first; ++i) {
+      if (ports[i]) Place(operands[i], places[i], inst[*ports[i]]);
     }
   }
 
   void Place(const host::Operand& lowered, const host::Place& place, Operand& operand) const {
+    const int fixed_byte = problem_.variables[lowered.variable].fixed_byte;
+    if (fixed_byte == host::kNone && place.kind == PlaceKind::kRegister && operand.file == File::kGrf) {
+      operand.offset += ByteOf(place, File::kGrf) - lowered.offset;
+      operand.kind = visa::OperandKind::kRegister;
+      operand.id = 0;
+      return;
+    }
     const int byte_in_variable = operand.file == File::kFlag ? lowered.offset / 8 : lowered.offset;
     const int base = ByteOf(place, operand.file) - byte_in_variable;
-    const int fixed_byte = problem_.variables[lowered.variable].fixed_byte;
     // A pre-assigned variable that has not moved keeps its name for now.
     if (place.kind == PlaceKind::kRegister && base == fixed_byte && fixed_byte != host::kNone) return;
     operand.offset += operand.is_variable() ? base : base - fixed_byte;

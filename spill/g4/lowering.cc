@@ -102,7 +102,9 @@ class Lowering {
     if (inst.opcode == Opcode::kLifetimeEnd) return;
     extents_ = {};
     result_ = host::kNone;
+    const bool is_plain = HasPlainRegions(inst.opcode) && !in_.only_file && !in_.runs_unguarded;
     for (const Port port : PortsWhere(inst, [](const Operand& operand) { return operand.is_storage(); })) {
+      if (is_plain && AddPlainOperand(inst, port)) continue;
       if (variables_.Covers(inst[port].file)) AddOperand(inst, port);
       if (inst[port].indirect && in_.points_to != nullptr) AddTargets(inst, port);
     }
@@ -118,7 +120,7 @@ class Lowering {
            operands_[first].size == operands_[result_].size && operands_[first].pattern == operands_[result_].pattern;
   }
 
-  void SetOverlaps(const Instruction& inst, int first) {
+  [[gnu::flatten]] void SetOverlaps(const Instruction& inst, int first) {
     const OverlapRules rules(kernel_, inst, extents_);
     for (int index = first; index < Count(operands_); ++index) {
       host::Operand& operand = operands_[index];
@@ -129,7 +131,7 @@ class Lowering {
     }
   }
 
-  void Add(const host::Operand& operand, std::optional<Port> port = std::nullopt) {
+  [[gnu::always_inline]] void Add(const host::Operand& operand, std::optional<Port> port = std::nullopt) {
     operands_.push_back(operand);
     ports_.push_back(port);
   }
@@ -141,7 +143,40 @@ class Lowering {
     }
   }
 
-  void AddOperand(const Instruction& inst, Port port) {
+  // Nine operands in ten are one run of bytes in a GRF variable that has no place. This is AddOperand for those.
+  [[gnu::always_inline]] bool AddPlainOperand(const Instruction& inst, Port port) {
+    const Operand named = inst[port];
+    if (!named.is_variable() || named.indirect || named.file != File::kGrf || named.variable() == constant_)
+      return false;
+    const visa::Footprint footprint = visa::Footprint::OfRegion(inst, named, inst.exec_size);
+    const int index = variables_.IndexOf(named.variable());
+    const host::Variable& variable = variables_[index];
+    if (!footprint.dense || variable.fixed_byte != host::kNone || footprint.end > variable.size_bytes) return false;
+    if (variable.alignment_bytes < grf_bytes_) variables_.Tighten(inst, port, index);
+    extents_[static_cast<int>(port)] = ExtentOf(footprint.begin, footprint.end);
+    const bool writes = port == Port::kDst;
+    if (writes) result_ = Count(operands_);
+    Add({.variable = index,
+         .offset = footprint.begin,
+         .size = footprint.end - footprint.begin,
+         .effect = !writes                       ? Effect::kRead
+                   : inst.writes_conditionally() ? Effect::kMayWrite
+                                                 : Effect::kWrite,
+         .channels = inst.no_mask ? host::Channels::kAll : host::Channels::kActive,
+         .pitch = static_cast<uint8_t>(footprint.pitch),
+         .first_channel = static_cast<uint8_t>(footprint.first_channel),
+         .read_port = static_cast<int8_t>(port < Port::kSrc3 ? static_cast<int>(port) : host::kNone),
+         .is_float = IsKeptWhole(named.type),
+         .may_spill_masked = writes && CanStoreMasked(in_, inst)},
+        port);
+    return true;
+  }
+
+  Extent ExtentOf(int begin, int end) const {
+    return {begin & (grf_bytes_ - 1), ((end - 1) >> grf_shift_) - (begin >> grf_shift_) + 1};
+  }
+
+  [[gnu::noinline]] void AddOperand(const Instruction& inst, Port port) {
     const Operand& named = inst[port];
     // The copy of r0 is in a reserved register. While nothing writes it, it is as good as an immediate.
     if (named.is_variable() && named.variable() == constant_) return;
@@ -197,8 +232,7 @@ class Lowering {
     int end = file == File::kFlag ? CeilDiv(operand.offset + operand.size, 8) : operand.offset + operand.size;
     if (file == File::kGrf) {
       const int first = std::max(0, variable.fixed_byte) + operand.offset;
-      extents_[static_cast<int>(port)] = {first & (grf_bytes_ - 1),
-                                          ((first + operand.size - 1) >> grf_shift_) - (first >> grf_shift_) + 1};
+      extents_[static_cast<int>(port)] = ExtentOf(first, first + operand.size);
       // A message overwrites the rest of its last row, but it may read the neighbours of a small variable unharmed.
       if (!is_fixed && port == Port::kDst && MovesWholeGrfs(inst.opcode)) end = RoundUp(end, grf_bytes_);
       if (!is_fixed && port != Port::kDst && end > variable.size_bytes && end <= grf_bytes_ &&

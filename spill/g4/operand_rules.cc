@@ -85,12 +85,11 @@ host::Overlap OverlapRules::Of(Port source) const {
       break;
   }
   if (!runs_in_halves_) return host::Overlap::kAny;
-  const bool has_same_shape = HasShapeOfResult(inst_, source);
   const bool have_one_row =
       extents_[static_cast<int>(source)].rows == 1 && extents_[static_cast<int>(Port::kDst)].rows == 1;
-  if (!(has_same_shape && have_one_row) && SplitsEvenly(Port::kDst) && SplitsEvenly(source))
-    return host::Overlap::kHalves;
-  return has_same_shape ? host::Overlap::kExact : host::Overlap::kApart;
+  if (have_one_row) return HasShapeOfResult(inst_, source) ? host::Overlap::kExact : host::Overlap::kHalves;
+  if (result_splits_evenly_ && SplitsEvenly(source)) return host::Overlap::kHalves;
+  return HasShapeOfResult(inst_, source) ? host::Overlap::kExact : host::Overlap::kApart;
 }
 
 bool HasShapeOfResult(const Instruction& inst, Port source) {

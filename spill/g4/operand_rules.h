@@ -34,6 +34,7 @@ class OverlapRules {
   const visa::Instruction& inst_;
   std::span<const Extent> extents_;
   bool runs_in_halves_ = RunsInHalves();
+  bool result_splits_evenly_ = runs_in_halves_ && SplitsEvenly(visa::Port::kDst);
 };
 
 // Whether each channel has an element of the same size, at the same distance from the last, in the source and the

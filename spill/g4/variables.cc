@@ -119,10 +119,15 @@ int VariableTable::ClassOf(Use use, int size_bytes) const {
 }
 
 void VariableTable::Finish() {
+  // Neighbours are mostly alike.
+  std::pair<Use, int> last_asked;
+  int last_class = 0;
   for (int index = 0; index < Count(variables_); ++index) {
     host::Variable& variable = variables_[index];
     const File file = uses_[index].file;
-    variable.register_class = ClassOf(uses_[index], variable.size_bytes);
+    if (const std::pair asked(uses_[index], variable.size_bytes); std::exchange(last_asked, asked) != asked)
+      last_class = ClassOf(asked.first, asked.second);
+    variable.register_class = last_class;
     if (variable.fixed_byte != host::kNone) {
       // The argument area is declared whole, even in a mode that ends inside it.
       variable.size_bytes =

@@ -34,6 +34,8 @@ class VariableTable {
   struct Use {
     visa::File file = visa::File::kGrf;
     bool is_descriptor = false;
+
+    friend bool operator==(Use, Use) = default;
   };
 
   int Add(visa::VarId id);

@@ -132,25 +132,25 @@ class CellFinder {
   }
 
   void AddInstruction(InstId inst, int step) {
-    const IdRange<OperandId> operands = code_.OperandsOf(inst);
+    const IdRange<OperandId> ids = code_.OperandsOf(inst);
+    const host::Operand* const operands = &code_[ids.first];
+    const uint8_t* const is_in_file = is_in_file_.data();
     Demands demands;
-    IdRange<OperandId> results{operands.last, operands.last};
-    for (const OperandId id : operands) {
-      const host::Operand& operand = code_[id];
-      if (is_in_file_[operand.variable] == 0) continue;
-      if (operand.effect == Effect::kRead) {
-        AddOperand(id, operand, step, demands);
+    int first_result = ids.size();
+    for (int i = 0; i < ids.size(); ++i) {
+      if (is_in_file[operands[i].variable] == 0) continue;
+      if (operands[i].effect == Effect::kRead) {
+        AddOperand(OperandId(ids.first.index() + i), operands[i], step, demands);
       } else {
-        results = {std::min(results.first, id), id.next()};
+        first_result = std::min(first_result, i);
       }
     }
-    if (results.empty()) return;
-    for (const OperandId id : results) {
-      const host::Operand& operand = code_[id];
-      if (is_in_file_[operand.variable] == 0 || operand.effect == Effect::kRead) continue;
-      AddOperand(id, operand, step, demands);
-      if (code_[inst].kind == host::InstructionKind::kCall)
-        table_.roots[table_.root_of[VarId(operand.variable)]].owns_rows = true;
+    if (first_result == ids.size()) return;
+    const bool is_call = code_[inst].kind == host::InstructionKind::kCall;
+    for (int i = first_result; i < ids.size(); ++i) {
+      if (is_in_file[operands[i].variable] == 0 || operands[i].effect == Effect::kRead) continue;
+      AddOperand(OperandId(ids.first.index() + i), operands[i], step, demands);
+      if (is_call) table_.roots[table_.root_of[VarId(operands[i].variable)]].owns_rows = true;
     }
     demands.rules.writes_early |= demands.has_source && !demands.has_free_source;
     demands.rules.parts_lanes |= demands.wants_same_byte && demands.starts_inside_row;
@@ -174,8 +174,8 @@ class CellFinder {
   }
 
   // Nine operands in ten are named bytes of an ordinary variable, in one row or in whole ones. This is for those.
-  [[gnu::always_inline]] bool AddPlainOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
-    const RootId root = table_.root_of[VarId(operand.variable)];
+  [[gnu::always_inline]] bool AddPlainOperand(OperandId id, const host::Operand& operand, RootId root, int step,
+                                              Demands& demands) {
     const int begin = operand.offset & (row_units_ - 1);
     const int end = begin + operand.size;
     const bool is_alike = end <= row_units_ || ((begin | end) & (row_units_ - 1)) == 0;
@@ -185,17 +185,18 @@ class CellFinder {
       return false;
     const Span span{operand.offset, operand.offset + operand.size, operand};
     NoteOverlap(span, demands);
-    Access& access = table_.accesses.AddDefault();
-    access.mask = (~uint64_t{0} >> (64 - std::min(operand.size, row_units_))) << begin;
-    access.step = step;
-    access.operand = id;
-    access.root = root;
-    access.row = static_cast<int16_t>(operand.offset >> row_shift_);
-    access.rows = static_cast<int16_t>((end + row_units_ - 1) >> row_shift_);
-    access.effect = operand.effect;
-    access.direct = true;
-    access.unmasked = IsUnmasked(operand);
-    if (!access.unmasked) access.lanes = span.LanesAt(operand.offset - begin);
+    const bool unmasked = IsUnmasked(operand);
+    table_.accesses.Add({.mask = (~uint64_t{0} >> (64 - std::min(operand.size, row_units_))) << begin,
+                         .step = step,
+                         .operand = id,
+                         .root = root,
+                         .lanes = unmasked ? Lanes() : span.LanesAt(operand.offset - begin),
+                         .row = static_cast<int16_t>(operand.offset >> row_shift_),
+                         .rows = static_cast<int16_t>((end + row_units_ - 1) >> row_shift_),
+                         .effect = operand.effect,
+                         .direct = true,
+                         .unmasked = unmasked,
+                         .starts_at_mask = true});
     return true;
   }
 
@@ -205,8 +206,13 @@ class CellFinder {
   }
 
   [[gnu::always_inline]] void AddOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
-    if (!table_.root_of[VarId(operand.variable)].valid()) RootFor(VarId(operand.variable));
-    if (!AddPlainOperand(id, operand, step, demands)) AddAnyOperand(id, operand, step, demands);
+    RootId root = table_.root_of[VarId(operand.variable)];
+    if (!root.valid()) root = RootFor(VarId(operand.variable));
+    if (AddPlainOperand(id, operand, root, step, demands)) return;
+    // A copy, so that the caller's own can stay in registers.
+    Demands raised = demands;
+    AddAnyOperand(id, operand, step, raised);
+    demands = raised;
   }
 
   void AddAnyOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
@@ -318,7 +324,8 @@ class CellFinder {
   template <typename Visit>
   void ForEachCell(const Access& access, Visit visit) {
     Cell* cell = &table_.cells[access.cell];
-    for (int rows = access.rows; rows > 0; rows -= cell++->rows) visit(*cell);
+    visit(*cell);
+    for (int rows = access.rows - cell->rows; rows > 0; rows -= cell->rows) visit(*++cell);
   }
 
   void ListAccesses(AccessId first_at_entry) {

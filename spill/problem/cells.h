@@ -68,10 +68,11 @@ struct Access {
   uint8_t period_rows = 0;  // after which `lanes` repeats; 0 for never
   Effect effect = Effect::kRead;
   Placement placement = Placement::kFree;
-  bool direct = false;     // the operand names these rows
-  bool indirect = false;   // the operand may reach these rows
-  bool continues = false;  // it belongs to the same operand as the access before it
-  bool unmasked = false;   // it is for every channel
+  bool direct = false;          // the operand names these rows
+  bool indirect = false;        // the operand may reach these rows
+  bool continues = false;       // it belongs to the same operand as the access before it
+  bool unmasked = false;        // it is for every channel
+  bool starts_at_mask = false;  // if set, the operand's first unit is the first of `mask`
 
   bool writes() const { return effect == Effect::kWrite || effect == Effect::kMayWrite; }
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "absl/container/btree_map.h"
+
 namespace spillway::spill {
 namespace {
 
@@ -23,9 +25,12 @@ class TickSet {
   }
 
   bool Touches(std::span<const Segment> segments) const {
+    if (last_hit_.Overlaps(segments.front())) return true;
     return std::ranges::any_of(segments, [this](Segment segment) {
       const auto own = FirstAfter(segment.begin);
-      return own != segments_.end() && own->begin < segment.end;
+      if (own == segments_.end() || own->begin >= segment.end) return false;
+      last_hit_ = *own;
+      return true;
     });
   }
 
@@ -47,6 +52,7 @@ class TickSet {
   }
 
   std::vector<Segment> segments_;
+  mutable Segment last_hit_;  // questions come in time order, so it often answers the next one too
 };
 
 // Cells that will share their rows.
@@ -61,10 +67,10 @@ class LaneSharer {
   LaneSharer(const Program& program, Values& values) : program_(program), values_(values) {}
 
   // `cells` have one shape, and come in the order of their first ticks.
-  int Share(std::span<const CellId> cells) {
+  int Share(std::span<const std::pair<int, CellId>> cells) {
     std::vector<Layer> layers;
     std::vector<int> open;
-    for (const CellId cell : cells) {
+    for (const auto& [first_tick, cell] : cells) {
       const Segment hull = values_.HullOf(cell);
       const auto has_ended = [&](int layer) { return layers[layer].occupied.end() <= hull.begin; };
       open.erase(std::remove_if(open.end() - std::min(Count(open), 2 * kLayersSearched), open.end(), has_ended),
@@ -144,22 +150,20 @@ int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
         wanted[tick] + (pressure[tick] > limit && program.graph[program.BlockAtTick(tick)].divergent ? 1 : 0);
   }
   if (wanted.back() == 0) return 0;
-  std::vector<CellId> cells;
+  // The cells of each shape, with their first ticks.
+  absl::btree_map<std::tuple<Lanes, int, visa::ClassBankId>, std::vector<std::pair<int, CellId>>> shapes;
   for (const CellId id : values.original_cells()) {
-    if (values.liveness().SegmentsOf(id).empty() || wanted[values.HullOf(id).end] == wanted[values.HullOf(id).begin])
-      continue;
-    if (CanShare(program, values, id) && !keep_apart(id)) cells.push_back(id);
+    if (values.liveness().SegmentsOf(id).empty()) continue;
+    const Segment hull = values.HullOf(id);
+    if (wanted[hull.end] == wanted[hull.begin] || !CanShare(program, values, id) || keep_apart(id)) continue;
+    shapes[{values.liveness().cells[id].lanes, values.cell(id).rows, values.RootOf(id).bank}].emplace_back(hull.begin,
+                                                                                                           id);
   }
-  const auto shape_of = [&](CellId id) {
-    return std::tuple(values.liveness().cells[id].lanes, values.cell(id).rows, values.RootOf(id).bank);
-  };
-  std::ranges::sort(cells, {},
-                    [&](CellId id) { return std::tuple(shape_of(id), values.HullOf(id).begin, id.index()); });
   int shared = 0;
   LaneSharer sharer(program, values);
-  for (auto first = cells.begin(); first != cells.end();) {
-    const auto last = std::find_if(first, cells.end(), [&](CellId id) { return shape_of(id) != shape_of(*first); });
-    shared += sharer.Share({std::exchange(first, last), last});
+  for (auto& [shape, cells] : shapes) {
+    std::ranges::sort(cells);
+    shared += sharer.Share(cells);
   }
   return shared;
 }

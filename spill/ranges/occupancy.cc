@@ -24,12 +24,6 @@ void Occupancy::ForEachNode(Segment ticks, Inside inside, Above above) const {
   // The two end leaves are inside the ticks. Their ancestors may reach beyond.
   int ends = 0;
   for (const int level : levels_) {
-    // Most pieces are short, and from here up have one ancestor on each level.
-    if (ends != 0 && first == last) {
-      above(level + first, level + first);
-      first = last >>= kFanOutLog2;
-      continue;
-    }
     if (ends != 0) above(level + first, level + last);
     if (first >> kFanOutLog2 != last >> kFanOutLog2) {
       inside(level + first + ends, level + (first | (kFanOut - 1)));
@@ -55,6 +49,14 @@ void Occupancy::Take(Segment ticks, int first, int count) {
   if (ticks.begin >= ticks.end) return;
   ForEachTree(first, count, [&](Tree& tree, const Bits bits) {
     Bits* const any = tree.any.data();
+    if (ticks.length() <= kFanOut) {
+      for (int tick = ticks.begin; tick < ticks.end; ++tick) any[levels_.front() + tick] |= bits;
+      for (int level = 1; level < Count(levels_); ++level) {
+        any[levels_[level] + (ticks.begin >> level * kFanOutLog2)] |= bits;
+        any[levels_[level] + ((ticks.end - 1) >> level * kFanOutLog2)] |= bits;
+      }
+      return;
+    }
     Bits* const all = tree.all.data();
     const auto inside = [=, leaves = levels_.front()](int low, int high) {
       for (int node = low; node <= high; ++node) any[node] |= bits;
@@ -83,8 +85,16 @@ void Occupancy::Clear(Tree& tree, int level, int first, Segment ticks, Bits bits
     }
     Bits& all = tree.all[levels_[level] + position];
     const Bits inherited = all & bits;
+    const Bits elsewhere = bits & ~all;
+    // What was taken for the whole node is not noted below it.
+    if ((elsewhere[0] | elsewhere[1]) == 0 && position << shift >= ticks.begin &&
+        (position + 1) << shift <= ticks.end) {
+      all &= ~bits;
+      any &= ~bits;
+      continue;
+    }
     const int children = levels_[level - 1] + position * kFanOut;
-    for (int child = children; child < children + kFanOut; ++child) {
+    for (int child = children; child < children + kFanOut && (inherited[0] | inherited[1]) != 0; ++child) {
       tree.any[child] |= inherited;
       if (level > 1) tree.all[child] |= inherited;
     }
@@ -104,7 +114,15 @@ RegisterSet Occupancy::TakenIn(Segment ticks) const {
     const auto inside = [&](int low, int high) {
       for (int node = low; node <= high; ++node) bits |= any[node];
     };
-    ForEachNode(ticks, inside, [&](int low, int high) { bits |= all[low] | all[high]; });
+    if (ticks.length() <= kFanOut) {
+      inside(levels_.front() + ticks.begin, levels_.front() + ticks.end - 1);
+      for (int level = 1; level < Count(levels_); ++level) {
+        bits |= all[levels_[level] + (ticks.begin >> level * kFanOutLog2)] |
+                all[levels_[level] + ((ticks.end - 1) >> level * kFanOutLog2)];
+      }
+    } else {
+      ForEachNode(ticks, inside, [&](int low, int high) { bits |= all[low] | all[high]; });
+    }
     taken.word(2 * index) = bits[0];
     taken.word(2 * index + 1) = bits[1];
   }

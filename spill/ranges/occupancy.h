@@ -17,6 +17,7 @@ class Occupancy {
  public:
   void Reset(int ticks, int registers);
 
+  // No register may be taken twice in one tick.
   void Take(Segment ticks, int first, int count);
   void Release(Segment ticks, int first, int count);
   // The registers that are taken in any of the ticks.

@@ -24,7 +24,7 @@ class AccessBinder {
   // Cells come in row order, so the first row of an operand is bound before its others.
   void Bind(AccessId id, PieceId piece) {
     const Access& access = values_.access(id);
-    pieces_[piece].writes |= access.writes();
+    if (access.writes()) pieces_[piece].writes = true;
     PieceId& first = pieces_.piece_of[id];
     if (first.valid()) {
       Tie(first, piece);

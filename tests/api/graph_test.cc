@@ -294,8 +294,8 @@ class Gfx10Problem {
   static bool Repair(int) { return false; }
 
   int StartOf(int node) const { return starts_[node]; }
-  RegisterSet Lift(int node) const { return Starts(node); }
-  void Drop(int node, int start) { starts_[node] = start; }
+  RegisterSet OtherStarts(int node) const { return Starts(node); }
+  void Move(int node, int start) { starts_[node] = start; }
   // Of the whole program.
   double Stalls(int node, int start) const {
     const auto read = [&](int value) { return visa::RegisterRead{value == node ? start : starts_[value], 1}; };

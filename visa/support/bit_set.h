@@ -19,6 +19,11 @@ class BitSet {
 
   static constexpr BitSet Range(int begin, int end) {
     BitSet set;
+    if (begin >= 0 && begin < end && end <= kBits && begin >> 6 == (end - 1) >> 6) {
+      const uint64_t bits = ~uint64_t{0} >> (64 - (end - begin)) << (begin & 63);
+      for (int w = 0; w < kWords; ++w) set.words_[w] = w == begin >> 6 ? bits : 0;
+      return set;
+    }
     for (int w = 0; w < kWords; ++w) set.words_[w] = BitRange(begin - 64 * w, end - 64 * w);
     return set;
   }
