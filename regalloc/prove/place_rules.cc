@@ -144,7 +144,8 @@ class PlaceRules {
 
   bool AreOneStorage(const Placed& a, const Placed& b) const {
     const auto start = [this](const Placed& placed) {
-      return placed.base - Address{layout_.variable(placed.variable()).first_unit} * layout_.FileOf(placed.variable()).unit_bits;
+      return placed.base -
+             Address{layout_.variable(placed.variable()).first_unit} * layout_.FileOf(placed.variable()).unit_bits;
     };
     return HaveOneOwner(a, b) && start(a) == start(b);
   }

@@ -67,9 +67,10 @@ VariableSizes SizesOf(const host::Machine& machine, const host::Problem& problem
   const visa::ClassFacts& facts = target.FactsOf(visa::ClassId(variable.register_class));
   const int file = target.FactsOf(facts.bank).file;
   const int bits = described.bits[ModeIn(target.description(), problem)];
-  return {file, variable.size_bytes != 0 ? variable.size_bytes : bits / 8,
-          std::max(facts.alignment, 8 * variable.alignment_bytes / target.description().files[file].register_bits),
-          variable.channels == host::Channels::kDefault ? described.uniform : variable.channels == host::Channels::kAll};
+  return {
+      file, variable.size_bytes != 0 ? variable.size_bytes : bits / 8,
+      std::max(facts.alignment, 8 * variable.alignment_bytes / target.description().files[file].register_bits),
+      variable.channels == host::Channels::kDefault ? described.uniform : variable.channels == host::Channels::kAll};
 }
 
 int EndOfBlock(const host::Problem& problem, int block) {
