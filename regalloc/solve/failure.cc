@@ -7,6 +7,32 @@
 #include "visa/support/status.h"
 
 namespace spillway::regalloc {
+namespace {
+
+// Whose registers are counted at the step.
+const char* SubjectAt(const spill::Values& values, int step) {
+  for (const spill::Access& access : values.table().accesses) {
+    if (access.step == step && !access.operand.valid()) return "the inputs";
+    if (access.step == step && access.indirect) return "its operands and indirect targets";
+  }
+  return "its operands";
+}
+
+std::string RangesAt(const spill::Program& program, int file, int step) {
+  if (!program.steps.InstAt(step).valid()) return "";
+  std::string text;
+  const IdRange<spill::OperandId> operands = program.code.OperandsOf(program.steps.InstAt(step));
+  for (const spill::OperandId id : operands) {
+    const host::Operand& operand = program.code[id];
+    if (operand.lowest_register == host::kNone || program.code.FactsOf(spill::VarId(operand.variable)).file != file)
+      continue;
+    Append(text, text.empty() ? ": operand " : ", operand ", id.index() - operands.first.index(), " is to be in ",
+           operand.lowest_register, " to ", operand.highest_register);
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string RegisterNameOf(const spill::Program& program, const spill::RowSpace& space) {
   if (!space.settings->register_name.empty()) return space.settings->register_name;
@@ -40,11 +66,12 @@ absl::Status CannotFit(const spill::Program& program, const spill::Values& value
   const bool too_many = most + pinned > available;
   return spill::Blamed(
       {.instruction = program.HostInstructionNear(step), .file = values.space().file},
-      DoesNotFit("its operands and indirect targets need ",
+      DoesNotFit(SubjectAt(values, step), " need ",
                  too_many ? Concat(most) : Concat("up to ", operands[0] + operands[1]), " ",
                  RegisterNameOf(program, values.space()),
                  pinned == 0 ? "" : Concat(", beside ", pinned, " that cannot be spilled"), ", and ", available,
-                 " are available", too_many ? "" : ", but not in places that meet its constraints"));
+                 " are available", too_many ? "" : ", but not in places that meet its constraints",
+                 too_many ? "" : RangesAt(program, values.space().file, step)));
 }
 
 }  // namespace spillway::regalloc

@@ -29,7 +29,7 @@ constexpr int kLinearJoinedSteps = 16;
 }  // namespace
 
 Spiller::Spiller(SpillerInput input, Workspace& workspace)
-    : in_(std::move(input)), work_(workspace), remat_(in_.program, work_.values), linear_(in_.request.options.linear) {}
+    : in_(input), work_(workspace), remat_(in_.program, work_.values), linear_(in_.request.options.linear) {}
 
 bool Spiller::IsForced(CellId cell) const { return in_.forces && spill::IsForced(in_.program, work_.values, cell); }
 

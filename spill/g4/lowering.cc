@@ -227,8 +227,8 @@ class Lowering {
     if (!inst[port].is_variable()) operand.offset -= units * variable.fixed_byte;
     if (!is_fixed && (file != File::kGrf || variable.alignment_bytes < grf_bytes_))
       variables_.Tighten(inst, port, operand.variable);
-    // Flags and addresses that are physical never move.
-    operand.stays = is_fixed && file != File::kGrf;
+    // Flags and addresses that are physical never move, and nor do the fixed operands of a stack call.
+    operand.stays = is_fixed && (file != File::kGrf || inst.opcode == Opcode::kStackCall);
     int end = file == File::kFlag ? CeilDiv(operand.offset + operand.size, 8) : operand.offset + operand.size;
     if (file == File::kGrf) {
       const int first = std::max(0, variable.fixed_byte) + operand.offset;

@@ -229,12 +229,20 @@ class Validator {
                                                                          : nullptr;
   }
 
+  bool MayLeaveFixedPlace(const host::Operand& operand) const {
+    return problem_.variables[operand.variable].fixed_byte != kNone && operand.reach == host::Reach::kNamed &&
+           !operand.stays && operand.lowest_register == kNone;
+  }
+
   Fault FaultOf(const host::Instruction& inst, std::span<const host::Operand> operands) const {
     if (inst.kind > InstructionKind::kSubroutineReturn) return "it has no such kind";
     if (inst.latency < 0 || inst.latency > (1 << 20)) return "its latency must be from 0 to 1048576";
     if (inst.kind != InstructionKind::kSubroutineCall && (inst.callee != kNone || inst.conditional))
       return "only a subroutine call has a callee, or is conditional";
     if (inst.kind == InstructionKind::kJoin && !operands.empty()) return "a join has no operands";
+    if (inst.kind == InstructionKind::kCall &&
+        std::ranges::any_of(operands, [this](const host::Operand& operand) { return MayLeaveFixedPlace(operand); }))
+      return "a call's operand of a fixed variable needs `stays` or a range, since it could be placed anywhere";
     if (inst.kind != InstructionKind::kCopy && !inst.repeatable) return nullptr;
     const host::Operand* result = nullptr;
     for (const host::Operand& operand : operands) {

@@ -38,6 +38,25 @@ TEST_F(HostFinds, AFixedVariableThatMovesStaysAligned) {
   ExpectProved();
 }
 
+TEST_F(HostFinds, AFixedArgumentThatCouldMoveIsRefused) {
+  const int argument = Add("Word", 0, 8);
+  problem_.AddInstruction({}, {Use::Write(argument)});
+  problem_.AddInstruction(kCall, {Use::Read(argument)});
+  const absl::Status status = host::Allocate(machine_, problem_).status();
+  EXPECT_TRUE(absl::IsInvalidArgument(status));
+  EXPECT_EQ(host::CulpritOf(status).instruction, 1);
+  problem_.operands.back().stays = true;
+  ExpectProved();
+}
+
+TEST_F(HostFinds, ARefusalNamesTheOperandsThatHaveRanges) {
+  const int argument = Add("Word");
+  problem_.AddInstruction({}, {Use::Write(argument)});
+  problem_.AddInstruction(kCall, {Use::Read(argument).In(0), Use::Read(argument).In(1)});
+  EXPECT_THAT(host::CulpritOf(host::Allocate(machine_, problem_).status()).cause,
+              ::testing::HasSubstr("operand 0 is to be in 0 to 0, operand 1 is to be in 1 to 1"));
+}
+
 TEST_F(HostFinds, AHomeLeavesRoomForTheRowsThatNothingNames) {
   Use second = Use::Write(Add("Word", 16), 4, 4);
   second.reach = host::Reach::kIndirect;

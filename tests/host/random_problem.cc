@@ -250,7 +250,8 @@ class ProblemMaker {
   void AddInstruction(InstructionKind kind, int sources, int results) {
     problem_.AddInstruction(kind);
     std::vector<int> taken(files_.size());
-    const auto add = [&](const Operand& operand) {
+    const auto add = [&](Operand operand) {
+      operand.stays |= kind == InstructionKind::kCall && problem_.variables[operand.variable].fixed_byte != kNone;
       const VariableSizes& sizes = sizes_[operand.variable];
       taken[sizes.file] += RegistersOf(sizes);
       if (taken[sizes.file] <= std::max(RegistersOf(sizes), 2 * windows_[sizes.file].count / 3))

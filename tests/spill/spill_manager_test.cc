@@ -119,7 +119,9 @@ TEST(Containers, AgreeWithPlainArrays) {
     for (int tick = begin; tick < end; ++tick) expected |= taken[tick];
     ASSERT_EQ(occupancy.TakenIn({begin, end}), expected);
     ASSERT_EQ(maxima.Max(begin, end), *std::max_element(&values[begin], values.data() + end));
-    take ? occupancy.Take({begin, end}, reg, 3) : occupancy.Release({begin, end}, reg, 3);
+    // Nothing may be taken twice.
+    if (!take || (expected & rows).Any()) occupancy.Release({begin, end}, reg, 3);
+    if (take) occupancy.Take({begin, end}, reg, 3);
     maxima.Add(begin, end, take ? 2 : -3);
     for (int tick = begin; tick < end; ++tick) {
       taken[tick] = take ? taken[tick] | rows : taken[tick] & ~rows;

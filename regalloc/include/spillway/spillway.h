@@ -1,4 +1,4 @@
-// Everything that a JIT needs. docs/kernel-builder.md is the guide.
+// All that a JIT needs to build kernels, as docs/kernel-builder.md shows. One with an IR of its own wants host.h.
 //
 // Failures are values: kInvalidArgument for a wrong kernel or option, kResourceExhausted if the machine is too small,
 // kAborted for giving up, kDataLoss for an allocation that fails a check, and kUnknown for one that the checker can

@@ -142,7 +142,7 @@ struct Operand {
   // The port through which a source is read, from 0 to 2. By default, sources of one file take the ports in turn.
   int8_t read_port = kNone;
   bool is_float = false;  // Intel's second port keeps both registers of a float source
-  bool stays = false;     // of a fixed variable: the operand must be in the fixed place itself
+  bool stays = false;     // of a fixed variable: the operand is in the fixed place itself, and not just anywhere
   bool may_spill_masked =
       false;  // of a write to whole registers: the host can spill them for the active channels alone
 
