@@ -35,8 +35,19 @@ absl::Status SpillManager::Start(const visa::Target& target, const host::Problem
   return absl::OkStatus();
 }
 
-Rows SpillManager::AssignSlots(const Values& values, const Pieces& pieces, Transfers& transfers) const {
-  return values.space().bank.spills_to_memory ? LayOutSlots(program(), values, pieces, transfers) : Rows();
+Rows SpillManager::AssignSlots(const Values& values, Pieces& pieces, const Slack* slack, Transfers& transfers) const {
+  if (!values.space().bank.spills_to_memory || transfers.stays.empty()) return {};
+  const Program code = program();
+  Rows unshared;
+  for (const Stay& stay : transfers.stays) unshared.count += values.cell(stay.cell).rows;
+  UseMaskedStores(code, values, pieces, EndWith(values.space(), unshared), slack, transfers);
+  if (slack != nullptr && slack->moves_messages) {
+    SinkStores(code, pieces, slack->occupancy, transfers);
+    HoistFills(code, values, pieces, slack->occupancy, transfers);
+  }
+  const Rows slots = LayOutSlots(code, values, pieces, transfers);
+  JoinNeighbours(pieces, transfers);
+  return slots;
 }
 
 Bytes SpillManager::EndWith(const RowSpace& space, Rows slots) const {
@@ -93,16 +104,12 @@ std::span<const host::Edit> SpillManager::Commit(const Decisions& decisions) {
   if (!transfers.list.empty()) {
     PartFinder parts(code, values, holder_parts_);
     if (space.bank.spills_to.valid()) AddHolders(values, parts, transfers);
-    const bool to_memory = space.bank.spills_to_memory;
-    if (to_memory) UseMaskedStores(code, values, plan.pieces, end, decisions.slack, transfers);
     if (traces_) AddDecisions(plan, parts, answer_);
-    if (to_memory && decisions.hoists_fills) HoistFills(code, plan.pieces, decisions.slack->occupancy, transfers);
-    if (to_memory) JoinNeighbours(plan.pieces, transfers);
     steps = WriteEdits(plan, parts, answer_);
   }
   answer_.places.resize(code_.operand_count());
   PlaceOperands(plan, answer_.places, drops_);
-  if (decisions.slack != nullptr) {
+  if (decisions.has_registers) {
     answer_.homes.resize(code_.problem().variables.size());
     AnswerFor(space).used = host::ToMask(FindHomes(plan, answer_.homes));
   }

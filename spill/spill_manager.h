@@ -24,8 +24,7 @@ struct Decisions {
   Transfers& transfers;  // with their slots
   Rows slots;            // how many rows those take
   Locator locate;
-  const Slack* slack = nullptr;  // null unless the pieces have registers
-  bool hoists_fills = false;
+  bool has_registers = false;
 };
 
 // Keeps its buffers from one problem to the next.
@@ -40,8 +39,9 @@ class SpillManager {
   Program program() const { return {code_, flow_.graph, flow_.loops, steps_}; }
   host::FileAnswer& AnswerFor(const RowSpace& space) { return answer_.files[space.file]; }
 
-  // Gives the stays their slots if the file spills to memory, and returns how many rows those take.
-  Rows AssignSlots(const Values& values, const Pieces& pieces, Transfers& transfers) const;
+  // If the file spills to memory, makes the best of its messages, gives the stays their slots, and returns how many
+  // rows those take. `slack` is null unless the pieces have registers.
+  Rows AssignSlots(const Values& values, Pieces& pieces, const Slack* slack, Transfers& transfers) const;
   // The size of the spill area, if a file adds so many rows to it.
   Bytes EndWith(const RowSpace& space, Rows slots) const;
   // A variable that the answer will list as a temporary.

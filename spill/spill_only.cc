@@ -23,7 +23,7 @@ class FileSpiller {
     }
     const Remat remat(program_, values_);
     Transfers transfers = FindTransfers(program_, values_, &remat, pieces_);
-    const Rows slots = manager_.AssignSlots(values_, pieces_, transfers);
+    const Rows slots = manager_.AssignSlots(values_, pieces_, nullptr, transfers);
     FindStretches();
     manager_.Commit({values_, &remat, pieces_, transfers, slots, [this](PieceId id) { return Locate(id); }});
   }

@@ -41,11 +41,12 @@ class Preferences {
   Direction Narrow(const Node& node, RegisterSet& starts);
   void NotePlaced(const Node& node, int start) { cursor_ = start + node.rows; }
 
- private:
-  bool FromTop(const Node& node) const;
   bool PreferCopies(const Node& node, RegisterSet& starts) const;
   void AvoidBankConflicts(const Node& node, RegisterSet& starts) const;
   void PreferHoles(const Node& node, RegisterSet& starts) const;
+
+ private:
+  bool FromTop(const Node& node) const;
 
   const Board& board_;
   Style style_;

@@ -45,6 +45,7 @@ absl::StatusOr<Answer> Allocator::Allocate(const Machine& machine, const Problem
   regalloc::Workspace& work = impl().work;
   return impl().Run(machine, problem, options.trace, [&]() -> absl::StatusOr<Answer> {
     const regalloc::Request request{options, regalloc::Log(options.logger, options.log_level)};
+    if (!options.linear) work.timetable.Build(work.manager.program(), work.manager.files());
     for (const spill::RowSpace& space : work.manager.files())
       SPILLWAY_RETURN_IF_ERROR(AllocateFile(request, space, work));
     return work.manager.Finish(/*keeps_temporaries=*/false);
@@ -65,7 +66,7 @@ absl::StatusOr<Analysis> Allocator::Analyze(const Machine& machine, const Proble
     Analysis analysis;
     analysis.peak_pressure.resize(MachineAccess::Of(machine).description().files.size());
     for (const spill::RowSpace& space : work.manager.files()) {
-      MeasureFile(space, calls, work);
+      MeasureFile(space, calls, /*coalesces=*/true, work);
       analysis.peak_pressure[space.file] = work.pressure.peak();
       if (detail >= Detail::kLives) AddLives(program, work.values, analysis.lives);
       if (detail < Detail::kInterference) continue;

@@ -4,13 +4,17 @@
 #include <array>
 
 #include "regalloc/color/reassign.h"
+#include "regalloc/color/rename.h"
 #include "regalloc/solve/failure.h"
 #include "regalloc/solve/spiller.h"
 #include "spill/invariants.h"
+#include "spill/plan/planner.h"
 #include "spill/plan/unpin.h"
 #include "spill/problem/culprit.h"
+#include "spill/ranges/coalescing.h"
 #include "spill/ranges/packing.h"
 #include "visa/support/status.h"
+#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -35,7 +39,7 @@ class FilePass {
         linear_(request.options.linear) {}
 
   absl::Status Run() {
-    MeasureFile(space_, calls_, work_);
+    MeasureFile(space_, calls_, /*coalesces=*/!linear_, work_);
     manager_.NotePressure(values_, work_.pressure);
     request_.log.Phase(name(), ": ", values_.cells().size(), " cells, peak pressure ", work_.pressure.peak(), " of ",
                        registers_.capacity().rows);
@@ -78,8 +82,8 @@ class FilePass {
     const bool pays = registers_.cost_a_save.Any();
     const bool roomy = IsWorthTuning(space_) && !linear_ && !pays && work_.pressure.peak() <= kRoomyShare * capacity;
     spill::MakeWholePieces(values_, pieces_);
-    FindConstraints(program_, values_, pieces_, roomy, work_.current.constraints);
-    if (roomy && TryWhole({Order::kLongFirst, Style::kSpread}, registers_)) return true;
+    FindConstraints(program_, values_, pieces_, !linear_, work_.current.constraints);
+    if (roomy && TUNE(SPREAD, 0) && TryWhole({Order::kLongFirst, Style::kSpread}, registers_)) return true;
     // A function that needs callee-save registers has to weigh them against spills.
     Registers free = registers_;
     free.pool &= ~free.cost_a_save;
@@ -94,7 +98,7 @@ class FilePass {
     const bool fits = !ColorPieces(board, work_.current.webs, options);
     request_.log.Decision(name(), ": whole values, ", options.style == Style::kSpread ? "spread out" : "packed tight",
                           fits ? ", fit" : ", do not fit");
-    if (fits && !linear_ && options.style != Style::kSpread) ReassignWebs(board, work_.current.webs);
+    if (fits && !linear_) RenameWebs(board, work_.current.webs, work_.timetable, transfers_);
     return fits;
   }
 
@@ -154,16 +158,16 @@ class FilePass {
   absl::Status Solve() {
     SPILLWAY_ASSIGN_OR_RETURN(transfers_, spiller_->Solve(registers_));
     request_.log.Phase(name(), ": ", pieces_.pieces.size(), " pieces, ", transfers_.list.size(), " transfers");
-    slots_ = manager_.AssignSlots(values_, pieces_, transfers_);
+    const spill::Slack slack{work_.current.occupancy, registers_.pool & ~registers_.cost_a_save, !linear_};
+    slots_ = manager_.AssignSlots(values_, pieces_, &slack, transfers_);
     return absl::OkStatus();
   }
 
   void Commit() {
     manager_.AnswerFor(space_).available = registers_.pool.Count();
-    const spill::Slack slack{work_.current.occupancy, registers_.pool & ~registers_.cost_a_save};
     const auto locate = [](PieceId) { return host::Place(); };
-    const std::span<const host::Edit> edits = manager_.Commit(
-        {values_, spiller_ ? &spiller_->remat() : nullptr, pieces_, transfers_, slots_, locate, &slack, !linear_});
+    const std::span<const host::Edit> edits =
+        manager_.Commit({values_, spiller_ ? &spiller_->remat() : nullptr, pieces_, transfers_, slots_, locate, true});
     if (!request_.log.Wants(LogLevel::kDecisions)) return;
     constexpr std::array kVerbs = {"spill", "fill", "move", "repeat"};
     for (const host::Edit& edit : edits) {
@@ -191,10 +195,13 @@ class FilePass {
 
 }  // namespace
 
-void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, Workspace& workspace) {
+void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, bool coalesces, Workspace& workspace) {
   const spill::Program program = workspace.manager.program();
   workspace.values.Analyze(program, space);
   if (HasStackCalls(program)) UnpinWhatCallsDisplace(program, calls, workspace.values);
+  if (coalesces && TUNE(COAL, 1))
+    CoalesceCopies(
+        program, [&](CellId cell) { return IsForced(program, workspace.values, cell); }, workspace.values);
   if (space.packs)
     spill::PackSmallVariables(
         program, [](CellId) { return false; }, /*join_inputs=*/false, workspace.values);

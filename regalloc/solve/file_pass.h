@@ -9,6 +9,6 @@ namespace spillway::regalloc {
 absl::Status AllocateFile(const Request& request, const spill::RowSpace& space, Workspace& workspace);
 
 // Only its first phase. It leaves the file's values and their pressure in the workspace, with small variables packed.
-void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, Workspace& workspace);
+void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, bool coalesces, Workspace& workspace);
 
 }  // namespace spillway::regalloc

@@ -3,12 +3,16 @@
 #include <algorithm>
 
 #include "regalloc/color/reassign.h"
+#include "regalloc/color/rename.h"
 #include "regalloc/solve/failure.h"
 #include "spill/invariants.h"
+#include "spill/plan/headroom.h"
 #include "spill/plan/planner.h"
+#include "spill/ranges/coalescing.h"
 #include "spill/ranges/lane_sharing.h"
 #include "spill/ranges/packing.h"
 #include "visa/support/status.h"
+#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -62,6 +66,9 @@ void Spiller::Share(const Registers& registers) {
   peak_ = work_.pressure.peak();
   const auto share = [&](bool repeat_constants, bool join_inputs) {
     values.Unshare();
+    if (!linear_ && TUNE(COAL, 1))
+      CoalesceCopies(
+          in_.program, [this](CellId cell) { return IsForced(cell); }, values);
     const int guests = linear_ ? 0
                                : spill::ShareLanes(
                                      in_.program, pressure, capacity.rows - kSharingMargin,
@@ -132,7 +139,8 @@ absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
     }
   }
   // This only renames whole webs, which changes no transfer.
-  if (!linear_) ReassignWebs(*best.board, work_.current.webs);
+  if (!linear_ && registers.cost_a_save.None())
+    RenameWebs(*best.board, work_.current.webs, work_.timetable, best.transfers);
   return std::move(best.transfers);
 }
 
@@ -163,6 +171,12 @@ absl::StatusOr<Spiller::Outcome> Spiller::PlanAndColor(const Attempt& attempt) {
   spill::EvictionCosts costs(program, values, &remat_, pieces, work_.links);
   const spill::Capacity capacity = attempt.registers.capacity();
   spill::PlanEvictions(program, values, in_.calls, work_.links, {capacity, !linear_}, costs, pieces, work_.pressure);
+  if (!linear_ && space().bank.spills_to_memory && !in_.forces) {
+    spill::Pressure wanted;
+    wanted.MeasureResident(program, values, pieces, in_.calls);
+    if (AddHeadroom(program, values, pieces, costs, capacity, wanted.rows()))
+      spill::PlanEvictions(program, values, in_.calls, work_.links, {capacity}, costs, pieces, wanted);
+  }
   if (kChecksInvariants) SPILLWAY_RETURN_IF_ERROR(spill::CheckPieces(values, pieces));
   Outcome outcome{.planned_rows = PlannedFillRows(costs)};
   // A masked store may yet replace a fill, but it moves as many rows.
@@ -170,7 +184,7 @@ absl::StatusOr<Spiller::Outcome> Spiller::PlanAndColor(const Attempt& attempt) {
       outcome.planned_rows > in_.request.options.give_up_above.value_or(outcome.planned_rows))
     return absl::AbortedError(Concat("gave up, with spill traffic of at least ", outcome.planned_rows, " rows"));
 
-  FindConstraints(program, values, pieces, /*with_banks=*/false, work_.current.constraints);
+  FindConstraints(program, values, pieces, /*with_banks=*/!linear_, work_.current.constraints);
   outcome.board = std::make_unique<Board>(BoardInput{program, values, in_.calls, attempt.registers,
                                                      work_.current.constraints, attempt.subroutines_take_all},
                                           work_.pressure, pieces, work_.current.occupancy);
@@ -210,7 +224,17 @@ void Spiller::Weigh(const Attempt& attempt, Outcome& outcome) const {
   for (const spill::Piece& piece : work_.current.pieces.pieces) {
     if (piece.resident()) used |= RegisterSet::Range(piece.reg, piece.reg + work_.values.cell(piece.cell).rows);
   }
-  outcome.rows += 2 * (used & attempt.registers.cost_a_save).Count() * in_.program.WeightAt(0);
+  const int saved = (used & attempt.registers.cost_a_save).Count();
+  outcome.rows += 2 * saved * in_.program.WeightAt(0);
+  if (linear_) return;
+  const int save_cycles =
+      saved == 0 ? 0
+                 : 2 * 2 * spill::kTransferIssue * CeilDiv(saved, space().settings->widest_spill) +
+                       (HasStackCalls(in_.program)
+                            ? 0
+                            : spill::Felt(in_.program.code, space().bank.load_latency) * TUNE(EXPOSED, 70) / 100);
+  outcome.rows = TUNE(ROWC, 0.5) * outcome.rows + save_cycles * in_.program.WeightAt(0) +
+                 RenameWebs(*outcome.board, work_.current.webs, work_.timetable, outcome.transfers);
 }
 
 }  // namespace spillway::regalloc

@@ -3,6 +3,7 @@
 
 #include "regalloc/color/coloring.h"
 #include "regalloc/log/log.h"
+#include "spill/plan/timetable.h"
 #include "spill/spill_manager.h"
 #include "spillway/host.h"
 
@@ -28,6 +29,7 @@ struct Coloring {
 
 struct Workspace {
   spill::SpillManager manager;
+  spill::Timetable timetable;
   spill::Values values;
   spill::LinkIndex links;
   spill::Pressure pressure;

@@ -22,6 +22,7 @@ constexpr Spellings<4> SpellingsOf(Spilling) { return {"allowed", "only_at_calls
 constexpr Spellings<4> SpellingsOf(Effect) { return {"read", "write", "may_write", "kill"}; }
 constexpr Spellings<3> SpellingsOf(Reach) { return {"named", "indirect", "implied"}; }
 constexpr Spellings<5> SpellingsOf(Overlap) { return {"any", "apart", "exact", "in_place", "halves"}; }
+constexpr Spellings<5> SpellingsOf(Memory) { return {"unused", "load", "store", "update", "barrier"}; }
 constexpr Spellings<7> SpellingsOf(InstructionKind) {
   return {"ordinary", "copy", "join", "branch", "call", "subroutine_call", "subroutine_return"};
 }
@@ -77,7 +78,8 @@ void ForEachKey(MaybeConst<Operand> auto& operand, auto visit) {
 }
 
 void ForEachKey(MaybeConst<Instruction> auto& inst, auto visit) {
-  auto& [first_operand, kind, repeatable, conditional, bypasses_read_ports, callee, latency] = inst;
+  auto& [first_operand, kind, repeatable, conditional, bypasses_read_ports, callee, latency, issue, memory,
+         address_space] = inst;
   visit("first_operand", first_operand);
   visit("kind", kind);
   visit("repeatable", repeatable);
@@ -85,10 +87,13 @@ void ForEachKey(MaybeConst<Instruction> auto& inst, auto visit) {
   visit("bypasses_read_ports", bypasses_read_ports);
   visit("callee", callee);
   visit("latency", latency);
+  visit("issue", issue);
+  visit("memory", memory);
+  visit("address_space", address_space);
 }
 
 void ForEachKey(MaybeConst<FileSettings> auto& settings, auto visit) {
-  auto& [file, reserved, avoided, kept_by_calls, must_save, overwritten_by_subroutines, spill_sizes,
+  auto& [file, reserved, avoided, kept_by_calls, must_save, overwritten_by_subroutines, spill_sizes, widest_spill,
          spare_register_above_bytes, masked_spill_bytes, masked_spills_need_addresses, register_bytes, counts_bits,
          register_name] = settings;
   visit("file", file);
@@ -98,6 +103,7 @@ void ForEachKey(MaybeConst<FileSettings> auto& settings, auto visit) {
   visit("must_save", must_save);
   visit("overwritten_by_subroutines", overwritten_by_subroutines);
   visit("spill_sizes", spill_sizes);
+  visit("widest_spill", widest_spill);
   visit("spare_register_above_bytes", spare_register_above_bytes);
   visit("masked_spill_bytes", masked_spill_bytes);
   visit("masked_spills_need_addresses", masked_spills_need_addresses);

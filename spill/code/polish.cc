@@ -1,12 +1,12 @@
 #include "spill/code/polish.h"
+#include "spill/code/chains.h"
+#include "spill/plan/timetable.h"
+#include "visa/support/tune.h"
 
 #include <algorithm>
 
 namespace spillway::spill {
 namespace {
-
-// In latency. Further than this gains nothing against that of a message, and makes false dependences likelier.
-constexpr int kLongestHoist = 24;
 
 // Whether the use does nothing but write all its rows for the active channels, in a way that the host can store.
 bool CanBeStoredMasked(const Program& program, const Values& values, const Piece& use) {
@@ -34,19 +34,59 @@ bool TakeAddressRows(const Program& program, const Slack& slack, int step, Trans
   return true;
 }
 
-// The earliest step before which the fill could go.
-int EarliestStep(const Program& program, const Pieces& pieces, const Occupancy& occupancy, const Transfer& fill) {
+// The earliest step before which the fill could go, and is of any use.
+int EarliestStep(const Program& program, const Pieces& pieces, const Occupancy& occupancy, const Transfer& fill,
+                 int latency) {
   const Link& link = pieces.links[fill.link];
   if (link.via_memory) return fill.step;
   const int body = program.steps.HeadOf(program.steps.BlockAt(fill.step)) + 1;
-  const int limit = std::max({body, StepOfTick(pieces[link.from].ticks.begin), fill.step - kLongestHoist});
+  const int limit = std::max({body, StepOfTick(pieces[link.from].ticks.begin), fill.step - latency - kConvoySteps});
   const RegisterSet rows = RegisterSet::Range(pieces[link.to].reg, pieces[link.to].reg + fill.rows);
   int step = fill.step;
-  for (int hidden = 0; step > limit && hidden < kLongestHoist; hidden += program.InstAt(--step).latency) {
+  for (int hidden = 0; step > limit && (hidden < latency || fill.step - step < TUNE(CONVOY, kConvoySteps));
+       hidden += program.InstAt(--step).issue) {
     if ((occupancy.TakenIn({ReadTick(step - 1), ReadTick(step)}) & rows).Any()) break;
   }
   return step;
 }
+
+// Whether the register keeps the value up to the step, or can be made to.
+bool CanWaitUntil(const Program& program, const Pieces& pieces, const Occupancy& occupancy, const Transfer& store,
+                  int step) {
+  if (step == store.step) return true;
+  const Link& link = pieces.links[store.link];
+  const Piece& from = pieces[link.from];
+  const Piece& to = pieces[link.to];
+  if (to.is_use || link.tied || from.ends_early || to.on_edge || ReadTick(step) >= to.ticks.end ||
+      program.steps.BlockAt(step) != program.steps.BlockAt(store.step))
+    return false;
+  if (to.resident()) return to.reg == from.reg;
+  return (occupancy.TakenIn({ReadTick(store.step), ReadTick(step)}) &
+          RegisterSet::Range(from.reg, from.reg + store.rows))
+      .None();
+}
+
+void Delay(Transfer& store, int step, Pieces& pieces, Occupancy& occupancy) {
+  const Link& link = pieces.links[store.link];
+  if (step != store.step && !pieces[link.to].resident()) {
+    occupancy.Take({ReadTick(store.step), ReadTick(step)}, pieces[link.from].reg, store.rows);
+    pieces[link.from].ticks.end = pieces[link.to].ticks.begin = ReadTick(step);
+  }
+  store.step = step;
+}
+
+// Transfers of neighbouring registers.
+struct Run {
+  int step;
+  RegisterSet rows;
+  std::vector<Transfer*> members;
+
+  bool Adjoins(int reg, int count) const { return rows.Contains(reg - 1) || rows.Contains(reg + count); }
+  void Add(Transfer& transfer, int reg) {
+    rows |= RegisterSet::Range(reg, reg + transfer.rows);
+    members.push_back(&transfer);
+  }
+};
 
 }  // namespace
 
@@ -74,36 +114,52 @@ void UseMaskedStores(const Program& program, const Values& values, const Pieces&
   std::erase_if(list, [](const Transfer& transfer) { return transfer.rows == 0; });
 }
 
-void HoistFills(const Program& program, const Pieces& pieces, Occupancy& occupancy, Transfers& transfers) {
-  struct Run {
-    int earliest;
-    RegisterSet rows;
-    std::vector<Transfer*> fills;
-  };
+void SinkStores(const Program& program, Pieces& pieces, Occupancy& occupancy, Transfers& transfers) {
+  std::vector<Run> runs;
+  for (Transfer& store : transfers.list) {
+    if (store.kind != TransferKind::kStore || store.masked) continue;
+    std::erase_if(runs, [&](const Run& run) { return run.step < store.step - TUNE(CONVOY, kConvoySteps); });
+    const int reg = pieces[PieceOf(pieces, store)].reg;
+    const auto can_wait = [&](const Transfer* other) {
+      return CanWaitUntil(program, pieces, occupancy, *other, store.step);
+    };
+    auto run = std::ranges::find_if(runs, [&](const Run& each) {
+      return each.Adjoins(reg, store.rows) && each.rows.Count() + store.rows <= 8 &&
+             std::ranges::all_of(each.members, can_wait);
+    });
+    if (run == runs.end()) run = runs.insert(run, {store.step, {}, {}});
+    for (Transfer* other : run->members) Delay(*other, store.step, pieces, occupancy);
+    run->Add(store, reg);
+  }
+  transfers.Sort();
+}
+
+void HoistFills(const Program& program, const Values& values, const Pieces& pieces, Occupancy& occupancy,
+                Transfers& transfers) {
+  const int latency = Felt(program.code, values.space().bank.load_latency);
   std::vector<Run> runs;
   const auto issue = [&](const Run& run) {
-    for (Transfer* fill : run.fills) {
-      occupancy.Take({ReadTick(run.earliest), ReadTick(fill->step)}, pieces[PieceOf(pieces, *fill)].reg, fill->rows);
-      fill->step = run.earliest;
+    for (Transfer* fill : run.members) {
+      occupancy.Take({ReadTick(run.step), ReadTick(fill->step)}, pieces[PieceOf(pieces, *fill)].reg, fill->rows);
+      fill->step = run.step;
     }
   };
   for (Transfer& fill : transfers.list) {
     if (fill.kind != TransferKind::kFill) continue;
-    const int earliest = EarliestStep(program, pieces, occupancy, fill);
+    const int earliest = EarliestStep(program, pieces, occupancy, fill, latency);
     const int reg = pieces[PieceOf(pieces, fill)].reg;
     // Later fills come later in the list, so a run whose first fill is out of reach is complete.
-    while (!runs.empty() && runs.front().fills.front()->step < fill.step - kLongestHoist) {
+    while (!runs.empty() && runs.front().members.front()->step < fill.step - TUNE(CONVOY, kConvoySteps)) {
       issue(runs.front());
       runs.erase(runs.begin());
     }
-    const auto joins = [&](const Run& run) {
-      return earliest <= run.fills.front()->step && (run.rows.Contains(reg - 1) || run.rows.Contains(reg + fill.rows));
-    };
-    auto run = std::ranges::find_if(runs, joins);
+    auto run = std::ranges::find_if(runs, [&](const Run& each) {
+      return earliest <= each.members.front()->step && each.Adjoins(reg, fill.rows) &&
+             each.rows.Count() + fill.rows <= values.space().settings->widest_spill;
+    });
     if (run == runs.end()) run = runs.insert(run, {earliest, {}, {}});
-    run->earliest = std::max(run->earliest, earliest);
-    run->rows |= RegisterSet::Range(reg, reg + fill.rows);
-    run->fills.push_back(&fill);
+    run->step = std::max(run->step, earliest);
+    run->Add(fill, reg);
   }
   for (const Run& run : runs) issue(run);
   transfers.Sort();

@@ -103,7 +103,11 @@ void AddLives(const Program& program, const Values& values, std::vector<Life>& l
 }
 
 void AddDecisions(const Plan& plan, PartFinder& parts, host::Answer& answer) {
-  for (const Transfer& transfer : plan.transfers.list) {
+  // Each is told where it is needed, and not where it has been moved to.
+  Transfers needed{plan.transfers.list};
+  for (Transfer& transfer : needed.list) transfer.step = plan.pieces.links[transfer.link].step;
+  needed.Sort();
+  for (const Transfer& transfer : needed.list) {
     const Link& link = plan.pieces.links[transfer.link];
     host::Decision decision{EditOf(plan, transfer, answer), plan.values.space().file};
     decision.edit.first_part = Count(answer.parts);

@@ -5,13 +5,10 @@
 #include <tuple>
 
 #include "absl/container/btree_map.h"
-#include "visa/support/disjoint_sets.h"
+#include "spill/code/chains.h"
 
 namespace spillway::spill {
 namespace {
-
-// No message moves more, so longer chains would only make slots harder to share.
-constexpr int kLongestChain = 8;
 
 bool AreNeighbours(const Pieces& pieces, const Transfer& low, const Transfer& high) {
   const int reg = pieces[PieceOf(pieces, low)].reg;
@@ -100,7 +97,8 @@ class SlotAssigner {
 
   Rows Assign() {
     SortByRegister(pieces_, transfers_);
-    std::vector<Chain> chains = FormChains();
+    const StayChains order(values_, stays_, FindWishes());
+    std::vector<Chain> chains = ListChains(order);
     // A stay says nothing about the subroutines that run meanwhile, so each routine has an area of its own. A stay
     // that reaches into several routines shares with nothing.
     const auto area_of = [this](const Chain& chain) {
@@ -112,26 +110,19 @@ class SlotAssigner {
     RowAllocator allocator;
     for (size_t i = 0; i < chains.size(); ++i) {
       if (i > 0 && area_of(chains[i]) != area_of(chains[i - 1])) allocator.Seal();
-      int row = allocator.Allocate(chains[i].rows, chains[i].ticks);
-      for (int stay = chains[i].first; stay >= 0; stay = next_[stay])
-        stays_[stay].first_row = std::exchange(row, row + RowsOf(stay));
+      stays_[chains[i].first].first_row = allocator.Allocate(chains[i].rows, chains[i].ticks);
     }
+    for (int stay = 0; stay < Count(stays_); ++stay)
+      stays_[stay].first_row = stays_[order.FirstOf(stay)].first_row + order.RowOf(stay);
     return {allocator.size()};
   }
 
  private:
-  struct Wish {
-    int low;
-    int high;
-    double weight;
-  };
-
-  int RowsOf(int stay) const { return values_.cell(stays_[stay].cell).rows; }
   int StayIndex(const Transfer& transfer) const {
-    return static_cast<int>(&transfers_.StayOf(pieces_[PieceOf(pieces_, transfer)].cell) - stays_.data());
+    return transfers_.IndexOfStay(pieces_[PieceOf(pieces_, transfer)].cell);
   }
 
-  // The pairs of stays that would save messages as neighbours, those that save most first.
+  // The pairs of stays that would save messages as neighbours.
   std::vector<Wish> FindWishes() const {
     std::vector<Wish> wishes;
     const std::vector<Transfer>& list = transfers_.list;
@@ -139,40 +130,18 @@ class SlotAssigner {
       if (AreNeighbours(pieces_, list[i - 1], list[i]))
         wishes.push_back({StayIndex(list[i - 1]), StayIndex(list[i]), program_.WeightAt(list[i].step)});
     }
-    std::ranges::stable_sort(wishes, {}, [](const Wish& wish) { return std::pair(wish.low, wish.high); });
-    for (size_t i = 1; i < wishes.size(); ++i) {
-      if (wishes[i].low == wishes[i - 1].low && wishes[i].high == wishes[i - 1].high)
-        wishes[i].weight += wishes[i - 1].weight;
-    }
-    std::ranges::stable_sort(wishes, std::greater(), &Wish::weight);
     return wishes;
   }
 
-  std::vector<Chain> FormChains() {
-    next_.assign(stays_.size(), -1);
-    std::vector<bool> follows(stays_.size());
-    std::vector<int> rows(stays_.size());
-    for (int stay = 0; stay < Count(stays_); ++stay) rows[stay] = RowsOf(stay);
-    DisjointSets sets;
-    sets.Reset(Count(stays_));
-    for (const Wish& wish : FindWishes()) {
-      const int low = sets.Find(wish.low);
-      const int high = sets.Find(wish.high);
-      if (next_[wish.low] >= 0 || follows[wish.high] || low == high || rows[low] + rows[high] > kLongestChain) continue;
-      next_[wish.low] = wish.high;
-      follows[wish.high] = true;
-      sets.Unite(low, high);
-      rows[sets.Find(low)] = rows[low] + rows[high];
-    }
+  std::vector<Chain> ListChains(const StayChains& order) const {
     std::vector<Chain> chains;
-    for (int first = 0; first < Count(stays_); ++first) {
-      if (follows[first]) continue;
-      Segment ticks = stays_[first].ticks;
-      for (int stay = first; stay >= 0; stay = next_[stay]) {
-        ticks = {std::min(ticks.begin, stays_[stay].ticks.begin), std::max(ticks.end, stays_[stay].ticks.end)};
-      }
-      chains.push_back({first, rows[sets.Find(first)], ticks});
+    chains.reserve(stays_.size());
+    for (const Stay& stay : stays_) chains.push_back({Count(chains), order.RowsOf(Count(chains)), stay.ticks});
+    for (int stay = 0; stay < Count(stays_); ++stay) {
+      Segment& ticks = chains[order.FirstOf(stay)].ticks;
+      ticks = {std::min(ticks.begin, stays_[stay].ticks.begin), std::max(ticks.end, stays_[stay].ticks.end)};
     }
+    std::erase_if(chains, [&](const Chain& chain) { return order.FirstOf(chain.first) != chain.first; });
     return chains;
   }
 
@@ -181,7 +150,6 @@ class SlotAssigner {
   const Pieces& pieces_;
   Transfers& transfers_;
   std::vector<Stay>& stays_;
-  std::vector<int> next_;  // in its chain
 };
 
 }  // namespace

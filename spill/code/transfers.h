@@ -41,6 +41,7 @@ struct Transfers {
   std::vector<int> dropped_steps;  // definitions that only their rematerialisations are left of
 
   const Stay& StayOf(CellId cell) const;
+  int IndexOfStay(CellId cell) const { return static_cast<int>(&StayOf(cell) - stays.data()); }
   void Sort();
 };
 

@@ -9,6 +9,7 @@
 #include "spill/g4/variables.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/port_set.h"
+#include "visa/ir/timing.h"
 
 namespace spillway::g4 {
 namespace {
@@ -48,6 +49,7 @@ class Lowering {
   Lowering(const LoweringInput& input, Lowered& lowered)
       : in_(input),
         kernel_(input.kernel),
+        latencies_(kernel_.target->intel().latencies),
         problem_(lowered.problem),
         operands_(problem_.operands),
         ports_(lowered.ports),
@@ -97,7 +99,13 @@ class Lowering {
 
   void AddInstruction(const Instruction& inst) {
     const int first = Count(operands_);
-    problem_.instructions.push_back({.first_operand = first, .bypasses_read_ports = ResetsReadPorts(inst.opcode)});
+    const visa::Timing timing = TimingOf(inst, latencies_);
+    problem_.instructions.push_back({.first_operand = first,
+                                     .bypasses_read_ports = ResetsReadPorts(inst.opcode),
+                                     .latency = timing.latency,
+                                     .issue = timing.issue,
+                                     .memory = static_cast<host::Memory>(timing.memory),
+                                     .address_space = timing.address_space});
     if (inst.opcode == Opcode::kPseudoKill) return AddKills(inst);
     if (inst.opcode == Opcode::kLifetimeEnd) return;
     extents_ = {};
@@ -301,6 +309,7 @@ class Lowering {
 
   const LoweringInput& in_;
   const visa::Kernel& kernel_;
+  const visa::Latencies& latencies_;
   host::Problem& problem_;
   std::vector<host::Operand>& operands_;
   std::vector<std::optional<Port>>& ports_;

@@ -2,6 +2,7 @@
 
 #include "spill/problem/machine_access.h"
 #include "visa/ir/abi.h"
+#include "visa/ir/message.h"
 
 namespace spillway::g4 {
 namespace {
@@ -23,6 +24,8 @@ host::FileSettings GrfSettings(const visa::Kernel& kernel, const GrfUse& use, co
       .kept_by_calls = ToMask(callee_save),
       .must_save = ToMask(use.is_function ? callee_save : RegisterSet()),
       .spill_sizes = scratch.sizes,
+      .widest_spill =
+          MaxMessageBytes(scratch.FormFor(scratch.base + Bytes{1}), kernel.grf_bytes()) / kernel.grf_bytes(),
       .spare_register_above_bytes = scratch.header ? host::kNone : scratch.BytesWithoutHeader().value_or(host::kNone),
       .masked_spill_bytes = scratch.BytesWithMaskedStores(),
       .masked_spills_need_addresses = scratch.scatters(),

@@ -30,7 +30,7 @@ AccessId Remat::FindDefinition(CellId cell) const {
   if (!definition.valid() || !values_.table().IsWholeOperand(definition, values_.cell(cell))) return {};
   const Access& write = values_.access(definition);
   const host::Instruction& inst = program_.InstAt(write.step);
-  if (!inst.repeatable || inst.latency > std::max(1, values_.BankOf(cell).load_cost)) return {};
+  if (!inst.repeatable || inst.latency > std::max(1, values_.BankOf(cell).load_latency)) return {};
   // Each source must be one cell of this file, other than this one. A repeat is placed by no constraint.
   const IdRange<OperandId> operands = program_.code.OperandsOf(program_.steps.InstAt(write.step));
   for (AccessId id(definition.index() + 1 - operands.size()); id <= definition; id = id.next()) {

@@ -236,6 +236,7 @@ class Validator {
 
   Fault FaultOf(const host::Instruction& inst, std::span<const host::Operand> operands) const {
     if (inst.kind > InstructionKind::kSubroutineReturn) return "it has no such kind";
+    if (inst.memory > host::Memory::kBarrier) return "it has no such use of memory";
     if (inst.latency < 0 || inst.latency > (1 << 20)) return "its latency must be from 0 to 1048576";
     if (inst.kind != InstructionKind::kSubroutineCall && (inst.callee != kNone || inst.conditional))
       return "only a subroutine call has a callee, or is conditional";

@@ -126,7 +126,9 @@ class LaneSharer {
   std::vector<Segment> live_;
 };
 
-bool CanShare(const Program& program, const Values& values, CellId id) {
+}  // namespace
+
+bool CanShareLanes(const Program& program, const Values& values, CellId id) {
   const Root& root = values.RootOf(id);
   if (!values.liveness().cells[id].lanes.known() || !root.variable.valid() || root.pinned || root.homed) return false;
   const int row_bytes = values.space().row_bytes;
@@ -139,8 +141,6 @@ bool CanShare(const Program& program, const Values& values, CellId id) {
   });
 }
 
-}  // namespace
-
 int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
                absl::FunctionRef<bool(CellId)> keep_apart, Values& values) {
   // The ticks before each one at which sharing can help.
@@ -152,10 +152,11 @@ int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
   if (wanted.back() == 0) return 0;
   // The cells of each shape, with their first ticks.
   absl::btree_map<std::tuple<Lanes, int, visa::ClassBankId>, std::vector<std::pair<int, CellId>>> shapes;
-  for (const CellId id : values.original_cells()) {
-    if (values.liveness().SegmentsOf(id).empty()) continue;
+  for (const CellId id : values.cells()) {
+    if (values.IsGuest(id) || values.liveness().SegmentsOf(id).empty()) continue;
     const Segment hull = values.HullOf(id);
-    if (wanted[hull.end] == wanted[hull.begin] || !CanShare(program, values, id) || keep_apart(id)) continue;
+    if (wanted[hull.end] == wanted[hull.begin]) continue;
+    if (!values.IsShared(id) && (!CanShareLanes(program, values, id) || keep_apart(id))) continue;
     shapes[{values.liveness().cells[id].lanes, values.cell(id).rows, values.RootOf(id).bank}].emplace_back(hull.begin,
                                                                                                            id);
   }

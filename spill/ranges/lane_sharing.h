@@ -13,7 +13,11 @@
 
 namespace spillway::spill {
 
-// Only considers cells that occupy a tick whose `pressure` is above `limit`. Returns how many became guests.
+// Whether the cell, which must be one of a variable, may be laid over another.
+bool CanShareLanes(const Program& program, const Values& values, CellId id);
+
+// The only shared cells so far must be those of coalescing. Only considers cells that occupy a tick whose `pressure` is
+// above `limit`. Returns how many became guests.
 int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
                absl::FunctionRef<bool(CellId)> keep_apart, Values& values);
 

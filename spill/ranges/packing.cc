@@ -1,4 +1,5 @@
 #include "spill/ranges/packing.h"
+#include "visa/support/tune.h"
 
 #include <algorithm>
 #include <bit>
@@ -32,6 +33,7 @@ class Packer {
       Row& row = rows_[place.row];
       const uint64_t words = small.input_words | BitRange(place.word, place.word + small.words);
       row.taken |= words;
+      row.recent = (row.recent & words) == 0 ? row.recent | words : words;
       row.end = std::max(row.end, small.hull.end);
       places_[small.cell] = place;
       leases_.push({small.hull.end, place.row, words});
@@ -49,6 +51,7 @@ class Packer {
  private:
   struct Row {
     uint64_t taken = 0;
+    uint64_t recent = 0;  // the words that have been given out since one had to be given again
     int end = 0;
     bool open = true;
   };
@@ -97,14 +100,20 @@ class Packer {
       const int waste =
           row.end >= small.hull.end ? row.end - small.hull.end : program_.steps.tick_count() + small.hull.end - row.end;
       if (row.taken == 0 || (best.row >= 0 && waste >= best_waste)) continue;
-      for (int word = LastWordFor(small); word >= 0; word -= small.align_words) {
-        if ((row.taken & BitRange(word, word + small.words)) != 0) continue;
-        best = {open_[i], word};
-        best_waste = waste;
-        break;
-      }
+      int word = FreeWord(small, row.taken);
+      if (word < 0) continue;
+      // A word that has just been left would make its new value wait for the readers of the old.
+      if (const int rested = TUNE(REST, 1) ? FreeWord(small, row.taken | row.recent) : -1; rested >= 0) word = rested;
+      best = {open_[i], word};
+      best_waste = waste;
     }
     return best.row >= 0 ? best : Place{NewRow().row, LastWordFor(small)};
+  }
+
+  int FreeWord(const Small& small, uint64_t taken) const {
+    int word = LastWordFor(small);
+    while (word >= 0 && (taken & BitRange(word, word + small.words)) != 0) word -= small.align_words;
+    return word;
   }
 
   // Rows fill from their ends, which leaves the start for a variable that needs it.

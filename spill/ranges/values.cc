@@ -21,21 +21,34 @@ void Values::Unshare() {
   shared_.Reserve(2 * original_.cells);
   shared_.Resize(original_.cells);
   for (const CellId id : original_cells()) shared_[id] = {id};
+  next_member_.Assign(original_.cells);
 }
 
 void Values::Share(std::span<const Guest> guests) {
   const CellId id = table_.cells.next_id();
   Root root{.bank = RootOf(guests.front().cell).bank, .rows = cell(guests.front().cell).rows};
   for (const Guest& guest : guests) {
-    shared_[guest.cell] = {id, guest.byte_offset, guest.shares_lanes};
+    for (CellId member = guest.cell; member.valid(); member = next_member_[member])
+      shared_[member] = {id, guest.byte_offset, guest.shares_lanes};
     root.pinned |= RootOf(guest.cell).pinned;
     root.align_bytes = std::max(root.align_bytes, RootOf(guest.cell).align_bytes);
   }
   Cell shared{table_.roots.Add(root), 0, root.rows};
   MergeAccesses(guests, shared);
   table_.cells.Add(shared);
-  liveness_.cells.Add(MergeSegments(guests));
+  const int first_segment = Count(liveness_.segments);
+  liveness_.cells.Add({.first_segment = first_segment, .segment_count = MergeSegments(guests, /*live=*/false)});
   shared_.Add({id});
+  next_member_.Add({});
+}
+
+void Values::ShareValue(std::span<const Guest> guests) {
+  Share(guests);
+  CellLife& life = liveness_.cells.back();
+  life.first_live_segment = Count(liveness_.segments);
+  life.live_segment_count = MergeSegments(guests, /*live=*/true);
+  life.lanes = liveness_.cells[guests.front().cell].lanes;
+  for (const Guest& guest : guests) next_member_[guest.cell] = std::exchange(next_member_.back(), guest.cell);
 }
 
 void Values::MergeAccesses(std::span<const Guest> guests, Cell& shared) {
@@ -51,12 +64,13 @@ void Values::MergeAccesses(std::span<const Guest> guests, Cell& shared) {
   });
 }
 
-CellLife Values::MergeSegments(std::span<const Guest> guests) {
+int Values::MergeSegments(std::span<const Guest> guests, bool live) {
   std::vector<Segment>& list = liveness_.segments;
   const int first = Count(list);
   for (const Guest& guest : guests) {
-    const CellLife& life = liveness_.cells[guest.cell];
-    for (int i = 0; i < life.segment_count; ++i) list.push_back(Segment(list[life.first_segment + i]));
+    const std::span<const Segment> own = live ? liveness_.LiveSegmentsOf(guest.cell) : liveness_.SegmentsOf(guest.cell);
+    // The list may move while it grows.
+    for (size_t i = own.data() - list.data(), end = i + own.size(); i < end; ++i) list.push_back(Segment(list[i]));
   }
   std::sort(list.begin() + first, list.end(), [](Segment a, Segment b) { return a.begin < b.begin; });
   int last = first;
@@ -68,7 +82,7 @@ CellLife Values::MergeSegments(std::span<const Guest> guests) {
     }
   }
   list.resize(last + 1);
-  return {.first_segment = first, .segment_count = last + 1 - first};
+  return last + 1 - first;
 }
 
 }  // namespace spillway::spill

@@ -31,7 +31,10 @@ class Values {
   }
   // Lets a pinned variable leave its register. It must not be a guest.
   void Unpin(RootId root) { table_.roots[root].pinned = false; }
+  // A guest may be a cell from ShareValue.
   void Share(std::span<const Guest> guests);
+  // For cells that hold one value, with the same lanes. The result has those lanes, and knows where it is live.
+  void ShareValue(std::span<const Guest> guests);
 
   const CellTable& table() const { return table_; }
   const Liveness& liveness() const { return liveness_; }
@@ -64,12 +67,14 @@ class Values {
   };
 
   void MergeAccesses(std::span<const Guest> guests, Cell& shared);
-  CellLife MergeSegments(std::span<const Guest> guests);
+  // Returns how many it has added to the list.
+  int MergeSegments(std::span<const Guest> guests, bool live);
 
   const visa::Target* target_ = nullptr;
   CellTable table_;
   Liveness liveness_;
   IdVector<CellId, Guest> shared_;
+  IdVector<CellId, CellId> next_member_;  // from a cell of ShareValue through its guests
   Sizes original_;
 };
 

@@ -78,6 +78,14 @@ class BitSet {
     return -1;
   }
 
+  // Calls `visit(position)` for each member, from the lowest up.
+  template <typename Visit>
+  constexpr void ForEach(Visit visit) const {
+    for (int w = 0; w < kWords; ++w) {
+      for (uint64_t bits = words_[w]; bits != 0; bits &= bits - 1) visit(64 * w + std::countr_zero(bits));
+    }
+  }
+
   // Position i of the result is position i + distance of this set. The distance may be negative.
   constexpr BitSet ShiftedDown(int distance) const {
     if (distance == 0) return *this;

@@ -70,7 +70,9 @@ void AddClasses(const IntelShape& shape, TargetDescription& target) {
   };
 }
 
-void AddBanks(TargetDescription& target) {
+void AddBanks(const IntelRules& rules, TargetDescription& target) {
+  const Latencies& latencies = rules.latencies;
+  const int message = rules.messages.front() == Message::kLsc ? latencies.lsc : latencies.data_port;
   const std::string memory(kMemoryBank);
   target.banks = {
       {"GRF", "grf", {"General"}, {}, memory},
@@ -78,14 +80,14 @@ void AddBanks(TargetDescription& target) {
       {"ADDRESS", "address", {"Address"}, {}, "GRF"},
       {"ACC", "accumulator", {"Accumulator"}, {}, ""},
   };
-  target.transfers = {{"GRF", memory, TransferMethod::kMessage, kMessageCost},
-                      {memory, "GRF", TransferMethod::kMessage, kMessageCost},
-                      {"GRF", "GRF", TransferMethod::kMove, 1}};
+  target.transfers = {{"GRF", memory, TransferMethod::kMessage, kMessageCost, message},
+                      {memory, "GRF", TransferMethod::kMessage, kMessageCost, message},
+                      {"GRF", "GRF", TransferMethod::kMove, 1, latencies.alu}};
   for (const char* bank : {"FLAG", "ADDRESS", "ACC"}) {
-    target.transfers.push_back({bank, "GRF", TransferMethod::kMove, 1});
-    target.transfers.push_back({"GRF", bank, TransferMethod::kMove, 1});
+    target.transfers.push_back({bank, "GRF", TransferMethod::kMove, 1, latencies.alu});
+    target.transfers.push_back({"GRF", bank, TransferMethod::kMove, 1, latencies.flag});
   }
-  target.transfers.push_back({"FLAG", "FLAG", TransferMethod::kMove, 1});
+  target.transfers.push_back({"FLAG", "FLAG", TransferMethod::kMove, 1, latencies.flag});
 }
 
 TargetDescription Intel(const IntelShape& shape, IntelRules rules) {
@@ -93,7 +95,7 @@ TargetDescription Intel(const IntelShape& shape, IntelRules rules) {
   target.name = target.generation = shape.name;
   AddFiles(shape, target);
   AddClasses(shape, target);
-  AddBanks(target);
+  AddBanks(rules, target);
   rules.general_class = "General";
   rules.flag_class = "Flag";
   rules.address_class = "Address";

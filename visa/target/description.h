@@ -94,10 +94,25 @@ struct TransferDescription {
   std::string from;
   std::string to;
   TransferMethod method = TransferMethod::kImpossible;
-  int cost = 0;  // for each register moved
+  int cost = 0;     // for each register moved
+  int latency = 0;  // in cycles; 0 for a usual memory latency if it is a message, and else for its cost
 };
 
 enum class Message : uint8_t { kHword, kOword, kLsc };
+
+// In cycles, until the result of an instruction of eight channels can be read.
+struct Latencies {
+  int alu = 10;
+  int math = 17;
+  int dpas = 21;
+  int flag = 16;  // of a write to a flag or an address register
+  int shared_local = 28;
+  int lsc = 200;
+  int data_port = 146;  // and of any other message
+  int sampler = 214;
+  int gateway = 30;
+  int message_issue = 2;  // the cycles for which a message holds up the next instruction
+};
 
 // What running G4 kernels needs beyond the tables.
 struct IntelRules {
@@ -121,6 +136,7 @@ struct IntelRules {
   int result_grfs = 12;
   int stack_unit_bytes = 1;
   std::string assembler_platform;  // the argument of `iga64 -p`
+  Latencies latencies;
 };
 
 struct TargetDescription {

@@ -13,6 +13,11 @@
 namespace spillway::visa {
 namespace {
 
+int LatencyOf(const TransferDescription& transfer) {
+  if (transfer.latency != 0) return transfer.latency;
+  return transfer.method == TransferMethod::kMessage ? Latencies().lsc : transfer.cost;
+}
+
 std::optional<RegisterInfo> FindNumbered(const FileDescription& file, std::string_view name) {
   const bool high = name.ends_with(".h");
   const bool half = high || name.ends_with(".l");
@@ -90,6 +95,7 @@ void Target::FindBankFacts() {
                      .spills_to = ClassBankId(IndexOfName(description_.banks, bank.spills_to)),
                      .store_cost = TransferBetween(bank.name, bank.spills_to).cost,
                      .load_cost = TransferBetween(bank.spills_to, bank.name).cost,
+                     .load_latency = LatencyOf(TransferBetween(bank.spills_to, bank.name)),
                      .copy_cost = copy.method == TransferMethod::kMove ? copy.cost : -1});
   }
 }

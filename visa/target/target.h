@@ -22,6 +22,7 @@ struct BankFacts {
   ClassBankId spills_to;  // if it is another bank
   int store_cost = 0;
   int load_cost = 0;
+  int load_latency = 0;
   int copy_cost = 0;  // within the bank; negative if it has no move
 
   bool spills() const { return spills_to_memory || spills_to.valid(); }

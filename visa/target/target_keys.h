@@ -76,6 +76,20 @@ void ForEachKey(MaybeConst<TransferDescription> auto& transfer, auto visit) {
   visit("to", transfer.to);
   visit("method", transfer.method);
   visit("cost", transfer.cost);
+  visit("latency", transfer.latency);
+}
+
+void ForEachKey(MaybeConst<Latencies> auto& latencies, auto visit) {
+  visit("alu", latencies.alu);
+  visit("math", latencies.math);
+  visit("dpas", latencies.dpas);
+  visit("flag", latencies.flag);
+  visit("shared_local", latencies.shared_local);
+  visit("lsc", latencies.lsc);
+  visit("data_port", latencies.data_port);
+  visit("sampler", latencies.sampler);
+  visit("gateway", latencies.gateway);
+  visit("message_issue", latencies.message_issue);
 }
 
 void ForEachKey(MaybeConst<IntelRules> auto& rules, auto visit) {
@@ -97,6 +111,7 @@ void ForEachKey(MaybeConst<IntelRules> auto& rules, auto visit) {
   visit("result_grfs", rules.result_grfs);
   visit("stack_unit_bytes", rules.stack_unit_bytes);
   visit("assembler_platform", rules.assembler_platform);
+  visit("latencies", rules.latencies);
 }
 
 void ForEachKey(MaybeConst<TargetDescription> auto& target, auto visit) {

@@ -172,6 +172,15 @@ enum class InstructionKind : uint8_t {
   kSubroutineReturn,  // last in a block with no edges out
 };
 
+// What a scheduler has to keep in order. It only affects speed.
+enum class Memory : uint8_t {
+  kUnused,
+  kLoad,  // it may pass other loads, but no store to its address space
+  kStore,
+  kUpdate,   // both, as an atomic is
+  kBarrier,  // nothing passes it
+};
+
 // It has the operands up to the first of the next.
 struct Instruction {
   int first_operand = 0;
@@ -181,8 +190,12 @@ struct Instruction {
   bool conditional = false;          // a subroutine call that some channels, or all, may sit out
   bool bypasses_read_ports = false;  // its sources cannot stall each other
   int callee = kNone;                // of a subroutine call: the subroutine's first block
-  // In the unit of the machine's transfer costs. It weighs a repeat against a fill, and says how early fills go.
-  int latency = 1;
+
+  // Registers are chosen so that a scheduler can hide latencies, and what is slower than a fill is never repeated.
+  int latency = 1;    // the cycles until its results can be read
+  uint8_t issue = 1;  // the cycles until the next instruction can start
+  Memory memory = Memory::kUnused;
+  uint8_t address_space = 0;
 };
 
 // What the host asks of one register file. Masks, places and sizes count the registers that `register_bytes` gives.
@@ -199,6 +212,8 @@ struct FileSettings {
 
   // The sizes that a spill or a fill may have, in registers. They must include 1. Empty allows any up to 128.
   std::vector<int> spill_sizes = {};
+  // The most registers that one message moves. Neighbours are spilled and filled together, up to so many.
+  int widest_spill = 8;
   // Once the spills take more than this many bytes of memory, one register is set aside for the host's spill code.
   int spare_register_above_bytes = kNone;
   // Masked spills are made only while the spills take at most this many bytes.

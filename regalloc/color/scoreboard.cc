@@ -1,0 +1,113 @@
+#include "regalloc/color/scoreboard.h"
+
+#include "visa/target/scheduler.h"
+
+namespace spillway::regalloc {
+
+using spill::AccessId;
+using spill::TransferKind;
+
+Scoreboard::Scoreboard(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
+                       const spill::Timetable& timetable, std::span<const spill::Transfer> transfers)
+    : program_(program),
+      values_(values),
+      pieces_(pieces),
+      timetable_(timetable),
+      later_(transfers),
+      threads_(spill::ThreadsOf(program.code)),
+      fill_latency_(visa::FeltLatency(values.space().bank.load_latency, threads_)),
+      stored_(transfers.empty() ? 0 : values.cells().size()) {}
+
+template <typename Visit>
+void Scoreboard::ForEachPlaced(IdRange<AccessId> accesses, Visit visit) const {
+  for (const AccessId id : accesses) {
+    const spill::Access& access = values_.access(id);
+    if (access.effect == spill::Effect::kKill) continue;
+    const spill::Piece& piece = pieces_[pieces_.piece_of[id]];
+    // The variables of a packed row do not wait for each other.
+    if (piece.reg >= 0) visit(piece.reg, access.rows, piece.cell != access.cell && !values_.SharesLanes(access.cell));
+  }
+}
+
+void Scoreboard::Write(int first, int rows, int ready, int free) {
+  std::fill_n(&ready_[first], rows, ready);
+  HoldUntil(first, rows, free);
+  end_ = std::max(end_, free);
+}
+
+int Scoreboard::Begin(int step) {
+  if (const visa::BlockId block = program_.steps.BlockAt(step); std::exchange(block_, block) != block) {
+    std::fill_n(free_.begin(), values_.space().rows, 0);
+    std::fill_n(ready_.begin(), values_.space().rows, 0);
+    end_ = added_ = 0;
+  }
+  step_ = step;
+  now_ = timetable_.StartOf(program_, step);
+  const IdVector<AccessId, spill::Access>& accesses = values_.table().accesses;
+  const auto is_here = [&](AccessId id) {
+    return id < accesses.next_id() && accesses[id].step == step && accesses[id].operand.valid();
+  };
+  reads_ = {writes_.last, writes_.last};
+  while (is_here(reads_.last) && accesses[reads_.last].effect == spill::Effect::kRead) reads_.last = reads_.last.next();
+  writes_ = {reads_.last, reads_.last};
+  while (is_here(writes_.last)) writes_.last = writes_.last.next();
+  size_t count = 0;
+  for (; count < later_.size() && later_[count].step == step; ++count) {
+    if (later_[count].kind == TransferKind::kStore) Store(later_[count]);
+  }
+  transfers_ = later_.first(count);
+  later_ = later_.subspan(count);
+  ForEachPlaced(reads_, [this](int reg, int rows, bool is_packed) {
+    if (!is_packed) now_ = std::max(now_, Latest(ready_, reg, rows));
+  });
+  const bool fills = std::ranges::count(transfers_, TransferKind::kFill, &spill::Transfer::kind) != 0;
+  return now_ - (fills ? fill_latency_ : 0);
+}
+
+void Scoreboard::Store(const spill::Transfer& store) {
+  const spill::Piece& piece = pieces_[PieceOf(pieces_, store)];
+  const int start = Latest(ready_, piece.reg, store.rows);
+  stored_[piece.cell] = {block_, start + fill_latency_};
+  HoldUntil(piece.reg, store.rows, start + spill::kTransferIssue);
+  added_ += spill::kTransferIssue;
+}
+
+void Scoreboard::Reload(const spill::Transfer& transfer, int wanted) {
+  const spill::Piece& piece = pieces_[PieceOf(pieces_, transfer)];
+  const bool fills = transfer.kind == TransferKind::kFill;
+  const int latency = fills ? fill_latency_ : spill::kTransferIssue;
+  int start = std::max(wanted - latency, FreeAt(piece.reg, transfer.rows));
+  if (fills && stored_[piece.cell].first == block_) start = std::max(start, stored_[piece.cell].second);
+  Write(piece.reg, transfer.rows, start + latency, start + latency);
+  if (piece.is_use) now_ = std::max(now_, start + latency);
+  added_ += spill::kTransferIssue;
+}
+
+int Scoreboard::Fetch() {
+  const int wanted = now_;
+  for (const spill::Transfer& transfer : transfers_) {
+    if (transfer.kind != TransferKind::kStore) Reload(transfer, wanted);
+  }
+  // A result may take the register of a source.
+  ForEachPlaced(reads_, [this](int reg, int rows, bool) { HoldUntil(reg, rows, now_); });
+  return now_;
+}
+
+void Scoreboard::Issue() {
+  if (program_.steps.InstAt(step_).valid() && reads_.first != writes_.last) {
+    const host::Instruction& inst = program_.InstAt(step_);
+    ForEachPlaced(writes_, [this](int reg, int rows, bool is_packed) {
+      if (!is_packed) now_ = std::max(now_, FreeAt(reg, rows));
+    });
+    const int issued = now_ + inst.issue;
+    const int done = std::max(issued, now_ + visa::FeltLatency(inst.latency, threads_));
+    const bool loads = inst.memory == host::Memory::kLoad || inst.memory == host::Memory::kUpdate;
+    ForEachPlaced(reads_, [&](int reg, int rows, bool) { HoldUntil(reg, rows, issued); });
+    ForEachPlaced(writes_, [&](int reg, int rows, bool) { Write(reg, rows, done, loads ? done : issued); });
+    end_ = std::max(end_, issued);
+  }
+  if (step_ == program_.steps.TailOf(block_))
+    cycles_ += program_.loops.WeightOf(block_) * std::max<double>(end_, timetable_.CyclesOf(block_) + added_);
+}
+
+}  // namespace spillway::regalloc
