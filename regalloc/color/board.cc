@@ -75,13 +75,15 @@ Node Board::NodeOf(std::span<const PieceId> pieces) const {
   int first = std::numeric_limits<int>::max();
   int last = 0;
   ConstraintKinds kinds = 0;
+  Segment hull = pieces_[pieces.front()].ticks;
   for (const PieceId id : pieces) {
+    hull = {std::min(hull.begin, pieces_[id].ticks.begin), std::max(hull.end, pieces_[id].ticks.end)};
     const spill::Cell& cell = in_.values.cell(pieces_[id].cell);
     first = std::min(first, cell.row);
     last = std::max(last, cell.row + cell.rows);
     if (id.index() < constrained_) kinds |= in_.constraints.kinds[id];
   }
-  return {pieces, first, last - first, kinds};
+  return {pieces, first, last - first, kinds, hull};
 }
 
 template <typename Visit>

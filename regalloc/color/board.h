@@ -27,6 +27,7 @@ struct Node {
   int first_row = 0;
   int rows = 0;
   ConstraintKinds kinds = 0;  // of all its pieces
+  spill::Segment hull;        // from their first tick to their last
 
   bool Has(Constraint::Kind kind) const { return (kinds & BitOf(kind)) != 0; }
 };
@@ -50,11 +51,6 @@ class Board {
   int RowsOf(PieceId piece) const { return in_.values.cell(pieces_[piece].cell).rows; }
   int OffsetIn(const Node& node, PieceId piece) const {
     return in_.values.cell(pieces_[piece].cell).row - node.first_row;
-  }
-  // Whether it lives for longer than a false dependence can be felt.
-  bool IsLong(const Node& node) const {
-    constexpr int kLongTicks = 64;
-    return pieces_[node.pieces.back()].ticks.end - pieces_[node.pieces.front()].ticks.begin > kLongTicks;
   }
   // Of a node that is placed.
   int StartOf(const Node& node) const { return pieces_[node.pieces.front()].reg - OffsetIn(node, node.pieces.front()); }
@@ -82,6 +78,8 @@ class Board {
   RegisterSet OverwrittenByCalls() const;
 
   bool pays_for_saves() const { return pays_for_saves_; }
+  // If not, every register is cheap.
+  bool has_costs() const { return pays_for_saves_ || !in_.calls.all().empty(); }
   const BoardInput& input() const { return in_; }
   spill::Pieces& pieces() const { return pieces_; }
   const spill::Occupancy& occupancy() const { return occupancy_; }

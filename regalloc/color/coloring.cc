@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "regalloc/color/repair.h"
+#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -10,9 +11,9 @@ namespace {
 class WebColorer {
  public:
   WebColorer(Board& board, const Webs& webs, const ColoringOptions& options)
-      : board_(board), webs_(webs), options_(options), preferences_(board, options.style) {}
+      : board_(board), webs_(webs), options_(options), preferences_(board) {}
 
-  const Node* Next() { return next_ < webs_.size() ? &webs_[webs_.AtRank(next_++)] : nullptr; }
+  const Node* Next() { return next_ < webs_.rank_count() ? &webs_[webs_.AtRank(next_++)] : nullptr; }
   RegisterSet Starts(const Node& node) const { return board_.Starts(node); }
   Direction Narrow(const Node& node, RegisterSet& starts) {
     if (!options_.fixed_at_top) return preferences_.Narrow(node, starts);
@@ -20,10 +21,7 @@ class WebColorer {
     return root.pinned || root.homed ? Direction{.from_top = true} : preferences_.Narrow(node, starts);
   }
 
-  void Assign(const Node& node, int start) {
-    board_.Place(node, start);
-    preferences_.NotePlaced(node, start);
-  }
+  void Assign(const Node& node, int start) { board_.Place(node, start); }
 
   bool Repair(const Node& node) {
     if (options_.repair_costs == nullptr) return false;
@@ -55,12 +53,11 @@ Webs::Rank::Rank(Tier tier, bool waits, int rows, bool local, int time) : bits_(
 Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   const spill::Program& program = board.input().program;
   const spill::Pieces& pieces = board.pieces();
-  spill::Segment hull = pieces[node.pieces.front()].ticks;
+  const spill::Segment hull = node.hull;
   bool placed_by_rule = false;
   const spill::Root& root = board.input().values.RootOf(pieces[node.pieces.front()].cell);
   bool pinned = root.homed;
   for (const PieceId id : node.pieces) {
-    hull = {std::min(hull.begin, pieces[id].ticks.begin), std::max(hull.end, pieces[id].ticks.end)};
     pinned |= pieces[id].pinned;
     if (!node.Has(Constraint::Kind::kWithin)) continue;
     for (const Constraint& rule : board.ConstraintsOf(id))
@@ -80,7 +77,7 @@ Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   const Tier tier = program.RoutineAtTick(hull.end - 1) == spill::RoutineId(0) ? Tier::kMain : Tier::kSubroutine;
   if (order == Order::kByStart) return {tier, false, 0, false, hull.begin};
   const bool local = program.BlockAtTick(hull.begin) == program.BlockAtTick(hull.end - 1);
-  const bool comes_first = order == Order::kGlobalsFirst ? !local : order == Order::kLongFirst && board.IsLong(node);
+  const bool comes_first = order == Order::kGlobalsFirst && !local;
   return {tier, !comes_first, node.rows, local, local ? hull.begin : -hull.length()};
 }
 
@@ -108,10 +105,17 @@ void Webs::Connect(const spill::Pieces& pieces) {
 
 void Webs::Find(const Board& board, Order order) {
   Connect(board.pieces());
-  order_.resize(nodes_.size());
+  const spill::Program& program = board.input().program;
+  order_.clear();
+  order_.reserve(nodes_.size());
+  is_local_.resize(nodes_.size());
   for (int web = 0; web < size(); ++web) {
-    nodes_[web] = board.NodeOf(members_[web]);
-    order_[web] = {RankOf(board, nodes_[web], order), web};
+    const Node& node = nodes_[web] = board.NodeOf(members_[web]);
+    const spill::Root& root = board.input().values.RootOf(board.pieces()[node.pieces.front()].cell);
+    is_local_[web] =
+        !node.Has(Constraint::Kind::kWithin) && !root.pinned && !root.homed &&
+        (TUNE(LOCAL, 1) == 0 || program.BlockAtTick(node.hull.begin) == program.BlockAtTick(node.hull.end - 1));
+    if (order != Order::kGlobalsOnly || !IsLocal(web)) order_.push_back({RankOf(board, node, order), web});
   }
   std::stable_sort(order_.begin(), order_.end(), [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });
 }

@@ -17,9 +17,8 @@ enum class Order : uint8_t {
   kWidestFirst,
   // Every node that crosses blocks comes before the local ones, which are easier to cut.
   kGlobalsFirst,
-  // Every node that is long comes before the short ones. For Style::kSpread, where those go round the whole file and
-  // would leave no register free for long.
-  kLongFirst,
+  // Local webs are left out, for ColorLocalWebs.
+  kGlobalsOnly,
   // As kWidestFirst, but pinned variables come even before the fixed.
   kPinnedFirst,
   // A linear scan.
@@ -28,7 +27,6 @@ enum class Order : uint8_t {
 
 struct ColoringOptions {
   Order order = Order::kWidestFirst;
-  Style style = Style::kTight;
   // Null if a node that finds no register is a failure.
   spill::EvictionCosts* repair_costs = nullptr;
   // Puts what can never move in the highest registers, whatever that costs, so that the rest are in one run.
@@ -45,6 +43,9 @@ class Webs {
   int piece_count() const { return web_of_.size(); }
   const Node& operator[](int web) const { return nodes_[web]; }
   int WebOf(PieceId piece) const { return web_of_[piece]; }
+  // Whether it lies within one block, and nothing prescribes its place.
+  bool IsLocal(int web) const { return is_local_[web] != 0; }
+  int rank_count() const { return Count(order_); }
   // The web that is coloured after `rank` others.
   int AtRank(int rank) const { return order_[rank].web; }
 
@@ -74,6 +75,7 @@ class Webs {
   Lists<int, PieceId> members_;
   IdVector<PieceId, int> web_of_;
   std::vector<Node> nodes_;
+  std::vector<uint8_t> is_local_;
   std::vector<Ranked> order_;
 };
 

@@ -6,11 +6,6 @@
 #include "visa/target/stalls.h"
 
 namespace spillway::regalloc {
-namespace {
-
-constexpr int kWide = 3;
-
-}  // namespace
 
 BankMasks::BankMasks(const visa::ReadGeometry& geometry, int registers)
     : banks_(geometry.banks), bundles_(geometry.bundles), places_(registers) {
@@ -21,29 +16,19 @@ BankMasks::BankMasks(const visa::ReadGeometry& geometry, int registers)
   }
 }
 
-Preferences::Preferences(const Board& board, Style style)
-    : board_(board),
-      style_(style),
-      banks_(board.input().values.space().reads, style == Style::kSpread ? board.input().values.space().rows : 0) {}
-
-Direction Preferences::Narrow(const Node& node, RegisterSet& starts) {
+Direction Preferences::Narrow(const Node& node, RegisterSet& starts) const {
   const BoardInput& in = board_.input();
-  const bool has_costs = board_.pays_for_saves() || !in.calls.all().empty();
-  if (has_costs) starts.Prefer(board_.CheapFor(node.pieces.back()).RunStarts(node.rows));
+  if (board_.has_costs()) starts.Prefer(board_.CheapFor(node.pieces.back()).RunStarts(node.rows));
   // Once a function has to pay for a register, it takes the lowest, so that the saves are few and adjoin.
   const bool pays =
       board_.pays_for_saves() && (starts & board_.CheapFor(node.pieces.back()).RunStarts(node.rows)).None();
   // Nodes that sit on their natural boundaries leave holes that others can use.
   const int natural = std::min(4, static_cast<int>(std::bit_floor(static_cast<unsigned>(node.rows))));
-  if (style_ != Style::kSpread && natural > 1) starts.Prefer(RegisterSet::Every(2));
+  if (natural > 1) starts.Prefer(RegisterSet::Every(2));
   if (pays) return {};
   if (node.Has(Constraint::Kind::kCopy) && PreferCopies(node, starts)) return {};
   // The registers that survive calls are left for the values that have to.
   if (!in.calls.all().empty()) starts.Prefer(board_.OverwrittenByCalls().RunStarts(node.rows));
-  if (style_ == Style::kSpread) {
-    if (node.Has(Constraint::Kind::kReadTogether)) AvoidBankConflicts(node, starts);
-    return {.from_top = node.rows >= kWide, .from = board_.IsLong(node) ? 0 : cursor_};
-  }
   if (natural > 2) starts.Prefer(RegisterSet::Every(natural));
   if (node.rows == 1) PreferHoles(node, starts);
   return {.from_top = FromTop(node)};
@@ -79,7 +64,7 @@ bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
   return best >= 0;
 }
 
-void Preferences::AvoidBankConflicts(const Node& node, RegisterSet& starts) const {
+void Preferences::AvoidBankConflicts(const BankMasks& banks, const Node& node, RegisterSet& starts) const {
   // Two reads in one bundle always conflict. Two in one bank only do with a third.
   for (const bool bundles : {true, false}) {
     for (const PieceId id : node.pieces) {
@@ -87,7 +72,7 @@ void Preferences::AvoidBankConflicts(const Node& node, RegisterSet& starts) cons
         const int other = rule.kind == Constraint::Kind::kReadTogether ? board_.pieces()[rule.other].reg : -1;
         if (other < 0 || (!bundles && !rule.with_third_read)) continue;
         starts.Prefer(
-            ~(bundles ? banks_.SameBundleAs(other) : banks_.SameBankAs(other)).ShiftedDown(board_.OffsetIn(node, id)));
+            ~(bundles ? banks.SameBundleAs(other) : banks.SameBankAs(other)).ShiftedDown(board_.OffsetIn(node, id)));
       }
     }
   }

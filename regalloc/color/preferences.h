@@ -7,13 +7,6 @@
 
 namespace spillway::regalloc {
 
-enum class Style : uint8_t {
-  // For a file with room to spare: avoid bank conflicts, and go round the registers to avoid false dependences.
-  kSpread,
-  // First fit, on natural boundaries.
-  kTight,
-};
-
 // The registers that would conflict with a read of each register.
 class BankMasks {
  public:
@@ -35,23 +28,22 @@ class BankMasks {
 
 class Preferences {
  public:
-  Preferences(const Board& board, Style style);
+  // Nodes of so many rows fill a file from its top.
+  static constexpr int kWide = 3;
 
-  // Leaves at least one start.
-  Direction Narrow(const Node& node, RegisterSet& starts);
-  void NotePlaced(const Node& node, int start) { cursor_ = start + node.rows; }
+  explicit Preferences(const Board& board) : board_(board) {}
+
+  // For a tight fit, on natural boundaries. Leaves at least one start.
+  Direction Narrow(const Node& node, RegisterSet& starts) const;
 
   bool PreferCopies(const Node& node, RegisterSet& starts) const;
-  void AvoidBankConflicts(const Node& node, RegisterSet& starts) const;
-  void PreferHoles(const Node& node, RegisterSet& starts) const;
+  void AvoidBankConflicts(const BankMasks& banks, const Node& node, RegisterSet& starts) const;
 
  private:
+  void PreferHoles(const Node& node, RegisterSet& starts) const;
   bool FromTop(const Node& node) const;
 
   const Board& board_;
-  Style style_;
-  BankMasks banks_;
-  int cursor_ = 0;
 };
 
 }  // namespace spillway::regalloc

@@ -23,24 +23,27 @@ class Renamer {
         transfers_(transfers),
         scoreboard_(program_, board.input().values, pieces_, timetable, transfers.list),
         convoys_(board, webs, transfers),
-        preferences_(board, Style::kSpread),
+        preferences_(board),
+        banks_(board.input().values.space().reads, board.input().values.space().rows),
         states_(webs.size()) {
     last_tenancy_.fill(-1);
   }
 
-  double Run() {
+  double Rename() {
     LiftMovable();
-    for (int step = 0; step < program_.steps.count(); ++step) {
-      PlaceWebsFrom(spill::ReadTick(step), scoreboard_.Begin(step));
-      PlaceWebsFrom(spill::WriteTick(step), scoreboard_.Fetch());
-      scoreboard_.Issue();
+    Run();
+    return scoreboard_.LostCycles();
+  }
+
+  bool Complete() {
+    for (int web = 0; web < webs_.size(); ++web) {
+      if (pieces_[webs_[web].pieces.front()].reg < 0) Enlist(web);
     }
-    return scoreboard_.cycles();
+    return Run();
   }
 
  private:
   struct State {
-    Segment hull;
     int old_start = -1;
     int promised = -1;   // by its convoy
     bool waits = false;  // for its turn
@@ -58,20 +61,20 @@ class Renamer {
     int latest_end;  // of this and the earlier ones
   };
 
-  // Whole, in one place that nothing prescribes, and within one block.
-  bool IsMovable(int web) {
+  // Local, and whole in one place.
+  bool IsMovable(int web) const {
     const Node& node = webs_[web];
-    const spill::Root& root = board_.input().values.RootOf(pieces_[node.pieces.front()].cell);
-    if (node.Has(Constraint::Kind::kWithin) || root.pinned || root.homed) return false;
-    Segment& hull = states_[web].hull = pieces_[node.pieces.front()].ticks;
     const int start = board_.StartOf(node);
-    for (const PieceId id : node.pieces) {
-      const spill::Piece& piece = pieces_[id];
-      hull = {std::min(hull.begin, piece.ticks.begin), std::max(hull.end, piece.ticks.end)};
-      const bool was_cut = piece.out.valid() && pieces_.links[piece.out].to.index() >= webs_.piece_count();
-      if (!piece.resident() || was_cut || piece.reg != start + board_.OffsetIn(node, id)) return false;
-    }
-    return TUNE(LOCAL, 1) == 0 || program_.BlockAtTick(hull.begin) == program_.BlockAtTick(hull.end - 1);
+    return webs_.IsLocal(web) && std::ranges::all_of(node.pieces, [&](PieceId id) {
+             const spill::Piece& piece = pieces_[id];
+             const bool was_cut = piece.out.valid() && pieces_.links[piece.out].to.index() >= webs_.piece_count();
+             return piece.resident() && !was_cut && piece.reg == start + board_.OffsetIn(node, id);
+           });
+  }
+
+  void Enlist(int web) {
+    states_[web].waits = true;
+    order_.push_back(int64_t{webs_[web].hull.begin} << 32 | web);
   }
 
   void LiftMovable() {
@@ -86,10 +89,9 @@ class Renamer {
     for (int web = 0; web < webs_.size(); ++web) {
       if (!states_[web].waits) continue;
       states_[web].old_start = board_.StartOf(webs_[web]);
-      order_.emplace_back(states_[web].hull.begin, web);
+      Enlist(web);
       Lift(web);
     }
-    std::ranges::sort(order_);
   }
 
   void Lift(int web) {
@@ -98,16 +100,36 @@ class Renamer {
     states_[web].renamed = false;
   }
 
-  void PlaceWebsFrom(int tick, int wanted) {
-    for (; next_ < order_.size() && order_[next_].first <= tick; ++next_) {
-      const int web = order_[next_].second;
-      if (!TryToPlace(web, wanted)) GoBack(web);
+  int NextTick() const { return next_ < order_.size() ? static_cast<int>(order_[next_] >> 32) : INT32_MAX; }
+
+  bool Run() {
+    // They come nearly in order, which suits a merge sort.
+    std::ranges::stable_sort(order_);
+    while (true) {
+      const int step = std::min(scoreboard_.NextBusyStep(), spill::StepOfTick(NextTick()));
+      if (step == program_.steps.count()) return true;
+      if (!PlaceWebsFrom(spill::ReadTick(step), scoreboard_.Begin(step)) ||
+          !PlaceWebsFrom(spill::WriteTick(step), scoreboard_.Fetch()))
+        return false;
+      scoreboard_.Issue();
+    }
+  }
+
+  bool PlaceWebsFrom(int tick, int wanted) {
+    for (; NextTick() <= tick; ++next_) {
+      const int web = static_cast<int>(order_[next_] & INT32_MAX);
+      if (!TryToPlace(web, wanted)) {
+        if (states_[web].old_start < 0) return false;
+        GoBack(web);
+      }
       states_[web].waits = false;
     }
+    return true;
   }
 
   RegisterSet StartsOf(int web) const {
     const Node& node = webs_[web];
+    if (!board_.has_costs()) return board_.Starts(node);
     // A function must not come to save another register, nor a subroutine to overwrite one.
     return board_.Starts(node) & board_.CheapFor(node.pieces.back()).RunStarts(node.rows);
   }
@@ -121,11 +143,11 @@ class Renamer {
     if (state.waits && state.promised < 0 && !convoys_.Of(web).empty()) PlaceConvoy(web, starts, wanted);
     const int start = starts.Contains(state.promised) ? state.promised : Choose(web, starts, wanted);
     board_.Place(node, start);
-    state.renamed = start != state.old_start;
+    state.renamed = state.old_start >= 0 && start != state.old_start;
     for (int row = start; row < start + node.rows && state.renamed; ++row) {
       const int previous = std::exchange(last_tenancy_[row], Count(tenancies_));
       tenancies_.push_back(
-          {web, previous, std::max(state.hull.end, previous < 0 ? 0 : tenancies_[previous].latest_end)});
+          {web, previous, std::max(node.hull.end, previous < 0 ? 0 : tenancies_[previous].latest_end)});
     }
     return true;
   }
@@ -140,12 +162,11 @@ class Renamer {
   // Promises a place to the web, and to as many of its neighbours as find room beside it.
   void PlaceConvoy(int web, RegisterSet starts, int wanted) {
     const std::span<const Convoys::Member> members = convoys_.Of(web);
-    const int now = states_[web].hull.begin;
+    const int now = webs_[web].hull.begin;
     const RegisterSet held = HeldAt(now);
     const auto own = std::ranges::find(members, web, &Convoys::Member::web);
     starts &= (~held).RunStarts(webs_[web].rows);
     if (starts.None()) return;
-    const int deadline = std::max(wanted, EarliestOf(starts, webs_[web].rows)) + TUNE(SLOW, 1000);
     const auto joins = [&](const Convoys::Member& member) {
       const State& state = states_[member.web];
       const int rows = webs_[member.web].rows;
@@ -153,9 +174,9 @@ class Renamer {
       if (!state.waits) {
         const int start = board_.StartOf(webs_[member.web]);
         fits = RegisterSet::Range(start, start + 1);
-      } else if (state.promised < 0 && state.hull.begin - now <= TUNE(FAR, 200)) {
-        fits = StartsOf(member.web) & (~(held | board_.occupancy().TakenIn({now, state.hull.begin}))).RunStarts(rows);
-        fits = FreeBy(fits, rows, deadline);
+      } else if (state.promised < 0 && webs_[member.web].hull.begin - now <= TUNE(FAR, 200)) {
+        fits = StartsOf(member.web) &
+               (~(held | board_.occupancy().TakenIn({now, webs_[member.web].hull.begin}))).RunStarts(rows);
       }
       fits = fits.ShiftedDown(member.row - own->row) & starts;
       if (fits.Any()) starts = fits;
@@ -173,53 +194,32 @@ class Renamer {
       State& state = states_[member.web];
       state.promised = base + member.row;
       holds_.push_back({RegisterSet::Range(state.promised, state.promised + webs_[member.web].rows),
-                        std::max(state.hull.begin + 1, member.held_until)});
+                        std::max(webs_[member.web].hull.begin + 1, member.held_until)});
     }
   }
 
-  int EarliestOf(const RegisterSet& starts, int rows) const {
-    int earliest = INT32_MAX;
-    starts.ForEach([&](int start) { earliest = std::min(earliest, scoreboard_.FreeAt(start, rows)); });
-    return earliest;
-  }
-
-  RegisterSet FreeBy(const RegisterSet& starts, int rows, int cycle) const {
-    RegisterSet set;
-    starts.ForEach([&](int start) {
-      if (scoreboard_.FreeAt(start, rows) <= cycle) set.Set(start);
-    });
-    return set;
-  }
-
   // The start that is free last, but with a margin. Failing that, the one that is free first.
-  int BestFit(const RegisterSet& starts, int rows, int wanted) const {
-    const int ideal = wanted - TUNE(MARGIN, 16);
-    int best = -1;
-    int least = INT32_MAX;
-    starts.ForEach([&](int start) {
-      const int free = scoreboard_.FreeAt(start, rows);
-      const int misfit = free <= ideal ? ideal - free : INT32_MAX / 2 + free;
-      if (misfit < least || (misfit == least && rows >= 3)) best = start;
-      least = std::min(least, misfit);
-    });
-    return best;
+  int BestFit(RegisterSet starts, int rows, int wanted) const {
+    const int margin = TUNE(MARGIN, 0) + starts.Count() / 2;
+    scoreboard_.free_times().KeepFreeBy(wanted - margin, rows, starts);
+    scoreboard_.free_times().KeepLatest(wanted - margin, rows, starts);
+    return PickStart(starts, {.from_top = rows >= Preferences::kWide});
   }
 
   int Choose(int web, RegisterSet starts, int wanted) {
     const Node& node = webs_[web];
-    if (starts.Count() == 1) return starts.First();
-    if (!holds_.empty()) starts.Prefer((~HeldAt(states_[web].hull.begin)).RunStarts(node.rows));
-    const int natural = std::min<int>(TUNE(NAT, 4), static_cast<int>(std::bit_floor(static_cast<unsigned>(node.rows))));
-    if (natural > 1) starts.Prefer(RegisterSet::Every(2));
-    if (natural > 2) starts.Prefer(RegisterSet::Every(natural));
-    starts = FreeBy(starts, node.rows, std::max(wanted, EarliestOf(starts, node.rows)));
-    const int end = states_[web].hull.end;
+    if (starts.First() == starts.Last()) return starts.First();
+    if (!holds_.empty()) starts.Prefer((~HeldAt(node.hull.begin)).RunStarts(node.rows));
+    if (node.rows > 1) starts.Prefer(RegisterSet::Every(2));
+    if (node.rows >= TUNE(NAT, 4)) starts.Prefer(RegisterSet::Every(4));
+    scoreboard_.free_times().KeepFreeBy(wanted, node.rows, starts);
+    const int end = node.hull.end;
     const int block_end = program_.steps.TicksOf(program_.BlockAtTick(end - 1)).end;
     if (TUNE(AHEAD, 32) > 0)
       starts.Prefer(
           (~board_.occupancy().TakenIn({end, std::min<int>(block_end, end + TUNE(AHEAD, 32))})).RunStarts(node.rows));
-    if (TUNE(BANKS, 1) && node.Has(Constraint::Kind::kReadTogether)) preferences_.AvoidBankConflicts(node, starts);
-    if (TUNE(HOLES, 0) && node.rows == 1) preferences_.PreferHoles(node, starts);
+    if (TUNE(BANKS, 1) && node.Has(Constraint::Kind::kReadTogether))
+      preferences_.AvoidBankConflicts(banks_, node, starts);
     return BestFit(starts, node.rows, wanted);
   }
 
@@ -231,12 +231,12 @@ class Renamer {
       if (web != first && retries_++ < webs_.size() && TryToPlace(web, 0)) continue;
       const State& state = states_[web];
       // The rules between operands reach a tick further.
-      const Segment near{state.hull.begin - 1, state.hull.end + 1};
+      const Segment near{webs_[web].hull.begin - 1, webs_[web].hull.end + 1};
       for (int row = state.old_start; row < state.old_start + webs_[web].rows; ++row) {
         for (int at = last_tenancy_[row]; at >= 0 && tenancies_[at].latest_end > near.begin;
              at = tenancies_[at].previous) {
           const int other = tenancies_[at].web;
-          if (!states_[other].renamed || !states_[other].hull.Overlaps(near)) continue;
+          if (!states_[other].renamed || !webs_[other].hull.Overlaps(near)) continue;
           if (const int start = board_.StartOf(webs_[other]); start > row || row >= start + webs_[other].rows) continue;
           Lift(other);
           pending.push_back(other);
@@ -254,8 +254,9 @@ class Renamer {
   Scoreboard scoreboard_;
   Convoys convoys_;
   Preferences preferences_;
+  BankMasks banks_;
   std::vector<State> states_;
-  std::vector<std::pair<int, int>> order_;  // the movable webs, after their first ticks
+  std::vector<int64_t> order_;  // the first tick of each web that waits, and then the web
   size_t next_ = 0;
   std::vector<Hold> holds_;
   std::vector<Tenancy> tenancies_;
@@ -267,7 +268,11 @@ class Renamer {
 
 double RenameWebs(Board& board, const Webs& webs, const spill::Timetable& timetable,
                   const spill::Transfers& transfers) {
-  return Renamer(board, webs, timetable, transfers).Run();
+  return Renamer(board, webs, timetable, transfers).Rename();
+}
+
+bool ColorLocalWebs(Board& board, const Webs& webs, const spill::Timetable& timetable) {
+  return Renamer(board, webs, timetable, {}).Complete();
 }
 
 }  // namespace spillway::regalloc

@@ -36,7 +36,10 @@ void Scoreboard::Write(int first, int rows, int ready, int free) {
 }
 
 int Scoreboard::Begin(int step) {
-  if (const visa::BlockId block = program_.steps.BlockAt(step); std::exchange(block_, block) != block) {
+  if (const visa::BlockId block = program_.steps.BlockAt(step); block_ != block) {
+    lost_ = LostCycles();
+    block_ = block;
+    free_times_.Clear();
     std::fill_n(free_.begin(), values_.space().rows, 0);
     std::fill_n(ready_.begin(), values_.space().rows, 0);
     end_ = added_ = 0;
@@ -106,8 +109,18 @@ void Scoreboard::Issue() {
     ForEachPlaced(writes_, [&](int reg, int rows, bool) { Write(reg, rows, done, loads ? done : issued); });
     end_ = std::max(end_, issued);
   }
-  if (step_ == program_.steps.TailOf(block_))
-    cycles_ += program_.loops.WeightOf(block_) * std::max<double>(end_, timetable_.CyclesOf(block_) + added_);
+}
+
+int Scoreboard::NextBusyStep() const {
+  const IdVector<AccessId, spill::Access>& accesses = values_.table().accesses;
+  const bool has_operand = writes_.last < accesses.next_id() && accesses[writes_.last].operand.valid();
+  const int step = has_operand ? accesses[writes_.last].step : program_.steps.count();
+  return later_.empty() ? step : std::min(step, later_.front().step);
+}
+
+double Scoreboard::LostCycles() const {
+  if (!block_.valid()) return 0;
+  return lost_ + program_.loops.WeightOf(block_) * std::max(end_ - timetable_.CyclesOf(block_), added_);
 }
 
 }  // namespace spillway::regalloc

@@ -5,6 +5,7 @@
 #include <array>
 #include <span>
 
+#include "regalloc/color/free_times.h"
 #include "spill/code/transfers.h"
 #include "spill/plan/timetable.h"
 
@@ -22,9 +23,12 @@ class Scoreboard {
   int Fetch();
   void Issue();
 
-  int FreeAt(int first, int rows) const { return Latest(free_, first, rows); }
-  // Of the blocks so far, by their weights.
-  double cycles() const { return cycles_; }
+  // The next step that has an operand in the file, or a transfer. Others need not be gone through.
+  int NextBusyStep() const;
+
+  const FreeTimes& free_times() const { return free_times_; }
+  // What registers and transfers have added to the timetable so far, by the weights of the blocks.
+  double LostCycles() const;
 
  private:
   using Cycles = std::array<int, RegisterSet::kSize>;
@@ -34,7 +38,9 @@ class Scoreboard {
     for (int row = first + 1; row < first + rows; ++row) latest = std::max(latest, cycles[row]);
     return latest;
   }
+  int FreeAt(int first, int rows) const { return Latest(free_, first, rows); }
   void HoldUntil(int first, int rows, int cycle) {
+    free_times_.HoldUntil(first, rows, cycle);
     for (int row = first; row < first + rows; ++row) free_[row] = std::max(free_[row], cycle);
   }
   void Write(int first, int rows, int ready, int free);
@@ -53,9 +59,10 @@ class Scoreboard {
   int fill_latency_;
   // When each cell's last store is complete, if that is in this block.
   IdVector<spill::CellId, std::pair<visa::BlockId, int>> stored_;
-  double cycles_ = 0;
+  double lost_ = 0;  // in the blocks before this one
 
   visa::BlockId block_;
+  FreeTimes free_times_;
   Cycles free_{};
   Cycles ready_{};
   int end_ = 0;
@@ -65,7 +72,7 @@ class Scoreboard {
   int now_ = 0;
   std::span<const spill::Transfer> transfers_;
   IdRange<spill::AccessId> reads_;
-  IdRange<spill::AccessId> writes_;
+  IdRange<spill::AccessId> writes_{spill::AccessId(0), spill::AccessId(0)};
 };
 
 }  // namespace spillway::regalloc

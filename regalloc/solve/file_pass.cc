@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "regalloc/color/reassign.h"
 #include "regalloc/color/rename.h"
 #include "regalloc/solve/failure.h"
 #include "regalloc/solve/spiller.h"
@@ -79,26 +78,29 @@ class FilePass {
     const int capacity = registers_.capacity().rows;
     forces_ = HasForcedVariable();
     if (forces_ || work_.pressure.peak() > capacity) return false;
-    const bool pays = registers_.cost_a_save.Any();
-    const bool roomy = IsWorthTuning(space_) && !linear_ && !pays && work_.pressure.peak() <= kRoomyShare * capacity;
     spill::MakeWholePieces(values_, pieces_);
     FindConstraints(program_, values_, pieces_, !linear_, work_.current.constraints);
-    if (roomy && TUNE(SPREAD, 0) && TryWhole({Order::kLongFirst, Style::kSpread}, registers_)) return true;
     // A function that needs callee-save registers has to weigh them against spills.
     Registers free = registers_;
     free.pool &= ~free.cost_a_save;
-    return TryWhole({linear_ ? Order::kByStart : Order::kWidestFirst, Style::kTight}, free);
+    const bool roomy =
+        !linear_ && calls_.all().empty() && work_.pressure.peak() <= TUNE(ROOMY, 0.9) * free.pool.Count();
+    return (roomy && TryWhole(Order::kGlobalsOnly, free)) ||
+           TryWhole(linear_ ? Order::kByStart : Order::kWidestFirst, free);
   }
 
-  bool TryWhole(const ColoringOptions& options, const Registers& registers) {
+  bool TryWhole(Order order, const Registers& registers) {
     for (spill::Piece& piece : pieces_.pieces) piece.reg = spill::Piece::kUnplaced;
     Board board({program_, values_, calls_, registers, work_.current.constraints}, work_.pressure, pieces_,
                 work_.current.occupancy);
-    work_.current.webs.Find(board, options.order);
-    const bool fits = !ColorPieces(board, work_.current.webs, options);
-    request_.log.Decision(name(), ": whole values, ", options.style == Style::kSpread ? "spread out" : "packed tight",
+    Webs& webs = work_.current.webs;
+    webs.Find(board, order);
+    const bool in_one_pass = order == Order::kGlobalsOnly;
+    const bool fits =
+        !ColorPieces(board, webs, {order}) && (!in_one_pass || ColorLocalWebs(board, webs, work_.timetable));
+    request_.log.Decision(name(), ": whole values, ", in_one_pass ? "spread out" : "packed tight",
                           fits ? ", fit" : ", do not fit");
-    if (fits && !linear_) RenameWebs(board, work_.current.webs, work_.timetable, transfers_);
+    if (fits && !in_one_pass && !linear_) RenameWebs(board, webs, work_.timetable, transfers_);
     return fits;
   }
 

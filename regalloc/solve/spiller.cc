@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "regalloc/color/reassign.h"
 #include "regalloc/color/rename.h"
 #include "regalloc/solve/failure.h"
 #include "spill/invariants.h"
@@ -191,7 +190,7 @@ absl::StatusOr<Spiller::Outcome> Spiller::PlanAndColor(const Attempt& attempt) {
   Board& board = *outcome.board;
   work_.current.webs.Find(board, attempt.order);
   if (const std::optional<PieceId> failed =
-          ColorPieces(board, work_.current.webs, {attempt.order, Style::kTight, &costs, attempt.fixed_at_top}))
+          ColorPieces(board, work_.current.webs, {attempt.order, &costs, attempt.fixed_at_top}))
     return CannotPlace(program, values, pieces, pieces[*failed], capacity.rows);
 
   outcome.transfers = spill::FindTransfers(program, values, &remat_, pieces);

@@ -47,6 +47,10 @@ class BitSet {
   constexpr bool Test(int bit) const { return (words_[WordOf(bit)] >> (bit & 63) & 1) != 0; }
   constexpr void Set(int bit) { words_[WordOf(bit)] |= uint64_t{1} << (bit & 63); }
   constexpr void Reset(int bit) { words_[WordOf(bit)] &= ~(uint64_t{1} << (bit & 63)); }
+  constexpr void SetRun(int first, int count) {
+    if ((first & 63) + count > 64) return void(*this |= Range(first, first + count));
+    words_[WordOf(first)] |= ~uint64_t{0} >> (64 - count) << (first & 63);
+  }
   // Whether a number, which may be any, is a member.
   constexpr bool Contains(int number) const { return number >= 0 && number < kBits && Test(number); }
 
