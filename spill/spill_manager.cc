@@ -42,7 +42,7 @@ Rows SpillManager::AssignSlots(const Values& values, Pieces& pieces, const Slack
   for (const Stay& stay : transfers.stays) unshared.count += values.cell(stay.cell).rows;
   UseMaskedStores(code, values, pieces, EndWith(values.space(), unshared), slack, transfers);
   if (slack != nullptr && slack->moves_messages) {
-    SinkStores(code, pieces, slack->occupancy, transfers);
+    SinkStores(code, values, pieces, slack->occupancy, transfers);
     HoistFills(code, values, pieces, slack->occupancy, transfers);
   }
   const Rows slots = LayOutSlots(code, values, pieces, transfers);

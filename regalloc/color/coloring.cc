@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "regalloc/color/repair.h"
-#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -112,9 +111,8 @@ void Webs::Find(const Board& board, Order order) {
   for (int web = 0; web < size(); ++web) {
     const Node& node = nodes_[web] = board.NodeOf(members_[web]);
     const spill::Root& root = board.input().values.RootOf(board.pieces()[node.pieces.front()].cell);
-    is_local_[web] =
-        !node.Has(Constraint::Kind::kWithin) && !root.pinned && !root.homed &&
-        (TUNE(LOCAL, 1) == 0 || program.BlockAtTick(node.hull.begin) == program.BlockAtTick(node.hull.end - 1));
+    is_local_[web] = !node.Has(Constraint::Kind::kWithin) && !root.pinned && !root.homed &&
+                     program.BlockAtTick(node.hull.begin) == program.BlockAtTick(node.hull.end - 1);
     if (order != Order::kGlobalsOnly || !IsLocal(web)) order_.push_back({RankOf(board, node, order), web});
   }
   std::stable_sort(order_.begin(), order_.end(), [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });

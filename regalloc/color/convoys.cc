@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "spill/code/chains.h"
-#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -21,7 +20,7 @@ struct Event {
 };
 
 bool AreClose(const spill::Program& program, const Event& first, const Event& second) {
-  return first.kind == second.kind && second.step - first.step <= TUNE(CONVOY, spill::kConvoySteps) &&
+  return first.kind == second.kind && second.step - first.step <= spill::kConvoySteps &&
          program.steps.BlockAt(first.step) == program.steps.BlockAt(second.step);
 }
 

@@ -5,7 +5,6 @@
 #include <array>
 
 #include "visa/support/bit_set.h"
-#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 
@@ -41,7 +40,9 @@ class FreeTimes {
 
  private:
   static constexpr int kSlices = 128;
-  static int SliceOf(int cycle) { return (cycle + (1 << TUNE(SL, 2)) - 1) >> TUNE(SL, 2); }
+  static constexpr int kSliceCyclesLog2 = 2;
+
+  static int SliceOf(int cycle) { return (cycle + (1 << kSliceCyclesLog2) - 1) >> kSliceCyclesLog2; }
 
   static bool Keep(const RegisterSet& held, int rows, RegisterSet& starts) {
     const RegisterSet left = starts & (~held).RunStarts(rows);

@@ -6,12 +6,16 @@
 
 #include "regalloc/color/convoys.h"
 #include "regalloc/color/scoreboard.h"
-#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 namespace {
 
 using spill::Segment;
+
+// A web prefers registers that nothing placed takes over within so many ticks of its end.
+constexpr int kClearTicks = 32;
+// A convoy keeps rows for a member that begins at most so many ticks later.
+constexpr int kLongestPromise = 200;
 
 class Renamer {
  public:
@@ -27,12 +31,16 @@ class Renamer {
         banks_(board.input().values.space().reads, board.input().values.space().rows),
         states_(webs.size()) {
     last_tenancy_.fill(-1);
+    if (!board.pays_for_saves()) return;
+    // The code that saves and restores has a use for a register that nothing else touches.
+    const Registers& registers = board.input().registers;
+    const RegisterSet used = board.occupancy().TakenIn({0, program_.steps.tick_count()});
+    if (const int spare = (registers.pool & ~registers.cost_a_save & ~used).Last(); spare >= 0) untouched_.Set(spare);
   }
 
-  double Rename() {
+  void Rename() {
     LiftMovable();
     Run();
-    return scoreboard_.LostCycles();
   }
 
   bool Complete() {
@@ -131,7 +139,7 @@ class Renamer {
     const Node& node = webs_[web];
     if (!board_.has_costs()) return board_.Starts(node);
     // A function must not come to save another register, nor a subroutine to overwrite one.
-    return board_.Starts(node) & board_.CheapFor(node.pieces.back()).RunStarts(node.rows);
+    return board_.Starts(node) & (board_.CheapFor(node.pieces.back()) & ~untouched_).RunStarts(node.rows);
   }
 
   bool TryToPlace(int web, int wanted) {
@@ -174,7 +182,7 @@ class Renamer {
       if (!state.waits) {
         const int start = board_.StartOf(webs_[member.web]);
         fits = RegisterSet::Range(start, start + 1);
-      } else if (state.promised < 0 && webs_[member.web].hull.begin - now <= TUNE(FAR, 200)) {
+      } else if (state.promised < 0 && webs_[member.web].hull.begin - now <= kLongestPromise) {
         fits = StartsOf(member.web) &
                (~(held | board_.occupancy().TakenIn({now, webs_[member.web].hull.begin}))).RunStarts(rows);
       }
@@ -198,9 +206,10 @@ class Renamer {
     }
   }
 
-  // The start that is free last, but with a margin. Failing that, the one that is free first.
+  // The start that is free last, but with a margin. Failing that, the one that is free first. A backend will not keep
+  // to the timetable exactly, so the more choice there is, the wider the margin.
   int BestFit(RegisterSet starts, int rows, int wanted) const {
-    const int margin = TUNE(MARGIN, 0) + starts.Count() / 2;
+    const int margin = starts.Count() / 2;
     scoreboard_.free_times().KeepFreeBy(wanted - margin, rows, starts);
     scoreboard_.free_times().KeepLatest(wanted - margin, rows, starts);
     return PickStart(starts, {.from_top = rows >= Preferences::kWide});
@@ -211,15 +220,12 @@ class Renamer {
     if (starts.First() == starts.Last()) return starts.First();
     if (!holds_.empty()) starts.Prefer((~HeldAt(node.hull.begin)).RunStarts(node.rows));
     if (node.rows > 1) starts.Prefer(RegisterSet::Every(2));
-    if (node.rows >= TUNE(NAT, 4)) starts.Prefer(RegisterSet::Every(4));
     scoreboard_.free_times().KeepFreeBy(wanted, node.rows, starts);
     const int end = node.hull.end;
     const int block_end = program_.steps.TicksOf(program_.BlockAtTick(end - 1)).end;
-    if (TUNE(AHEAD, 32) > 0)
-      starts.Prefer(
-          (~board_.occupancy().TakenIn({end, std::min<int>(block_end, end + TUNE(AHEAD, 32))})).RunStarts(node.rows));
-    if (TUNE(BANKS, 1) && node.Has(Constraint::Kind::kReadTogether))
-      preferences_.AvoidBankConflicts(banks_, node, starts);
+    starts.Prefer(
+        (~board_.occupancy().TakenIn({end, std::min<int>(block_end, end + kClearTicks)})).RunStarts(node.rows));
+    if (node.Has(Constraint::Kind::kReadTogether)) preferences_.AvoidBankConflicts(banks_, node, starts);
     return BestFit(starts, node.rows, wanted);
   }
 
@@ -261,14 +267,14 @@ class Renamer {
   std::vector<Hold> holds_;
   std::vector<Tenancy> tenancies_;
   std::array<int, RegisterSet::kSize> last_tenancy_{};
+  RegisterSet untouched_;
   int retries_ = 0;
 };
 
 }  // namespace
 
-double RenameWebs(Board& board, const Webs& webs, const spill::Timetable& timetable,
-                  const spill::Transfers& transfers) {
-  return Renamer(board, webs, timetable, transfers).Rename();
+void RenameWebs(Board& board, const Webs& webs, const spill::Timetable& timetable, const spill::Transfers& transfers) {
+  Renamer(board, webs, timetable, transfers).Rename();
 }
 
 bool ColorLocalWebs(Board& board, const Webs& webs, const spill::Timetable& timetable) {

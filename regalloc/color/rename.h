@@ -13,8 +13,7 @@
 namespace spillway::regalloc {
 
 // Improves a complete colouring, and adds no copy and no spill: a web that finds no register goes back to its old one.
-// Returns the cycles that the result loses against the timetable, by the weights of the blocks.
-double RenameWebs(Board& board, const Webs& webs, const spill::Timetable& timetable, const spill::Transfers& transfers);
+void RenameWebs(Board& board, const Webs& webs, const spill::Timetable& timetable, const spill::Transfers& transfers);
 
 // The same for the webs that Order::kGlobalsOnly leaves out, which have no old register. False if one finds none.
 bool ColorLocalWebs(Board& board, const Webs& webs, const spill::Timetable& timetable);

@@ -32,17 +32,14 @@ void Scoreboard::ForEachPlaced(IdRange<AccessId> accesses, Visit visit) const {
 void Scoreboard::Write(int first, int rows, int ready, int free) {
   std::fill_n(&ready_[first], rows, ready);
   HoldUntil(first, rows, free);
-  end_ = std::max(end_, free);
 }
 
 int Scoreboard::Begin(int step) {
   if (const visa::BlockId block = program_.steps.BlockAt(step); block_ != block) {
-    lost_ = LostCycles();
     block_ = block;
     free_times_.Clear();
     std::fill_n(free_.begin(), values_.space().rows, 0);
     std::fill_n(ready_.begin(), values_.space().rows, 0);
-    end_ = added_ = 0;
   }
   step_ = step;
   now_ = timetable_.StartOf(program_, step);
@@ -72,7 +69,6 @@ void Scoreboard::Store(const spill::Transfer& store) {
   const int start = Latest(ready_, piece.reg, store.rows);
   stored_[piece.cell] = {block_, start + fill_latency_};
   HoldUntil(piece.reg, store.rows, start + spill::kTransferIssue);
-  added_ += spill::kTransferIssue;
 }
 
 void Scoreboard::Reload(const spill::Transfer& transfer, int wanted) {
@@ -83,7 +79,6 @@ void Scoreboard::Reload(const spill::Transfer& transfer, int wanted) {
   if (fills && stored_[piece.cell].first == block_) start = std::max(start, stored_[piece.cell].second);
   Write(piece.reg, transfer.rows, start + latency, start + latency);
   if (piece.is_use) now_ = std::max(now_, start + latency);
-  added_ += spill::kTransferIssue;
 }
 
 int Scoreboard::Fetch() {
@@ -107,7 +102,6 @@ void Scoreboard::Issue() {
     const bool loads = inst.memory == host::Memory::kLoad || inst.memory == host::Memory::kUpdate;
     ForEachPlaced(reads_, [&](int reg, int rows, bool) { HoldUntil(reg, rows, issued); });
     ForEachPlaced(writes_, [&](int reg, int rows, bool) { Write(reg, rows, done, loads ? done : issued); });
-    end_ = std::max(end_, issued);
   }
 }
 
@@ -116,11 +110,6 @@ int Scoreboard::NextBusyStep() const {
   const bool has_operand = writes_.last < accesses.next_id() && accesses[writes_.last].operand.valid();
   const int step = has_operand ? accesses[writes_.last].step : program_.steps.count();
   return later_.empty() ? step : std::min(step, later_.front().step);
-}
-
-double Scoreboard::LostCycles() const {
-  if (!block_.valid()) return 0;
-  return lost_ + program_.loops.WeightOf(block_) * std::max(end_ - timetable_.CyclesOf(block_), added_);
 }
 
 }  // namespace spillway::regalloc

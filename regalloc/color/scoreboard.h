@@ -27,8 +27,6 @@ class Scoreboard {
   int NextBusyStep() const;
 
   const FreeTimes& free_times() const { return free_times_; }
-  // What registers and transfers have added to the timetable so far, by the weights of the blocks.
-  double LostCycles() const;
 
  private:
   using Cycles = std::array<int, RegisterSet::kSize>;
@@ -59,14 +57,11 @@ class Scoreboard {
   int fill_latency_;
   // When each cell's last store is complete, if that is in this block.
   IdVector<spill::CellId, std::pair<visa::BlockId, int>> stored_;
-  double lost_ = 0;  // in the blocks before this one
 
   visa::BlockId block_;
   FreeTimes free_times_;
   Cycles free_{};
   Cycles ready_{};
-  int end_ = 0;
-  int added_ = 0;  // the cycles that its transfers take to issue
 
   int step_ = 0;
   int now_ = 0;

@@ -5,6 +5,7 @@
 #include "spill/g4/messages.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/edits.h"
+#include "visa/ir/footprint.h"
 #include "visa/support/status.h"
 
 namespace spillway::regalloc {
@@ -33,13 +34,13 @@ class FrameBuilder {
         save_area_(saved_.Any() ? RoundUp(needs.spill_end.count, Abi::kFrameAlignment) : needs.spill_end.count),
         size_(RoundUp(save_area_ + saved_.Count() * row_bytes_, Abi::kFrameAlignment)),
         linkage_grf_(layout.reserved_space_grf >= 0 ? layout.reserved_space_grf
-                                                    : layout.SpareCallerSave(needs.used_grfs, abi_)),
+                                                    : layout.SpareCallerSave(needs.used_grfs, abi_).Last()),
         // A leaf keeps the linkage in a register that it does not use. Otherwise it is read back from the descriptor.
         keeps_linkage_(!layout.has_stack_calls && linkage_grf_ >= 0),
-        spare_grf_(layout.is_function ? SpareRegister() : -1) {}
+        spare_grfs_(layout.is_function ? SpareRegisters() : RegisterSet()) {}
 
   absl::StatusOr<Bytes> Build() {
-    if (layout_.is_function && !keeps_linkage_ && spare_grf_ < 0)
+    if (layout_.is_function && !keeps_linkage_ && spare_grfs_.None())
       return DoesNotFit(kernel_.path, ": the outputs leave no GRF through which to restore the caller's frame");
     const visa::InstId first = kernel_.blocks[BlockId(0)].instructions.first;
     const bool joins = !kernel_.blocks[BlockId(0)].instructions.empty() && IsJoin(kernel_.instructions[first].opcode);
@@ -48,7 +49,7 @@ class FrameBuilder {
     for (const BlockId block : kernel_.blocks.ids()) {
       const Instruction* last = kernel_.TerminatorOf(block);
       if (last == nullptr || last->opcode != Opcode::kStackReturn) continue;
-      Epilogue();
+      Epilogue(block);
       Flush(block, kernel_.blocks[block].instructions.last.previous());
     }
     edits_.Apply(kernel_);
@@ -112,25 +113,42 @@ class FrameBuilder {
     TransferCalleeSaves(Opcode::kSpill);
   }
 
-  // A caller-save register that holds nothing at a return, or -1.
-  int SpareRegister() const {
+  // The caller-save registers that hold nothing at a return.
+  RegisterSet SpareRegisters() const {
     RegisterSet outputs;
     for (const visa::Variable& variable : kernel_.variables) {
       if (!variable.output || !variable.placed() || variable.file != visa::File::kGrf) continue;
       outputs |= RegisterSet::Range(variable.location / row_bytes_,
                                     CeilDiv(variable.location + variable.size_bytes, row_bytes_));
     }
-    const int spare = layout_.SpareCallerSave(outputs, abi_);
+    RegisterSet spare = layout_.SpareCallerSave(outputs, abi_);
     const int last = abi_.first_callee_save - 1;
-    return spare >= 0 ? spare : outputs.Test(last) || last < abi_.first_argument + abi_.result_rows ? -1 : last;
+    if (spare.None() && !outputs.Test(last) && last >= abi_.first_argument + abi_.result_rows) spare.Set(last);
+    return spare;
   }
 
-  void Epilogue() {
+  // The one that the block is done with first, so that a load into it can be issued early.
+  int EarliestSpare(BlockId block) const {
+    const IdRange<visa::InstId> range = kernel_.blocks[block].instructions;
+    RegisterSet spare = spare_grfs_;
+    for (visa::InstId id = range.last.previous(); id >= range.first; id = id.previous()) {
+      const Instruction& inst = kernel_.instructions[id];
+      for (const visa::Port port : visa::kPorts) {
+        if (!inst[port].is_direct(visa::File::kGrf) || inst[port].is_variable()) continue;
+        const visa::Footprint footprint = FootprintOf(inst, port, row_bytes_);
+        spare.Prefer(~RegisterSet::Range(footprint.begin / row_bytes_, CeilDiv(footprint.end, row_bytes_)));
+      }
+    }
+    return spare.Last();
+  }
+
+  void Epilogue(BlockId block) {
     TransferCalleeSaves(Opcode::kFill);
+    if (keeps_linkage_) return Add(Opcode::kMov, Abi::kLinkageBytes / 4, FrameRegister(0), LinkageCopy());
     // The rest of the frame register is the program's own, so the descriptor is not loaded straight into it.
-    if (!keeps_linkage_) AddIntrinsic(Opcode::kFill, spare_grf_, 1, 0);
-    Add(Opcode::kMov, Abi::kLinkageBytes / 4, FrameRegister(0),
-        keeps_linkage_ ? LinkageCopy() : GrfAt(spare_grf_ * row_bytes_));
+    const int spare = EarliestSpare(block);
+    AddIntrinsic(Opcode::kFill, spare, 1, 0);
+    Add(Opcode::kMov, Abi::kLinkageBytes / 4, FrameRegister(0), GrfAt(spare * row_bytes_));
   }
 
   const Layout& layout_;
@@ -143,7 +161,7 @@ class FrameBuilder {
   int size_;
   int linkage_grf_;
   bool keeps_linkage_;
-  int spare_grf_;
+  RegisterSet spare_grfs_;
   std::vector<Instruction> code_;
   visa::Edits edits_;
 };

@@ -201,7 +201,7 @@ class Preparer {
       if (alignment > row_bytes_ || variable.size_bytes > row_bytes_) continue;
       const bool shares = at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes;
       const int row = shares && used_bytes != 0 ? layout_.reserved_space_grf
-                                                : layout_.SpareCallerSave({}, abi_, /*during_calls=*/true);
+                                                : layout_.SpareCallerSave({}, abi_, /*during_calls=*/true).Last();
       if (row < 0) continue;
       layout_.tracked.Reset(row);
       layout_.pool.Reset(row);
@@ -303,10 +303,10 @@ class Preparer {
 
 }  // namespace
 
-int Layout::SpareCallerSave(const RegisterSet& taken, const Abi& abi, bool during_calls) const {
+RegisterSet Layout::SpareCallerSave(const RegisterSet& taken, const Abi& abi, bool during_calls) const {
   const RegisterSet area =
       RegisterSet::Range(abi.first_argument, abi.first_argument + (during_calls ? abi.argument_rows : abi.result_rows));
-  return (pool & abi.CallerSave() & ~area & ~pre_assigned & ~taken).Last();
+  return pool & abi.CallerSave() & ~area & ~pre_assigned & ~taken;
 }
 
 void Layout::SetHeader(int grf) {

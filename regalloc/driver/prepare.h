@@ -26,8 +26,8 @@ struct Layout {
   g4::ScratchAccess scratch;
 
   bool has_stack() const { return is_function || has_stack_calls; }
-  // The highest caller-save GRF of the pool that holds no result, and if asked no argument either; or -1.
-  int SpareCallerSave(const RegisterSet& taken, const visa::Abi& abi, bool during_calls = false) const;
+  // The caller-save GRFs of the pool that hold no result, and if asked no argument either.
+  RegisterSet SpareCallerSave(const RegisterSet& taken, const visa::Abi& abi, bool during_calls = false) const;
   // Reserves the GRF for message headers.
   void SetHeader(int grf);
 };

@@ -13,7 +13,6 @@
 #include "spill/ranges/coalescing.h"
 #include "spill/ranges/packing.h"
 #include "visa/support/status.h"
-#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -21,7 +20,7 @@ namespace {
 using spill::CellId;
 
 // Spreading values over the file fragments it, so that is tried only while pressure is below this share of it.
-constexpr double kRoomyShare = 0.95;
+constexpr double kRoomyShare = 0.9;
 
 class FilePass {
  public:
@@ -83,8 +82,7 @@ class FilePass {
     // A function that needs callee-save registers has to weigh them against spills.
     Registers free = registers_;
     free.pool &= ~free.cost_a_save;
-    const bool roomy =
-        !linear_ && calls_.all().empty() && work_.pressure.peak() <= TUNE(ROOMY, 0.9) * free.pool.Count();
+    const bool roomy = !linear_ && calls_.all().empty() && work_.pressure.peak() <= kRoomyShare * free.pool.Count();
     return (roomy && TryWhole(Order::kGlobalsOnly, free)) ||
            TryWhole(linear_ ? Order::kByStart : Order::kWidestFirst, free);
   }
@@ -201,7 +199,7 @@ void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, bo
   const spill::Program program = workspace.manager.program();
   workspace.values.Analyze(program, space);
   if (HasStackCalls(program)) UnpinWhatCallsDisplace(program, calls, workspace.values);
-  if (coalesces && TUNE(COAL, 1))
+  if (coalesces)
     CoalesceCopies(
         program, [&](CellId cell) { return IsForced(program, workspace.values, cell); }, workspace.values);
   if (space.packs)

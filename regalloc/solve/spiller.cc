@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "regalloc/color/estimate.h"
 #include "regalloc/color/rename.h"
 #include "regalloc/solve/failure.h"
 #include "spill/invariants.h"
@@ -11,7 +12,6 @@
 #include "spill/ranges/lane_sharing.h"
 #include "spill/ranges/packing.h"
 #include "visa/support/status.h"
-#include "visa/support/tune.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -25,7 +25,9 @@ constexpr int kLongConstantTicks = 40;
 // Packing scalars among the inputs saves a row or two, which only matters this close to fitting.
 constexpr int kNearlyFits = 4;
 // Another colouring order is tried if fragmentation added more than this share to the planned fills.
-constexpr double kToleratedFragmentation = 0.25;
+constexpr double kToleratedFragmentation = 0.05;
+// What a row of traffic costs other threads, beyond the stalls of its own.
+constexpr double kCyclesOfRow = 0.5;
 // The linear tier first tries to keep a value in its register between uses that are this close.
 constexpr int kLinearJoinedSteps = 16;
 
@@ -65,7 +67,7 @@ void Spiller::Share(const Registers& registers) {
   peak_ = work_.pressure.peak();
   const auto share = [&](bool repeat_constants, bool join_inputs) {
     values.Unshare();
-    if (!linear_ && TUNE(COAL, 1))
+    if (!linear_)
       CoalesceCopies(
           in_.program, [this](CellId cell) { return IsForced(cell); }, values);
     const int guests = linear_ ? 0
@@ -226,14 +228,8 @@ void Spiller::Weigh(const Attempt& attempt, Outcome& outcome) const {
   const int saved = (used & attempt.registers.cost_a_save).Count();
   outcome.rows += 2 * saved * in_.program.WeightAt(0);
   if (linear_) return;
-  const int save_cycles =
-      saved == 0 ? 0
-                 : 2 * 2 * spill::kTransferIssue * CeilDiv(saved, space().settings->widest_spill) +
-                       (HasStackCalls(in_.program)
-                            ? 0
-                            : spill::Felt(in_.program.code, space().bank.load_latency) * TUNE(EXPOSED, 70) / 100);
-  outcome.rows = TUNE(ROWC, 0.5) * outcome.rows + save_cycles * in_.program.WeightAt(0) +
-                 RenameWebs(*outcome.board, work_.current.webs, work_.timetable, outcome.transfers);
+  RenameWebs(*outcome.board, work_.current.webs, work_.timetable, outcome.transfers);
+  outcome.rows = kCyclesOfRow * outcome.rows + EstimateCycles(*outcome.board, outcome.transfers);
 }
 
 }  // namespace spillway::regalloc

@@ -14,11 +14,6 @@ struct Request {
   Log log;
 };
 
-// Whether more than one attempt can pay. It cannot in a file whose spills are moves, and whose reads never stall.
-inline bool IsWorthTuning(const spill::RowSpace& space) {
-  return space.bank.spills_to_memory || space.reads.rule != visa::StallRule::kNone;
-}
-
 // What a Board refers to.
 struct Coloring {
   spill::Pieces pieces;

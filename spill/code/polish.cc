@@ -1,9 +1,9 @@
 #include "spill/code/polish.h"
-#include "spill/code/chains.h"
-#include "spill/plan/timetable.h"
-#include "visa/support/tune.h"
 
 #include <algorithm>
+
+#include "spill/code/chains.h"
+#include "spill/plan/timetable.h"
 
 namespace spillway::spill {
 namespace {
@@ -43,7 +43,7 @@ int EarliestStep(const Program& program, const Pieces& pieces, const Occupancy& 
   const int limit = std::max({body, StepOfTick(pieces[link.from].ticks.begin), fill.step - latency - kConvoySteps});
   const RegisterSet rows = RegisterSet::Range(pieces[link.to].reg, pieces[link.to].reg + fill.rows);
   int step = fill.step;
-  for (int hidden = 0; step > limit && (hidden < latency || fill.step - step < TUNE(CONVOY, kConvoySteps));
+  for (int hidden = 0; step > limit && (hidden < latency || fill.step - step < kConvoySteps);
        hidden += program.InstAt(--step).issue) {
     if ((occupancy.TakenIn({ReadTick(step - 1), ReadTick(step)}) & rows).Any()) break;
   }
@@ -75,18 +75,28 @@ void Delay(Transfer& store, int step, Pieces& pieces, Occupancy& occupancy) {
   store.step = step;
 }
 
-// Transfers of neighbouring registers.
+// Transfers of neighbouring registers, which are to be made at `step`. The first is the earliest in the list.
 struct Run {
   int step;
   RegisterSet rows;
   std::vector<Transfer*> members;
-
-  bool Adjoins(int reg, int count) const { return rows.Contains(reg - 1) || rows.Contains(reg + count); }
-  void Add(Transfer& transfer, int reg) {
-    rows |= RegisterSet::Range(reg, reg + transfer.rows);
-    members.push_back(&transfer);
-  }
 };
+
+// Adds the transfer as a run, which takes in those on either side that `may_join(old, new)`, up to `widest` rows.
+template <typename MayJoin>
+Run& AddRun(Transfer& transfer, int reg, int step, int widest, MayJoin may_join, std::vector<Run>& runs) {
+  Run added{step, RegisterSet::Range(reg, reg + transfer.rows), {&transfer}};
+  std::erase_if(runs, [&](const Run& old) {
+    const bool adjoins = old.rows.First() == added.rows.Last() + 1 || old.rows.Last() + 1 == added.rows.First();
+    if (!adjoins || (old.rows | added.rows).Count() > widest || !may_join(old, added)) return false;
+    added.step = std::max(added.step, old.step);
+    added.rows |= old.rows;
+    added.members.insert(old.members.front() < added.members.front() ? added.members.begin() : added.members.end(),
+                         old.members.begin(), old.members.end());
+    return true;
+  });
+  return runs.emplace_back(std::move(added));
+}
 
 }  // namespace
 
@@ -114,22 +124,20 @@ void UseMaskedStores(const Program& program, const Values& values, const Pieces&
   std::erase_if(list, [](const Transfer& transfer) { return transfer.rows == 0; });
 }
 
-void SinkStores(const Program& program, Pieces& pieces, Occupancy& occupancy, Transfers& transfers) {
+void SinkStores(const Program& program, const Values& values, Pieces& pieces, Occupancy& occupancy,
+                Transfers& transfers) {
   std::vector<Run> runs;
   for (Transfer& store : transfers.list) {
     if (store.kind != TransferKind::kStore || store.masked) continue;
-    std::erase_if(runs, [&](const Run& run) { return run.step < store.step - TUNE(CONVOY, kConvoySteps); });
-    const int reg = pieces[PieceOf(pieces, store)].reg;
-    const auto can_wait = [&](const Transfer* other) {
-      return CanWaitUntil(program, pieces, occupancy, *other, store.step);
+    std::erase_if(runs, [&](const Run& run) { return run.step < store.step - kConvoySteps; });
+    const auto can_wait = [&](const Run& old, const Run&) {
+      return std::ranges::all_of(old.members, [&](const Transfer* other) {
+        return CanWaitUntil(program, pieces, occupancy, *other, store.step);
+      });
     };
-    auto run = std::ranges::find_if(runs, [&](const Run& each) {
-      return each.Adjoins(reg, store.rows) && each.rows.Count() + store.rows <= 8 &&
-             std::ranges::all_of(each.members, can_wait);
-    });
-    if (run == runs.end()) run = runs.insert(run, {store.step, {}, {}});
-    for (Transfer* other : run->members) Delay(*other, store.step, pieces, occupancy);
-    run->Add(store, reg);
+    const Run& run = AddRun(store, pieces[PieceOf(pieces, store)].reg, store.step,
+                            values.space().settings->widest_spill, can_wait, runs);
+    for (Transfer* member : run.members) Delay(*member, run.step, pieces, occupancy);
   }
   transfers.Sort();
 }
@@ -144,22 +152,19 @@ void HoistFills(const Program& program, const Values& values, const Pieces& piec
       fill->step = run.step;
     }
   };
+  const auto is_in_time = [](const Run& a, const Run& b) {
+    return std::max(a.step, b.step) <= std::min(a.members.front()->step, b.members.front()->step);
+  };
   for (Transfer& fill : transfers.list) {
     if (fill.kind != TransferKind::kFill) continue;
-    const int earliest = EarliestStep(program, pieces, occupancy, fill, latency);
-    const int reg = pieces[PieceOf(pieces, fill)].reg;
     // Later fills come later in the list, so a run whose first fill is out of reach is complete.
-    while (!runs.empty() && runs.front().members.front()->step < fill.step - TUNE(CONVOY, kConvoySteps)) {
-      issue(runs.front());
-      runs.erase(runs.begin());
-    }
-    auto run = std::ranges::find_if(runs, [&](const Run& each) {
-      return earliest <= each.members.front()->step && each.Adjoins(reg, fill.rows) &&
-             each.rows.Count() + fill.rows <= values.space().settings->widest_spill;
+    std::erase_if(runs, [&](const Run& run) {
+      const bool is_complete = run.members.front()->step < fill.step - kConvoySteps;
+      if (is_complete) issue(run);
+      return is_complete;
     });
-    if (run == runs.end()) run = runs.insert(run, {earliest, {}, {}});
-    run->step = std::max(run->step, earliest);
-    run->Add(fill, reg);
+    AddRun(fill, pieces[PieceOf(pieces, fill)].reg, EarliestStep(program, pieces, occupancy, fill, latency),
+           values.space().settings->widest_spill, is_in_time, runs);
   }
   for (const Run& run : runs) issue(run);
   transfers.Sort();

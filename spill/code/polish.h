@@ -19,7 +19,8 @@ void UseMaskedStores(const Program& program, const Values& values, const Pieces&
                      const Slack* slack, Transfers& transfers);
 
 // Lets stores wait for those of neighbouring registers, so that they may become one message.
-void SinkStores(const Program& program, Pieces& pieces, Occupancy& occupancy, Transfers& transfers);
+void SinkStores(const Program& program, const Values& values, Pieces& pieces, Occupancy& occupancy,
+                Transfers& transfers);
 
 // Issues each fill earlier in its block while its registers are free, to hide its latency. Fills of neighbouring
 // registers stop at the same step if they can, so that they may become one message.

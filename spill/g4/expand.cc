@@ -109,8 +109,7 @@ class Expander {
     if (in_frame_code && !IsScratchIntrinsic(kernel_.instructions[at_].opcode)) return;
     entered_ = true;
     const Operand r0 = GrfAt(r0_copy_ * row_bytes_);
-    if (far_form_ == Message::kOword && !scratch_.frame_relative)
-      Emit(Role::kSetup, MakeNoMask(Opcode::kMov, row_bytes_ / 4, Header(0), r0));
+    if (far_form_ == Message::kOword && !scratch_.frame_relative) CopyThreadHeader(scratch_.header.value_or(0));
     if (far_form_ != Message::kLsc) return;
     if (!scratch_.frame_relative) {
       Emit(Role::kSetup, MakeNoMask(Opcode::kAnd, 1, Header(Abi::kSurfaceByte), r0.Plus(Abi::kScratchPointerByte),
@@ -118,6 +117,10 @@ class Expander {
     }
     if (surface_lasts_) PrepareSurface();
     if (address_lasts_) PrepareAddress(Message::kLsc, first_byte_ + visa::kLscImmediateBias, in_frame_code);
+  }
+
+  void CopyThreadHeader(int grf) {
+    Emit(Role::kSetup, MakeNoMask(Opcode::kMov, row_bytes_ / 4, GrfAt(grf * row_bytes_), GrfAt(r0_copy_ * row_bytes_)));
   }
 
   void PrepareSurface() {
@@ -139,8 +142,12 @@ class Expander {
   // set, when SP still has the value that FP will get.
   void PrepareAddress(Message form, int value, bool from_sp) {
     if (std::exchange(address_, value) == value) return;
+    PutAddress(scratch_.header.value_or(0), form, value, from_sp);
+  }
+
+  void PutAddress(int header, Message form, int value, bool from_sp) {
     const bool owords = form == Message::kOword;
-    const Operand address = Header(owords ? Abi::kOwordOffsetByte : Abi::kLscAddressByte);
+    const Operand address = GrfAt(header * row_bytes_ + (owords ? Abi::kOwordOffsetByte : Abi::kLscAddressByte));
     if (!scratch_.frame_relative) return Emit(Role::kSetup, MakeNoMask(Opcode::kMov, 1, address, Dword(value)));
     Operand pointer = GrfAt(abi_.frame_register * row_bytes_ + (from_sp ? Abi::kSpByte : Abi::kFpByte));
     const int shift = std::countr_zero(static_cast<unsigned>(abi_.stack_unit_bytes)) -
@@ -168,6 +175,12 @@ class Expander {
     }
   }
 
+  // A fill builds its header in the register that it overwrites, so that it waits for no other message.
+  bool UsesOwnHeader(const visa::ScratchMessage& message, int address) const {
+    return !message.write && kernel_.target->intel().send_may_overlap && address_ != address &&
+           !(message.form == Message::kLsc && immediate_);
+  }
+
   void EmitMessage(const Instruction& intrinsic, const visa::ScratchMessage& message, const Operand& data) {
     const int offset = message.offset_bytes;
     const bool from_sp = intrinsic.role == Role::kFrame;
@@ -178,11 +191,16 @@ class Expander {
       address = scratch_.address_grfs[scattered_stores_++];
       for (const Instruction& inst : MakeLaneAddresses(address * row_bytes_, intrinsic.exec_size, offset))
         Emit(Role::kSetup, inst);
-    } else if (message.form == Message::kLsc) {
-      immediate = immediate_ ? offset - first_byte_ - visa::kLscImmediateBias : 0;
-      PrepareAddress(Message::kLsc, offset - immediate, from_sp);
-    } else if (message.form == Message::kOword) {
-      PrepareAddress(Message::kOword, offset / visa::kOwordBytes, from_sp);
+    } else if (message.form != Message::kHword) {
+      if (message.form == Message::kLsc && immediate_) immediate = offset - first_byte_ - visa::kLscImmediateBias;
+      const int value = message.form == Message::kOword ? offset / visa::kOwordBytes : offset - immediate;
+      if (UsesOwnHeader(message, value)) {
+        address = data.offset / row_bytes_;
+        if (message.form == Message::kOword) CopyThreadHeader(address);
+        PutAddress(address, message.form, value, from_sp);
+      } else {
+        PrepareAddress(message.form, value, from_sp);
+      }
     }
     Instruction send = MakeScratchSend(message, address, data, row_bytes_);
     send.frame_relative = intrinsic.frame_relative;

@@ -54,10 +54,17 @@ bool EvictionCosts::CanRepeat(CellId cell, int step) const {
   return remat_ != nullptr && remat_->CanRepeat(pieces_, cell, step);
 }
 
+// A message costs something whatever it moves, so the rows of a wide cell come cheaper than a row by itself.
+double EvictionCosts::MessageShareOf(CellId cell) const {
+  constexpr double kFixedShare = 0.1;
+  const int rows = std::min(values_.cell(cell).rows, values_.space().settings->widest_spill);
+  return 1 - kFixedShare + kFixedShare / rows;
+}
+
 double EvictionCosts::ReloadCostAt(const Link& link) const {
   const CellId cell = pieces_[link.to].cell;
   const double load = values_.BankOf(cell).load_cost * program_.WeightAt(link.step);
-  if (!CanRepeat(cell, link.step)) return load;
+  if (!CanRepeat(cell, link.step)) return load * MessageShareOf(cell);
   return load * (remat_->SourcesOf(cell).empty() ? kImmediateShare : kChainShare);
 }
 
@@ -94,7 +101,7 @@ double EvictionCosts::StoreCost(PieceId group) const {
   for (const LinkId id : index_.out[group]) {
     if (!pieces_[pieces_.links[id].to].resident()) moved += program_.WeightAt(pieces_.links[id].step);
   }
-  return values_.BankOf(pieces_[group].cell).store_cost *
+  return values_.BankOf(pieces_[group].cell).store_cost * MessageShareOf(pieces_[group].cell) *
          std::min<double>(version.weight, std::max(0.0, EntryWeight(group) - moved));
 }
 

@@ -46,6 +46,7 @@ class EvictionCosts {
   };
 
   void FindVersions(CellId cell);
+  double MessageShareOf(CellId cell) const;
   double EntryWeight(PieceId group) const;
   bool NeedsMemory(PieceId group) const;
 

@@ -3,9 +3,16 @@
 #include <algorithm>
 
 #include "spill/plan/timetable.h"
-#include "visa/support/tune.h"
 
 namespace spillway::spill {
+namespace {
+
+// A free row costs a store and a fill itself, so a block gets one for so many rows that it fills, and for so many of
+// the file.
+constexpr int kFilledPerFreeRow = 12;
+constexpr int kRowsPerFreeRow = 8;
+
+}  // namespace
 
 bool AddHeadroom(const Program& program, const Values& values, const Pieces& pieces, const EvictionCosts& costs,
                  Capacity capacity, std::vector<int>& pressure) {
@@ -14,7 +21,7 @@ bool AddHeadroom(const Program& program, const Values& values, const Pieces& pie
     const CellId cell = pieces[link.to].cell;
     if (pieces.Reloads(link) && !costs.CanRepeat(cell, link.step)) filled[link.step] += values.cell(cell).rows;
   }
-  const int latency = Felt(program.code, values.space().bank.load_latency) * TUNE(LEAD, 100) / 100;
+  const int latency = Felt(program.code, values.space().bank.load_latency);
   const auto issue_of = [&](int step) { return program.steps.InstAt(step).valid() ? program.InstAt(step).issue : 0; };
   bool overfull = false;
   for (const BlockId block : program.graph.ids()) {
@@ -22,7 +29,7 @@ bool AddHeadroom(const Program& program, const Values& values, const Pieces& pie
     const int tail = program.steps.TailOf(block);
     int total = 0;
     for (int step = head; step <= tail; ++step) total += filled[step];
-    const int most = std::min(total / TUNE(SHARE, 8), capacity.rows / TUNE(CAP, 8));
+    const int most = std::min(total / kFilledPerFreeRow, capacity.rows / kRowsPerFreeRow);
     // The fills of the steps from `step + 1` to `last` are on their way.
     int flying = 0;
     int cycles = 0;

@@ -7,8 +7,6 @@
 namespace spillway::spill {
 namespace {
 
-static_assert(static_cast<int>(host::Memory::kBarrier) == static_cast<int>(visa::Memory::kBarrier));
-
 // Each row of a variable is a unit of the scheduler. Fixed variables share those of their file.
 struct VariableRows {
   int first = 0;
@@ -56,8 +54,7 @@ void Timetable::Build(const Program& program, std::span<const RowSpace> files) {
     const IdRange<InstId> range{InstId(program.steps.NextHostInstruction(program.steps.HeadOf(block))),
                                 InstId(program.steps.NextHostInstruction(program.steps.TailOf(block) + 1))};
     for (const InstId id : range) {
-      const host::Instruction& inst = code[id];
-      scheduler.Add({inst.latency, inst.issue, static_cast<visa::Memory>(inst.memory), inst.address_space});
+      scheduler.Add(TimingOf(code[id]));
       for (const OperandId each : code.OperandsOf(id)) {
         const host::Operand& operand = code[each];
         if (operand.effect == host::Effect::kKill) continue;

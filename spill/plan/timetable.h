@@ -6,6 +6,7 @@
 
 #include "spill/problem/files.h"
 #include "spill/problem/program.h"
+#include "visa/target/scheduler.h"
 
 namespace spillway::spill {
 
@@ -30,6 +31,10 @@ class Timetable {
   IdVector<BlockId, int> cycles_;
 };
 
+inline visa::Timing TimingOf(const host::Instruction& inst) {
+  static_assert(static_cast<int>(host::Memory::kBarrier) == static_cast<int>(visa::Memory::kBarrier));
+  return {inst.latency, inst.issue, static_cast<visa::Memory>(inst.memory), inst.address_space};
+}
 inline int ThreadsOf(const Code& code) { return code.target().description().modes[code.mode()].threads; }
 // The part of a latency that a thread of the problem's mode has to wait.
 int Felt(const Code& code, int latency);

@@ -4,7 +4,6 @@
 
 #include "absl/container/inlined_vector.h"
 #include "spill/ranges/lane_sharing.h"
-#include "visa/support/tune.h"
 
 namespace spillway::spill {
 namespace {
@@ -68,7 +67,7 @@ class Coalescer {
           values_.RootOf(from).bank != values_.RootOf(to).bank || !MayJoin(from) || !MayJoin(to))
         continue;
       // Colouring does as well for a copy whose source ends there, and keeps more choice.
-      if (TUNE(ALLCOPIES, 0) || values_.liveness().Occupies(from, WriteTick(values_.access(id).step)) ||
+      if (values_.liveness().Occupies(from, WriteTick(values_.access(id).step)) ||
           values_.liveness().Occupies(to, ReadTick(values_.access(id).step)))
         copies.push_back(id);
     }

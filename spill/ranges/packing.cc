@@ -1,5 +1,4 @@
 #include "spill/ranges/packing.h"
-#include "visa/support/tune.h"
 
 #include <algorithm>
 #include <bit>
@@ -103,7 +102,7 @@ class Packer {
       int word = FreeWord(small, row.taken);
       if (word < 0) continue;
       // A word that has just been left would make its new value wait for the readers of the old.
-      if (const int rested = TUNE(REST, 1) ? FreeWord(small, row.taken | row.recent) : -1; rested >= 0) word = rested;
+      if (const int rested = FreeWord(small, row.taken | row.recent); rested >= 0) word = rested;
       best = {open_[i], word};
       best_waste = waste;
     }

@@ -15,7 +15,7 @@ class Writer {
   explicit Writer(size_t expected_size = 0) { text_.reserve(expected_size); }
 
   template <typename... Parts>
-  void operator()(const Parts&... parts) {
+  [[gnu::always_inline]] void operator()(const Parts&... parts) {
     (Put(parts), ...);
   }
   void Hex(uint64_t value) {
@@ -38,13 +38,15 @@ class Writer {
   static constexpr size_t kLongestNumber = 24;
   static constexpr size_t kLargestGrowth = 4096;
 
-  char* Claim(size_t count) {
-    if (size_ + count > text_.size()) text_.resize(size_ + count + std::min(size_, kLargestGrowth));
+  [[gnu::noinline]] void Grow(size_t count) { text_.resize(size_ + count + std::min(size_, kLargestGrowth)); }
+  [[gnu::always_inline]] char* Claim(size_t count) {
+    if (size_ + count > text_.size()) [[unlikely]]
+      Grow(count);
     return text_.data() + std::exchange(size_, size_ + count);
   }
 
-  void Put(std::string_view text) { std::ranges::copy(text, Claim(text.size())); }
-  void Put(char c) { *Claim(1) = c; }
+  [[gnu::always_inline]] void Put(std::string_view text) { std::ranges::copy(text, Claim(text.size())); }
+  [[gnu::always_inline]] void Put(char c) { *Claim(1) = c; }
   void Put(int value) { value >= 0 && value <= 9 ? Put(static_cast<char>('0' + value)) : PutNumber(value, 10); }
   void Put(float value) { PutNumber(value); }
   template <typename Number, typename... Base>
