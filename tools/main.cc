@@ -22,7 +22,7 @@ constexpr std::array kCommands = {
     CommandInfo{"sweep", "Try a kernel in each register mode, and find its smallest budget",
                 "spillsim sweep kernel.visaasm --platform xe3", MakeSweep},
     CommandInfo{"diff", "Compare two versions of a kernel", "spillsim diff old.cl new.cl --platform pvc", MakeDiff},
-    CommandInfo{"stats", "Count the spill traffic and bank conflicts of an allocated kernel",
+    CommandInfo{"stats", "Count the cycles, spill traffic and bank conflicts of an allocated kernel",
                 "spillsim stats allocated.g4 --input kernel.g4", MakeStats},
     CommandInfo{"banks", "Show a target's register classes and banks", "spillsim banks gfx10 SReg_32", MakeBanks},
     CommandInfo{"target", "Print a target description as JSON, to edit and load with --target",

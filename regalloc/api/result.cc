@@ -4,8 +4,9 @@
 
 #include "regalloc/api/access.h"
 #include "regalloc/driver/debug_info.h"
-#include "regalloc/driver/traffic.h"
 #include "regalloc/driver/verify.h"
+#include "visa/analysis/cycles.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/asm/assembly.h"
 #include "visa/support/status.h"
 
@@ -101,8 +102,7 @@ Instruction ToInstruction(const visa::Kernel& kernel, const visa::Instruction& i
     out.precisions = kernel.text[inst.note];
   }
   for (const visa::Operand& operand : inst.sources()) out.sources.push_back(ToMachineOperand(kernel, operand));
-  if (const int rows = regalloc::SpillRowsOf(inst); rows != 0)
-    out.slot = Slot{inst.frame_relative, inst.scratch_offset, rows};
+  if (const int rows = SpillRowsOf(inst); rows != 0) out.slot = Slot{inst.frame_relative, inst.scratch_offset, rows};
   return out;
 }
 
@@ -120,6 +120,13 @@ std::vector<int> Result::reserved_grfs() const {
   const RegisterSet& reserved = impl_->reserved_grfs;
   for (int grf = reserved.First(); grf >= 0; grf = reserved.First(grf + 1)) grfs.push_back(grf);
   return grfs;
+}
+
+absl::StatusOr<double> Result::EstimateCycles() const {
+  const visa::Kernel& kernel = api::Access::Of(output());
+  SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::BuildFlowGraph(kernel));
+  SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::FindLoops(kernel, graph));
+  return visa::EstimateCycles(kernel, loops);
 }
 
 std::vector<Instruction> Result::Instructions() const {

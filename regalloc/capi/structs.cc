@@ -17,6 +17,7 @@ static_assert(SPILLWAY_EFFECT_KILL == static_cast<int>(host::Effect::kKill));
 static_assert(SPILLWAY_REACH_IMPLIED == static_cast<int>(host::Reach::kImplied));
 static_assert(SPILLWAY_OVERLAP_HALVES == static_cast<int>(host::Overlap::kHalves));
 static_assert(SPILLWAY_INSTRUCTION_SUBROUTINE_RETURN == static_cast<int>(host::InstructionKind::kSubroutineReturn));
+static_assert(SPILLWAY_MEMORY_BARRIER == static_cast<int>(host::Memory::kBarrier));
 static_assert(SPILLWAY_PLACE_MEMORY == static_cast<int>(host::PlaceKind::kMemory));
 static_assert(SPILLWAY_EDIT_DROP_DEFINITION == static_cast<int>(host::EditKind::kDropDefinition));
 static_assert(sizeof(spillway_mask) == sizeof(host::RegisterMask));
@@ -90,6 +91,7 @@ absl::StatusOr<host::FileSettings> FromC(const spillway_file_settings& given) {
   fields.Set("masked_spills_need_addresses", given.masked_spills_need_addresses, out.masked_spills_need_addresses);
   fields.Set("register_bytes", given.register_bytes, out.register_bytes);
   fields.Set("counts_bits", given.counts_bits, out.counts_bits);
+  fields.SetIf(given.has_widest_spill, "widest_spill", given.widest_spill, out.widest_spill);
   return fields.Finish(std::move(out));
 }
 
@@ -132,6 +134,9 @@ absl::StatusOr<host::Instruction> FromC(const spillway_instruction& given) {
   fields.Set("bypasses_read_ports", given.bypasses_read_ports, out.bypasses_read_ports);
   if (given.callee != 0) out.callee = given.callee;
   fields.SetIf(given.has_latency, "latency", given.latency, out.latency);
+  fields.SetIf(given.has_issue, "issue", given.issue, out.issue);
+  fields.Set("memory", given.memory, out.memory);
+  fields.Set("address_space", given.address_space, out.address_space);
   return fields.Finish(out);
 }
 

@@ -233,8 +233,14 @@ RegisterSet Board::OverwrittenByCalls() const {
   return rows;
 }
 
+void Board::LeaveOneUntouched() {
+  if (!pays_for_saves_) return;
+  const int spare = (in_.registers.pool & ~in_.registers.cost_a_save & ~paid_for_).Last();
+  if (spare >= 0) untouched_.Set(spare);
+}
+
 RegisterSet Board::CheapFor(PieceId piece) const {
-  const RegisterSet cheap = ~in_.registers.cost_a_save | paid_for_;
+  const RegisterSet cheap = ~(in_.registers.cost_a_save | untouched_) | paid_for_;
   const RoutineId routine = has_subroutines_ ? in_.program.RoutineAtTick(pieces_[piece].ticks.begin) : RoutineId(0);
   return routine == RoutineId(0) ? cheap : cheap & ClaimedBy(routine);
 }

@@ -73,6 +73,9 @@ class Board {
 
   // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's share.
   RegisterSet CheapFor(PieceId piece) const;
+  // The code that saves and restores has a use for a register that nothing else touches. If there is one, this makes it
+  // dear.
+  void LeaveOneUntouched();
 
   // The registers that some call of the kernel's own code may overwrite.
   RegisterSet OverwrittenByCalls() const;
@@ -117,6 +120,7 @@ class Board {
   IdVector<spill::RoutineId, RegisterSet> shares_;  // set aside for each subroutine and its callees
   RegisterSet written_by_subroutines_;
   RegisterSet paid_for_;
+  RegisterSet untouched_;
 };
 
 }  // namespace spillway::regalloc

@@ -41,10 +41,8 @@ class Estimator {
   }
 
  private:
-  // Spills have an address space to themselves, in which only those of one slot keep their order.
   void AddMessage(bool loads, int first, int rows) {
-    scheduler_.Add({space_.bank.load_latency, spill::kTransferIssue, loads ? visa::Memory::kLoad : visa::Memory::kNone,
-                    UINT8_MAX});
+    scheduler_.Add(visa::TimingOfSpill(space_.bank.load_latency, spill::kTransferIssue, loads));
     scheduler_.Touch(first, rows, loads);
   }
 

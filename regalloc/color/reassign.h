@@ -52,7 +52,8 @@ double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGe
   return saved;
 }
 
-// For the webs of a file. Instructions in deeper loops come first.
-void ReassignWebs(Board& board, const Webs& webs);
+// For the webs of a file that are not local, since those were placed with the banks in mind. Instructions in deeper
+// loops come first.
+void ReassignGlobalWebs(Board& board, const Webs& webs);
 
 }  // namespace spillway::regalloc

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "regalloc/color/convoys.h"
+#include "regalloc/color/reassign.h"
 #include "regalloc/color/scoreboard.h"
 
 namespace spillway::regalloc {
@@ -31,11 +32,7 @@ class Renamer {
         banks_(board.input().values.space().reads, board.input().values.space().rows),
         states_(webs.size()) {
     last_tenancy_.fill(-1);
-    if (!board.pays_for_saves()) return;
-    // The code that saves and restores has a use for a register that nothing else touches.
-    const Registers& registers = board.input().registers;
-    const RegisterSet used = board.occupancy().TakenIn({0, program_.steps.tick_count()});
-    if (const int spare = (registers.pool & ~registers.cost_a_save & ~used).Last(); spare >= 0) untouched_.Set(spare);
+    board.LeaveOneUntouched();
   }
 
   void Rename() {
@@ -139,7 +136,7 @@ class Renamer {
     const Node& node = webs_[web];
     if (!board_.has_costs()) return board_.Starts(node);
     // A function must not come to save another register, nor a subroutine to overwrite one.
-    return board_.Starts(node) & (board_.CheapFor(node.pieces.back()) & ~untouched_).RunStarts(node.rows);
+    return board_.Starts(node) & board_.CheapFor(node.pieces.back()).RunStarts(node.rows);
   }
 
   bool TryToPlace(int web, int wanted) {
@@ -267,7 +264,6 @@ class Renamer {
   std::vector<Hold> holds_;
   std::vector<Tenancy> tenancies_;
   std::array<int, RegisterSet::kSize> last_tenancy_{};
-  RegisterSet untouched_;
   int retries_ = 0;
 };
 
@@ -275,10 +271,14 @@ class Renamer {
 
 void RenameWebs(Board& board, const Webs& webs, const spill::Timetable& timetable, const spill::Transfers& transfers) {
   Renamer(board, webs, timetable, transfers).Rename();
+  ReassignGlobalWebs(board, webs);
 }
 
 bool ColorLocalWebs(Board& board, const Webs& webs, const spill::Timetable& timetable) {
-  return Renamer(board, webs, timetable, {}).Complete();
+  const spill::Transfers none;
+  if (!Renamer(board, webs, timetable, none).Complete()) return false;
+  ReassignGlobalWebs(board, webs);
+  return true;
 }
 
 }  // namespace spillway::regalloc

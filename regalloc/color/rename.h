@@ -12,6 +12,8 @@
 
 namespace spillway::regalloc {
 
+// Both end by moving the other webs to better banks.
+
 // Improves a complete colouring, and adds no copy and no spill: a web that finds no register goes back to its old one.
 void RenameWebs(Board& board, const Webs& webs, const spill::Timetable& timetable, const spill::Transfers& transfers);
 

@@ -4,13 +4,6 @@
 
 namespace spillway::regalloc {
 
-using visa::Opcode;
-
-int SpillRowsOf(const visa::Instruction& inst) {
-  if (IsScratchIntrinsic(inst.opcode)) return inst.src0_rows + inst.dst_rows;
-  return visa::IsSend(inst.opcode) && inst.inserted() ? inst.src1_rows + inst.dst_rows : 0;
-}
-
 Traffic CountTraffic(const visa::Kernel& kernel, const visa::LoopForest& loops) {
   Traffic traffic;
   for (const visa::BlockId block : kernel.blocks.ids()) {

@@ -1,4 +1,4 @@
-// The one cost model by which results are judged: what the spill messages of an allocated kernel move.
+// What the spill messages of an allocated kernel move.
 #pragma once
 
 #include "visa/flow/loops.h"
@@ -16,9 +16,6 @@ struct Traffic {
   // The end of the highest byte that a spill or a fill addresses.
   int scratch_end_bytes = 0;
 };
-
-// The GRFs that an instruction moves to or from scratch memory for the allocator.
-int SpillRowsOf(const visa::Instruction& inst);
 
 Traffic CountTraffic(const visa::Kernel& kernel, const visa::LoopForest& loops);
 

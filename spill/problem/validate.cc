@@ -84,6 +84,8 @@ class Validator {
     const std::vector<int>& sizes = settings.spill_sizes;
     if (!sizes.empty() && (std::ranges::min(sizes) != 1 || std::ranges::max(sizes) > host::RegisterMask::kSize))
       return "spill sizes must be from 1 to 512 registers, and include 1";
+    if (settings.widest_spill < 1 || settings.widest_spill > host::RegisterMask::kSize)
+      return "widest_spill must be from 1 to 512 registers";
     if (settings.spare_register_above_bytes < kNone || settings.masked_spill_bytes < 0)
       return "a number of bytes is negative";
     return nullptr;

@@ -12,8 +12,8 @@ namespace {
 
 // A struct may only grow, and then needs capi::kFirstSize. Padding at its end would hide a new field.
 static_assert(sizeof(spillway_problem) == 12 && sizeof(spillway_block) == 8 && sizeof(spillway_edge) == 12 &&
-              sizeof(spillway_variable) == 32 && sizeof(spillway_instruction) == 28 && sizeof(spillway_operand) == 88 &&
-              sizeof(spillway_file_settings) == 352 + 2 * sizeof(void*) && sizeof(spillway_options) == 16 &&
+              sizeof(spillway_variable) == 32 && sizeof(spillway_instruction) == 44 && sizeof(spillway_operand) == 88 &&
+              sizeof(spillway_file_settings) == 360 + 2 * sizeof(void*) && sizeof(spillway_options) == 16 &&
               sizeof(spillway_answer) == 20 && sizeof(spillway_edit) == 72 && sizeof(spillway_part) == 16 &&
               sizeof(spillway_home) == 20 && sizeof(spillway_file_answer) == 144);
 static_assert(std::has_unique_object_representations_v<spillway_operand> &&
@@ -79,7 +79,8 @@ TEST_F(CInterface, SaysAllThatAProblemCan) {
   spillway_begin(context_, machine_, &whole, sizeof whole);
   const std::array<int32_t, 2> sizes = {1, 4};
   spillway_file_settings settings = {
-      {{7}}, {{uint64_t{1} << 63, 1}}, {}, {{128, 6}}, {}, sizes.data(), "\"odd\" ones", 2, 2, 1, 64, 128, 1, 2, 1};
+      {{7}}, {{uint64_t{1} << 63, 1}}, {}, {{128, 6}}, {}, sizes.data(), "\"odd\" ones", 2, 2, 1, 64, 128, 1, 2, 1, 1,
+      4};
   settings.kept_by_calls.words[7] = uint64_t{1} << 63;
   std::memset(&settings.overwritten_by_subroutines, 0xFF, sizeof(spillway_mask));
   Add(spillway_add_file_settings, settings);
@@ -94,11 +95,15 @@ TEST_F(CInterface, SaysAllThatAProblemCan) {
   Add(spillway_add_variable, {.spilling = SPILLWAY_SPILLING_ALWAYS});
   Add(spillway_add_block, {});
   Add(spillway_add_instruction, {});
-  Add(spillway_add_instruction, {.kind = SPILLWAY_INSTRUCTION_COPY, .repeatable = 1, .callee = 5, .has_latency = 1});
-  Add(spillway_add_instruction, {.kind = SPILLWAY_INSTRUCTION_JOIN, .conditional = 1});
-  Add(spillway_add_instruction, {.kind = SPILLWAY_INSTRUCTION_BRANCH, .bypasses_read_ports = 1});
-  Add(spillway_add_instruction, {SPILLWAY_INSTRUCTION_CALL});
-  Add(spillway_add_instruction, {SPILLWAY_INSTRUCTION_SUBROUTINE_CALL});
+  Add(spillway_add_instruction,
+      {.kind = SPILLWAY_INSTRUCTION_COPY, .repeatable = 1, .callee = 5, .has_latency = 1, .has_issue = 1, .issue = 3});
+  Add(spillway_add_instruction,
+      {.kind = SPILLWAY_INSTRUCTION_JOIN, .conditional = 1, .memory = SPILLWAY_MEMORY_UPDATE});
+  Add(spillway_add_instruction,
+      {.kind = SPILLWAY_INSTRUCTION_BRANCH, .bypasses_read_ports = 1, .memory = SPILLWAY_MEMORY_BARRIER});
+  Add(spillway_add_instruction,
+      {.kind = SPILLWAY_INSTRUCTION_CALL, .memory = SPILLWAY_MEMORY_LOAD, .address_space = 9});
+  Add(spillway_add_instruction, {.kind = SPILLWAY_INSTRUCTION_SUBROUTINE_CALL, .memory = SPILLWAY_MEMORY_STORE});
   Add(spillway_add_operand, {});
   Add(spillway_add_instruction, {SPILLWAY_INSTRUCTION_SUBROUTINE_RETURN});
   Add(spillway_add_operand, {1,

@@ -19,6 +19,7 @@ inline host::Problem ProblemWithEveryKey() {
                     range(7, 1),
                     range(0, 512),
                     {1, 4},
+                    4,
                     64,
                     128,
                     true,
@@ -33,11 +34,11 @@ inline host::Problem ProblemWithEveryKey() {
                        {.input = Input::kForActive, .spilling = Spilling::kNever, .channels = Channels::kAll},
                        {.spilling = Spilling::kAlways}};
   problem.instructions = {{},
-                          {0, InstructionKind::kCopy, true, false, false, 5, 0},
-                          {0, InstructionKind::kJoin, false, true},
-                          {0, InstructionKind::kBranch, false, false, true},
-                          {0, InstructionKind::kCall},
-                          {0, InstructionKind::kSubroutineCall},
+                          {0, InstructionKind::kCopy, true, false, false, 5, 0, 3},
+                          {.kind = InstructionKind::kJoin, .conditional = true, .memory = Memory::kUpdate},
+                          {.kind = InstructionKind::kBranch, .bypasses_read_ports = true, .memory = Memory::kBarrier},
+                          {.kind = InstructionKind::kCall, .memory = Memory::kLoad, .address_space = 9},
+                          {.kind = InstructionKind::kSubroutineCall, .memory = Memory::kStore},
                           {1, InstructionKind::kSubroutineReturn}};
   problem.operands = {
       {},

@@ -137,6 +137,7 @@ class ProblemMaker {
       settings.must_save = RegisterMask::Range(window.first + window.count - window.count / 3, window.count);
     if (random_.Percent(30)) settings.overwritten_by_subroutines = RegisterMask::Range(window.first + 1, 1);
     if (random_.Percent(60)) settings.spill_sizes = random_.OneOf<std::vector<int>>({{1}, {1, 2}, {1, 2, 4}, {3, 1}});
+    settings.widest_spill = random_.OneOf({8, 1, 3, 64});
     if (random_.Percent(20)) settings.spare_register_above_bytes = random_.OneOf({0, 16, 128});
     if (has_simd_ && random_.Percent(60)) settings.masked_spill_bytes = random_.OneOf({128, 1 << 20});
     settings.masked_spills_need_addresses = random_.Percent(30);
@@ -261,7 +262,13 @@ class ProblemMaker {
     for (; results > 0; --results) add(Result(ResultVariable()));
     Constrain();
     host::Instruction& added = problem_.instructions.back();
-    added.latency = random_.OneOf({1, 1, 1, 0, 3, 40});
+    added.latency = random_.OneOf({1, 1, 1, 0, 3, 40, 900});
+    added.issue = random_.OneOf<uint8_t>({1, 1, 0, 4, 255});
+    added.memory =
+        random_.Percent(30)
+            ? random_.OneOf({host::Memory::kLoad, host::Memory::kStore, host::Memory::kUpdate, host::Memory::kBarrier})
+            : host::Memory::kUnused;
+    added.address_space = random_.OneOf<uint8_t>({0, 1, 255});
     added.bypasses_read_ports = random_.Percent(10);
     const bool has_result =
         Count(problem_.operands) > added.first_operand && problem_.operands.back().effect == Effect::kWrite;

@@ -110,7 +110,10 @@ class AllocCommand : public Command {
     if (const absl::Status verdict = verify_ ? result.Verify() : absl::OkStatus(); !verdict.ok())
       return WrongResult(path, ": the allocation failed verification; please report this\n", verdict.message());
     SPILLWAY_ASSIGN_OR_RETURN(const std::vector<Relocation> relocations, WriteKernel(result, OutputPathOf(file)));
-    const AllocSummary summary{StemOf(file), result, relocations, time.count(), verify_};
+    AllocSummary summary{StemOf(file), result, relocations, time.count(), verify_};
+    if (!json_.empty()) {
+      SPILLWAY_ASSIGN_OR_RETURN(summary.estimated_cycles, result.EstimateCycles());
+    }
     outcome = {absl::OkStatus(), RowOf(summary), json_.empty() ? "" : SummaryJson(summary),
                debug_info_.empty() ? "" : DebugInfoJson(summary), kernel.from_visa()};
     const double rows = result.statistics().weighted_rows;

@@ -62,6 +62,7 @@ std::string SummaryJson(const AllocSummary& summary) {
                {"fill_messages", stats.fills},
                {"weighted_traffic_rows", stats.weighted_rows},
                {"weighted_traffic_messages", stats.weighted_messages},
+               {"estimated_cycles", summary.estimated_cycles},
                {"move_instructions", stats.moves},
                {"remat_instructions", stats.rematerializations},
                {"flag_and_address_spill_instructions", stats.flag_and_address_spills},

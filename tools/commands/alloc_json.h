@@ -14,6 +14,7 @@ struct AllocSummary {
   std::span<const Relocation> relocations;
   double alloc_microseconds = 0;
   bool verified = false;
+  double estimated_cycles = 0;
 };
 
 // One line.

@@ -8,6 +8,7 @@
 #include "tools/commands/commands.h"
 #include "tools/report/bound.h"
 #include "visa/analysis/bank_conflicts.h"
+#include "visa/analysis/cycles.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/support/status.h"
 
@@ -52,6 +53,7 @@ class StatsCommand : public Command {
     const regalloc::Traffic traffic = regalloc::CountTraffic(kernel, loops);
     const int conflicts = BankConflicts(kernel);
     const double weighted_conflicts = WeightedBankConflicts(kernel, loops);
+    const double cycles = EstimateCycles(kernel, loops);
     nlohmann::ordered_json json = {{"name", StemOf(file)},
                                    {"kernel", kernel.name},
                                    {"platform", kernel.target->name()},
@@ -60,15 +62,16 @@ class StatsCommand : public Command {
                                    {"fill_messages", traffic.fills},
                                    {"weighted_traffic_rows", traffic.weighted_rows},
                                    {"weighted_traffic_messages", traffic.weighted_messages},
+                                   {"estimated_cycles", cycles},
                                    {"highest_spill_end_bytes", traffic.scratch_end_bytes},
                                    {"bank_conflicts", conflicts},
                                    {"weighted_bank_conflicts", weighted_conflicts}};
     std::string text = absl::StrFormat(
         "%s\n  instructions    %d\n  spills, fills   %d, %d\n  traffic         %.0f rows in %.0f messages, weighted by "
         "loop depth\n"
-        "  bank conflicts  %d, weighted %.0f\n",
+        "  bank conflicts  %d, weighted %.0f\n  cycles          %.0f, estimated\n",
         StemOf(file), kernel.instructions.size(), traffic.spills, traffic.fills, traffic.weighted_rows,
-        traffic.weighted_messages, conflicts, weighted_conflicts);
+        traffic.weighted_messages, conflicts, weighted_conflicts, cycles);
     if (!input_.empty()) {
       options.target = kernel.target;
       options.grf_count = kernel.grf_count;

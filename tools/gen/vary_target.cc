@@ -3,6 +3,7 @@
 
 #include "tools/gen/machines.h"
 #include "visa/support/strings.h"
+#include "visa/target/target_keys.h"
 
 namespace spillway::gen {
 namespace {
@@ -71,6 +72,7 @@ class TargetVariation {
     if (Sometimes()) rules.result_grfs = random_.Between(1, rules.argument_grfs);
     if (Sometimes()) rules.stack_unit_bytes = rules.stack_unit_bytes == 1 ? 16 : 1;
     if (Sometimes()) rules.assembler_platform = random_.OneOf({"", "12p1", "12p71", "12p72", "xe2"});
+    if (Sometimes()) ForEachKey(rules.latencies, [this](auto, int& cycles) { cycles = random_.OneOf({0, 1, 7, 255}); });
     if (Sometimes()) target_.generation = "another";
   }
 
@@ -107,6 +109,7 @@ class TargetVariation {
     }
     for (TransferDescription& transfer : target_.transfers) {
       if (random_.Percent(5)) transfer.cost = random_.OneOf({0, 1, 3, 100, 1 << 20});
+      if (random_.Percent(5)) transfer.latency = random_.OneOf({0, 1, 30, 1 << 16});
     }
   }
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "absl/container/btree_map.h"
-#include "regalloc/driver/traffic.h"
 #include "visa/ir/footprint.h"
 #include "visa/sim/run.h"
 #include "visa/support/status.h"
@@ -128,7 +127,7 @@ absl::StatusOr<RunTraffic> MeasureRun(const visa::Kernel& input, const visa::Ker
         trace.Note(input.instructions[id], thread.active_channels());
       },
       [&](visa::InstId id, const visa::ThreadView&) {
-        traffic.moved_rows += regalloc::SpillRowsOf(allocated.instructions[id]);
+        traffic.moved_rows += SpillRowsOf(allocated.instructions[id]);
       }));
   traffic.bound_rows = trace.BoundRows();
   return traffic;

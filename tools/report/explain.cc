@@ -132,7 +132,7 @@ class Explainer {
       SpillCode& code = loop.valid() ? facts_.loops[loop.index()].code : facts_.outside_loops;
       for (const InstId id : output.blocks[block].instructions) {
         const visa::Instruction& inst = output.instructions[id];
-        const int rows = regalloc::SpillRowsOf(inst);
+        const int rows = SpillRowsOf(inst);
         if (rows == 0) continue;
         ++(inst.dst_rows != 0 ? code.fills : code.spills);
         code.traffic_rows += rows * loops_.WeightOf(block);
@@ -219,10 +219,6 @@ Explanation Totals(const Subject& subject, const regalloc::AllocStats& stats) {
 }
 
 }  // namespace
-
-int ThreadsPerEu(const visa::Target& target, int grf_count) {
-  return target.description().modes[target.ModeOf(grf_count).value_or(0)].threads;
-}
 
 absl::StatusOr<Explained> Explain(const Subject& subject, int budget) {
   Explained result;

@@ -16,6 +16,4 @@ struct Explained {
 // `budget` is that of AllocOptions.
 absl::StatusOr<Explained> Explain(const Subject& subject, int budget);
 
-int ThreadsPerEu(const visa::Target& target, int grf_count);
-
 }  // namespace spillway::tools

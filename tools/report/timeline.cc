@@ -77,7 +77,7 @@ class TimelineBuilder {
   // Inserted code names only registers and scratch.
   std::vector<visa::VarId> ServedBy(const visa::Instruction& inst, visa::InstId next) {
     std::vector<visa::VarId> served;
-    for (int row = 0; row < regalloc::SpillRowsOf(inst); ++row) {
+    for (int row = 0; row < SpillRowsOf(inst); ++row) {
       AddOwnersOfRow(inst.scratch_offset / input_.grf_bytes() + row, inst.origin, served);
     }
     if (inst.role == visa::Role::kMove || inst.role == visa::Role::kRemat) {

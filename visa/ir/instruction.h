@@ -195,6 +195,12 @@ inline std::span<const Operand> Instruction::sources() const {
   return {operands.data(), count};
 }
 
+// The GRFs that an instruction moves to or from scratch memory for the allocator.
+inline int SpillRowsOf(const Instruction& inst) {
+  if (IsScratchIntrinsic(inst.opcode)) return inst.src0_rows + inst.dst_rows;
+  return IsSend(inst.opcode) && inst.inserted() ? inst.src1_rows + inst.dst_rows : 0;
+}
+
 // `(W) opcode (exec_size) dst src0 src1`, the shape of nearly all code that passes insert.
 Instruction MakeNoMask(Opcode opcode, int exec_size, const Operand& dst, const Operand& src0,
                        const Operand& src1 = Operand());

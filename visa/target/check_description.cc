@@ -5,6 +5,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "visa/support/bit_set.h"
 #include "visa/support/status.h"
+#include "visa/target/target_keys.h"
 
 namespace spillway::visa {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 constexpr int kMaxBanks = 255;
 constexpr int kMaxEntries = 4096;
 constexpr int kMaxSize = 1 << 20;
+constexpr int kLongestLatency = 1 << 16;
 
 bool Within(int value, int low, int high) { return value >= low && value <= high; }
 
@@ -98,6 +100,8 @@ absl::Status CheckTransfer(const TransferDescription& transfer, const TargetDesc
     return BadInput("the transfer from '", transfer.from, "' to '", transfer.to, "' names an unknown bank");
   }
   if (!Within(transfer.cost, 0, kMaxSize)) return BadInput("the transfer from ", transfer.from, " has a bad cost");
+  if (!Within(transfer.latency, 0, kLongestLatency))
+    return BadInput("the transfer from ", transfer.from, " must have a latency from 0 to ", kLongestLatency, " cycles");
   const auto same_route = [&](const TransferDescription& other) {
     return other.from == transfer.from && other.to == transfer.to;
   };
@@ -136,7 +140,18 @@ absl::Status CheckRoutes(const Target& target) {
   return absl::OkStatus();
 }
 
+absl::Status CheckLatencies(const Latencies& latencies) {
+  absl::Status status;
+  ForEachKey(latencies, [&](std::string_view key, int cycles) {
+    if (!Within(cycles, 0, kLongestLatency))
+      status = BadInput("'", key, "' must be from 0 to ", kLongestLatency, " cycles");
+  });
+  if (!Within(latencies.message_issue, 0, UINT8_MAX)) return BadInput("'message_issue' must be from 0 to 255 cycles");
+  return status;
+}
+
 absl::Status CheckRules(const IntelRules& rules) {
+  SPILLWAY_RETURN_IF_ERROR(CheckLatencies(rules.latencies));
   if (rules.messages.empty()) return BadInput("'messages' needs at least one spill message");
   if (!Within(rules.max_scratch_bytes, 0, 1 << 26)) return BadInput("'max_scratch_bytes' must be from 0 to 64 MB");
   if (!Within(rules.eot_grfs, 0, 32)) return BadInput("'eot_grfs' must be from 0 to 32");

@@ -21,6 +21,11 @@ struct Timing {
   uint8_t address_space = 0;
 };
 
+// A spill or a fill keeps its order only with those of its slot, which the caller names as units.
+constexpr Timing TimingOfSpill(int latency, uint8_t issue, bool fills) {
+  return {latency, issue, fills ? Memory::kLoad : Memory::kNone, UINT8_MAX};
+}
+
 // While a thread waits, about half the others of its execution unit have work, so it feels only a part of a latency.
 constexpr int FeltLatency(int latency, int threads) {
   constexpr int kLongest = 255;

@@ -100,4 +100,8 @@ inline constexpr std::string_view kMemoryBank = "memory";
 
 std::string_view NameOf(Message message);
 
+inline int ThreadsPerEu(const Target& target, int grf_count) {
+  return target.description().modes[target.ModeOf(grf_count).value_or(0)].threads;
+}
+
 }  // namespace spillway::visa

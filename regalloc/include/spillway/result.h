@@ -170,6 +170,10 @@ class Result {
   // The GRF that is kept for the header or the address of spill messages, if they need one.
   std::optional<int> spill_header_grf() const;
 
+  // The cycles of one thread, if each block were scheduled on these registers and ran as often as its frequency says.
+  // It is a static estimate, and takes about a tenth as long as allocation.
+  absl::StatusOr<double> EstimateCycles() const;
+
   std::vector<Instruction> Instructions() const;
   std::vector<Block> Blocks() const;
   // Empty for a variable that never holds a value, and without Options::record_locations.

@@ -77,6 +77,13 @@ enum {
   SPILLWAY_INSTRUCTION_SUBROUTINE_CALL,
   SPILLWAY_INSTRUCTION_SUBROUTINE_RETURN
 };
+enum {
+  SPILLWAY_MEMORY_UNUSED,
+  SPILLWAY_MEMORY_LOAD,
+  SPILLWAY_MEMORY_STORE,
+  SPILLWAY_MEMORY_UPDATE,
+  SPILLWAY_MEMORY_BARRIER
+};
 
 // Register r is bit r % 64 of word r / 64. This struct never grows.
 typedef struct spillway_mask {
@@ -98,6 +105,7 @@ typedef struct spillway_file_settings {
   int32_t has_spare_register_above_bytes, spare_register_above_bytes;
   int32_t masked_spill_bytes, masked_spills_need_addresses;
   int32_t register_bytes, counts_bits;
+  int32_t has_widest_spill, widest_spill;
 } spillway_file_settings;
 
 typedef struct spillway_block {
@@ -122,6 +130,8 @@ typedef struct spillway_instruction {
   int32_t repeatable, conditional, bypasses_read_ports;
   int32_t callee;  // 0 for none
   int32_t has_latency, latency;
+  int32_t has_issue, issue;
+  int32_t memory, address_space;  // SPILLWAY_MEMORY_*, and a number of the host's choice
 } spillway_instruction;
 
 typedef struct spillway_operand {
