@@ -20,13 +20,20 @@ class FreeTimes {
     if (slice > latest_ - kSlices) At(slice).SetRun(first, rows);
   }
 
-  // Keeps the starts of `rows` registers that are free by the cycle, or failing that those that are free first.
-  void KeepFreeBy(int cycle, int rows, RegisterSet& starts) const {
-    const int first = std::max(oldest(), SliceOf(cycle) + 1);
+  // Those that are not yet free in the cycle.
+  RegisterSet HeldAt(int cycle) const {
     RegisterSet held;
-    for (int slice = first; slice <= latest_; ++slice) held |= At(slice);
-    if (Keep(held, rows, starts)) return;
-    for (int slice = latest_; slice >= first && (At(slice).None() || Keep(At(slice), rows, starts));) --slice;
+    for (int slice = FirstAfter(cycle); slice <= latest_; ++slice) held |= At(slice);
+    return held;
+  }
+
+  // Keeps the starts of `rows` registers that are free by the cycle, or failing that those that are free first. Returns
+  // the cycle by which they are.
+  int KeepFreeBy(int cycle, int rows, RegisterSet& starts) const {
+    if (Keep(HeldAt(cycle), rows, starts)) return cycle;
+    int slice = latest_;
+    while (slice >= FirstAfter(cycle) && (At(slice).None() || Keep(At(slice), rows, starts))) --slice;
+    return slice << kSliceCyclesLog2;
   }
 
   // Of starts that KeepFreeBy has left, keeps those that became free last.
@@ -49,6 +56,7 @@ class FreeTimes {
     if (left.Any()) starts = left;
     return left.Any();
   }
+  int FirstAfter(int cycle) const { return std::max(oldest(), SliceOf(cycle) + 1); }
   int oldest() const { return std::max(0, latest_ - kSlices + 1); }
   RegisterSet& At(int slice) { return slices_[slice & (kSlices - 1)]; }
   const RegisterSet& At(int slice) const { return slices_[slice & (kSlices - 1)]; }

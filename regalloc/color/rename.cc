@@ -17,6 +17,8 @@ using spill::Segment;
 constexpr int kClearTicks = 32;
 // A convoy keeps rows for a member that begins at most so many ticks later.
 constexpr int kLongestPromise = 200;
+// The cycles by which a web may be late for the sake of its convoy.
+constexpr int kLongestWait = 48;
 
 class Renamer {
  public:
@@ -172,6 +174,11 @@ class Renamer {
     const auto own = std::ranges::find(members, web, &Convoys::Member::web);
     starts &= (~held).RunStarts(webs_[web].rows);
     if (starts.None()) return;
+    // A wider message does not make up for a long wait.
+    RegisterSet earliest = starts;
+    const int deadline = scoreboard_.free_times().KeepFreeBy(wanted, webs_[web].rows, earliest) + kLongestWait;
+    const RegisterSet late = scoreboard_.free_times().HeldAt(deadline);
+    starts.Prefer((~late).RunStarts(webs_[web].rows));
     const auto joins = [&](const Convoys::Member& member) {
       const State& state = states_[member.web];
       const int rows = webs_[member.web].rows;
@@ -181,7 +188,7 @@ class Renamer {
         fits = RegisterSet::Range(start, start + 1);
       } else if (state.promised < 0 && webs_[member.web].hull.begin - now <= kLongestPromise) {
         fits = StartsOf(member.web) &
-               (~(held | board_.occupancy().TakenIn({now, webs_[member.web].hull.begin}))).RunStarts(rows);
+               (~(held | late | board_.occupancy().TakenIn({now, webs_[member.web].hull.begin}))).RunStarts(rows);
       }
       fits = fits.ShiftedDown(member.row - own->row) & starts;
       if (fits.Any()) starts = fits;

@@ -24,7 +24,7 @@ constexpr int kSharingMargin = 4;
 constexpr int kLongConstantTicks = 40;
 // Packing scalars among the inputs saves a row or two, which only matters this close to fitting.
 constexpr int kNearlyFits = 4;
-// Another colouring order is tried if fragmentation added more than this share to the planned fills.
+// Another plan and colouring order are tried if fragmentation added more than this share to the planned fills.
 constexpr double kToleratedFragmentation = 0.05;
 // What a row of traffic costs other threads, beyond the stalls of its own.
 constexpr double kCyclesOfRow = 0.5;
@@ -99,7 +99,7 @@ std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, cons
   std::vector<Attempt> attempts;
   if (linear_ || !space().bank.spills_to_memory) return attempts;
   if (outcome.filled_rows > (1 + kToleratedFragmentation) * outcome.planned_rows)
-    attempts.push_back({first.registers, Order::kGlobalsFirst});
+    attempts.push_back({.registers = first.registers, .order = Order::kGlobalsFirst, .slack_rows = 1});
   // With fewer callee-save registers, moves and rematerialisation may do what saves did.
   const RegisterSet costly = first.registers.pool & first.registers.cost_a_save;
   if (costly.None()) return attempts;
@@ -133,7 +133,7 @@ absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
   for (const Attempt& attempt : AlternativesTo(first, best)) {
     // Every board refers to `current`, so the best one is only valid again once its colouring is back there.
     std::swap(work_.current, work_.best);
-    if (absl::StatusOr<Outcome> other = Try(attempt); other.ok() && other->rows < best.rows) {
+    if (absl::StatusOr<Outcome> other = Try(attempt); other.ok() && other->cost < best.cost) {
       best = *std::move(other);
     } else {
       std::swap(work_.current, work_.best);
@@ -170,7 +170,9 @@ absl::StatusOr<Spiller::Outcome> Spiller::PlanAndColor(const Attempt& attempt) {
   }
   work_.links.Build(pieces);
   spill::EvictionCosts costs(program, values, &remat_, pieces, work_.links);
-  const spill::Capacity capacity = attempt.registers.capacity();
+  spill::Capacity capacity = attempt.registers.capacity();
+  capacity.rows -= attempt.slack_rows;
+  capacity.rows_across_stack_call = std::min(capacity.rows, capacity.rows_across_stack_call);
   spill::PlanEvictions(program, values, in_.calls, work_.links, {capacity, !linear_}, costs, pieces, work_.pressure);
   if (!linear_ && space().bank.spills_to_memory && !in_.forces) {
     spill::Pressure wanted;
@@ -219,17 +221,17 @@ void Spiller::Weigh(const Attempt& attempt, Outcome& outcome) const {
     if (transfer.kind == spill::TransferKind::kFill) outcome.filled_rows += rows;
     if (transfer.kind == spill::TransferKind::kStore) outcome.rows += rows;
   }
-  outcome.rows += outcome.filled_rows;
+  outcome.cost = outcome.rows += outcome.filled_rows;
   if (attempt.registers.cost_a_save.None()) return;
   RegisterSet used;
   for (const spill::Piece& piece : work_.current.pieces.pieces) {
     if (piece.resident()) used |= RegisterSet::Range(piece.reg, piece.reg + work_.values.cell(piece.cell).rows);
   }
   const int saved = (used & attempt.registers.cost_a_save).Count();
-  outcome.rows += 2 * saved * in_.program.WeightAt(0);
+  outcome.cost = outcome.rows += 2 * saved * in_.program.WeightAt(0);
   if (linear_) return;
   RenameWebs(*outcome.board, work_.current.webs, work_.timetable, outcome.transfers);
-  outcome.rows = kCyclesOfRow * outcome.rows + EstimateCycles(*outcome.board, outcome.transfers);
+  outcome.cost = kCyclesOfRow * outcome.rows + EstimateCycles(*outcome.board, outcome.transfers);
 }
 
 }  // namespace spillway::regalloc

@@ -41,6 +41,7 @@ class Spiller {
     int joined_steps = 0;
     bool fixed_at_top = false;
     bool subroutines_take_all = false;
+    int slack_rows = 0;  // that the plan leaves free for colouring
   };
   struct Outcome {
     std::unique_ptr<Board> board;
@@ -48,6 +49,7 @@ class Spiller {
     double planned_rows = 0;  // of fills, before colouring
     double filled_rows = 0;
     double rows = 0;  // with stores and callee-saves
+    double cost = 0;  // its rows, or in a function that may save registers, its cycles
   };
 
   const spill::RowSpace& space() const { return work_.values.space(); }

@@ -30,10 +30,10 @@ Timing TimingOfMessage(const Instruction& inst, const Latencies& latencies) {
   if (IsScratchIntrinsic(inst.opcode))
     return {latencies.data_port, issue, inst.opcode == Opcode::kFill ? Memory::kLoad : Memory::kStore};
   const SharedFunction unit = inst.shared_function();
-  const Memory memory = unit == SharedFunction::kGtwy || IsFence(inst) ? Memory::kBarrier
-                        : inst.dst_rows == 0                           ? Memory::kStore
-                        : inst.src1_rows == 0                          ? Memory::kLoad
-                                                                       : Memory::kUpdate;
+  const Memory memory = unit == SharedFunction::kGtwy || IsFence(inst)         ? Memory::kBarrier
+                        : inst.dst_rows == 0                                   ? Memory::kStore
+                        : inst.src1_rows == 0 || unit == SharedFunction::kSmpl ? Memory::kLoad
+                                                                               : Memory::kUpdate;
   return {LatencyOf(unit, latencies), issue, memory, unit == SharedFunction::kSlm ? kSharedLocal : kGlobal};
 }
 
