@@ -56,8 +56,10 @@ Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   bool placed_by_rule = false;
   const spill::Root& root = board.input().values.RootOf(pieces[node.pieces.front()].cell);
   bool pinned = root.homed;
+  int ticks = 0;
   for (const PieceId id : node.pieces) {
     pinned |= pieces[id].pinned;
+    ticks += pieces[id].ticks.length();
     if (!node.Has(Constraint::Kind::kWithin)) continue;
     for (const Constraint& rule : board.ConstraintsOf(id))
       placed_by_rule |= rule.kind == Constraint::Kind::kWithin && rule.low == rule.high;
@@ -66,7 +68,7 @@ Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   // Only an operand with a range of registers has less choice.
   if (order == Order::kPinnedFirst && node.Has(Constraint::Kind::kWithin) && !placed_by_rule)
     return {Tier::kRangedFirst};
-  if (order == Order::kPinnedFirst && root.pinned) return {Tier::kPinnedFirst};
+  if (order == Order::kPinnedFirst && root.pinned) return {Tier::kPinnedFirst, false, node.rows, false, -ticks};
   if (placed_by_rule || pinned)
     return {placed_by_rule ? Tier::kFixed
             : root.pinned  ? Tier::kPinned

@@ -19,7 +19,7 @@ enum class Order : uint8_t {
   kGlobalsFirst,
   // Local webs are left out, for ColorLocalWebs.
   kGlobalsOnly,
-  // As kWidestFirst, but pinned variables come even before the fixed.
+  // As kWidestFirst, but pinned variables come even before the fixed, those that live longest first.
   kPinnedFirst,
   // A linear scan.
   kByStart,

@@ -165,8 +165,8 @@ TEST(Logging, DecisionsComeOnlyWhenAskedFor) {
     return log;
   };
   EXPECT_THAT(log_at(LogLevel::kPhases),
-              ::testing::AllOf(HasSubstr("peak pressure"), ::testing::Not(HasSubstr("fill 32"))));
-  EXPECT_THAT(log_at(LogLevel::kDecisions), HasSubstr("fill 32 bytes"));
+              ::testing::AllOf(HasSubstr("peak pressure"), ::testing::Not(HasSubstr("bytes at register"))));
+  EXPECT_THAT(log_at(LogLevel::kDecisions), HasSubstr("spill 32 bytes at register"));
 }
 
 }  // namespace

@@ -119,7 +119,7 @@ TEST(Hazard, MaskedStoreThenNoMaskRead) {
 
 TEST(Hazard, MaskedWriteIsNoKill) {
   const Hazard hazard("07_masked_write_is_no_kill", "", {.budget = 8});
-  EXPECT_THAT(hazard.Outline(), ContainsRegex("@1 spill .*fill .*@2 .*@3"));
+  EXPECT_THAT(hazard.Outline(), ContainsRegex("@1 [. ]*spill .*fill .*@2 .*@3"));
 }
 
 TEST(Hazard, RematUnderNarrowerMask) {
@@ -173,7 +173,7 @@ TEST(Hazard, OddSizedTargets) {
 
 TEST(Hazard, AddressedPayload) {
   const Hazard hazard("15_addressed_payload", "V NEXT");
-  EXPECT_THAT(hazard.Outline(), ContainsRegex("fill [. ]*@1 spill @2 spill"));
+  EXPECT_THAT(hazard.Outline(), ContainsRegex("fill [. ]*@1 spill (fill )?@2 spill"));
   EXPECT_EQ(hazard.SpillAfter(1).src(1).offset, hazard.HomeOf("V"));
 }
 
@@ -212,7 +212,7 @@ TEST(Hazard, FillAcrossMaskedStore) {
 
 TEST(Hazard, WriteBackAfterLoop) {
   const Hazard split("22_write_back_after_loop", "", {.budget = 8});
-  EXPECT_THAT(split.Outline(), ContainsRegex(R"(@1 spill .*fill .*\| @2 [. ]*\| \. (spill )?@3 .*fill .*@4)"));
+  EXPECT_THAT(split.Outline(), ContainsRegex(R"(@1 [. ]*spill .*fill .*\| @2 [. ]*\| \. (spill )?@3 .*fill .*@4)"));
   EXPECT_THAT(Hazard("22_write_back_after_loop", "V").Outline(), ContainsRegex(R"(fill @2 spill [. ]*\| \. fill @3)"));
 }
 
@@ -224,7 +224,7 @@ TEST(Hazard, ConstantAtFullPressure) {
 
 TEST(Hazard, RematIgnoresWrites) {
   const std::string outline = Hazard("24_remat_ignores_writes", "", {.budget = 8}).Outline();
-  EXPECT_THAT(outline, ContainsRegex("@1 .*spill .*@2 spill .*fill .*@3 .*@4"));
+  EXPECT_THAT(outline, ContainsRegex("@1 .*spill .*@2 [. ]*spill .*fill .*@3 .*@4"));
   EXPECT_THAT(outline, Not(HasSubstr("remat")));
 }
 

@@ -56,6 +56,8 @@ TEST_F(Cli, JsonOnStandardOutputIsAlone) {
   ASSERT_EQ(Shell("spillsim alloc a.g4 -o - | spillsim stats - --json -"), 0);
   const nlohmann::json stats = nlohmann::json::parse(File("stdout"));
   EXPECT_EQ(stats["weighted_traffic_rows"], first["weighted_traffic_rows"]);
+  EXPECT_EQ(stats["estimated_cycles"], first["estimated_cycles"]);
+  EXPECT_GT(stats["estimated_cycles"], stats["output_instructions"]);
   EXPECT_TRUE(stats["weighted_bank_conflicts"].is_number());
 }
 

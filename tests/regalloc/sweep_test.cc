@@ -4,6 +4,7 @@
 
 #include "regalloc/driver/verify.h"
 #include "tests/support/kernels.h"
+#include "tools/cli/inputs.h"
 #include "tools/stress/stress.h"
 #include "visa/support/strings.h"
 #include "visa/text/printer.h"
@@ -60,6 +61,17 @@ void VerifyFolder(const std::filesystem::path& folder, const regalloc::AllocOpti
 class Sweep : public ::testing::TestWithParam<SweepMode> {};
 
 TEST_P(Sweep, OwnKernels) { VerifyFolder(SourcePath("tests/kernels/own"), GetParam().options); }
+
+TEST(CommonSweep, KernelsVerifyWithAllRegistersAndWithFew) {
+  const std::vector<std::filesystem::path> files = FilesIn(SourcePath("tests/kernels/common"), ".visaasm");
+  ASSERT_EQ(files.size(), 12);
+  for (const auto& path : files) {
+    const visa::Kernel kernel = Must(tools::LoadKernel(path.string(), {}));
+    EXPECT_LE(AllocateVerified(kernel).stats.traffic.weighted_rows,
+              AllocateVerified(kernel, {.budget = 72}).stats.traffic.weighted_rows)
+        << path;
+  }
+}
 
 TEST_P(Sweep, Corpus) {
   REQUIRE_SHARED();

@@ -115,11 +115,11 @@ TEST(Repair, NamesAnInstructionWhoseOperandsDoNotFit) {
 
 TEST(Banks, AClassGivesItsAlignment) {
   for (const int alignment : {1, 2, 4}) {
-    SmallProblem small(256);
+    SmallProblem small(alignment + 2);
     small.machine = Edited("GFX10", [&](visa::TargetDescription& machine) {
       std::ranges::find(machine.classes, "VReg_64", &visa::ClassDescription::name)->alignment = alignment;
     });
-    small.problem.files[0].reserved = host::RegisterMask::Range(0, 1);
+    small.problem.files[0].reserved.words[0] |= 1;
     small.Declare('w', "VReg_64");
     small.Add("w= =w");
     EXPECT_EQ(small.RegisterOf(small.Allocate(), 0), alignment);

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Compare spillsim's spill traffic and allocation time with Intel's allocator.
+"""Compare spillsim's cycles, spill traffic and allocation time with Intel's allocator.
 
 The project's own kernels run beside Debian's GenX_IR. If the reference corpus is beside the checkout, its kernels are
-compared with the figures recorded for them, and with the lower bound of one simulated run.
+compared with the figures recorded for them, and with the optimum of the eviction problem.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import csv
 import json
 import math
 import re
+import statistics
 import subprocess
 import tarfile
 import tempfile
@@ -17,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from optimum import least_rows
 from plot import Point, scatter
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -24,6 +26,7 @@ OWN = ROOT / "tests/kernels/own"
 CORPUS = ROOT.parent / "shared/corpus"
 FLOOR = 0.05  # keeps a kernel with no traffic from sending a geometric mean to zero
 RUNS = 3
+SOLVER_SECONDS = 30
 
 
 @dataclass
@@ -82,44 +85,54 @@ def compare_own(program: Path) -> None:
         print(f"{row['name']:34} {cells[0]:>15} {cells[1]:>15} {cells[2]:>17}")
 
 
-def report_bound(program: Path, rows: list[dict[str, str]], folder: Path) -> None:
-    with tarfile.open(CORPUS / "igc.tar.xz") as archive:
-        archive.extractall(folder)
-    runs = []
+def spread(ratios: list[float]) -> str:
+    return f"mean {geomean(ratios):.3f}, median {statistics.median(ratios):.3f}, worst {max(ratios):.2f}"
+
+
+def report_optimum(program: Path, rows: list[dict[str, str]], ours: dict[str, dict[str, Any]], folder: Path) -> None:
+    solved = []
     for row in rows:
-        source = CORPUS / f"kernels/{row['name']}.g4"
-        ours = spillsim(program, "stats", folder / f"{row['name']}.g4", "--input", source)
-        try:
-            theirs = spillsim(program, "stats", folder / f"igc/{row['name']}.g4", "--input", source)
-        except subprocess.CalledProcessError:
-            continue  # the simulator rejects that output
-        runs.append((ours["run_traffic_rows"], theirs["run_traffic_rows"], ours["run_bound_rows"], row["name"]))
-    bounded = [run for run in runs if run[2] >= 1]
-    print(f"\nOne run against its lower bound, on the {len(bounded)} of {len(runs)} kernels whose bound is a row or more:")
-    print(f"  ours {geomean([run[0] / run[2] for run in bounded]):.2f}, IGC {geomean([run[1] / run[2] for run in bounded]):.2f}")
-    for ours_rows, igc_rows, bound, name in sorted(runs, key=lambda run: float(run[2] - run[0]))[:5]:
-        print(f"  most left: {name}: ours {ours_rows:.0f}, IGC {igc_rows:.0f}, bound {bound:.0f}")
+        subprocess.run([program, "problem", CORPUS / f"kernels/{row['name']}.g4", "-o", folder / "problem.json"], check=True)
+        least = least_rows(json.loads((folder / "problem.json").read_text()), SOLVER_SECONDS)
+        if least is not None:
+            solved.append((ours[row["name"]]["weighted_traffic_rows"], int(row["rows"]), least, row["name"]))
+    biting = [each for each in solved if each[2] >= 1]
+    print(f"\nThe optimum is found for {len(solved)} of {len(rows)} kernels, and is a row or more for {len(biting)}. Against it:")
+    print(f"  ours: {spread([max(FLOOR, each[0] / each[2]) for each in biting])}; below it on {sum(each[0] < each[2] for each in biting)}")
+    print(f"  IGC:  {spread([each[1] / each[2] for each in biting])}")
+    for ours_rows, igc_rows, least, name in sorted(solved, key=lambda each: float(each[2] - each[0]))[:5]:
+        print(f"  most left: {name}: ours {ours_rows:.0f}, IGC {igc_rows}, optimum {least:.0f}")
+
+
+def report_group(program: Path, members: list[dict[str, str]], ours: dict[str, dict[str, Any]], folder: Path) -> None:
+    cycles, conflicts = [], []
+    for row in members:
+        mine, theirs = (spillsim(program, "stats", each / f"{row['name']}.g4") for each in (folder, folder / "igc"))
+        cycles.append(mine["estimated_cycles"] / theirs["estimated_cycles"])
+        conflicts.append((mine["weighted_bank_conflicts"] + 1) / (theirs["weighted_bank_conflicts"] + 1))
+    print(f"  {'estimated_cycles':28}{spread(cycles)}\n  {'weighted_bank_conflicts':28}{spread(conflicts)}")
+    # Every function moves one row for its frame descriptor.
+    moving = [row for row in members if int(row["rows"]) > (row["group"] == "calls")]
+    keys = {"rows": "weighted_traffic_rows", "messages": "weighted_traffic_messages", "scratch_bytes": "scratch_bytes_per_thread"}
+    for column, key in keys.items() if moving else ():
+        print(f"  {key:28}{spread([max(FLOOR, ours[row['name']][key] / max(1, int(row[column]))) for row in moving])}")
+    for row in members:
+        if ours[row["name"]]["weighted_traffic_rows"] > int(row["rows"]):
+            print(f"  more rows: {row['name']}: ours {ours[row['name']]['weighted_traffic_rows']:.0f}, IGC {row['rows']}")
 
 
 def compare_corpus(program: Path, plot: Path | None) -> None:
     rows = read_table(CORPUS / "igc.tsv")
     points = []
-    print(f"\n{'corpus, ours / IGC':20} {'rows':>6} {'messages':>9} {'scratch':>8} {'worse':>6}")
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, tarfile.open(CORPUS / "igc.tar.xz") as archive:
+        archive.extractall(name)
         ours = {row["name"]: spillsim(program, "alloc", CORPUS / f"kernels/{row['name']}.g4", "--out-dir", name) for row in rows}
         for group in ("spills", "calls", "fits"):
             members = [row for row in rows if row["group"] == group]
-            # Every function moves one row for its frame descriptor.
-            moving = [row for row in members if int(row["rows"]) > (group == "calls")]
-            keys = {"rows": "weighted_traffic_rows", "messages": "weighted_traffic_messages", "scratch_bytes": "scratch_bytes_per_thread"}
-            means = [
-                f"{geomean([max(FLOOR, ours[row['name']][key] / max(1, int(row[column]))) for row in moving]):.3f}" if moving else "-"
-                for column, key in keys.items()
-            ]
-            worse = sum(ours[row["name"]]["weighted_traffic_rows"] > int(row["rows"]) for row in members)
-            print(f"{group:20} {means[0]:>6} {means[1]:>9} {means[2]:>8} {worse:>6}")
+            print(f"\n{group}, ours / IGC")
+            report_group(program, members, ours, Path(name))
             points += [Point(row["name"], group, int(row["rows"]), ours[row["name"]]["weighted_traffic_rows"]) for row in members]
-        report_bound(program, [row for row in rows if row["group"] == "spills"], Path(name))
+        report_optimum(program, [row for row in rows if row["group"] == "spills"], ours, Path(name))
     if plot:
         plot.write_text(scatter(points))
 

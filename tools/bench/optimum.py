@@ -104,7 +104,7 @@ class Code:
         return -1 if "fixed_byte" in variable else self.root_of(index), base + offset, base + end
 
     def cut_parts(self) -> None:
-        cuts = defaultdict(set)
+        cuts: dict[int, set[int]] = defaultdict(set)
         whole = [{"variable": index} for index in range(len(self.problem["variables"]))]
         for root, begin, end in filter(None, map(self.bytes_of, self.problem["operands"] + whole)):
             cuts[root] |= {begin, end}
