@@ -104,6 +104,9 @@ absl::Status CheckSlots(const Values& values, const Pieces& pieces, const Transf
     if (!transfer.uses_stay()) continue;
     if (!std::ranges::binary_search(transfers.stays, pieces[PieceOf(pieces, transfer)].cell, {}, &Stay::cell))
       return Broken("a store or a fill in step ", transfer.step, " has no place in scratch");
+    const Segment ticks = transfers.StayOf(pieces[PieceOf(pieces, transfer)].cell).ticks;
+    if (!ticks.Covers(ReadTick(transfer.step) - 1))
+      return Broken("a store or a fill in step ", transfer.step, " comes when its slot may be another's");
   }
   std::vector<Holding> holdings;
   for (const Stay& stay : transfers.stays)

@@ -304,6 +304,9 @@ class ConstraintCheck {
         (extended.file != File::kAddress || !in_place)) {
       return Breach("must have its extended descriptor in a0.2");
     }
+    if (split && inst_->exec_size > 1 && InGrf(Port::kSrc0) && InGrf(Port::kSrc1) &&
+        Intersect(FootprintAt(Port::kSrc0), FootprintAt(Port::kSrc1)) && !OverlapsInInput(Port::kSrc0, Port::kSrc1))
+      return Object(Verdict::kNotProved, output_, *inst_, "has two payloads that overlap");
     for (const Port port : {Port::kSrc0, Port::kSrc1}) {
       if (inst_->end_of_thread && rules_.eot_grfs != 0 && InGrf(port) &&
           FirstRow(port) < input_.grf_count - rules_.eot_grfs) {

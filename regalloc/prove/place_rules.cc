@@ -155,7 +155,8 @@ class PlaceRules {
     const bool share_row = a.first_register - shift <= b.last_register && b.first_register <= a.last_register - shift;
     if (HaveOneOwner(a, b) && share_row && !AreOneStorage(a, b))
       return WrongResult("variable ", a.variable(), " is in two places");
-    if (!IsWrite(*a.operand) || !a.Meets(b) || AreOneStorage(a, b) || (!IsWrite(*b.operand) && MayOverlap(a, b)))
+    if (!a.Meets(b) || AreOneStorage(a, b)) return absl::OkStatus();
+    if (IsWrite(*a.operand) != IsWrite(*b.operand) && (IsWrite(*b.operand) || MayOverlap(a, b)))
       return absl::OkStatus();
     return WrongResult("variable ", a.variable(), " overlaps variable ", b.variable());
   }

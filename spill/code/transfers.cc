@@ -90,6 +90,11 @@ class TransferFinder {
       Segment& hull = hulls[piece.cell];
       hull = {std::min(hull.begin, piece.ticks.begin), std::max(hull.end, piece.ticks.end)};
     }
+    // A source that gives its register to the result ends a tick before the fill that follows.
+    for (const LinkId id : fills) {
+      int& end = hulls[pieces_[pieces_.links[id].to].cell].end;
+      end = std::max(end, ReadTick(pieces_.links[id].step));
+    }
     for (const CellId cell : values_.cells()) {
       if (hulls[cell].end != 0) out_.stays.push_back({cell, hulls[cell]});
     }

@@ -32,6 +32,12 @@ bool TouchesExtendedDescriptor(const Instruction& inst, int grf_bytes) {
   });
 }
 
+bool IsOutputInExtendedDescriptor(const visa::Variable& variable) {
+  return variable.output && variable.file == visa::File::kAddress && variable.placed() &&
+         variable.location < Abi::kExtendedDescriptorByte + 4 &&
+         variable.location + variable.size_bytes > Abi::kExtendedDescriptorByte;
+}
+
 class Expander {
  public:
   Expander(const ScratchAccess& scratch, int r0_copy, DescriptorLives descriptor_lives, visa::Kernel& kernel)
@@ -54,7 +60,6 @@ class Expander {
   Operand Header(int byte) const { return GrfAt(scratch_.header.value_or(0) * row_bytes_ + byte); }
 
   absl::Status Survey() {
-    bool uses_a0 = false;
     for (const Instruction& inst : kernel_.instructions) {
       if (IsScratchIntrinsic(inst.opcode))
         end_ = std::max(end_, Bytes{inst.scratch_offset + RowsMoved(inst) * row_bytes_});
@@ -65,6 +70,7 @@ class Expander {
                         " of scratch, but hword messages reach only ", visa::kHwordReachBytes);
     }
     if (end_.count == 0 || far_form_ != Message::kLsc) return absl::OkStatus();
+    bool uses_a0 = std::any_of(kernel_.variables.begin(), kernel_.variables.end(), IsOutputInExtendedDescriptor);
     for (const Instruction& inst : kernel_.instructions) uses_a0 |= TouchesExtendedDescriptor(inst, row_bytes_);
     if (uses_a0) {
       SPILLWAY_ASSIGN_OR_RETURN(a0_liveness_, descriptor_lives_());

@@ -27,7 +27,10 @@ VariableTable::VariableTable(const LoweringInput& input, Lowered& lowered)
   uses_.reserve(kernel_.variables.size());
   for (const VarId id : kernel_.variables.ids()) {
     const visa::Variable& variable = kernel_.variables[id];
-    if (!(variable.input || variable.output || variable.placed()) || kernel_.allocated) continue;
+    // Once allocated, the code names registers, and only the outputs are read without being named.
+    if (kernel_.allocated ? !variable.output || !variable.placed()
+                          : !(variable.input || variable.output || variable.placed()))
+      continue;
     if (!Covers(variable.file) || variable.alias.valid() || variable.size_bytes == 0) continue;
     if (variable.output) outputs_.push_back(id);
     // Every dump declares the built-in variables, whether it uses them or not.

@@ -101,12 +101,36 @@ class Coalescer {
     });
   }
 
+  // The sources of one instruction stay apart, as the two payloads of a message have to.
+  bool AreReadTogether(const Members& own, const Members& others) const {
+    const auto is_other_read = [&](AccessId id) {
+      const Access& read = values_.access(id);
+      return std::ranges::any_of(others, [&](CellId other) {
+        const Cell& cell = values_.cell(other);
+        return read.effect == Effect::kRead && read.root == cell.root && cell.row >= read.row &&
+               cell.row < read.row + read.rows;
+      });
+    };
+    for (const CellId cell : own) {
+      for (const AccessId id : table_.AccessesOf(cell)) {
+        if (values_.access(id).effect != Effect::kRead) continue;
+        const int step = values_.access(id).step;
+        AccessId other = id;
+        while (other != AccessId(0) && values_.access(other.previous()).step == step) other = other.previous();
+        for (; other < table_.accesses.next_id() && values_.access(other).step == step; other = other.next()) {
+          if (is_other_read(other)) return true;
+        }
+      }
+    }
+    return false;
+  }
+
   void TryToJoin(CellId a, CellId b) {
     const Members first = MembersOf(a);
     if (std::ranges::count(first, b) != 0) return;
     const Members second = MembersOf(b);
     if (Count(first) + Count(second) > kMostMembers || AnyWriteDestroys(first, second) ||
-        AnyWriteDestroys(second, first))
+        AnyWriteDestroys(second, first) || AreReadTogether(first, second))
       return;
     std::swap(next_[a], next_[b]);
   }

@@ -229,7 +229,8 @@ Solved CopyThenRead(int b_in, bool changes_a, int a_from, int b_from) {
   s.Add({{Op::Write(0), 0}});
   s.Add({{Op::Read(0), 0}, {Op::Write(1), b_in}}, Does::kCopy);
   if (changes_a) s.Add({{Op::Write(0), 0}});
-  s.Add({{Op::Read(0), a_from}, {Op::Read(1), b_from}});
+  s.Add({{Op::Read(0), a_from}});
+  s.Add({{Op::Read(1), b_from}});
   return s;
 }
 
@@ -238,9 +239,15 @@ TEST(ProblemCheck, ACopyMakesEqualValuesUntilOneChanges) {
     const Solved same = CopyThenRead(places[0], false, places[1], places[2]);
     EXPECT_EQ(same.Verdict() + same.Difference(), "");
     const Solved changed = CopyThenRead(places[0], true, places[1], places[2]);
-    EXPECT_THAT(changed.Verdict(), StartsWith("instruction 3: "));
+    EXPECT_THAT(changed.Verdict(), StartsWith(places[1] == 1 ? "instruction 3: " : "instruction 4: "));
     EXPECT_NE(changed.Difference(), "");
   }
+}
+
+TEST(ProblemCheck, SourcesOfOneInstructionStayApartThoughTheyAreEqual) {
+  Solved s = CopyThenRead(0, false, 0, 0);
+  s.Add({{Op::Read(0), 0}, {Op::Read(1), 0}});
+  EXPECT_EQ(s.Verdict(), "instruction 4: variable 1 overlaps variable 0");
 }
 
 // Both variables are in one register. The channels that skip a block keep the first, and the others write the second.

@@ -1,6 +1,7 @@
 // What the allocator does for the sake of cycles.
 #include <set>
 
+#include "regalloc/driver/verify.h"
 #include "tests/support/kernels.h"
 #include "visa/support/strings.h"
 
@@ -101,10 +102,23 @@ TEST(Coalescing, ValuesThatAgreeForEveryReaderShareARegister) {
   EXPECT_EQ(result.stats.removed_instructions, 20);
 }
 
-TEST(Coalescing, ACopyThatIgnoresTheMaskWouldDestroyParkedChannels) {
+TEST(Coalescing, AWriteThatIgnoresTheMaskWouldDestroyParkedChannels) {
   const visa::Kernel kernel = CarriedPairs(
       "mov (8) A#(0,0)<1>:f T#(0,0)<1;1,0>:f\n(W) add (8) A#(0,0)<1>:f A#(0,0)<1;1,0>:f X(0,0)<1;1,0>:f\n");
   EXPECT_EQ(AllocateVerified(kernel).stats.removed_instructions, 0);
+}
+
+TEST(Coalescing, TheTwoPayloadsOfAMessageStayApart) {
+  const visa::Kernel kernel = SmallKernel("A B", R"(
+    add (8) A(0,0)<1>:d X(0,0)<1;1,0>:d 0x4:w
+    mov (8) B(0,0)<1>:d A(0,0)<1;1,0>:d
+    sends.ugm (8) null:ud A(0,0) B(0,0) 0x40:ud 0x2000504:ud
+    end)");
+  regalloc::Allocation result = AllocateVerified(kernel);
+  Instruction& send = *std::ranges::find(result.kernel.instructions, Opcode::kSends, &Instruction::opcode);
+  ASSERT_NE(send.src(0).offset, send.src(1).offset);
+  send.src(1) = send.src(0);
+  EXPECT_THAT(ErrorOf(Verify(kernel, result, {})), ::testing::HasSubstr("two payloads that overlap"));
 }
 
 TEST(Coalescing, TheSharedCaseOfLoopCopiesHasNoTraffic) {

@@ -33,6 +33,16 @@ TEST(Finds, ANoMaskWriteToOneHalfOfAFlagKeepsTheOtherAlive) {
   EXPECT_NE(output.variables[*output.FindVariable("Q")].location, output.variables[*output.FindVariable("P")].location);
 }
 
+TEST(Finds, SpillCodeKeepsAnOutputInTheDescriptorRegister) {
+  // Whether or not an instruction names it.
+  for (const std::string_view write : {"(W) mov (1) A(0,0)<1>:uw X(0,0)<0;1,0>:uw", ""}) {
+    const visa::Kernel kernel = SmallKernel("V", Concat(".declare A rf=a size=2 type=uw (a0.5) Input_Output\n", write,
+                                                        "\nlzd (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend"));
+    const regalloc::AllocOptions options{.force_spill = {*kernel.FindVariable("V")}, .message = visa::Message::kLsc};
+    EXPECT_GT(AllocateVerified(kernel, options).stats.traffic.fills, 0);
+  }
+}
+
 TEST(Finds, KillingAnInputDoesNotChangeItsNeighbour) {
   const visa::Kernel kernel = SmallKernel("V", R"(
     .declare KEPT size=4 type=d (r5.1)
@@ -70,6 +80,9 @@ TEST(Finds, TheReducedKernelsAreAllocatedAndProved) {
   for (const char* name : {"fixed_flag_in_subroutine", "flag_defined_at_one_site", "guard_space_of_odd_size"})
     EXPECT_NO_THROW(AllocateVerified(reduced(name))) << name;
   EXPECT_GT(AllocateVerified(reduced("input_back_in_r1"), {.budget = 17}).stats.traffic.fills, 0);
+  EXPECT_GT(AllocateVerified(reduced("slot_until_the_fill"), {.tier = regalloc::Tier::kLinear, .budget = 10})
+                .stats.traffic.fills,
+            1);
   EXPECT_GT(AllocateVerified(reduced("forgotten_on_one_path"), {.tier = regalloc::Tier::kLinear}).stats.moves, 0);
 }
 

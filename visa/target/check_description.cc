@@ -144,7 +144,7 @@ absl::Status CheckLatencies(const Latencies& latencies) {
   absl::Status status;
   ForEachKey(latencies, [&](std::string_view key, int cycles) {
     if (!Within(cycles, 0, kLongestLatency))
-      status = BadInput("'", key, "' must be from 0 to ", kLongestLatency, " cycles");
+      status = BadInput("the latency '", key, "' must be from 0 to ", kLongestLatency, " cycles");
   });
   if (!Within(latencies.message_issue, 0, UINT8_MAX)) return BadInput("'message_issue' must be from 0 to 255 cycles");
   return status;
