@@ -280,7 +280,28 @@ class ConstraintCheck {
                   "has a destination that overlaps src", static_cast<int>(source));
   }
 
+  // The same for a source that is a flag or an address.
+  Finding CheckSmallFileOverlap(Port source, Port result) const {
+    const Operand& read = (*inst_)[source];
+    if (!read.is_storage() || read.file == File::kGrf || !IsAllocated(read) || !(*inst_)[result].is_direct(read.file) ||
+        !Writes(*inst_, result) || !Intersect(FootprintAt(source), FootprintAt(result)) ||
+        OverlapsInInput(result, source))
+      return std::nullopt;
+    const bool two_halves =
+        std::ranges::any_of(kPorts, [this](Port port) { return InGrf(port) && LastRow(port) > FirstRow(port); });
+    const bool in_step = result == Port::kDst && FootprintAt(source).begin == FootprintAt(result).begin &&
+                         FootprintAt(source).end == FootprintAt(result).end;
+    if (!two_halves || in_step || inst_->exec_size == 1) return std::nullopt;
+    return Object(Verdict::kNotProved, output_, *inst_, "may overwrite src", static_cast<int>(source),
+                  " before its second half reads it");
+  }
+
   Finding CheckOverlaps() const {
+    for (int i = 0; i < Count(inst_->sources()) && IsArithmetic(inst_->opcode); ++i) {
+      for (const Port result : {Port::kDst, Port::kFlag}) {
+        if (Finding finding = CheckSmallFileOverlap(SourcePort(i), result)) return finding;
+      }
+    }
     if (IsBranch(inst_->opcode) || !InGrf(Port::kDst)) return std::nullopt;
     for (int i = 0; i < Count(inst_->sources()); ++i) {
       if (Finding finding = CheckOverlap(SourcePort(i))) return finding;

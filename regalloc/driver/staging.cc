@@ -29,6 +29,14 @@ Instruction StageSource(const Instruction& inst, Operand& source, visa::Kernel& 
   return Serving(inst, visa::Role::kSpill, copy);
 }
 
+// If the instruction runs in halves, the second then reads what the first wrote, which a copy would not have.
+bool MayChangeMidway(const Instruction& inst, const Operand& source) {
+  const auto is_same = [&](const Operand& result) {
+    return result.is_direct(source.file) && (!result.is_variable() || !source.is_variable() || result.id == source.id);
+  };
+  return inst.exec_size > 1 && (is_same(inst.dst()) || (inst.writes_flag() && is_same(inst.flag())));
+}
+
 }  // namespace
 
 bool CanStage(const visa::Target& target, visa::File file) {
@@ -54,7 +62,8 @@ bool StageSourcesInGrfs(visa::File file, visa::Kernel& kernel) {
       if (!HasPlainRegions(inst.opcode) || inst.inserted() || std::ranges::count_if(inst.operands, in_file) < 2)
         continue;
       for (int i = 0; i < Count(inst.sources()); ++i) {
-        if (inst.src(i).is_direct(file)) edits.Insert(block, id, StageSource(inst, inst.src(i), kernel));
+        if (inst.src(i).is_direct(file) && !MayChangeMidway(inst, inst.src(i)))
+          edits.Insert(block, id, StageSource(inst, inst.src(i), kernel));
       }
     }
   }

@@ -111,12 +111,15 @@ class Lowering {
     extents_ = {};
     result_ = host::kNone;
     const bool is_plain = HasPlainRegions(inst.opcode) && !in_.only_file && !in_.runs_unguarded;
+    bool reads_small_file = false;
     for (const Port port : PortsWhere(inst, [](const Operand& operand) { return operand.is_storage(); })) {
       if (is_plain && AddPlainOperand(inst, port)) continue;
+      reads_small_file |= port < Port::kDst && inst[port].file != File::kGrf;
       if (variables_.Covers(inst[port].file)) AddOperand(inst, port);
       if (inst[port].indirect && in_.points_to != nullptr) AddTargets(inst, port);
     }
     if (inst.dst().indirect || extents_[static_cast<int>(Port::kDst)].rows != 0) SetOverlaps(inst, first);
+    if (reads_small_file && inst.exec_size > 1 && IsArithmetic(inst.opcode)) SetSmallFileOverlaps(inst, first);
     if (result_ == host::kNone) return;
     if (IsCopy(inst, first)) problem_.instructions.back().kind = InstructionKind::kCopy;
     problem_.instructions.back().repeatable = CanRepeat(in_, inst);
@@ -136,6 +139,14 @@ class Lowering {
       if (operand.reach == host::Reach::kIndirect) operand.overlap = host::Overlap::kApart;
       const Port port = ports_[index].value_or(Port::kDst);
       if (port < Port::kDst && extents_[static_cast<int>(port)].rows != 0) operand.overlap = rules.Of(port);
+    }
+  }
+
+  void SetSmallFileOverlaps(const Instruction& inst, int first) {
+    const OverlapRules rules(kernel_, inst, extents_);
+    for (int index = first; index < Count(operands_); ++index) {
+      const Port port = ports_[index].value_or(Port::kDst);
+      if (port < Port::kDst && inst[port].file != File::kGrf) operands_[index].overlap = rules.OfSmallFile(port);
     }
   }
 

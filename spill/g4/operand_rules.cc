@@ -92,6 +92,14 @@ host::Overlap OverlapRules::Of(Port source) const {
   return HasShapeOfResult(inst_, source) ? host::Overlap::kExact : host::Overlap::kApart;
 }
 
+host::Overlap OverlapRules::OfSmallFile(Port source) const {
+  if (!runs_in_halves_ && std::ranges::none_of(inst_.operands, [](const Operand& each) { return each.indirect; }))
+    return host::Overlap::kAny;
+  const bool in_step =
+      inst_[source].file == File::kAddress && !inst_[source].indirect && HasShapeOfResult(inst_, source);
+  return in_step ? host::Overlap::kExact : host::Overlap::kApart;
+}
+
 bool HasShapeOfResult(const Instruction& inst, Port source) {
   return SizeOf(inst[source].type) == SizeOf(inst.dst().type) &&
          (inst.exec_size == 1 || PitchOf(inst[source], inst.exec_size) == PitchOf(inst.dst(), inst.exec_size));

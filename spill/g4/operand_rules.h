@@ -25,6 +25,8 @@ class OverlapRules {
   OverlapRules(const visa::Kernel& kernel, const visa::Instruction& inst, std::span<const Extent> extents);
 
   host::Overlap Of(visa::Port source) const;
+  // Of a source that is a flag or an address, which the second half must find as the first did.
+  host::Overlap OfSmallFile(visa::Port source) const;
 
  private:
   bool RunsInHalves() const;

@@ -1,4 +1,5 @@
 // Faults that generated and edited kernels found, each in its smallest form.
+#include "regalloc/driver/verify.h"
 #include "tests/support/kernels.h"
 #include "visa/support/strings.h"
 
@@ -41,6 +42,23 @@ TEST(Finds, SpillCodeKeepsAnOutputInTheDescriptorRegister) {
     const regalloc::AllocOptions options{.force_spill = {*kernel.FindVariable("V")}, .message = visa::Message::kLsc};
     EXPECT_GT(AllocateVerified(kernel, options).stats.traffic.fills, 0);
   }
+}
+
+TEST(Finds, TheFirstHalfOfACompareLeavesAFlagSourceForTheSecond) {
+  const visa::Kernel kernel = SmallKernel("W:64 V", R"(
+    .declare Q rf=f16 size=2 type=uw
+    (W) cmp (8) (gt)P.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
+    (W) mov (16) W(0,0)<1>:d X(0,0)<0;1,0>:d
+    cmp (8) (lt)Q.0 V(0,0)<1>:d P(0,0)<0;1,0>:uw W(0,0)<2;1,0>:d
+    out V
+    end)");
+  regalloc::Allocation result = AllocateVerified(kernel, {.tier = regalloc::Tier::kLinear});
+  visa::Instruction& compare = *std::ranges::find_if(result.kernel.instructions, [](const visa::Instruction& inst) {
+    return inst.src(0).is_direct(visa::File::kFlag);
+  });
+  ASSERT_NE(compare.flag().offset, compare.src(0).offset);
+  compare.flag().offset = compare.src(0).offset;
+  EXPECT_THAT(ErrorOf(Verify(kernel, result, {})), ::testing::HasSubstr("before its second half reads it"));
 }
 
 TEST(Finds, KillingAnInputDoesNotChangeItsNeighbour) {

@@ -166,7 +166,10 @@ class RefusalJudge {
                                   CeilDiv(each.location + each.size_bytes, kernel_.grf_bytes()));
     }
     return std::ranges::any_of(kernel_.instructions, [&](const visa::Instruction& inst) {
-      return inst.end_of_thread && inst.src0_rows + inst.src1_rows > LongestRun(last) - SetAside();
+      const visa::Operand& payload = inst.src(0);
+      const int alignment = payload.is_variable() ? 2 * kernel_.variables[payload.variable()].align_words : 0;
+      const int skipped = std::max(0, alignment / kernel_.grf_bytes() - 1);
+      return inst.end_of_thread && inst.src0_rows + inst.src1_rows + skipped > LongestRun(last) - SetAside();
     });
   }
 
