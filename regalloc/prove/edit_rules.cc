@@ -133,6 +133,8 @@ class EditRules {
     if (spill.kind != host::EditKind::kSpill || spill.to.kind != host::PlaceKind::kMemory ||
         WriteSpilledBy(layout_, answer_, spill) == host::kNone)
       return WrongResult("is masked, but is no spill of a write that allows that");
+    if (layout_.problem().instructions[spill.before - 1].kind == host::InstructionKind::kSubroutineCall)
+      return WrongResult("is masked, but a subroutine runs between it and its write");
     for (int i = index - 1; i >= 0 && answer_.edits[i].block == spill.block && answer_.edits[i].before == spill.before;
          --i) {
       const host::Edit& other = answer_.edits[i];

@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstdlib>
 #include <iostream>
+#include <numeric>
 #include <optional>
 
 #include "regalloc/driver/allocate.h"
@@ -146,7 +147,11 @@ TEST_P(RandomProblems, NoWrongMutantIsProved) {
   int mutants = 0;
   int differ = 0;
   int rejected = 0;
-  for (int seed = 0; seed < SeedCount(40); ++seed) {
+  std::vector<int> seeds(SeedCount(40));
+  std::iota(seeds.begin(), seeds.end(), 0);
+  // On DG2, one of its mutants masks the spill of a subroutine call's result.
+  if (Count(seeds) <= 127) seeds.push_back(127);
+  for (const int seed : seeds) {
     const host::Problem problem = RandomProblem(GetParam(), seed);
     const absl::StatusOr<host::Answer> answer = allocator_.Allocate(machine_, problem);
     Random random(seed);

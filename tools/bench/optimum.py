@@ -99,8 +99,8 @@ class Code:
             return None
         base, offset = variable.get("fixed_byte", 0), operand.get("offset", 0)
         end = offset + operand["size"] if "size" in operand else variable["size_bytes"]
-        if "pitch" in operand:
-            offset, end = offset // operand["pitch"] * operand["pitch"], -(-end // operand["pitch"]) * operand["pitch"]
+        stride = stride_of(operand)
+        offset, end = offset // stride * stride, -(-end // stride) * stride
         return -1 if "fixed_byte" in variable else self.root_of(index), base + offset, base + end
 
     def cut_parts(self) -> None:
@@ -122,7 +122,8 @@ class Code:
         step = Step(is_constant=instruction.get("repeatable", False) and len(operands) == 1)
         for operand in operands:
             parts, effect = self.parts_of(operand), operand.get("effect", "read")
-            is_partial = effect == "may_write" or (effect == "write" and "pattern" in operand)
+            # Strided writes come in sets that fill their bytes, and the one that starts them stands for all.
+            is_partial = effect == "may_write" or (effect == "write" and operand.get("offset", 0) % stride_of(operand) != 0)
             step.reads |= parts if effect == "read" or is_partial else 0
             step.writes |= parts if effect in ("write", "may_write") else 0
             step.kills |= parts if effect in ("write", "kill") and not is_partial else 0
@@ -170,6 +171,13 @@ def split(problem: Problem, owners: str, item: str) -> list[list[Problem]]:
     items = problem[item + "s"]
     starts = [each.get("first_" + item, 0) for each in problem[owners]] + [len(items)]
     return [items[first:end] for first, end in zip(starts, starts[1:])]
+
+
+def stride_of(operand: Problem) -> int:
+    """The bytes from one element of a strided operand to the next, and 1 for any other."""
+    pattern = int(operand.get("pattern", "0"), 16)
+    starts = list(members(pattern & ~(pattern << 1)))
+    return starts[1] if len(starts) > 1 else 1
 
 
 def defined_in(block: Block) -> list[int]:
