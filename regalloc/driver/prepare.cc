@@ -191,6 +191,14 @@ class Preparer {
     PlaceReservedSpace(reserved);
   }
 
+  // Under a budget that ends in the argument area, the last spare GRF may lie in the middle of the pool, and split it.
+  int SpareAtEdge() const {
+    const RegisterSet spare = layout_.SpareCallerSave({}, abi_, /*during_calls=*/true);
+    if (spare.None() || spare.Last() >= abi_.first_argument) return spare.Last();
+    const bool first_is_nearer = spare.First() - layout_.pool.First() < layout_.pool.Last() - spare.Last();
+    return first_is_nearer ? spare.First() : spare.Last();
+  }
+
   // As much as fits shares one spare GRF with the linkage. The rest takes spare GRFs of its own, while there are any.
   void PlaceReservedSpace(std::span<const VarId> reserved) {
     int used_bytes = 0;
@@ -200,8 +208,7 @@ class Preparer {
       const int at = RoundUp(used_bytes, alignment);
       if (alignment > row_bytes_ || variable.size_bytes > row_bytes_) continue;
       const bool shares = at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes;
-      const int row = shares && used_bytes != 0 ? layout_.reserved_space_grf
-                                                : layout_.SpareCallerSave({}, abi_, /*during_calls=*/true).Last();
+      const int row = shares && used_bytes != 0 ? layout_.reserved_space_grf : SpareAtEdge();
       if (row < 0) continue;
       layout_.tracked.Reset(row);
       layout_.pool.Reset(row);
