@@ -61,6 +61,35 @@ TEST(Finds, TheFirstHalfOfACompareLeavesAFlagSourceForTheSecond) {
   EXPECT_THAT(ErrorOf(Verify(kernel, result, {})), ::testing::HasSubstr("before its second half reads it"));
 }
 
+TEST(Finds, ThePaddingOfANarrowResponseSparesParkedChannels) {
+  const visa::Kernel kernel = Parse(R"(
+    .declare X size=64 align=32 (r1.0)
+    .declare PARKED size=64 align=32
+    .declare NARROW size=64 align=32
+    .declare END size=64 align=32
+    .declare P rf=f16 size=2 type=uw
+    lzd (16) PARKED(0,0)<1>:ud X(0,0)<1;1,0>:ud
+    cmp (16) (gt)P.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
+    (P.0) goto (16) other other
+    send.ugm (8) NARROW(0,0)<1>:ud X(0,0) 0x2100500:ud
+    goto (16) other done
+    other:
+    join (16) done
+    sends.ugm (16) null:ud X(0,0) PARKED(0,0) 0x40:ud 0x2000504:ud
+    done:
+    join (16)
+    (W) send.gtwy (1) null<1>:ud END(0,0) 0x2000010:ud {EOT})",
+                                    "PVC");
+  EXPECT_GT(AllocateVerified(kernel, {.budget = 3}).stats.traffic.fills, 0);
+
+  visa::Kernel output = AllocateVerified(kernel).kernel;
+  const auto first = [&](visa::Opcode opcode) {
+    return std::ranges::find(output.instructions, opcode, &visa::Instruction::opcode);
+  };
+  first(visa::Opcode::kSend)->dst().offset = first(visa::Opcode::kLzd)->dst().offset;
+  EXPECT_NE(regalloc::Check(kernel, output, {}).verdict, regalloc::Verdict::kProved);
+}
+
 TEST(Finds, KillingAnInputDoesNotChangeItsNeighbour) {
   const visa::Kernel kernel = SmallKernel("V", R"(
     .declare KEPT size=4 type=d (r5.1)
@@ -170,6 +199,17 @@ TEST(Finds, AFunctionSavesARegisterThatItNamesBeyondTheBudget) {
     text += Concat("add (16) %retval(0,0)<1>:f %retval(0,0)<1;1,0>:f V(", row, ",0)<1;1,0>:f\n");
   const visa::Kernel function = Parse(text + "mov (16) %retval(1,0)<1>:f r85.0<1;1,0>:f\npseudo_fret (16)", "PVC");
   EXPECT_GT(AllocateVerified(function, {.budget = 8}).stats.traffic.spills, 1);
+}
+
+TEST(Finds, TheSpaceForTheGuardDoesNotSplitASmallBudget) {
+  visa::Kernel function = Parse(R"(
+    .declare V size=832 align=16
+    .declare A size=32 align=16
+    (W) send.ugm (8) V(0,0)<1>:ud A(0,0) 0x3a00500:ud
+    pseudo_fret (8))",
+                                "DG2");
+  function.blocks[visa::BlockId(0)].Tag(visa::BlockTag::kNoMaskWa);
+  EXPECT_EQ(AllocateVerified(function, {.budget = 32}).stats.traffic.fills, 0);
 }
 
 TEST(Finds, AnAddressedInputReturnsToR1AfterACall) {

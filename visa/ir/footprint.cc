@@ -33,15 +33,10 @@ Footprint OfAddressWords(const Instruction& inst, const Operand& operand) {
 }
 
 Footprint OfPayload(const Instruction& inst, Port port, int grf_bytes) {
-  const int rows = port == Port::kDst ? inst.dst_rows : port == Port::kSrc0 ? inst.src0_rows : inst.src1_rows;
-  Footprint footprint = Span(inst[port].offset, rows * grf_bytes);
-  if (inst.no_mask || !IsSend(inst.opcode)) return footprint;
-  const PayloadLayout layout = LayoutOf(inst, port, grf_bytes);
-  if (layout.lane_bytes == 0) return footprint;
-  footprint.GiveToChannels(inst, layout.lane_bytes);
-  footprint.period = RoundUp(layout.lane_bytes * inst.exec_size, grf_bytes);
-  footprint.header = layout.header_rows * grf_bytes;
-  return footprint;
+  const Footprint lanes = PayloadLanesOf(inst, port, grf_bytes);
+  // No mask protects the padding of a response, so it can overwrite what a parked channel keeps there.
+  const bool writes_padding = port == Port::kDst && lanes.pitch * inst.exec_size != lanes.period;
+  return writes_padding ? Span(lanes.begin, lanes.end - lanes.begin) : lanes;
 }
 
 Footprint OfDpas(const Instruction& inst, Port port) {
@@ -76,6 +71,18 @@ bool IsPayload(const Instruction& inst, Port port) {
   if (IsScratchIntrinsic(inst.opcode)) return port != Port::kFlag;
   return IsSend(inst.opcode) &&
          (port == Port::kDst || port == Port::kSrc0 || (port == Port::kSrc1 && IsSplitSend(inst.opcode)));
+}
+
+Footprint PayloadLanesOf(const Instruction& inst, Port port, int grf_bytes) {
+  const int rows = port == Port::kDst ? inst.dst_rows : port == Port::kSrc0 ? inst.src0_rows : inst.src1_rows;
+  Footprint footprint = Span(inst[port].offset, rows * grf_bytes);
+  if (inst.no_mask || !IsSend(inst.opcode)) return footprint;
+  const PayloadLayout layout = LayoutOf(inst, port, grf_bytes);
+  if (layout.lane_bytes == 0) return footprint;
+  footprint.GiveToChannels(inst, layout.lane_bytes);
+  footprint.period = RoundUp(layout.lane_bytes * inst.exec_size, grf_bytes);
+  footprint.header = layout.header_rows * grf_bytes;
+  return footprint;
 }
 
 bool IsBlockOperand(const Instruction& inst, Port port) {

@@ -54,6 +54,8 @@ constexpr bool MovesWholeGrfs(Opcode opcode) { return IsSend(opcode) || IsDpas(o
 
 // Whether the operand is the whole GRFs that a message or a spill moves.
 bool IsPayload(const Instruction& inst, Port port);
+// How the message lays such an operand out. Its footprint is the same, unless it is a response with padding.
+Footprint PayloadLanesOf(const Instruction& inst, Port port, int grf_bytes);
 // Whether the instruction, and not a region, gives the operand its shape. Such an operand starts on a boundary.
 bool IsBlockOperand(const Instruction& inst, Port port);
 

@@ -20,7 +20,7 @@ std::optional<int> LaneOfByte(const Footprint& footprint, int index) {
 // Where the bytes of an operand belong. A NoMask message has lanes too, and its predicate picks among them.
 Footprint LaneFootprint(const Machine& machine, Instruction send, Port port) {
   send.no_mask = send.no_mask && !send.predicated();
-  return FootprintOf(send, port, machine.grf_bytes());
+  return send[port].is_storage() ? PayloadLanesOf(send, port, machine.grf_bytes()) : Footprint();
 }
 
 bool Includes(Channels lanes, std::optional<int> lane) { return lane ? HasBit(lanes, *lane) : lanes != 0; }
