@@ -118,6 +118,8 @@ void PointsTo::AddFlows(const Kernel& kernel, const Instruction& inst) {
   int to = inst.dst().is_direct(File::kAddress) ? HolderOf(kernel, inst, Port::kDst) : kOutside;
   if (to < 0) to = kOutside;
   if (to != kOutside && !KeepsOrigin(inst)) holders_[to].unknown = true;
+  // The accumulator may get a copy of the result.
+  if (to != kOutside && inst.touches_accumulator()) holders_[to].flows_to.push_back(kOutside);
   for (int i = 0; i < Count(inst.sources()); ++i) {
     const Operand& source = inst.src(i);
     if (source.kind == OperandKind::kAddressOf) {
