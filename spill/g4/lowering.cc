@@ -262,7 +262,7 @@ class Lowering {
     if (!IsSend(inst.opcode) || kernel_.allocated) return;
     if (file != File::kGrf || !is_fixed ||
         in_.tracked_grfs.Contains((variable.fixed_byte + operand.offset) >> grf_shift_))
-      BindMessageOperand(kernel_, inst, port, CeilDiv(operand.size, RowBytesOf(kernel_, file)), operand);
+      BindMessageOperand(in_, inst, port, CeilDiv(operand.size, RowBytesOf(kernel_, file)), operand);
   }
 
   // The store that follows a skipped write still runs, so the register has to hold the old value.

@@ -43,6 +43,26 @@ bool IsInArgumentArea(const visa::Kernel& kernel, const Instruction& inst, Port 
          base + footprint.begin < (abi.first_argument + abi.argument_rows) * kernel.grf_bytes();
 }
 
+// One run of the last GRFs. An output would displace a payload from its register at the end, and so leave the payload's
+// earlier life beyond a budget. Where half of the GRFs are clear of outputs and have ample room, it goes there.
+RegisterSet GrfsToEndIn(const LoweringInput& input, const Instruction& inst, Port port) {
+  const visa::Kernel& kernel = input.kernel;
+  const int count = kernel.target->intel().eot_grfs;
+  const RegisterSet last = RegisterSet::Range(kernel.grf_count - count, kernel.grf_count);
+  if (!inst[port].is_variable() || kernel.variables[inst[port].variable()].placed()) return last;
+  RegisterSet outputs;
+  for (const visa::Variable& each : kernel.variables) {
+    if (each.file != File::kGrf || !each.output || !each.placed()) continue;
+    outputs |= RegisterSet::Range(each.location / kernel.grf_bytes(),
+                                  CeilDiv(each.location + each.size_bytes, kernel.grf_bytes()));
+  }
+  const int half = count / 2;
+  const int start = (last & input.tracked_grfs & ~outputs).RunStarts(std::max(half, 1)).First();
+  const int variable_rows = CeilDiv(kernel.variables[inst[port].variable()].size_bytes, kernel.grf_bytes());
+  const bool has_room = start >= 0 && 2 * std::max(inst.src0_rows + inst.src1_rows, variable_rows) <= half;
+  return (last & outputs).Any() && has_room ? RegisterSet::Range(start, start + half) : last;
+}
+
 }  // namespace
 
 uint64_t PatternOf(const visa::Footprint& footprint) {
@@ -105,11 +125,13 @@ bool HasShapeOfResult(const Instruction& inst, Port source) {
          (inst.exec_size == 1 || PitchOf(inst[source], inst.exec_size) == PitchOf(inst.dst(), inst.exec_size));
 }
 
-void BindMessageOperand(const visa::Kernel& kernel, const Instruction& inst, Port port, int rows,
+void BindMessageOperand(const LoweringInput& input, const Instruction& inst, Port port, int rows,
                         host::Operand& operand) {
-  const int last_grfs = kernel.target->intel().eot_grfs;
-  if (inst[port].file == File::kGrf && inst.end_of_thread && last_grfs != 0 && port != Port::kDst)
-    operand = operand.In(kernel.grf_count - last_grfs, last_grfs);
+  const bool is_payload = inst[port].file == File::kGrf && port != Port::kDst;
+  if (is_payload && inst.end_of_thread && input.kernel.target->intel().eot_grfs != 0) {
+    const RegisterSet grfs = GrfsToEndIn(input, inst, port);
+    operand = operand.In(grfs.First(), grfs.Count());
+  }
   if (inst[port].file != File::kAddress) return;
   const int word = &inst[port] == &inst.descriptor() ? 0 : visa::Abi::kExtendedDescriptorByte / 2;
   // An LSC message takes its extended descriptor from any aligned words.

@@ -43,7 +43,7 @@ class OverlapRules {
 // result.
 bool HasShapeOfResult(const visa::Instruction& inst, visa::Port source);
 // Narrows an operand of a send to the registers that the hardware takes it from.
-void BindMessageOperand(const visa::Kernel& kernel, const visa::Instruction& inst, visa::Port port, int rows,
+void BindMessageOperand(const LoweringInput& input, const visa::Instruction& inst, visa::Port port, int rows,
                         host::Operand& operand);
 bool CanRepeat(const LoweringInput& input, const visa::Instruction& inst);
 // Whether a message can store the result for the active channels alone.

@@ -1,6 +1,7 @@
 // Faults that generated and edited kernels found, each in its smallest form.
 #include "regalloc/driver/verify.h"
 #include "tests/support/kernels.h"
+#include "visa/analysis/points_to.h"
 #include "visa/support/strings.h"
 
 namespace spillway::testing {
@@ -176,6 +177,27 @@ TEST(Finds, AnOutputWithARegisterIsCopiedToEndTheThread) {
     (W) sends.ugm (8) null:ud O(0,0) O(1,0) 0x40:ud 0x2000504:ud {EOT})",
                                     "DG2");
   EXPECT_EQ(CountRole(AllocateVerified(kernel).kernel, visa::Role::kMove), 2);
+}
+
+TEST(Finds, AnOutputAmongTheLastGrfsDoesNotDisplaceTheEotPayload) {
+  const visa::Kernel kernel = Load(SourcePath("tests/kernels/reduced/output_beside_eot.g4"));
+  const visa::Kernel output = AllocateVerified(kernel, {.tier = regalloc::Tier::kLinear, .budget = 24}).kernel;
+  const auto rol = std::ranges::find(output.instructions, visa::Opcode::kRol, &visa::Instruction::opcode);
+  EXPECT_LT(rol->dst().offset, 126 * output.grf_bytes());
+}
+
+TEST(Finds, AnAddressAlsoReachesTheAccumulator) {
+  const visa::Kernel kernel = SmallKernel("V W T D", R"(
+    .declare A rf=a size=2 type=uw
+    .declare B rf=a size=2 type=uw
+    (W) add (1) A(0,0)<1>:uw X(0,0)<0;1,0>:uw &V+0 {AccWrEn}
+    (W) mov (1) T(0,0)<1>:uw acc0.0<0;1,0>:uw
+    (W) add (1) B(0,0)<1>:uw T(0,0)<0;1,0>:uw &W+0
+    (W) mov (1) D(0,0)<1>:ud r[B(0,0), 0]<0;1,0>:ud
+    end)");
+  const visa::Operand& indirect = kernel.instructions[visa::InstId(3)].src(0);
+  ASSERT_TRUE(indirect.indirect);
+  EXPECT_THAT(visa::PointsTo(kernel).TargetsOf(indirect), ::testing::Contains(*kernel.FindVariable("V")));
 }
 
 TEST(Finds, AnOutputFlagCanSteerABranchAndACall) {
