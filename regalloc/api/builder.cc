@@ -149,7 +149,11 @@ Variable KernelBuilder::DeclareFlag(std::string_view name, int bits) {
   return draft_->RequireRange("the bits of a flag", bits, 1, kWidestFlagBits) ? flag : Variable();
 }
 
-Variable KernelBuilder::DeclareAddress(std::string_view name, int words, int alignment_bytes) {
+Variable KernelBuilder::DeclareAddress(std::string_view name, int words) {
+  return DeclareAlignedAddress(name, words, 0);
+}
+
+Variable KernelBuilder::DeclareAlignedAddress(std::string_view name, int words, int alignment_bytes) {
   return draft_->AddVariable(name, visa::File::kAddress, Type::kUW, words, alignment_bytes);
 }
 

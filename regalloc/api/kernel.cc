@@ -24,7 +24,9 @@ absl::StatusOr<Target> PublishTarget(const absl::StatusOr<std::shared_ptr<const 
 
 absl::StatusOr<Target> Target::Builtin(std::string_view name) { return PublishTarget(visa::BuiltinTarget(name)); }
 
-absl::StatusOr<Target> Target::FromJson(std::string_view text, std::string_view path) {
+absl::StatusOr<Target> Target::FromJson(std::string_view text) { return FromNamedJson(text, "<target>"); }
+
+absl::StatusOr<Target> Target::FromNamedJson(std::string_view text, std::string_view path) {
   SPILLWAY_ASSIGN_OR_RETURN(visa::TargetDescription description, visa::ReadTarget(text, path));
   return PublishTarget(visa::Target::Create(std::move(description)));
 }

@@ -1,4 +1,6 @@
 // The builder says what the text says.
+#include <type_traits>
+
 #include "spillway/spillway.h"
 #include "tests/support/kernels.h"
 #include "visa/support/strings.h"
@@ -91,7 +93,7 @@ std::vector<Saying> Sayings() {
       {"pseudo_fcall", "(W) pseudo_fcall (1) f", [](Twin& b) { b.StackCall("f").ExecSize(1).NoMask(); }},
       {"declare A", ".declare A rf=a size=2 type=uw align=4 (a0.4) Input_Output NoSpill",
        [](Twin& b) {
-         const Variable a = b.DeclareAddress("A", 1, /*alignment_bytes=*/8);
+         const Variable a = b.DeclareAlignedAddress("A", 1, /*alignment_bytes=*/8);
          b.Preassign(a, 8);
          b.MarkInput(a);
          b.MarkOutput(a);
@@ -99,6 +101,13 @@ std::vector<Saying> Sayings() {
        }},
   };
 }
+
+// Released programs may take these addresses, or compare handles at compile time. A default argument or an overload
+// would break them.
+static_assert(std::is_same_v<decltype(&Target::FromJson), absl::StatusOr<Target> (*)(std::string_view)>);
+static_assert(
+    std::is_same_v<decltype(&KernelBuilder::DeclareAddress), Variable (KernelBuilder::*)(std::string_view, int)>);
+static_assert(Variable{1} != Variable{2}&& noexcept(Variable{1} == Variable{2}));
 
 TEST(Builder, SaysWhatTheTextSays) {
   for (const Saying& saying : Sayings()) {

@@ -58,7 +58,7 @@ absl::StatusOr<ParseOptions> MachineFlags::ForParsing() const {
   }
   if (!target_file.empty()) {
     SPILLWAY_ASSIGN_OR_RETURN(const std::string text, ReadFile(target_file));
-    SPILLWAY_ASSIGN_OR_RETURN(options.target, spillway::Target::FromJson(text, target_file));
+    SPILLWAY_ASSIGN_OR_RETURN(options.target, spillway::Target::FromNamedJson(text, target_file));
   }
   return options;
 }

@@ -121,7 +121,8 @@ class KernelBuilder {
   // The alignment defaults to the size, rounded up to a power of two, and at most a GRF.
   Variable Declare(std::string_view name, Type type, int elements, int alignment_bytes = 0);
   Variable DeclareFlag(std::string_view name, int bits);
-  Variable DeclareAddress(std::string_view name, int words, int alignment_bytes = 0);
+  Variable DeclareAddress(std::string_view name, int words);
+  Variable DeclareAlignedAddress(std::string_view name, int words, int alignment_bytes);
   // Another view of some bytes of `base`.
   Variable Alias(std::string_view name, Variable base, Type type, int elements, int byte_offset = 0);
   // Holds a value at entry, at that byte of that GRF.

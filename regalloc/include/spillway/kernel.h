@@ -16,8 +16,10 @@ class Target {
  public:
   // TGLLP, DG2, PVC, PVCXT, XE2 or XE3, in any letter case.
   static absl::StatusOr<Target> Builtin(std::string_view name);
-  // From the text of a target file, such as `spillsim target dg2` prints. `path` is for messages.
-  static absl::StatusOr<Target> FromJson(std::string_view text, std::string_view path = "<target>");
+  // From the text of a target file, such as `spillsim target dg2` prints.
+  static absl::StatusOr<Target> FromJson(std::string_view text);
+  // The same, with the file's `path` in messages.
+  static absl::StatusOr<Target> FromNamedJson(std::string_view text, std::string_view path);
 
   // Moving copies, so that no object is ever empty.
   Target(const Target&) = default;

@@ -65,7 +65,7 @@ struct Variable {
   int id = -1;
   uint32_t owner = 0;  // tells builders and parsed texts apart; 0 is not checked
 
-  friend bool operator==(const Variable& a, const Variable& b) { return a.id == b.id; }
+  friend constexpr bool operator==(const Variable& a, const Variable& b) noexcept { return a.id == b.id; }
 };
 
 inline constexpr int kNoTag = -1;
