@@ -115,12 +115,7 @@ class FrameBuilder {
 
   // The caller-save registers that hold nothing at a return.
   RegisterSet SpareRegisters() const {
-    RegisterSet outputs;
-    for (const visa::Variable& variable : kernel_.variables) {
-      if (!variable.output || !variable.placed() || variable.file != visa::File::kGrf) continue;
-      outputs |= RegisterSet::Range(variable.location / row_bytes_,
-                                    CeilDiv(variable.location + variable.size_bytes, row_bytes_));
-    }
+    const RegisterSet outputs = visa::OutputGrfs(kernel_);
     RegisterSet spare = layout_.SpareCallerSave(outputs, abi_);
     const int last = abi_.first_callee_save - 1;
     if (spare.None() && !outputs.Test(last) && last >= abi_.first_argument + abi_.result_rows) spare.Set(last);

@@ -11,6 +11,7 @@
 #include "visa/analysis/kernel_flow.h"
 #include "visa/asm/assembly.h"
 #include "visa/asm/guard_no_mask.h"
+#include "visa/ir/abi.h"
 #include "visa/ir/validate.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
@@ -90,6 +91,7 @@ void Job::Lower(std::span<const visa::VarId> force_spill, bool force_spill_all, 
              .points_to = points_to_ ? &*points_to_ : nullptr,
              .calls = calls_ ? &*calls_ : nullptr,
              .tracked_grfs = layout_.tracked,
+             .output_grfs = visa::OutputGrfs(kernel()),
              .has_stack_calls = layout_.has_stack_calls,
              .runs_unguarded = runs_unguarded_,
              .writes_r0_copy = layout_.writes_r0_copy,

@@ -22,6 +22,7 @@ struct LoweringInput {
   const visa::PointsTo* points_to = nullptr;  // null without indirect operands
   const visa::CallShapes* calls = nullptr;    // null without a stack
   RegisterSet tracked_grfs = {};              // those that are not reserved
+  RegisterSet output_grfs = {};               // see visa::OutputGrfs
   bool has_stack_calls = false;
   // Inserted code runs in blocks that no channel enters, where the input's own NoMask instructions do not.
   bool runs_unguarded = false;

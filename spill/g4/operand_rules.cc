@@ -50,17 +50,11 @@ RegisterSet GrfsToEndIn(const LoweringInput& input, const Instruction& inst, Por
   const int count = kernel.target->intel().eot_grfs;
   const RegisterSet last = RegisterSet::Range(kernel.grf_count - count, kernel.grf_count);
   if (!inst[port].is_variable() || kernel.variables[inst[port].variable()].placed()) return last;
-  RegisterSet outputs;
-  for (const visa::Variable& each : kernel.variables) {
-    if (each.file != File::kGrf || !each.output || !each.placed()) continue;
-    outputs |= RegisterSet::Range(each.location / kernel.grf_bytes(),
-                                  CeilDiv(each.location + each.size_bytes, kernel.grf_bytes()));
-  }
   const int half = count / 2;
-  const int start = (last & input.tracked_grfs & ~outputs).RunStarts(std::max(half, 1)).First();
+  const int start = (last & input.tracked_grfs & ~input.output_grfs).RunStarts(std::max(half, 1)).First();
   const int variable_rows = CeilDiv(kernel.variables[inst[port].variable()].size_bytes, kernel.grf_bytes());
   const bool has_room = start >= 0 && 2 * std::max(inst.src0_rows + inst.src1_rows, variable_rows) <= half;
-  return (last & outputs).Any() && has_room ? RegisterSet::Range(start, start + half) : last;
+  return (last & input.output_grfs).Any() && has_room ? RegisterSet::Range(start, start + half) : last;
 }
 
 }  // namespace

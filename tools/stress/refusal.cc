@@ -159,12 +159,8 @@ class RefusalJudge {
     // What is pre-assigned has no way to get there.
     if (NeverSpills(File::kGrf) && kernel_.target->FactsOf(kernel_.target->StorageOf(File::kGrf).bank).copy_cost < 0)
       return grfs_.named.Any();
-    RegisterSet last = Usable() & RegisterSet::Range(kernel_.grf_count - rules_.eot_grfs, kernel_.grf_count);
-    for (const visa::Variable& each : kernel_.variables) {
-      if (each.file != File::kGrf || !each.placed() || !each.output) continue;
-      last &= ~RegisterSet::Range(each.location / kernel_.grf_bytes(),
-                                  CeilDiv(each.location + each.size_bytes, kernel_.grf_bytes()));
-    }
+    const RegisterSet last = Usable() & RegisterSet::Range(kernel_.grf_count - rules_.eot_grfs, kernel_.grf_count) &
+                             ~visa::OutputGrfs(kernel_);
     return std::ranges::any_of(kernel_.instructions, [&](const visa::Instruction& inst) {
       const visa::Operand& payload = inst.src(0);
       const int alignment = payload.is_variable() ? 2 * kernel_.variables[payload.variable()].align_words : 0;

@@ -5,6 +5,7 @@
 
 #include "visa/ir/kernel.h"
 #include "visa/support/bit_set.h"
+#include "visa/support/units.h"
 
 namespace spillway::visa {
 
@@ -54,6 +55,17 @@ struct Abi {
   int frame_register;
   int stack_unit_bytes;  // what SP and FP count
 };
+
+// The GRFs of the outputs that have a place, which must hold them at every exit.
+inline RegisterSet OutputGrfs(const Kernel& kernel) {
+  RegisterSet grfs;
+  for (const Variable& each : kernel.variables) {
+    if (each.file != File::kGrf || !each.output || !each.placed()) continue;
+    grfs |= RegisterSet::Range(each.location / kernel.grf_bytes(),
+                               CeilDiv(each.location + each.size_bytes, kernel.grf_bytes()));
+  }
+  return grfs;
+}
 
 // How IGC's dumps name the space that they keep for the fused-EU workaround: a flag's value, and temporaries.
 inline constexpr std::string_view kGuardFlagPrefix = "WAFlag";
