@@ -69,13 +69,13 @@ template <typename A, typename B>
 constexpr bool Twins(A a, B b) {
   return static_cast<int>(a) == static_cast<int>(b);
 }
-static_assert(Twins(Type::kVF, visa::Type::kVF) && Twins(File::kSpecial, visa::File::kSpecial));
+static_assert(Twins(Type::kE2M1, visa::Type::kE2M1) && Twins(File::kSpecial, visa::File::kSpecial));
 static_assert(Twins(Special::kS0, visa::Special::kS0) && Twins(Condition::kUn, visa::Condition::kUn));
 static_assert(Twins(Predicate::kAll, visa::Predicate::kAll) && Twins(Role::kGuard, visa::Role::kGuard));
-static_assert(Twins(SharedFunction::kRta, visa::SharedFunction::kRta));
-static_assert(Twins(MathFunction::kRsqrtm, visa::MathFunction::kRsqrtm));
-static_assert(Twins(Opcode::kMath, visa::Opcode::kMath) && Twins(Opcode::kFill, visa::Opcode::kFill));
-static_assert(Twins(Region::kPerAddress, visa::Region::kPerAddress));
+static_assert(Twins(SharedFunction::kCre, visa::SharedFunction::kCre));
+static_assert(Twins(MathFunction::kSigm, visa::MathFunction::kSigm));
+static_assert(Twins(Opcode::kMath, visa::Opcode::kMath) && Twins(Opcode::kSplit, visa::Opcode::kSplit));
+static_assert(Twins(Region::kPerAddress, visa::Region::kPerAddress) && Twins(Hint::kFwd, visa::Hint::kFwd));
 static_assert(Twins(SpillMessage::kLsc, visa::Message::kLsc));
 static_assert(Twins(Location::Kind::kRecomputed, regalloc::Location::Kind::kRecomputed));
 

@@ -44,7 +44,11 @@ absl::Status ApplyPin(const Pin& pin, visa::Kernel& kernel) {
   const int location = pin.grf * kernel.grf_bytes() + pin.byte;
   variable.no_spill = true;
   if (variable.placed()) return variable.location == location ? absl::OkStatus() : refuse("it has another place");
-  if (pin.grf == 1 && kernel.options.preemption) return refuse("preemption overwrites r1");
+  if (pin.grf == 1 && kernel.options.withholds_r1) return refuse("preemption overwrites r1");
+  const RegisterSet rows = RegisterSet::Range(pin.grf, CeilDiv(location + variable.size_bytes, kernel.grf_bytes()));
+  const int null_grf = kernel.target->intel().null_grf;
+  if ((rows & GrfsReservedByOptions(kernel)).Any() || (null_grf != 0 && rows.Test(null_grf)))
+    return refuse("the options or the machine withhold that GRF");
   if (location % (2 * variable.align_words) != 0) return refuse("that breaks its alignment");
   const bool has_stack = kernel.IsFunction() || kernel.HasStackCalls();
   if (has_stack && location + variable.size_bytes > visa::Abi(kernel).first_reserved * kernel.grf_bytes())

@@ -6,6 +6,7 @@
 #include "regalloc/api/access.h"
 #include "regalloc/api/operand_lowering.h"
 #include "visa/ir/abi.h"
+#include "visa/ir/forms.h"
 #include "visa/ir/message.h"
 #include "visa/support/limits.h"
 #include "visa/support/status.h"
@@ -37,6 +38,15 @@ MessageLengths LengthsInDescriptors(KernelDraft& draft, const visa::Instruction&
 uint8_t NarrowCount(KernelDraft& draft, std::string_view what, int value, int least, int most) {
   draft.RequireRange(what, value, least, most);
   return static_cast<uint8_t>(value);
+}
+
+void SetLengths(KernelDraft& draft, MessageLengths lengths, visa::Instruction& send) {
+  const bool needs_payload = !IsGeneralSend(send.opcode) || send.src(0).is_storage();
+  const bool has_data = IsSplitSend(send.opcode) && send.src(1).is_storage();
+  send.dst_rows = NarrowCount(draft, "the response length", lengths.response, 0, kLongestMessageRows);
+  send.src0_rows =
+      NarrowCount(draft, "the payload length", lengths.payload, needs_payload ? 1 : 0, kLongestMessageRows);
+  send.src1_rows = NarrowCount(draft, "the data length", lengths.data, has_data ? 1 : 0, kLongestMessageRows);
 }
 
 }  // namespace
@@ -91,6 +101,19 @@ InstructionBuilder& InstructionBuilder::TruthTable(uint8_t table) {
   return *this;
 }
 
+InstructionBuilder& InstructionBuilder::Form(std::string_view name) {
+  visa::Instruction& inst = draft_->Amend(index_);
+  const std::optional<uint8_t> form = ParseForm(inst.opcode, name);
+  if (draft_->Require(form.has_value(), Concat("this instruction has no form '", name, "'")))
+    inst.function = form.value_or(0);
+  return *this;
+}
+
+InstructionBuilder& InstructionBuilder::AddHint(Hint hint) {
+  if (draft_->Require(hint <= Hint::kFwd, "that is no hint")) draft_->Amend(index_).Add(static_cast<visa::Hint>(hint));
+  return *this;
+}
+
 InstructionBuilder& InstructionBuilder::If(Variable flag, Predicate predicate, int group) {
   return If(Operand(flag), predicate, group);
 }
@@ -107,8 +130,9 @@ InstructionBuilder& InstructionBuilder::If(const Operand& flag, Predicate predic
   visa::Instruction& inst = draft_->Amend(index_);
   const bool grouped = predicate == Predicate::kAny || predicate == Predicate::kAll;
   const bool is_group = group >= 2 && group <= kWidestFlagBits && IsPowerOfTwo(group);
-  draft_->Require(grouped ? is_group : predicate == Predicate::kPerChannel && group == 0,
-                  "a predicate is per channel, or any or all of 2, 4, 8, 16 or 32 channels");
+  draft_->Require(
+      grouped ? is_group || group == 0 : predicate == Predicate::kPerChannel && group == 0,
+      "a predicate is per channel, or any or all of 2, 4, 8, 16 or 32 channels, or with a group of 0 of its own");
   inst.predicate = static_cast<visa::Predicate>(predicate);
   inst.predicate_group = static_cast<uint8_t>(group);
   inst.predicate_inverted = false;
@@ -267,7 +291,7 @@ InstructionBuilder KernelBuilder::Math(MathFunction function, int exec_size, con
                                        const Operand& src1) {
   visa::Instruction& inst = draft_->Start(Opcode::kMath, exec_size);
   OperandLowering lower(*draft_);
-  draft_->Require(function <= MathFunction::kRsqrtm, "that is no math function");
+  draft_->Require(function <= MathFunction::kSigm, "that is no math function");
   inst.function = static_cast<uint8_t>(function);
   inst.dst() = lower.Destination(dst);
   inst.src(0) = lower.Source(src0, exec_size);
@@ -286,7 +310,7 @@ InstructionBuilder KernelBuilder::Dpas(int exec_size, const DpasOperands& operan
   const std::vector<std::string_view> precisions = Split(operands.precisions, ".");
   draft_->Require(precisions.size() == 2 && IsIdentifier(precisions[0]) && IsIdentifier(precisions[1]),
                   "dpas precisions are SRC1.SRC2, such as bf.bf");
-  inst.note = draft_->kernel().text.Add(operands.precisions);
+  draft_->kernel().SetPrecisions(operands.precisions, inst);
   inst.dst() = lower.Payload(operands.result);
   inst.src(0) = lower.Payload(operands.accumulator);
   if (!inst.src(0).present()) inst.src(0) = visa::Operand::Null(inst.dst().type);
@@ -295,10 +319,41 @@ InstructionBuilder KernelBuilder::Dpas(int exec_size, const DpasOperands& operan
   return draft_->Last();
 }
 
+InstructionBuilder KernelBuilder::ScaledDpas(int exec_size, const DpasOperands& operands, const Operand& b_scale,
+                                             const Operand& a_scale) {
+  draft_->Require(!operands.wide, "bdpas has no wide form");
+  const InstructionBuilder added = Dpas(exec_size, operands);
+  visa::Instruction& inst = draft_->Amend(added.index_);
+  OperandLowering lower(*draft_);
+  inst.opcode = visa::Opcode::kBdpas;
+  inst.src(3) = lower.Payload(b_scale);
+  inst.src(4) = lower.Payload(a_scale);
+  return added;
+}
+
+InstructionBuilder KernelBuilder::GeneralSend(SharedFunction function, int exec_size,
+                                              const GeneralSendOperands& operands) {
+  visa::Instruction& inst = draft_->Start(operands.opcode, exec_size);
+  if (!draft_->Require(IsGeneralSend(inst.opcode), "GeneralSend takes sendg, sendgc, sendgx or sendgxc") ||
+      !draft_->Require(function <= SharedFunction::kCre, "that is no shared function") ||
+      !draft_->RequireRange("the number of operands in s0", Count(operands.scalars), 0, 2))
+    return draft_->Last();
+  OperandLowering lower(*draft_);
+  inst.function = static_cast<uint8_t>(function);
+  inst.dst() = lower.Payload(operands.response);
+  inst.src(0) = lower.Payload(operands.payload);
+  inst.src(1) = lower.Payload(operands.data);
+  inst.src(2) = operands.scalars.empty() ? visa::Operand::Null(visa::Type::kNone) : lower.Payload(operands.scalars[0]);
+  inst.src(3) = visa::Operand::Immediate(operands.descriptor, visa::Type::kUQ);
+  if (operands.scalars.size() == 2) inst.src(4) = lower.Payload(operands.scalars[1]);
+  SetLengths(*draft_, operands.lengths, inst);
+  return draft_->Last();
+}
+
 InstructionBuilder KernelBuilder::Send(SharedFunction function, int exec_size, const SendOperands& operands) {
   visa::Instruction& inst = draft_->Start(operands.conditional ? Opcode::kSendc : Opcode::kSend, exec_size);
   OperandLowering lower(*draft_);
-  draft_->Require(function <= SharedFunction::kRta, "that is no shared function");
+  draft_->Require(function <= SharedFunction::kCre, "that is no shared function");
   inst.function = static_cast<uint8_t>(function);
   inst.dst() = lower.Payload(operands.response);
   inst.src(0) = lower.Payload(operands.payload);
@@ -311,11 +366,7 @@ InstructionBuilder KernelBuilder::Send(SharedFunction function, int exec_size, c
     inst.src(1) = data.present() ? data : visa::Operand::Null(visa::Type::kNone);
     inst.src(2) = extended.present() ? extended : visa::Operand::Immediate(0, visa::Type::kUD);
   }
-  const MessageLengths lengths = operands.lengths ? *operands.lengths : LengthsInDescriptors(*draft_, inst);
-  inst.dst_rows = NarrowCount(*draft_, "the response length", lengths.response, 0, kLongestMessageRows);
-  inst.src0_rows = NarrowCount(*draft_, "the payload length", lengths.payload, 1, kLongestMessageRows);
-  inst.src1_rows =
-      NarrowCount(*draft_, "the data length", lengths.data, data.is_storage() ? 1 : 0, kLongestMessageRows);
+  SetLengths(*draft_, operands.lengths ? *operands.lengths : LengthsInDescriptors(*draft_, inst), inst);
   return draft_->Last();
 }
 

@@ -17,7 +17,6 @@ namespace {
 
 constexpr int kMostChannels = 32;
 constexpr int kMostAlignmentBytes = 128;
-constexpr int kMostPrivateBytes = 1 << 26;
 
 }  // namespace
 
@@ -33,13 +32,16 @@ KernelDraft::KernelDraft(const Target& machine, const KernelSettings& settings)
   // These stand if the settings are wrong, so that later calls have a machine to work with.
   kernel_.target = api::Access::Of(machine);
   kernel_.grf_count = kernel_.target->default_grf_count();
-  status_ = visa::ChooseMachine({.target = kernel_.target, .grf_count = settings.grf_count}, {}, 0,
-                                settings.finalizer_options, kernel_);
+  status_ = visa::ChooseMachine(
+      {.target = kernel_.target, .grf_count = settings.grf_count}, {}, 0,
+      settings.finalizer_options.empty() ? std::nullopt : std::optional<std::string_view>(settings.finalizer_options),
+      kernel_);
+  kernel_.attributes = {settings.cm, settings.separate_spill_surface};
   Require(IsIdentifier(settings.name), "a kernel's name has only letters, digits and _");
   Require(settings.finalizer_options.find_first_of("\r\n") == std::string::npos, "finalizer options are one line");
   RequireRange("the SIMD size", settings.simd_size, 1, kMostChannels);
   Require(IsPowerOfTwo(settings.simd_size), "the SIMD size must be a power of two");
-  RequireRange("private_bytes", settings.private_bytes, 0, kMostPrivateBytes);
+  RequireRange("private_bytes", settings.private_bytes, 0, visa::kMaxScratchBytes);
   kernel_.simd_size = settings.simd_size;
   kernel_.private_bytes = settings.private_bytes;
 }
@@ -54,8 +56,10 @@ bool KernelDraft::RequireRange(std::string_view what, int64_t value, int64_t lea
          Require(false, Concat(what, " must be from ", least, " to ", most, ", not ", value));
 }
 
-bool KernelDraft::RequireType(Type type, Type last) {
-  return Require(type != Type::kNone && type <= last, "that type cannot be used here");
+bool KernelDraft::RequireType(Type type, bool may_be_vector) {
+  return Require(
+      type != Type::kNone && type <= Type::kE2M1 && (may_be_vector || !IsVector(static_cast<visa::Type>(type))),
+      "that type cannot be used here");
 }
 
 bool KernelDraft::RequireVariable(Variable variable) {
@@ -84,7 +88,7 @@ std::string KernelDraft::UniqueName(std::string_view name, std::string_view fall
 Variable KernelDraft::AddVariable(std::string_view name, visa::File file, Type type, int elements,
                                   int alignment_bytes) {
   const std::string unique = UniqueName(name, "V");
-  if (!RequireType(type, Type::kDF)) return {};
+  if (!RequireType(type, /*may_be_vector=*/false)) return {};
   const auto element_type = static_cast<visa::Type>(type);
   const int most = visa::kMaxVariableBytes / SizeOf(element_type);
   if (!RequireRange(Concat("the elements of '", unique, "'"), elements, 1, most)) return {};

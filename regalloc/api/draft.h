@@ -25,7 +25,7 @@ class KernelDraft {
   // Keeps `cause` unless the condition holds or there was an earlier mistake. Returns the condition.
   bool Require(bool condition, std::string_view cause);
   bool RequireRange(std::string_view what, int64_t value, int64_t least, int64_t most);
-  bool RequireType(Type type, Type last);
+  bool RequireType(Type type, bool may_be_vector);
   bool RequireVariable(Variable variable);
   // For a change to a declare. Null after a mistake.
   visa::Variable* RootOf(Variable variable);

@@ -32,6 +32,7 @@ absl::StatusOr<Target> Target::FromNamedJson(std::string_view text, std::string_
 }
 
 std::string_view Target::name() const { return impl_->target->name(); }
+std::string_view Target::driver_options() const { return impl_->target->intel().driver_options; }
 int Target::grf_bytes() const { return impl_->target->grf_bytes(); }
 
 std::vector<int> Target::grf_counts() const {

@@ -61,7 +61,7 @@ visa::Operand OperandLowering::Lower(const Operand& operand) {
   using Kind = Operand::Kind;
   if (operand.kind_ == Kind::kNone) return visa::Operand();
   const bool inherits_type = operand.kind_ == Kind::kVariable && operand.type_ == Type::kNone;
-  if (!(inherits_type || draft_.RequireType(operand.type_, Type::kVF)) ||
+  if (!(inherits_type || draft_.RequireType(operand.type_, /*may_be_vector=*/true)) ||
       !draft_.RequireRange("an operand's row", operand.row_, 0, visa::kMaxVariableBytes) ||
       !draft_.RequireRange("an operand's element", operand.element_, 0, visa::kMaxVariableBytes)) {
     return visa::Operand();

@@ -8,6 +8,7 @@
 #include "visa/analysis/cycles.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/asm/assembly.h"
+#include "visa/ir/forms.h"
 #include "visa/support/status.h"
 
 namespace spillway {
@@ -97,9 +98,13 @@ Instruction ToInstruction(const visa::Kernel& kernel, const visa::Instruction& i
   if (inst.opcode == visa::Opcode::kMath) out.math_function = static_cast<MathFunction>(inst.function);
   if (inst.opcode == visa::Opcode::kBfn) out.truth_table = inst.function;
   if (IsSend(inst.opcode)) out.shared_function = static_cast<SharedFunction>(inst.function);
+  if (FormCountOf(inst.opcode) != 0) out.form = NameOfForm(inst.opcode, inst.function);
+  for (const visa::Hint hint : visa::kHints) {
+    if (inst.Has(hint)) out.hints.push_back(static_cast<Hint>(hint));
+  }
   if (IsDpas(inst.opcode)) {
     out.systolic_depth = inst.function;
-    out.precisions = kernel.text[inst.note];
+    out.precisions = kernel.PrecisionsOf(inst);
   }
   for (const visa::Operand& operand : inst.sources()) out.sources.push_back(ToMachineOperand(kernel, operand));
   if (const int rows = SpillRowsOf(inst); rows != 0) out.slot = Slot{inst.frame_relative, inst.scratch_offset, rows};

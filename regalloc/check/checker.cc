@@ -6,6 +6,7 @@
 
 #include "regalloc/check/constraints.h"
 #include "regalloc/check/declarations.h"
+#include "regalloc/check/full_mask.h"
 #include "regalloc/check/proof.h"
 #include "visa/analysis/kernel_flow.h"
 
@@ -34,6 +35,23 @@ Finding WriteAndProve(const Subject& subject) {
   return Prove(subject, script);
 }
 
+Finding FindFaultInCode(const Kernel& input, const Kernel& output, const CheckOptions& options,
+                        const FlowGraph& graph) {
+  Pairing pairing(input, output);
+  Finding finding = pairing.Build();
+  if (IsWrong(finding)) return finding;
+  const RowTable rows(input, graph);
+  const bool guarded = std::any_of(output.instructions.begin(), output.instructions.end(),
+                                   [](const Instruction& inst) { return inst.role == Role::kGuard; });
+  const bool is_function = input.IsFunction();
+  const Subject subject{
+      input, output, options, graph, rows, pairing, guarded, is_function, is_function || input.HasStackCalls()};
+  if (Finding breach = CheckConstraints(subject); !finding || IsWrong(breach)) finding = std::move(breach);
+  if (!finding) finding = WriteAndProve(subject);
+  if (finding && !IsWrong(finding)) AddPairs(subject, finding->suspicion);
+  return finding;
+}
+
 Finding FindFault(const Kernel& input, const Kernel& output, const CheckOptions& options) {
   if (Finding finding = CheckMachine(input, output)) return finding;
   if (const absl::Status valid = Validate(output); !valid.ok())
@@ -42,19 +60,9 @@ Finding FindFault(const Kernel& input, const Kernel& output, const CheckOptions&
   const absl::StatusOr<FlowGraph> graph = BuildFlowGraph(input);
   if (!graph.ok()) return CheckResult{Verdict::kNotProved, std::string(graph.status().message())};
 
-  Pairing pairing(input, output);
-  Finding finding = pairing.Build();
-  if (IsWrong(finding)) return finding;
-  const RowTable rows(input, *graph);
-  const bool guarded = std::any_of(output.instructions.begin(), output.instructions.end(),
-                                   [](const Instruction& inst) { return inst.role == Role::kGuard; });
-  const bool is_function = input.IsFunction();
-  const Subject subject{
-      input, output, options, *graph, rows, pairing, guarded, is_function, is_function || input.HasStackCalls()};
-  if (Finding breach = CheckConstraints(subject); !finding || IsWrong(breach)) finding = std::move(breach);
-  if (!finding) finding = WriteAndProve(subject);
-  if (finding && !IsWrong(finding)) AddPairs(subject, finding->suspicion);
-  return finding;
+  if (!input.attributes.cm || input.IsFunction() || input.blocks.size() != output.blocks.size())
+    return FindFaultInCode(input, output, options, *graph);
+  return FindFaultInCode(WithFullMask(input, *graph), WithFullMask(output, *graph), options, *graph);
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ class ConstraintCheck {
     FindUsableRegisters();
     FindWithheldRegisters();
     FindPlaces();
+    const bool has_address_vectors = TakesAddressFromSurface();
     Finding doubt;
     for (const InstId id : output_.instructions.ids()) {
       while (!output_.blocks[block_].instructions.contains(id)) block_ = block_.next();
@@ -39,14 +40,13 @@ class ConstraintCheck {
       if (IsMarker(inst_->opcode)) continue;
       partner_ = subject_.pairing[id];
       original_ = partner_.original().valid() ? &input_.instructions[partner_.original()] : nullptr;
-      for (const Port port : kPorts) FootprintAt(port) = FootprintOf(*inst_, port, row_);
+      for (const Port port : kPorts) FootprintAt(port) = RealFootprint(port);
       for (const auto check : kChecks) {
-        Finding finding = (this->*check)();
-        if (IsWrong(finding)) return finding;
-        if (!finding || doubt) continue;
-        doubt = std::move(finding);
-        doubt->suspicion.block = block_;
+        if (Finding finding = (this->*check)(); Weigh(finding, doubt)) return finding;
       }
+      if (!has_address_vectors) continue;
+      const bool ends_block = id.next() == output_.blocks[block_].instructions.last;
+      if (Finding finding = CheckAddressVectors(ends_block); Weigh(finding, doubt)) return finding;
     }
     return doubt;
   }
@@ -58,8 +58,26 @@ class ConstraintCheck {
     bool several = false;
   };
 
+  // True for a breach. The first finding of another kind is kept.
+  bool Weigh(const Finding& finding, Finding& doubt) const {
+    if (!finding || doubt || IsWrong(finding)) return IsWrong(finding);
+    doubt = finding;
+    doubt->suspicion.block = block_;
+    return false;
+  }
+
   Footprint& FootprintAt(Port port) { return footprints_[static_cast<int>(port)]; }
   const Footprint& FootprintAt(Port port) const { return footprints_[static_cast<int>(port)]; }
+  Footprint RealFootprint(Port port) const {
+    Footprint footprint = FootprintOf(*inst_, port, row_);
+    if (!MayBeShorter(*inst_, port)) return footprint;
+    footprint.end = std::min(footprint.end, input_.grf_count * row_);
+    if (original_ == nullptr || !(*original_)[port].is_variable()) return footprint;
+    const Operand& before = (*original_)[port];
+    footprint.end =
+        std::min(footprint.end, footprint.begin + input_.variables[before.variable()].size_bytes - before.offset);
+    return footprint;
+  }
   bool InGrf(Port port) const { return (*inst_)[port].is_direct(File::kGrf) && !FootprintAt(port).empty(); }
   int FirstRow(Port port) const { return FootprintAt(port).begin / row_; }
   int LastRow(Port port) const { return (FootprintAt(port).end - 1) / row_; }
@@ -83,6 +101,7 @@ class ConstraintCheck {
     usable_ = RegisterSet::Range(0, budget > 0 ? budget : input_.grf_count);
     if (budget <= 0) return;
     if (subject_.is_function) usable_.Set(abi_.first_callee_save - 1);  // for the linkage
+    if (subject_.uses_stack) usable_.Set(abi_.header);
     if (subject_.uses_stack) usable_ |= RegisterSet::Range(abi_.first_reserved, input_.grf_count);
     for (const Variable& variable : input_.variables) {
       const bool argument_area = variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval;
@@ -114,30 +133,31 @@ class ConstraintCheck {
     }
   }
 
-  bool InputUsesR1() const {
-    const auto lies_there = [this](const Variable& each) {
-      return each.file == File::kGrf && each.placed() && !each.no_spill &&
-             RowsOf(each.location, each.size_bytes).Test(1);
-    };
-    const auto names_it = [this](const Instruction& inst) {
-      return std::ranges::any_of(kPorts, [&](Port port) {
-        if (!inst[port].is_direct(File::kGrf) || inst[port].is_variable()) return false;
+  // Those that the input names itself. Inserted code may put them back after a stack call.
+  RegisterSet RowsOfInput() const {
+    RegisterSet rows;
+    for (const Variable& each : input_.variables) {
+      if (each.file == File::kGrf && each.placed() && !each.no_spill) rows |= RowsOf(each.location, each.size_bytes);
+    }
+    for (const Instruction& inst : input_.instructions) {
+      for (const Port port : kPorts) {
+        if (!inst[port].is_direct(File::kGrf) || inst[port].is_variable()) continue;
         const Footprint footprint = FootprintOf(inst, port, row_);
-        return RowsOf(footprint.begin, footprint.end - footprint.begin).Test(1);
-      });
-    };
-    return std::ranges::any_of(input_.variables, lies_there) || std::ranges::any_of(input_.instructions, names_it);
+        rows |= RowsOf(footprint.begin, footprint.end - footprint.begin);
+      }
+    }
+    return rows;
   }
 
   // A variable that is pre-assigned and NoSpill has its rows to itself, but a function saves and restores them.
   void FindWithheldRegisters() {
-    withheld_ = RegisterSet::Range(0, WithheldGrfs(input_));
+    withheld_ = RegisterSet::Range(0, WithheldGrfs(input_)) | GrfsReservedByOptions(input_);
+    if (subject_.uses_stack) restored_ = withheld_ & RowsOfInput() & ~RegisterSet::Range(0, 1);
     for (const Variable& variable : input_.variables) {
       const bool pinned = variable.file == File::kGrf && variable.placed() && variable.no_spill;
       if (pinned && !variable.alias.valid() && !subject_.is_function)
         withheld_ |= RowsOf(variable.location, variable.size_bytes);
     }
-    restores_r1_ = subject_.uses_stack && input_.options.preemption && InputUsesR1();
     if (!withheld_.Any()) return;
     for (const Instruction& inst : input_.instructions) {
       const Operand& dst = inst.dst();
@@ -193,7 +213,7 @@ class ConstraintCheck {
   Finding CheckWithheld() const {
     if (!InGrf(Port::kDst) || KeepsItsRegister(Port::kDst)) return std::nullopt;
     for (int row = FirstRow(Port::kDst); row <= LastRow(Port::kDst); ++row) {
-      if (!withheld_.Test(row) || (row == 1 && restores_r1_ && !partner_.same.valid())) continue;
+      if (!withheld_.Test(row) || (restored_.Test(row) && !partner_.same.valid())) continue;
       const bool certain = partner_.certain || !written_by_input_.Test(row);
       return Object(certain ? Verdict::kWrong : Verdict::kNotProved, output_, *inst_, "writes r", row,
                     ", which is withheld");
@@ -206,11 +226,12 @@ class ConstraintCheck {
     if (!subject_.uses_stack || original_ == nullptr || !original_->dst().is_variable() || !InGrf(Port::kDst))
       return std::nullopt;
     const Variable& variable = input_.variables[original_->dst().variable()];
-    const bool is_target = FootprintAt(Port::kDst).begin == abi_.frame_register * row_ + Abi::kReturnAddressByte;
+    const bool is_target = FootprintAt(Port::kDst).begin == abi_.frame_register * row_ + abi_.return_address_byte();
     if (variable.placed() || variable.output || variable.builtin == Builtin::kR0Copy || is_target) return std::nullopt;
-    const int first_reserved = abi_.r0_copy == 0 ? abi_.header : abi_.first_reserved;
-    if (LastRow(Port::kDst) < first_reserved) return std::nullopt;
-    return BreachIfPaired("writes r", LastRow(Port::kDst), ", which the stack-call ABI reserves");
+    for (int row = FirstRow(Port::kDst); row <= LastRow(Port::kDst); ++row) {
+      if (abi_.Keeps(row)) return BreachIfPaired("writes r", row, ", which the stack-call ABI reserves");
+    }
+    return std::nullopt;
   }
 
   Finding CheckPlacement(Port port) const {
@@ -267,15 +288,17 @@ class ConstraintCheck {
     if (!InGrf(source) || !Intersect(dst, FootprintAt(source)) || OverlapsInInput(Port::kDst, source))
       return std::nullopt;
     const bool same = dst.begin == FootprintAt(source).begin && dst.end == FootprintAt(source).end;
-    const Overlap rule = OverlapRule(*inst_, source, rules_);
+    const Overlap rule = OverlapRule(*inst_, source, input_);
     if (rule == Overlap::kAny || (same && rule != Overlap::kApart)) return std::nullopt;
-    if (rule == Overlap::kTwoHalves) {
+    const auto is_long = [this](Port port) { return InGrf(port) && LastRow(port) > FirstRow(port) + 1; };
+    if (rule == Overlap::kTwoHalves && std::ranges::none_of(kPorts, is_long)) {
       const bool two_halves = LastRow(Port::kDst) > FirstRow(Port::kDst) || LastRow(source) > FirstRow(source);
       if (!two_halves || FirstRow(Port::kDst) != LastRow(source) || inst_->opcode == Opcode::kMadm) return std::nullopt;
       return Breach("overwrites src", static_cast<int>(source), " before its second half reads it");
     }
     // The other overlaps are not known to be harmful, nor to be safe.
-    const bool banned = IsSend(inst_->opcode) || source == (IsDpas(inst_->opcode) ? Port::kSrc1 : Port::kSrc2);
+    const bool banned = IsSend(inst_->opcode) ||
+                        (rule != Overlap::kTwoHalves && source == (IsDpas(inst_->opcode) ? Port::kSrc1 : Port::kSrc2));
     return Object(banned ? Verdict::kWrong : Verdict::kNotProved, output_, *inst_,
                   "has a destination that overlaps src", static_cast<int>(source));
   }
@@ -321,13 +344,17 @@ class ConstraintCheck {
     // An LSC message takes it from any words that are aligned as a0.2 is.
     const bool in_place = IsLsc(inst_->shared_function()) ? extended.offset % Abi::kExtendedDescriptorByte == 0
                                                           : extended.offset == Abi::kExtendedDescriptorByte;
-    if (split && extended.is_storage() && !KeepsItsRegister(Port::kSrc2) &&
+    if (split && !IsGeneralSend(inst_->opcode) && extended.is_storage() && !KeepsItsRegister(Port::kSrc2) &&
         (extended.file != File::kAddress || !in_place)) {
       return Breach("must have its extended descriptor in a0.2");
     }
     if (split && inst_->exec_size > 1 && InGrf(Port::kSrc0) && InGrf(Port::kSrc1) &&
         Intersect(FootprintAt(Port::kSrc0), FootprintAt(Port::kSrc1)) && !OverlapsInInput(Port::kSrc0, Port::kSrc1))
       return Object(Verdict::kNotProved, output_, *inst_, "has two payloads that overlap");
+    for (const Port port : {Port::kDst, Port::kSrc0, Port::kSrc1}) {
+      if (rules_.null_grf != 0 && InGrf(port) && FirstRow(port) == rules_.null_grf && !KeepsItsRegister(port))
+        return Breach("has an operand in r", rules_.null_grf, ", which a send takes for null");
+    }
     for (const Port port : {Port::kSrc0, Port::kSrc1}) {
       if (inst_->end_of_thread && rules_.eot_grfs != 0 && InGrf(port) &&
           FirstRow(port) < input_.grf_count - rules_.eot_grfs) {
@@ -345,9 +372,10 @@ class ConstraintCheck {
     const bool plain = IsInteger(address.type) && SizeOf(address.type) == 4 && address.region.ElementOf(1) == 1 &&
                        !address.negate && !address.absolute;
     if (!plain || (!call && inst_->dst().is_storage())) return Breach("must take the return address as two dwords");
-    if (UsesStack(inst_->opcode) && address.offset != abi_.frame_register * row_ + Abi::kReturnAddressByte)
-      return Breach("must keep the return address in r", abi_.frame_register, ".0");
-    return address.offset % kReturnAddressBytes != 0 ? Breach("does not align the return address") : std::nullopt;
+    if (UsesStack(inst_->opcode) && address.offset != abi_.frame_register * row_ + abi_.return_address_byte())
+      return Breach("must keep the return address in r", abi_.frame_register, ".", abi_.return_address_byte() / 4);
+    return address.offset % abi_.return_address_alignment() != 0 ? Breach("does not align the return address")
+                                                                 : std::nullopt;
   }
 
   std::string FaultInInserted() const {
@@ -393,6 +421,33 @@ class ConstraintCheck {
     return NotProved(output_, *inst_, "has no guard against running with no channel on");
   }
 
+  // With an address for each channel, the hardware follows those of channels that are off as well. So a0.2 has to be
+  // put back after a scratch message, before such an operand and before the block ends.
+  Finding CheckAddressVectors(bool ends_block) {
+    const auto covers_surface = [this](Port port, uint64_t wanted) {
+      const uint64_t bytes = FootprintAt(port).MaskAt(Abi::kExtendedDescriptorByte, 4);
+      return (*inst_)[port].file == File::kAddress && bytes != 0 && (bytes & wanted) == wanted;
+    };
+    for (const Port port : kPorts) {
+      if (holds_surface_ && (*inst_)[port].region.vertical == Region::kPerAddress && covers_surface(port, 0))
+        return Breach("takes an address for each channel while a0.2 holds the scratch surface");
+    }
+    if (inst_->no_mask && Writes(*inst_, Port::kDst) && covers_surface(Port::kDst, LowBits(4))) holds_surface_ = false;
+    holds_surface_ |= IsSend(inst_->opcode) && original_ == nullptr && covers_surface(Port::kSrc2, 0);
+    if (!ends_block || !std::exchange(holds_surface_, false) || inst_->end_of_thread) return std::nullopt;
+    return NotProved(output_, *inst_, "leaves the scratch surface in a0.2, where a later operand takes addresses");
+  }
+
+  // Whether an operand with an address for each channel has one in a0.2.
+  bool TakesAddressFromSurface() const {
+    return std::ranges::any_of(output_.instructions, [this](const Instruction& inst) {
+      return std::ranges::any_of(kPorts, [&](Port port) {
+        return inst[port].region.vertical == Region::kPerAddress &&
+               FootprintOf(inst, port, row_).MaskAt(Abi::kExtendedDescriptorByte, 4) != 0;
+      });
+    });
+  }
+
   static constexpr std::array kChecks = {&ConstraintCheck::CheckRegisters,  &ConstraintCheck::CheckFiles,
                                          &ConstraintCheck::CheckWithheld,   &ConstraintCheck::CheckAbiRegisters,
                                          &ConstraintCheck::CheckPlacements, &ConstraintCheck::CheckOverlaps,
@@ -408,7 +463,8 @@ class ConstraintCheck {
   IdVector<VarId, Places> places_;
   RegisterSet usable_;
   RegisterSet withheld_;
-  bool restores_r1_ = false;  // an input arrives there, and inserted code may put it back after a stack call
+  RegisterSet restored_;        // withheld, but the input has something there
+  bool holds_surface_ = false;  // a0.2 does, after a scratch message
   RegisterSet written_by_input_;
   BlockId block_{0};
   const Instruction* inst_ = nullptr;

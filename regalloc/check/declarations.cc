@@ -5,16 +5,9 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
-#include "regalloc/check/settings.h"
 
 namespace spillway::regalloc::check {
 namespace {
-
-// Names every field, so that a new option does not compile until it is compared.
-auto SettingsOf(const FinalizerOptions& options) {
-  const auto& [preemption, preserve_r0, no_mask_wa, fused_call_wa, partial_int64] = options;
-  return std::tuple(preemption, preserve_r0, no_mask_wa, fused_call_wa, partial_int64);
-}
 
 template <typename... Parts>
 Finding Contradiction(const Kernel& output, const Parts&... parts) {
@@ -69,9 +62,11 @@ Finding CheckR0Copy(const Kernel& input, const Kernel& output) {
 
 }  // namespace
 
-bool SameSettings(const FinalizerOptions& a, const FinalizerOptions& b) { return SettingsOf(a) == SettingsOf(b); }
-
-int WithheldGrfs(const Kernel& input) { return input.options.preemption ? 2 : input.options.preserve_r0 ? 1 : 0; }
+int WithheldGrfs(const Kernel& input) {
+  const FinalizerOptions& options = input.options;
+  if (options.withholds_r1) return 2;
+  return options.preemption || options.preserve_r0 || options.reserve_r0 || input.attributes.cm ? 1 : 0;
+}
 
 std::string FaultInPlace(const Kernel& input, VarId id, int start, int least_alignment) {
   constexpr int kFlagHalfBytes = 2;
@@ -91,7 +86,7 @@ Finding CheckMachine(const Kernel& input, const Kernel& output) {
     return Contradiction(output, "it is for ", output.target->name(), ", but the input is for ", input.target->name());
   if (input.grf_count != output.grf_count)
     return Contradiction(output, "it is for ", output.grf_count, " GRFs, but the input is for ", input.grf_count);
-  if (!SameSettings(input.options, output.options)) {
+  if (input.options != output.options) {
     return Contradiction(output, "it is for the options \"", output.options_text, "\", but the input is for \"",
                          input.options_text, "\"");
   }

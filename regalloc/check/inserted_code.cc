@@ -31,11 +31,12 @@ std::optional<Symbol> Scale(Symbol sp, int doublings) {
 }
 
 std::optional<Symbol> Combine(Opcode opcode, Symbol a, uint32_t b) {
-  if (opcode == Opcode::kAdd && (a.kind == Kind::kConstant || a.kind == Kind::kStack))
+  if (opcode == Opcode::kAdd && (a.kind == Kind::kConstant || a.kind == Kind::kStack || a.kind == Kind::kSurface))
     return Symbol{a.kind, a.number + b, a.doublings};
   if (opcode == Opcode::kAnd && a.kind == Kind::kScratchPointer && b == Abi::kSurfaceMask)
     return Symbol{Kind::kSurface};
-  if (opcode == Opcode::kShr && a.kind == Kind::kSurface && b == Abi::kSurfaceShift) return Symbol{Kind::kDescriptor};
+  if (opcode == Opcode::kShr && a.kind == Kind::kSurface && b == Abi::kSurfaceShift)
+    return Symbol{Kind::kDescriptor, a.number};
   if (a.kind == Kind::kStack && opcode == Opcode::kMul && std::has_single_bit(b)) return Scale(a, std::countr_zero(b));
   if (a.kind == Kind::kStack && (opcode == Opcode::kShl || opcode == Opcode::kShr) && b < 32)
     return Scale(a, opcode == Opcode::kShl ? static_cast<int>(b) : -static_cast<int>(b));

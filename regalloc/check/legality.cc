@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "visa/ir/abi.h"
 #include "visa/support/units.h"
 
 namespace spillway::regalloc::check {
@@ -49,7 +50,7 @@ bool IsLegalRegion(const Operand& source, int channels, int grf_bytes) {
 std::string FaultInTypes(const Kernel& input, const Instruction& inst) {
   for (const Operand& operand : inst.operands) {
     const bool lacks = SizeOf(operand.type) == 8 && !input.target->intel().has_int64;
-    if (lacks || operand.type == Type::kBF)
+    if (lacks || operand.type == Type::kBF || operand.type > Type::kVF)
       return Concat("has the type :", NameOf(operand.type), ", which ", input.target->name(), " cannot move");
     if (IsVector(operand.type) && inst.exec_size > (operand.type == Type::kVF ? 4 : 8))
       return "has more channels than its packed immediate has elements";
@@ -99,6 +100,17 @@ std::string FaultInLsc(const Kernel& input, const Instruction& send, const Scrat
   return {};
 }
 
+// Caching is up to the allocator. A scale or another surface would change the address.
+std::string FaultInGeneral(const Kernel& input, const Instruction& send, const ScratchMessage& message) {
+  constexpr uint64_t kReservedBits = uint64_t{1} << 6 | uint64_t{0x1F} << 22 | ~uint64_t{0} << 44;
+  const Operand surface = ScratchSurfaceInS0();
+  if ((send.descriptor().bits() & kReservedBits) != 0) return "sets bits of its descriptor that change its address";
+  if (!send.src(2).is_storage() || send.src(2).offset != surface.offset || send.src(4).present())
+    return "must have the scratch surface, s0.7, as its one operand in s0";
+  if (!message.scattered && send.exec_size != 1) return "is transposed, so it must be SIMD1";
+  return message.scattered && send.exec_size > 2 * input.target->intel().native_simd ? "has too many channels" : "";
+}
+
 std::string FaultInBlockMessage(const Kernel& input, const Instruction& send, const ScratchMessage& message) {
   if (send.descriptor().bits() != EncodeScratch(message, input.grf_bytes()))
     return "sets bits of its descriptor that change what it does";
@@ -119,7 +131,7 @@ std::string FaultInChannels(const Instruction& inst) {
 std::string FaultInArithmetic(const Kernel& input, const Instruction& inst) {
   if (inst.touches_accumulator()) return "is not in the input, and touches the accumulator";
   if (inst.dst().is_direct(File::kSpecial)) return "is not in the input, and writes a special register";
-  if (!IsSpillArithmetic(inst) || inst.atomic) return "is neither in the input nor spill code";
+  if (!IsSpillArithmetic(inst) || inst.atomic || inst.hints != 0) return "is neither in the input nor spill code";
   if (inst.src(0).is_immediate() && inst.src(1).present()) return "has an immediate that is not its last source";
   const Operand& dst = inst.dst();
   if (dst.is_storage() && !IsStride(dst.region.vertical, kMostHorizontalStride))
@@ -135,21 +147,24 @@ std::string FaultInScratchSend(const Kernel& input, const Instruction& send, con
   const int row = input.grf_bytes();
   if (!input.target->Has(message.form) || message.bytes > MaxMessageBytes(message.form, row))
     return Concat("is a message that ", input.target->name(), " does not have");
+  if (message.general != input.options.efficient_64b || (input.needs_lsc_spills() && message.form != Message::kLsc))
+    return "is a message that the kernel's options or attributes rule out";
   const auto is_modified = [](const Operand& operand) {
     return operand.negate || operand.absolute || operand.macro_acc != Operand::kPlain;
   };
-  if (IsOrderedSend(send.opcode) || send.end_of_thread || send.saturate || send.atomic || send.writes_accumulator ||
-      std::ranges::any_of(send.operands, is_modified)) {
+  if (IsOrderedSend(send.opcode) || send.end_of_thread || send.saturate || send.atomic || send.hints != 0 ||
+      send.writes_accumulator || std::ranges::any_of(send.operands, is_modified)) {
     return "has an option that a scratch message does not take";
   }
   const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());
   const int rows = CeilDiv(message.bytes, row);
   if ((!message.scattered && message.bytes % row != 0) || send.dst_rows != (message.write ? 0 : rows) ||
       send.src1_rows != (message.write ? rows : 0) || send.src0_rows != (message.scattered ? rows : 1) ||
-      ResponseRows(descriptor) != send.dst_rows || PayloadRows(descriptor) != send.src0_rows) {
+      (!message.general && (ResponseRows(descriptor) != send.dst_rows || PayloadRows(descriptor) != send.src0_rows))) {
     return "has lengths that disagree with its descriptor";
   }
   if (!send[message.write ? Port::kSrc1 : Port::kDst].is_direct(File::kGrf)) return "has no data";
+  if (message.general) return FaultInGeneral(input, send, message);
   return message.form == Message::kLsc ? FaultInLsc(input, send, message) : FaultInBlockMessage(input, send, message);
 }
 

@@ -14,12 +14,13 @@ namespace {
 // Left out: the masks, the operands and the note, which have rules of their own, and what only describes the code.
 auto OperationOf(const Instruction& inst) {
   const auto& [opcode, role, exec_size, mask_offset, predicate, predicate_group, condition, function, repeat_count,
-               dst_rows, src0_rows, src1_rows, no_mask, predicate_inverted, saturate, end_of_thread, writes_accumulator,
-               no_compact, atomic, frame_relative, operands, source_id, line, origin, note, scratch_offset,
-               message_offset] = inst;
-  return std::tuple(opcode, predicate, predicate_group, condition, function, repeat_count, dst_rows, src0_rows,
-                    src1_rows, bool{predicate_inverted}, bool{saturate}, bool{end_of_thread}, bool{writes_accumulator},
-                    bool{no_compact}, bool{atomic}, bool{frame_relative}, scratch_offset, message_offset);
+               precisions, hints, dst_rows, src0_rows, src1_rows, no_mask, predicate_inverted, saturate, end_of_thread,
+               writes_accumulator, no_compact, atomic, frame_relative, operands, source_id, line, origin, note,
+               scratch_offset, message_offset] = inst;
+  return std::tuple(opcode, predicate, predicate_group, condition, function, repeat_count, precisions.src1,
+                    precisions.src2, hints, dst_rows, src0_rows, src1_rows, bool{predicate_inverted}, bool{saturate},
+                    bool{end_of_thread}, bool{writes_accumulator}, bool{no_compact}, bool{atomic}, bool{frame_relative},
+                    scratch_offset, message_offset);
 }
 
 // Left out: what the operand names, its type and its region, which have rules of their own, and its spelling.
@@ -54,7 +55,7 @@ std::string_view AddressInNote(std::string_view note) {
 }  // namespace
 
 bool IsPure(const Instruction& inst) {
-  if (!IsArithmetic(inst.opcode) || inst.touches_accumulator()) return false;
+  if (!IsArithmetic(inst.opcode) || inst.touches_accumulator() || inst.hints != 0) return false;
   return std::ranges::none_of(inst.operands, [](const Operand& operand) {
     return operand.is_storage() && (operand.indirect || !IsAllocated(operand));
   });

@@ -13,6 +13,7 @@ Symbol EntryOf(int grf) { return {Symbol::Kind::kEntry, static_cast<uint32_t>(gr
 // What the kernel sets up once, and every function relies on and keeps.
 std::vector<Linkage::Promise> Linkage::ForEveryFunction() const {
   std::vector<Promise> promises = {{kThreadHeader, abi_.r0_copy, 0, rows_.grf_bytes()}};
+  if (abi_.version3) return promises;
   const Target& target = *subject_.input.target;
   if (target.Has(Message::kLsc))
     promises.push_back({{Symbol::Kind::kSurface}, abi_.header, Abi::kSurfaceByte, kPointerBytes});
@@ -25,12 +26,11 @@ std::vector<Linkage::Promise> Linkage::ForEveryFunction() const {
 // What a function hands back as it found it.
 std::vector<Linkage::Promise> Linkage::ForThisFunction() const {
   const int frame = abi_.frame_register;
-  std::vector<Promise> promises = {{EntryOf(frame), frame, Abi::kReturnAddressByte, kReturnAddressBytes},
-                                   {{Symbol::Kind::kStack}, frame, Abi::kSpByte, kPointerBytes},
-                                   {EntryOf(frame), frame, Abi::kFpByte, kPointerBytes, Abi::kFpByte}};
-  for (int grf = abi_.first_callee_save; grf < abi_.first_reserved; ++grf) {
-    promises.push_back({EntryOf(grf), grf, 0, rows_.grf_bytes()});
-  }
+  std::vector<Promise> promises = {
+      {EntryOf(frame), frame, abi_.return_address_byte(), abi_.return_address_bytes(), abi_.return_address_byte()},
+      {{Symbol::Kind::kStack}, frame, Abi::kSpByte, kPointerBytes},
+      {EntryOf(frame), frame, abi_.fp_byte(), kPointerBytes, abi_.fp_byte()}};
+  abi_.CalleeSave().ForEach([&](int grf) { promises.push_back({EntryOf(grf), grf, 0, rows_.grf_bytes()}); });
   return promises;
 }
 
@@ -71,7 +71,8 @@ Finding Linkage::Call(const Instruction& call) {
   for (const int byte : {Abi::kLscAddressByte, Abi::kOwordOffsetByte, Abi::kSavedAddressByte}) {
     Clobber(rows_.OfRegisters(File::kGrf, abi_.header * row + byte, kPointerBytes));
   }
-  Clobber(rows_.OfRegisters(File::kGrf, abi_.frame_register * row + Abi::kReturnAddressByte, kReturnAddressBytes));
+  Clobber(rows_.OfRegisters(File::kGrf, abi_.frame_register * row + abi_.return_address_byte(),
+                            abi_.return_address_bytes()));
   return std::nullopt;
 }
 

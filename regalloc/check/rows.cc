@@ -67,13 +67,20 @@ Extent RowTable::AsDeclared(VarId variable) const {
   return extent;
 }
 
+Footprint RowTable::FootprintOn(const Instruction& inst, Port port) const {
+  Footprint footprint = FootprintOf(inst, port, grf_bytes_);
+  if (IsSend(inst.opcode) && port == Port::kDst && input_.target->Has(Workaround::kUnmaskedResponses))
+    footprint.DisownChannels();
+  return footprint;
+}
+
 Extent RowTable::OfInput(const Instruction& inst, Port port) const {
   const Operand& operand = inst[port];
   if (!operand.is_variable()) return OfOutput(inst, port);
   Extent extent = OfVariable(operand.variable());
   const int start = extent.footprint.begin;
   extent.offset += operand.offset;
-  extent.footprint = FootprintOf(inst, port, grf_bytes_);
+  extent.footprint = FootprintOn(inst, port);
   extent.footprint.begin += start;
   extent.footprint.end += start;
   return extent;
@@ -83,7 +90,7 @@ Extent RowTable::OfOutput(const Instruction& inst, Port port) const {
   const Operand& operand = inst[port];
   if (!IsAllocated(operand)) return {};
   Extent extent = OfRegisters(operand.file, operand.offset, 0);
-  extent.footprint = FootprintOf(inst, port, grf_bytes_);
+  extent.footprint = FootprintOn(inst, port);
   return extent;
 }
 

@@ -19,7 +19,6 @@ using ValueId = Id<struct ValueTag>;
 using PlaceId = Id<struct PlaceTag>;
 
 inline constexpr uint64_t kWholeRow = ~uint64_t{0};
-inline constexpr int kReturnAddressBytes = 8;
 
 constexpr uint64_t ShiftUp(uint64_t mask, int units) {
   if (units <= -64 || units >= 64) return 0;
@@ -126,6 +125,8 @@ class RowTable {
     bool bits = false;
   };
 
+  // On the input's machine.
+  Footprint FootprintOn(const Instruction& inst, Port port) const;
   int RowBytes(File file) const;
   File FileOfRegister(int row) const;
 

@@ -26,7 +26,7 @@ std::optional<int64_t> Scratch::AddressIn(int grf_byte, int unit_bytes) {
 std::optional<int64_t> Scratch::AddressOfIntrinsic(const Instruction& inst) {
   if (!inst.frame_relative) return subject_.is_function ? std::nullopt : std::optional<int64_t>(inst.scratch_offset);
   // The frame descriptor is stored before FP is set, where SP points.
-  const int pointer = inst.role == visa::Role::kFrame ? Abi::kSpByte : Abi::kFpByte;
+  const int pointer = inst.role == visa::Role::kFrame ? Abi::kSpByte : abi_.fp_byte();
   const std::optional<int64_t> frame =
       AddressIn(abi_.frame_register * rows_.grf_bytes() + pointer, abi_.stack_unit_bytes);
   return frame ? std::optional(*frame + inst.scratch_offset) : std::nullopt;
@@ -46,14 +46,19 @@ std::optional<int64_t> Scratch::AddressOfSend(const Instruction& send, const Scr
   for (int channel = 1; channel < send.exec_size; ++channel) {
     if (address_of(channel) != *first + int64_t{kDwordBytes} * channel) return std::nullopt;
   }
-  return *first + send.message_offset;
+  return *first + (message.general ? message.offset_bytes : send.message_offset);
 }
 
 Finding Scratch::CheckHeader(const Instruction& send, const ScratchMessage& message) {
+  if (message.general)
+    return overwrites_s0_ ? NotProved(output_, send, "may not find the scratch surface in s0") : std::nullopt;
   if (message.form == Message::kLsc) {
     const Operand& extended = send.src(2);
+    const Kernel& input = subject_.input;
+    const Symbol surface{input.options.kernel_arguments ? Symbol::Kind::kSurface : Symbol::Kind::kDescriptor,
+                         input.attributes.separate_spill_surface ? Abi::kSeparateSurfaceBytes : 0};
     if (extended.is_direct(File::kAddress) &&
-        symbols_.Holds({Symbol::Kind::kDescriptor}, rows_.OfRegisters(File::kAddress, extended.offset, kDwordBytes))) {
+        symbols_.Holds(surface, rows_.OfRegisters(File::kAddress, extended.offset, kDwordBytes))) {
       return std::nullopt;
     }
     return NotProved(output_, send, "may not have the scratch surface in its extended descriptor");

@@ -41,6 +41,7 @@ class Scratch {
   const Abi abi_;
   Facts& facts_;
   Symbols& symbols_;
+  bool overwrites_s0_ = abi_.version3 && std::ranges::any_of(output_.instructions, WritesScratchSurfaceInS0);
   int64_t highest_end_ = 0;
   int64_t lowest_sp_ = std::numeric_limits<int64_t>::max();
 };

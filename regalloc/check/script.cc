@@ -13,7 +13,6 @@ namespace {
 
 constexpr Step kReadStep{.action = Action::kRead};
 constexpr Step kForgetStep{.action = Action::kForget};
-constexpr int kFrontEndPointerBytes = 16;
 
 Step WriteStep(const Instruction& inst, Port port) {
   const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
@@ -67,8 +66,8 @@ class ScriptWriter {
     return rows_.OfRegisters(File::kGrf, row * rows_.grf_bytes(), count * rows_.grf_bytes());
   }
   Extent FrontEndPointers() const {
-    const int start = abi_.frame_register * rows_.grf_bytes() + Abi::kFrontEndFpByte;
-    return rows_.OfRegisters(File::kGrf, start, kFrontEndPointerBytes);
+    const int start = abi_.frame_register * rows_.grf_bytes() + abi_.front_end_byte();
+    return rows_.OfRegisters(File::kGrf, start, Abi::kFrontEndBytes);
   }
   Extent PlacesOf(VarId variable, int location) const {
     return rows_.OfRegisters(input_.variables[variable].file, location, input_.variables[variable].size_bytes);
@@ -294,12 +293,9 @@ class ScriptWriter {
 
   Finding AddReturnAddress(const Step& pattern, RoutineId routine, const Instruction& inst, Port port) {
     if (!inst[port].is_direct(File::kGrf)) return Wrong(output_, inst, "has no GRF for the return address");
-    const Extent address{rows_.ReturnAddressOf(routine).index(),
-                         kReturnAddressBytes,
-                         rows_.grf_bytes(),
-                         false,
-                         0,
-                         {.end = kReturnAddressBytes}};
+    const Extent address{
+        rows_.ReturnAddressOf(routine).index(), abi_.return_address_bytes(), rows_.grf_bytes(), false, 0,
+        {.end = abi_.return_address_bytes()}};
     steps_.Add(pattern, address, rows_.OfOutput(inst, port));
     return std::nullopt;
   }

@@ -9,10 +9,7 @@ bool WritesControlRegister(const Instruction& inst) {
 
 bool DependsOnRounding(const Instruction& inst) {
   if (inst.opcode == Opcode::kMov && inst.src(0).type == inst.dst().type) return false;
-  const auto is_float = [](const Operand& operand) {
-    return (operand.type >= Type::kHF && operand.type <= Type::kDF) || operand.type == Type::kVF;
-  };
-  return std::ranges::any_of(inst.operands, is_float);
+  return std::ranges::any_of(inst.operands, [](const Operand& operand) { return IsFloat(operand.type); });
 }
 
 }  // namespace

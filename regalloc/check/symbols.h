@@ -19,7 +19,7 @@ struct Symbol {
     kStack,           // a function's SP at entry, doubled `doublings` times, plus `number`
     kThreadHeader,    // the row that arrives in r0
     kScratchPointer,  // its dword 5
-    kSurface,         // the bits of that dword that locate the scratch surface
+    kSurface,         // the bits of that dword that locate the scratch surface, plus `number`
     kDescriptor,      // the surface as an extended descriptor
     kEntry,           // what GRF `number` held when the function was entered
     kCallers,         // what a flag or address register held when a subroutine was called; `number` names both

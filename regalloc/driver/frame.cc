@@ -33,8 +33,9 @@ class FrameBuilder {
         saved_(layout.is_function ? needs.used_grfs & abi_.CalleeSave() : RegisterSet()),
         save_area_(saved_.Any() ? RoundUp(needs.spill_end.count, Abi::kFrameAlignment) : needs.spill_end.count),
         size_(RoundUp(save_area_ + saved_.Count() * row_bytes_, Abi::kFrameAlignment)),
-        linkage_grf_(layout.reserved_space_grf >= 0 ? layout.reserved_space_grf
-                                                    : layout.SpareCallerSave(needs.used_grfs, abi_).Last()),
+        linkage_grf_(abi_.version3                    ? abi_.header
+                     : layout.reserved_space_grf >= 0 ? layout.reserved_space_grf
+                                                      : layout.SpareCallerSave(needs.used_grfs, abi_).Last()),
         // A leaf keeps the linkage in a register that it does not use. Otherwise it is read back from the descriptor.
         keeps_linkage_(!layout.has_stack_calls && linkage_grf_ >= 0),
         spare_grfs_(layout.is_function ? SpareRegisters() : RegisterSet()) {}
@@ -83,10 +84,10 @@ class FrameBuilder {
   void KernelEntry() {
     const Operand r0 = GrfAt(layout_.r0_copy * row_bytes_);
     const Operand header = GrfAt(abi_.header * row_bytes_);
-    Add(Opcode::kMov, row_bytes_ / 4, header, r0);
-    Add(Opcode::kMov, 1, FrameRegister(Abi::kFpByte), StackUnits(kernel_.private_bytes));
+    if (!abi_.version3) Add(Opcode::kMov, row_bytes_ / 4, header, r0);
+    Add(Opcode::kMov, 1, FrameRegister(abi_.fp_byte()), StackUnits(kernel_.private_bytes));
     Add(Opcode::kMov, 1, FrameRegister(Abi::kSpByte), StackUnits(kernel_.private_bytes + size_));
-    if (!kernel_.target->Has(visa::Message::kLsc)) return;
+    if (abi_.version3 || !kernel_.target->Has(visa::Message::kLsc)) return;
     Add(Opcode::kAnd, 1, header.Plus(Abi::kSurfaceByte), r0.Plus(Abi::kScratchPointerByte),
         Operand::Immediate(Abi::kSurfaceMask, visa::Type::kUD));
   }
@@ -100,15 +101,15 @@ class FrameBuilder {
     }
   }
 
-  Operand LinkageCopy() const { return GrfAt((linkage_grf_ + 1) * row_bytes_ - Abi::kLinkageBytes); }
+  Operand LinkageCopy() const { return GrfAt((linkage_grf_ + 1) * row_bytes_ - abi_.linkage_bytes()); }
 
   void Prologue() {
     if (!keeps_linkage_ || !needs_.skip_leaf_descriptor) {
       AddIntrinsic(Opcode::kSpill, abi_.frame_register, 1, 0);
       code_.back().role = Role::kFrame;
     }
-    if (keeps_linkage_) Add(Opcode::kMov, Abi::kLinkageBytes / 4, LinkageCopy(), FrameRegister(0));
-    Add(Opcode::kMov, 1, FrameRegister(Abi::kFpByte), FrameRegister(Abi::kSpByte));
+    if (keeps_linkage_) Add(Opcode::kMov, abi_.linkage_bytes() / 4, LinkageCopy(), FrameRegister(0));
+    Add(Opcode::kMov, 1, FrameRegister(abi_.fp_byte()), FrameRegister(Abi::kSpByte));
     Add(Opcode::kAdd, 1, FrameRegister(Abi::kSpByte), FrameRegister(Abi::kSpByte), StackUnits(size_));
     TransferCalleeSaves(Opcode::kSpill);
   }
@@ -139,11 +140,11 @@ class FrameBuilder {
 
   void Epilogue(BlockId block) {
     TransferCalleeSaves(Opcode::kFill);
-    if (keeps_linkage_) return Add(Opcode::kMov, Abi::kLinkageBytes / 4, FrameRegister(0), LinkageCopy());
+    if (keeps_linkage_) return Add(Opcode::kMov, abi_.linkage_bytes() / 4, FrameRegister(0), LinkageCopy());
     // The rest of the frame register is the program's own, so the descriptor is not loaded straight into it.
     const int spare = EarliestSpare(block);
     AddIntrinsic(Opcode::kFill, spare, 1, 0);
-    Add(Opcode::kMov, Abi::kLinkageBytes / 4, FrameRegister(0), GrfAt(spare * row_bytes_));
+    Add(Opcode::kMov, abi_.linkage_bytes() / 4, FrameRegister(0), GrfAt(spare * row_bytes_));
   }
 
   const Layout& layout_;

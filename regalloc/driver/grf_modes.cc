@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "visa/ir/abi.h"
 #include "visa/ir/validate.h"
 #include "visa/support/status.h"
 
@@ -9,6 +10,8 @@ namespace spillway::regalloc {
 
 std::vector<int> GrfCountsOf(const visa::Kernel& kernel) {
   std::vector<int> counts = kernel.target->FileOf(visa::File::kGrf).registers;
+  if (!kernel.options.efficient_64b && kernel.grf_count <= visa::kGrfsWithoutSendg)
+    std::erase_if(counts, [](int count) { return count > visa::kGrfsWithoutSendg; });
   std::ranges::sort(counts);
   return counts;
 }
@@ -19,9 +22,9 @@ absl::StatusOr<visa::Kernel> WithGrfCount(const visa::Kernel& kernel, int grf_co
   visa::Kernel changed = kernel;
   changed.grf_count = grf_count;
   for (visa::Variable& variable : changed.variables) {
-    // These two are in the last GRF, wherever that is.
+    // These two are in the frame register, wherever that is.
     if (variable.builtin == visa::Builtin::kFp || variable.builtin == visa::Builtin::kSp)
-      variable.location += (grf_count - kernel.grf_count) * kernel.grf_bytes();
+      variable.location += (visa::Abi(changed).frame_register - visa::Abi(kernel).frame_register) * kernel.grf_bytes();
   }
   SPILLWAY_RETURN_IF_ERROR(Validate(changed));
   return changed;

@@ -183,7 +183,9 @@ absl::Status Job::LayOutScratch(const RegisterSet& used_grfs) {
 absl::Status Job::LowerToStage(host::Allocator& allocator) {
   if (options_->stage == Stage::kIntrinsics) return absl::OkStatus();
   if (result_.stats.scratch_bytes != 0) {
-    if (layout_.thread_header < 0) {
+    if (input_->options.efficient_64b && layout_.writes_surface)
+      return DoesNotFit(input_->path, ": the kernel has to spill, but it writes s0.7:uq, the scratch surface");
+    if (layout_.thread_header < 0 && !input_->options.efficient_64b) {
       return DoesNotFit(
           input_->path,
           ": the kernel has to spill, but it may write the copy of r0, which spill messages need unchanged");

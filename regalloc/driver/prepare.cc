@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "regalloc/driver/settings.h"
 #include "regalloc/driver/survey.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/edits.h"
 #include "visa/ir/footprint.h"
 #include "visa/ir/port_set.h"
 #include "visa/ir/validate.h"
+#include "visa/support/limits.h"
 #include "visa/support/status.h"
 
 namespace spillway::regalloc {
@@ -33,9 +35,11 @@ class Preparer {
   absl::StatusOr<Layout> Run() {
     layout_.is_function = kernel_.IsFunction();
     layout_.has_stack_calls = kernel_.HasStackCalls();
+    SPILLWAY_RETURN_IF_ERROR(CheckSettings(kernel_));
     SPILLWAY_RETURN_IF_ERROR(CheckOptions());
     SPILLWAY_ASSIGN_OR_RETURN(survey_, SurveyKernel(kernel_));
     layout_.writes_r0_copy = survey_.writes_r0_copy;
+    layout_.writes_surface = survey_.writes_surface;
     layout_.has_indirect_operands = survey_.has_indirect_operands;
     layout_.pre_assigned = survey_.pre_assigned;
     for (const InstId id : kernel_.instructions.ids()) kernel_.instructions[id].origin = id;
@@ -75,11 +79,15 @@ class Preparer {
   absl::Status SetRegistersAside() {
     const int grfs = kernel_.grf_count;
     layout_.tracked =
-        RegisterSet::Range(kernel_.options.preemption ? 2 : 1, layout_.has_stack() ? abi_.first_reserved : grfs);
+        RegisterSet::Range(kernel_.options.withholds_r1 ? 2 : 1, layout_.has_stack() ? abi_.first_reserved : grfs);
     if (kernel_.FindBuiltin(Builtin::kSp) || kernel_.FindBuiltin(Builtin::kFp))
       layout_.tracked.Reset(abi_.frame_register);
+    if (layout_.has_stack()) layout_.tracked.Reset(abi_.header);
+    if (const int null_grf = kernel_.target->intel().null_grf; null_grf != 0) layout_.tracked.Reset(null_grf);
     RegisterSet reserved;
-    for (const int reg : options_.reserved_grfs) {
+    std::vector<int> numbers = options_.reserved_grfs;
+    GrfsReservedByOptions(kernel_).ForEach([&](int reg) { numbers.push_back(reg); });
+    for (const int reg : numbers) {
       const bool in_area = reg >= abi_.first_argument && reg < abi_.first_argument + abi_.argument_rows;
       if (reg < 0 || reg >= grfs ||
           (layout_.has_stack() && (in_area || reg == abi_.first_callee_save - 1 || reg >= abi_.first_reserved))) {
@@ -94,7 +102,7 @@ class Preparer {
     SPILLWAY_RETURN_IF_ERROR(WithholdPinned());
     layout_.pool = layout_.tracked & RegisterSet::Range(0, options_.budget == 0 ? grfs : options_.budget);
     // Nothing is placed in a reserved GRF, or in r1 under preemption, but what the input has there must survive calls.
-    if (kernel_.options.preemption) reserved.Set(1);
+    if (kernel_.options.withholds_r1) reserved.Set(1);
     if (layout_.has_stack_calls) layout_.tracked |= reserved & abi_.CallerSave() & layout_.pre_assigned;
     return PlaceR0Copy();
   }
@@ -137,13 +145,14 @@ class Preparer {
 
   absl::Status PlanScratch() {
     const int limit = kernel_.target->intel().max_scratch_bytes;
-    if (options_.spill_offset_bytes < 0 || options_.spill_offset_bytes > (1 << 26))
+    if (options_.spill_offset_bytes < 0 || options_.spill_offset_bytes > visa::kMaxScratchBytes)
       return BadInput("a spill offset is from 0 to 64 MB, and scratch has ", limit, " bytes");
     kernel_.private_bytes = RoundUp(std::max(kernel_.private_bytes, options_.spill_offset_bytes),
                                     layout_.has_stack() ? Abi::kFrameAlignment : row_bytes_);
     g4::ScratchAccess& scratch = layout_.scratch;
     scratch = {kernel_.target.get(),    options_.message, layout_.has_stack(),
                {kernel_.private_bytes}, std::nullopt,     options_.spill_sizes};
+    scratch.needs_lsc = kernel_.needs_lsc_spills();
     if (layout_.has_stack()) {
       // A function's frame starts with its descriptor.
       scratch.base = {layout_.is_function ? row_bytes_ : 0};
@@ -181,7 +190,7 @@ class Preparer {
       visa::Variable& variable = kernel_.variables[id];
       if (!variable.output || variable.placed() || variable.file != File::kGrf || variable.alias.valid()) continue;
       if (!variable.input && variable.size_bytes == 4 && variable.align_words <= 2 &&
-          kernel_.target->Has(visa::Message::kLsc) && EveryUseIs(id, computes_surface)) {
+          kernel_.target->Has(visa::Message::kLsc) && !abi_.version3 && EveryUseIs(id, computes_surface)) {
         variable.location = abi_.header * row_bytes_ + Abi::kSurfaceByte;
       } else if (IsReservedSpace(kernel_, id)) {
         reserved.push_back(id);
@@ -207,7 +216,7 @@ class Preparer {
       const int alignment = std::max(4, 2 * variable.align_words);
       const int at = RoundUp(used_bytes, alignment);
       if (alignment > row_bytes_ || variable.size_bytes > row_bytes_) continue;
-      const bool shares = at + variable.size_bytes <= row_bytes_ - Abi::kLinkageBytes;
+      const bool shares = at + variable.size_bytes <= row_bytes_ - abi_.linkage_bytes();
       const int row = shares && used_bytes != 0 ? layout_.reserved_space_grf : SpareAtEdge();
       if (row < 0) continue;
       layout_.tracked.Reset(row);
@@ -236,7 +245,8 @@ class Preparer {
     return_addresses_.Resize(graph_.routines().size());
     VarId& variable = return_addresses_[routine];
     if (!variable.valid())
-      variable = kernel_.AddVariable(Concat("RET_", routine.index(), "_loc"), File::kGrf, Type::kUD, 8, 4);
+      variable = kernel_.AddVariable(Concat("RET_", routine.index(), "_loc"), File::kGrf, Type::kUD,
+                                     abi_.return_address_bytes(), abi_.return_address_alignment() / 2);
     return variable;
   }
 
@@ -245,7 +255,7 @@ class Preparer {
     const InstId id = kernel_.blocks[block].instructions.last.previous();
     Instruction& inst = kernel_.instructions[id];
     const Operand linkage =
-        Operand::Register(File::kGrf, abi_.frame_register * row_bytes_ + Abi::kReturnAddressByte, Type::kUD);
+        Operand::Register(File::kGrf, abi_.frame_register * row_bytes_ + abi_.return_address_byte(), Type::kUD);
     if (inst.opcode == Opcode::kCall) {
       inst.dst() = Operand::Variable(ReturnAddressOf(graph_[block].callee), File::kGrf, 0, Type::kUD).AsDst();
     } else if (inst.opcode == Opcode::kReturn) {
@@ -257,9 +267,11 @@ class Preparer {
     } else if (inst.opcode == Opcode::kStackCall) {
       inst.dst() = linkage.AsDst();
       if (!inst.src(0).is_storage()) return;
-      edits_.Insert(block, id,
-                    Serving(inst, visa::Role::kFrame, MakeNoMask(Opcode::kMov, 1, linkage, inst.src(0).As(Type::kUD))));
-      inst.src(0) = linkage.As(inst.src(0).type == Type::kD ? Type::kD : Type::kUD);
+      const Type bits = abi_.target_bytes() == 8 ? Type::kUQ : Type::kUD;
+      edits_.Insert(
+          block, id,
+          Serving(inst, visa::Role::kFrame, MakeNoMask(Opcode::kMov, 1, linkage.As(bits), inst.src(0).As(bits))));
+      inst.src(0) = linkage.As(IsSigned(inst.src(0).type) ? inst.src(0).type : bits);
     } else if (inst.end_of_thread && kernel_.target->intel().eot_grfs != 0) {
       CopyIfWithheld(block, id, visa::Port::kSrc0, inst.src0_rows);
       CopyIfWithheld(block, id, visa::Port::kSrc1, inst.src1_rows);

@@ -15,6 +15,7 @@ struct Layout {
   bool has_stack_calls = false;
   bool has_indirect_operands = false;
   bool writes_r0_copy = false;
+  bool writes_surface = false;  // in s0
   int r0_copy = 0;
   // The GRF in which spill code finds the thread's header: r0 or its copy. -1 if the kernel changes them.
   int thread_header = 0;

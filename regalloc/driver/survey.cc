@@ -24,18 +24,22 @@ using visa::Port;
 using visa::VarId;
 
 // The cause of a refusal, or an empty string.
-std::string_view FaultOfShape(const Instruction& inst) {
+std::string_view FaultOfShape(const Instruction& inst, const Abi& abi) {
+  if (IsGeneralSend(inst.opcode) && !abi.version3) return "sendg needs the finalizer option -enableEfficient64b";
   if (inst.inserted() || IsScratchIntrinsic(inst.opcode) || (IsBranch(inst.opcode) && inst.dst().present()))
     return "this is code that an allocator adds, so the kernel is allocated already";
   const Operand& first = inst.src(0);
   if (IsReturn(inst.opcode) && first.is_storage())
     return "a return takes no operand before allocation, which adds the return address";
   if (inst.opcode == visa::Opcode::kStackCall && first.is_storage() &&
-      (SizeOf(first.type) != 4 || first.negate || first.absolute || !IsAllocated(first.file)))
-    return "the stack-call ABI has 32 bits for the target of a call, so it must be a dword variable with no modifier";
+      (SizeOf(first.type) != abi.target_bytes() || first.negate || first.absolute || !IsAllocated(first.file)))
+    return abi.version3 ? "version 3 of the stack-call ABI has 64 bits for the target of a call, so it must be a qword "
+                          "variable with no modifier"
+                        : "the stack-call ABI has 32 bits for the target of a call, so it must be a dword variable "
+                          "with no modifier";
   if (IsWideProduct(inst.opcode) && inst.dst().is_storage() &&
       (SizeOf(inst.dst().type) != 4 || (inst.exec_size > 1 && inst.dst().region != visa::Region::Strided(1))))
-    return "madw writes dwords with a stride of 1";
+    return "madw and mullh write dwords with a stride of 1";
   return {};
 }
 
@@ -53,7 +57,7 @@ class Surveyor {
     declared_ = survey_.pre_assigned;
     for (const InstId id : kernel_.instructions.ids()) {
       const Instruction& inst = kernel_.instructions[id];
-      if (const std::string_view fault = FaultOfShape(inst); !fault.empty())
+      if (const std::string_view fault = FaultOfShape(inst, abi_); !fault.empty())
         return BadInput(Where(kernel_, inst), ": ", fault);
       // Nearly all operands are GRF variables with no place yet, which tell nothing.
       const auto is_of_note = [&](const Operand& each) {
@@ -74,8 +78,9 @@ class Surveyor {
 
   // Whether the bytes are in the copy of r0, the spill header or the linkage.
   bool BelongsToAbi(int begin, int end) const {
-    const int first = (abi_.r0_copy == 0 ? abi_.header : abi_.first_reserved) * row_bytes_;
-    return has_stack_ && end > first && begin < abi_.frame_register * row_bytes_ + Abi::kLinkageBytes;
+    const int first = (abi_.r0_copy == 0 && !abi_.version3 ? abi_.header : abi_.first_reserved) * row_bytes_;
+    return has_stack_ && ((end > first && begin < abi_.frame_register * row_bytes_ + abi_.linkage_bytes()) ||
+                          RowsOf(begin, end).Test(abi_.header));
   }
 
   absl::Status NoteVariables() {
@@ -102,6 +107,7 @@ class Surveyor {
   absl::Status NoteOperand(InstId id, Port port) {
     const Instruction& inst = kernel_.instructions[id];
     const Operand& operand = inst[port];
+    survey_.writes_surface |= port == Port::kDst && WritesScratchSurfaceInS0(inst);
     if (!IsAllocated(operand.file)) return absl::OkStatus();
     survey_.has_indirect_operands |= operand.indirect;
     if (operand.file != File::kGrf || OnlyNames(inst.opcode)) return absl::OkStatus();
@@ -173,7 +179,8 @@ class Surveyor {
   absl::Status NoteBytes(InstId id, int begin, int end, bool writes, bool is_variable = true) {
     if (begin == end) return absl::OkStatus();
     if (BelongsToAbi(begin, end)) {
-      return BadInput(Where(kernel_, kernel_.instructions[id]), ": an operand lies in r", abi_.first_reserved, " to r",
+      return BadInput(Where(kernel_, kernel_.instructions[id]), ": an operand lies in r",
+                      abi_.version3 ? Concat(abi_.header, " or r") : "", abi_.first_reserved, " to r",
                       abi_.frame_register, ", which the stack-call ABI keeps");
     }
     const RegisterSet rows = RowsOf(begin, end);

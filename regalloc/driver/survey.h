@@ -20,9 +20,10 @@ struct PlacedOperand {
 
 struct Survey {
   bool has_indirect_operands = false;
-  RegisterSet pre_assigned;  // GRFs that a declare or an operand names
-  RegisterSet written;       // those of them that the code may write
-  RegisterSet outputs;       // those of them that hold an Output variable
+  RegisterSet pre_assigned;     // GRFs that a declare or an operand names
+  RegisterSet written;          // those of them that the code may write
+  RegisterSet outputs;          // those of them that hold an Output variable
+  bool writes_surface = false;  // in s0
   bool writes_r0_copy = false;
   std::vector<PlacedOperand> long_operands;  // of three GRFs or more
   // Variables that a message overruns by a GRF or more, other than the one that ends the thread.

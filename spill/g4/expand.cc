@@ -70,13 +70,22 @@ class Expander {
                         " of scratch, but hword messages reach only ", visa::kHwordReachBytes);
     }
     if (end_.count == 0 || far_form_ != Message::kLsc) return absl::OkStatus();
+    first_byte_ = scratch_.frame_relative ? 0 : scratch_.base.count;
+    if (!general_) return SurveyLsc();
+    address_lasts_ = !scratch_.frame_relative && end_.count - first_byte_ <= visa::kGeneralReachBytes;
+    return absl::OkStatus();
+  }
+
+  absl::Status SurveyLsc() {
     bool uses_a0 = std::any_of(kernel_.variables.begin(), kernel_.variables.end(), IsOutputInExtendedDescriptor);
     for (const Instruction& inst : kernel_.instructions) uses_a0 |= TouchesExtendedDescriptor(inst, row_bytes_);
-    if (uses_a0) {
+    if (uses_a0 && kernel_.HasAddressVectors()) {
+      // The hardware follows the addresses of channels that are off too, so not even a dead word may keep the surface.
+      a0_liveness_.emplace(kernel_.instructions.size(), true);
+    } else if (uses_a0) {
       SPILLWAY_ASSIGN_OR_RETURN(a0_liveness_, descriptor_lives_());
     }
     const bool calls = kernel_.HasStackCalls();
-    first_byte_ = scratch_.frame_relative ? 0 : scratch_.base.count;
     immediate_ =
         kernel_.target->intel().lsc_immediate_offsets && end_.count - first_byte_ <= 2 * visa::kLscImmediateBias;
     // What nothing disturbs is set up once. Everything else is set up in each block that needs it.
@@ -117,9 +126,17 @@ class Expander {
     const Operand r0 = GrfAt(r0_copy_ * row_bytes_);
     if (far_form_ == Message::kOword && !scratch_.frame_relative) CopyThreadHeader(scratch_.header.value_or(0));
     if (far_form_ != Message::kLsc) return;
+    if (general_) {
+      if (address_lasts_) PrepareAddress(Message::kLsc, first_byte_, false);
+      return;
+    }
     if (!scratch_.frame_relative) {
       Emit(Role::kSetup, MakeNoMask(Opcode::kAnd, 1, Header(Abi::kSurfaceByte), r0.Plus(Abi::kScratchPointerByte),
                                     Dword(Abi::kSurfaceMask)));
+    }
+    if (kernel_.attributes.separate_spill_surface) {
+      const Operand surface = Header(Abi::kSurfaceByte);
+      Emit(Role::kSetup, MakeNoMask(Opcode::kAdd, 1, surface, surface, Dword(Abi::kSeparateSurfaceBytes)));
     }
     if (surface_lasts_) PrepareSurface();
     if (address_lasts_) PrepareAddress(Message::kLsc, first_byte_ + visa::kLscImmediateBias, in_frame_code);
@@ -134,6 +151,8 @@ class Expander {
     saved_ = a0_liveness_ && (*a0_liveness_)[at_.index()];
     if (saved_)
       Emit(Role::kSetup, MakeNoMask(Opcode::kMov, 1, Header(Abi::kSavedAddressByte), ExtendedDescriptorRegister()));
+    if (kernel_.options.kernel_arguments)
+      return Emit(Role::kSetup, MakeNoMask(Opcode::kMov, 1, ExtendedDescriptorRegister(), Header(Abi::kSurfaceByte)));
     Emit(Role::kSetup, MakeNoMask(Opcode::kShr, 1, ExtendedDescriptorRegister(), Header(Abi::kSurfaceByte),
                                   Dword(Abi::kSurfaceShift)));
   }
@@ -155,7 +174,7 @@ class Expander {
     const bool owords = form == Message::kOword;
     const Operand address = GrfAt(header * row_bytes_ + (owords ? Abi::kOwordOffsetByte : Abi::kLscAddressByte));
     if (!scratch_.frame_relative) return Emit(Role::kSetup, MakeNoMask(Opcode::kMov, 1, address, Dword(value)));
-    Operand pointer = GrfAt(abi_.frame_register * row_bytes_ + (from_sp ? Abi::kSpByte : Abi::kFpByte));
+    Operand pointer = GrfAt(abi_.frame_register * row_bytes_ + (from_sp ? Abi::kSpByte : abi_.fp_byte()));
     const int shift = std::countr_zero(static_cast<unsigned>(abi_.stack_unit_bytes)) -
                       std::countr_zero(static_cast<unsigned>(owords ? visa::kOwordBytes : 1));
     if (shift != 0) {
@@ -183,31 +202,55 @@ class Expander {
 
   // A fill builds its header in the register that it overwrites, so that it waits for no other message.
   bool UsesOwnHeader(const visa::ScratchMessage& message, int address) const {
-    return !message.write && kernel_.target->intel().send_may_overlap && address_ != address &&
+    return !message.write && kernel_.sends_may_overlap() && address_ != address &&
            !(message.form == Message::kLsc && immediate_);
   }
 
-  void EmitMessage(const Instruction& intrinsic, const visa::ScratchMessage& message, const Operand& data) {
+  // The GRF that a message takes its address or header from, and the immediate that it adds.
+  struct Address {
+    int grf = 0;
+    int immediate = 0;
+  };
+
+  // FP is the first dword of the frame register, so a sendg reaches most of a frame with no set-up.
+  Address PrepareGeneralAddress(int offset, bool from_sp) {
+    const int immediate = (offset - first_byte_) % visa::kGeneralReachBytes;
+    if (scratch_.frame_relative && !from_sp && immediate == offset && abi_.stack_unit_bytes == 1)
+      return {abi_.frame_register, immediate};
+    PrepareAddress(Message::kLsc, offset - immediate, from_sp);
+    return {scratch_.header.value_or(0), immediate};
+  }
+
+  Address PrepareAddressOf(const Instruction& intrinsic, const visa::ScratchMessage& message, const Operand& data) {
     const int offset = message.offset_bytes;
     const bool from_sp = intrinsic.role == Role::kFrame;
-    int address = message.form == Message::kHword ? r0_copy_ : scratch_.header.value_or(0);
-    int immediate = 0;
-    if (message.form == Message::kLsc) PrepareSurface();
+    if (message.form == Message::kHword) return {r0_copy_};
     if (message.scattered) {
-      address = scratch_.address_grfs[scattered_stores_++];
-      for (const Instruction& inst : MakeLaneAddresses(address * row_bytes_, intrinsic.exec_size, offset))
+      const int grf = scratch_.address_grfs[scattered_stores_++];
+      for (const Instruction& inst : MakeLaneAddresses(grf * row_bytes_, intrinsic.exec_size, offset))
         Emit(Role::kSetup, inst);
-    } else if (message.form != Message::kHword) {
-      if (message.form == Message::kLsc && immediate_) immediate = offset - first_byte_ - visa::kLscImmediateBias;
-      const int value = message.form == Message::kOword ? offset / visa::kOwordBytes : offset - immediate;
-      if (UsesOwnHeader(message, value)) {
-        address = data.offset / row_bytes_;
-        if (message.form == Message::kOword) CopyThreadHeader(address);
-        PutAddress(address, message.form, value, from_sp);
-      } else {
-        PrepareAddress(message.form, value, from_sp);
-      }
+      return {grf};
     }
+    if (general_) return PrepareGeneralAddress(offset, from_sp);
+    const bool has_immediate = message.form == Message::kLsc && immediate_;
+    const int immediate = has_immediate ? offset - first_byte_ - visa::kLscImmediateBias : 0;
+    const int value = message.form == Message::kOword ? offset / visa::kOwordBytes : offset - immediate;
+    if (!UsesOwnHeader(message, value)) {
+      PrepareAddress(message.form, value, from_sp);
+      return {scratch_.header.value_or(0), immediate};
+    }
+    const int grf = data.offset / row_bytes_;
+    if (message.form == Message::kOword) CopyThreadHeader(grf);
+    PutAddress(grf, message.form, value, from_sp);
+    return {grf, immediate};
+  }
+
+  void EmitMessage(const Instruction& intrinsic, visa::ScratchMessage message, const Operand& data) {
+    const int offset = message.offset_bytes;
+    if (message.form == Message::kLsc && !general_) PrepareSurface();
+    const auto [address, immediate] = PrepareAddressOf(intrinsic, message, data);
+    message.general = general_;
+    if (general_) message.offset_bytes = immediate;
     Instruction send = MakeScratchSend(message, address, data, row_bytes_);
     send.frame_relative = intrinsic.frame_relative;
     send.scratch_offset = offset;
@@ -226,6 +269,7 @@ class Expander {
   Abi abi_;
   int r0_copy_;
   int row_bytes_;
+  bool general_ = kernel_.options.efficient_64b;  // the messages are sendg
   visa::Edits edits_;
 
   Bytes end_;

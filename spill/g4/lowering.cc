@@ -82,7 +82,10 @@ class Lowering {
     const visa::FlowBlock& flow = in_.graph[block_];
     const bool starts_subroutine = block_ != BlockId(0) && in_.graph.routines()[flow.routine].blocks.first == block_;
     problem_.blocks.push_back({block.instructions.first.index(), block.frequency, starts_subroutine});
-    for (const InstId id : block.instructions) AddInstruction(kernel_.instructions[id]);
+    const bool has_full_mask = is_cm_kernel_ && !flow.divergent;
+    keeps_other_channels_ = kernel_.attributes.cm && !has_full_mask;
+    for (const InstId id : block.instructions)
+      has_full_mask ? AddForAllChannels(kernel_.instructions[id]) : AddInstruction(kernel_.instructions[id]);
     if (!block.instructions.empty() && IsJoin(kernel_.instructions[block.instructions.first].opcode))
       problem_.instructions[block.instructions.first.index()].kind = InstructionKind::kJoin;
     const Instruction* last = kernel_.TerminatorOf(block_);
@@ -95,6 +98,11 @@ class Lowering {
     added.conditional = flow.optional_call;
     if (flow.callee.valid()) added.callee = in_.graph.routines()[flow.callee].blocks.first.index();
     AddImplied(flow, *last);
+  }
+
+  [[gnu::noinline]] void AddForAllChannels(Instruction inst) {
+    inst.no_mask |= IsArithmetic(inst.opcode) || IsSend(inst.opcode);
+    AddInstruction(inst);
   }
 
   void AddInstruction(const Instruction& inst) {
@@ -110,7 +118,8 @@ class Lowering {
     if (inst.opcode == Opcode::kLifetimeEnd) return;
     extents_ = {};
     result_ = host::kNone;
-    const bool is_plain = HasPlainRegions(inst.opcode) && !in_.only_file && !in_.runs_unguarded;
+    const bool is_plain =
+        HasPlainRegions(inst.opcode) && !in_.only_file && !in_.runs_unguarded && !keeps_other_channels_;
     bool reads_small_file = false;
     for (const Port port : PortsWhere(inst, [](const Operand& operand) { return operand.is_storage(); })) {
       if (is_plain && AddPlainOperand(inst, port)) continue;
@@ -205,6 +214,7 @@ class Lowering {
     if (footprint.empty())
       footprint = {.begin = UnitsPerByte(named.file) * named.offset,
                    .end = UnitsPerByte(named.file) * named.offset + 1};
+    AdjustFootprint(inst, port, footprint);
     host::Operand& operand = operands_.emplace_back();
     ports_.emplace_back(port);
     operand.variable = named.is_variable() ? variables_.IndexOf(named.variable())
@@ -219,10 +229,25 @@ class Lowering {
     if (Reads(inst, port)) Add(host::Operand(operand));
     const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
     host::Operand& result = operands_.back();
-    result.effect = conditional || MayBeSkipped(inst, named) ? Effect::kMayWrite : Effect::kWrite;
+    const bool is_partial = keeps_other_channels_ && result.channels == host::Channels::kActive;
+    result.effect = conditional || is_partial || MayBeSkipped(inst, named) ? Effect::kMayWrite : Effect::kWrite;
     if (port != Port::kDst) return;
     result.may_spill_masked = named.file == File::kGrf && CanStoreMasked(in_, inst);
     result_ = Count(operands_) - 1;
+  }
+
+  // For what depends on more than the instruction.
+  void AdjustFootprint(const Instruction& inst, Port port, visa::Footprint& footprint) const {
+    const Operand& named = inst[port];
+    if (IsSend(inst.opcode)) {
+      if (port == Port::kDst && kernel_.target->Has(visa::Workaround::kUnmaskedResponses)) footprint.DisownChannels();
+    } else if (MayBeShorter(inst, port)) {
+      const int end =
+          named.is_variable() ? kernel_.variables[named.variable()].size_bytes : kernel_.grf_count * grf_bytes_;
+      footprint.end = std::min(footprint.end, end);
+    } else if (port != Port::kFlag && (inst.opcode == Opcode::kCall || inst.opcode == Opcode::kReturn)) {
+      footprint.end = footprint.begin + visa::Abi(kernel_).return_address_bytes();
+    }
   }
 
   void SetShape(const visa::Footprint& footprint, File file, host::Operand& operand) const {
@@ -328,6 +353,8 @@ class Lowering {
   int grf_bytes_;
   int grf_shift_;
   VarId constant_;
+  bool is_cm_kernel_ = kernel_.attributes.cm && !kernel_.IsFunction();
+  bool keeps_other_channels_ = false;  // the current block is CM code in which some channels may be off
   IdVector<VarId, BlockId> local_to_;  // only if inserted code runs unguarded
 
   BlockId block_;

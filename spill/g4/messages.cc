@@ -32,9 +32,10 @@ Instruction MakeScratchSend(const visa::ScratchMessage& message, int address, co
   constexpr int kDataCache0 = 0xA;
   const int rows = message.bytes / grf_bytes;
   const bool lsc = message.form == Message::kLsc;
-  const Operand descriptor = Operand::Immediate(EncodeScratch(message, grf_bytes), Type::kUD);
+  const Operand descriptor =
+      Operand::Immediate(EncodeScratch(message, grf_bytes), message.general ? Type::kUQ : Type::kUD);
   Instruction send;
-  send.opcode = lsc || message.write ? Opcode::kSends : Opcode::kSend;
+  send.opcode = message.general ? Opcode::kSendg : lsc || message.write ? Opcode::kSends : Opcode::kSend;
   send.function = static_cast<uint8_t>(lsc ? visa::SharedFunction::kUgm : visa::SharedFunction::kDc0);
   send.no_mask = true;
   const bool narrow = rows == 1 && (message.write || message.form == Message::kOword);
@@ -51,6 +52,9 @@ Instruction MakeScratchSend(const visa::ScratchMessage& message, int address, co
   send.src(1) = (message.write ? data : Operand::Null()).As(Type::kNone).AsPayload();
   send.src(2) = lsc ? ExtendedDescriptorRegister() : Operand::Immediate(kDataCache0 | rows << 6, Type::kUD);
   send.src(3) = descriptor;
+  if (!message.general) return send;
+  send.dst() = send.dst().As(Type::kNone);
+  send.src(2) = visa::ScratchSurfaceInS0();
   return send;
 }
 

@@ -24,7 +24,7 @@ int PitchOf(const Operand& operand, int channels) {
 // One cheap operation whose result depends on nothing but its sources. A float operation also depends on the
 // rounding mode.
 bool IsPure(const Instruction& inst) {
-  if (!IsRepeatable(inst.opcode) || inst.inserted()) return false;
+  if (!IsRepeatable(inst.opcode) || inst.inserted() || inst.hints != 0) return false;
   if (inst.predicated() || inst.condition != visa::Condition::kNone) return false;
   if (inst.opcode == visa::Opcode::kMov && inst.src(0).type == inst.dst().type) return !inst.touches_accumulator();
   const auto is_integer = [](const Operand& source) {
@@ -70,12 +70,12 @@ uint64_t PatternOf(const visa::Footprint& footprint) {
 OverlapRules::OverlapRules(const visa::Kernel& kernel, const Instruction& inst, std::span<const Extent> extents)
     : kernel_(kernel), inst_(inst), extents_(extents) {}
 
-bool OverlapRules::RunsInHalves() const {
-  const auto is_wide = [this](Port port) {
-    if (const int rows = extents_[static_cast<int>(port)].rows; rows != 0) return rows > 1;
+bool OverlapRules::SpansMoreThan(int grfs) const {
+  const auto is_wide = [this, grfs](Port port) {
+    if (const int rows = extents_[static_cast<int>(port)].rows; rows != 0) return rows > grfs;
     const Operand& operand = inst_[port];
     return (operand.is_storage() || operand.kind == visa::OperandKind::kNull) && !operand.indirect &&
-           (operand.region.LastElement(inst_.exec_size) + 1) * SizeOf(operand.type) > kernel_.grf_bytes();
+           (operand.region.LastElement(inst_.exec_size) + 1) * SizeOf(operand.type) > grfs * kernel_.grf_bytes();
   };
   return is_wide(Port::kDst) || is_wide(Port::kSrc0) || is_wide(Port::kSrc1) || is_wide(Port::kSrc2);
 }
@@ -88,7 +88,7 @@ bool OverlapRules::SplitsEvenly(Port port) const {
 }
 
 host::Overlap OverlapRules::Of(Port source) const {
-  switch (OverlapRule(inst_, source, kernel_.target->intel())) {
+  switch (OverlapRule(inst_, source, kernel_)) {
     case visa::Overlap::kAny:
       return host::Overlap::kAny;
     case visa::Overlap::kSameOrApart:
@@ -99,6 +99,9 @@ host::Overlap OverlapRules::Of(Port source) const {
       break;
   }
   if (!runs_in_halves_) return host::Overlap::kAny;
+  // It may run in quarters.
+  if (kernel_.target->intel().operand_grfs > 2 && SpansMoreThan(2))
+    return HasShapeOfResult(inst_, source) ? host::Overlap::kExact : host::Overlap::kApart;
   const bool have_one_row =
       extents_[static_cast<int>(source)].rows == 1 && extents_[static_cast<int>(Port::kDst)].rows == 1;
   if (have_one_row) return HasShapeOfResult(inst_, source) ? host::Overlap::kExact : host::Overlap::kHalves;

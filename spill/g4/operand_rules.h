@@ -29,13 +29,13 @@ class OverlapRules {
   host::Overlap OfSmallFile(visa::Port source) const;
 
  private:
-  bool RunsInHalves() const;
+  bool SpansMoreThan(int grfs) const;
   bool SplitsEvenly(visa::Port port) const;
 
   const visa::Kernel& kernel_;
   const visa::Instruction& inst_;
   std::span<const Extent> extents_;
-  bool runs_in_halves_ = RunsInHalves();
+  bool runs_in_halves_ = SpansMoreThan(1);
   bool result_splits_evenly_ = runs_in_halves_ && SplitsEvenly(visa::Port::kDst);
 };
 

@@ -11,6 +11,8 @@ using visa::Message;
 
 absl::Status ScratchAccess::Check() const {
   if (forced && !target->Has(*forced)) return BadInput(target->name(), " has no ", NameOf(*forced), " spill message");
+  if (needs_lsc && FormFor(base) != Message::kLsc)
+    return BadInput("the kernel's options or attributes allow only the lsc spill message");
   if (frame_relative && FormFor(base) == Message::kHword) {
     return BadInput("hword messages have a fixed offset, so they cannot reach the stack frame that stack calls need");
   }
@@ -38,7 +40,7 @@ int ScratchAccess::LargestSizeUpTo(int rows) const {
 }
 
 Message ScratchAccess::FormFor(Bytes end) const {
-  if (forced) return *forced;
+  if (forced || needs_lsc) return forced.value_or(Message::kLsc);
   for (const Message form : target->intel().messages) {
     if (form != Message::kHword || (!frame_relative && end.count <= visa::kHwordReachBytes)) return form;
   }

@@ -18,6 +18,7 @@ struct ScratchAccess {
   // The GRF for message headers, addresses and the saved a0.2, once one is set aside.
   std::optional<int> header;
   std::vector<int> sizes;  // the GRFs that an intrinsic may move; empty for any
+  bool needs_lsc = false;  // the kernel's options or attributes rule the other forms out
   // For each scattered store, in layout order, the first of the free GRFs in which its addresses can be built.
   std::vector<int> address_grfs;
 

@@ -99,7 +99,7 @@ void VariableTable::Tighten(const visa::Instruction& inst, Port port, int index)
     needed = visa::Abi::kDescriptorAlignment;
     uses_[index].is_descriptor = true;
   }
-  if (operand.file == File::kGrf && MovesWholeGrfs(inst.opcode)) needed = grf_bytes;
+  if (operand.file == File::kGrf && (MovesWholeGrfs(inst.opcode) || IsBlockOperand(inst, port))) needed = grf_bytes;
   if (port == Port::kDst && !operand.indirect && operand.file != File::kFlag && alignment < grf_bytes) {
     const bool loose = kernel_.variables[ids_[index]].align_words == 1;
     if (IsWideProduct(inst.opcode) || (loose && inst.reads_accumulator()))

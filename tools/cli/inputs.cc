@@ -37,7 +37,8 @@ void MachineFlags::Declare(Arguments& arguments, bool allow_auto_grf) {
 
 void MachineFlags::DeclareAllButLegalize(Arguments& arguments, bool allow_auto_grf) {
   allow_auto_grf_ = allow_auto_grf;
-  arguments.Text("--platform", "P", platform, "TGLLP, DG2, PVC, PVCXT, XE2 or XE3; replaces the file's //.platform");
+  arguments.Text("--platform", "P", platform,
+                 "Such as dg2, mtl, arl, pvc, bmg, lnl, ptl, cri or nvl; replaces the file's //.platform");
   arguments.Text("--target", "FILE", target_file, "A target description in JSON, in place of a built-in platform");
   arguments.Text("--grf", allow_auto_grf ? "N|auto" : "N", grf,
                  "The hardware's register mode; replaces the file's numGRF");

@@ -1,9 +1,9 @@
 #include "tools/commands/stated_machine.h"
 
 #include "absl/strings/match.h"
-#include "regalloc/check/settings.h"
 #include "visa/support/source_text.h"
 #include "visa/support/status.h"
+#include "visa/target/platforms.h"
 
 namespace spillway::tools {
 namespace {
@@ -40,7 +40,8 @@ absl::StatusOr<StatedMachine> ReadStatedMachine(std::string_view bytes, std::str
 
 std::string ContradictionIn(const StatedMachine& stated, const visa::Kernel& input, const visa::ReadOptions& flags) {
   if (!flags.target && flags.platform.empty() && !stated.platform.empty() &&
-      !absl::EqualsIgnoreCase(stated.platform, input.target->name())) {
+      !absl::EqualsIgnoreCase(stated.platform, input.target->name()) &&
+      visa::TargetNamed(stated.platform) != input.target->name()) {
     return Concat("it is for ", stated.platform, ", but the input is for ", input.target->name(),
                   "; if that is meant, pass --platform or --target");
   }
@@ -48,8 +49,7 @@ std::string ContradictionIn(const StatedMachine& stated, const visa::Kernel& inp
     return Concat("it is for ", stated.grf_count, " GRFs, but the input is for ", input.grf_count,
                   "; if that is meant, pass --grf ", stated.grf_count);
   }
-  if (!flags.finalizer_options && stated.options &&
-      !regalloc::check::SameSettings(visa::FinalizerOptions::Parse(*stated.options), input.options)) {
+  if (!flags.finalizer_options && stated.options && visa::FinalizerOptions::Parse(*stated.options) != input.options) {
     return Concat("it is for the options \"", *stated.options, "\", but the input is for \"", input.options_text,
                   "\"; if that is meant, pass --options");
   }

@@ -9,16 +9,12 @@
 #include "visa/lower/statement.h"
 #include "visa/support/source_text.h"
 #include "visa/support/status.h"
+#include "visa/target/platforms.h"
 
 namespace spillway::tools {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string DeviceOf(const std::string& platform) {
-  const std::string name = absl::AsciiStrToLower(platform);
-  return name == "pvcxt" ? "pvc" : name == "xe2" ? "bmg" : name == "xe3" ? "ptl" : name;
-}
 
 std::string AbsolutePath(const fs::path& path) {
   std::error_code ignored;
@@ -135,9 +131,10 @@ absl::StatusOr<std::vector<CompiledCode>> CompileOpenCl(const std::string& path,
   std::vector<std::string> settings = {"IGC_ShaderDumpEnable=1",
                                        Concat("IGC_DumpToCustomDir=", folder.path().string())};
   if (options.simd_width != 0) settings.push_back(Concat("IGC_ForceOCLSIMDWidth=", options.simd_width));
-  const absl::StatusOr<ProcessResult> run = RunProcess(
-      {"ocloc", "compile", "-file", source, "-device", DeviceOf(options.platform), "-options", build_options},
-      std::move(settings), folder.path());
+  const absl::StatusOr<ProcessResult> run =
+      RunProcess({"ocloc", "compile", "-file", source, "-device", visa::OclocDeviceOf(options.platform), "-options",
+                  build_options},
+                 std::move(settings), folder.path());
   if (absl::IsNotFound(run.status())) {
     return BadInput("OpenCL C needs Intel's compiler, ocloc, which is not on the PATH: install intel-opencl-icd");
   }

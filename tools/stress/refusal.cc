@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "regalloc/driver/settings.h"
 #include "tools/stress/demand.h"
 #include "tools/stress/unsupported.h"
 #include "visa/ir/abi.h"
@@ -46,6 +47,7 @@ class RefusalJudge {
   }
 
   std::optional<Refusal> LackOfMeans() const {
+    if (!regalloc::CheckSettings(kernel_).ok() || ReservesGrfOfAbi()) return Refusal::kUnsupported;
     if (has_stack_ && OnlyHwords()) return Refusal::kScratch;
     const bool lacks_instruction = !rules_.has_int64 && std::ranges::any_of(kernel_.instructions, visa::UsesInt64);
     if (options_.stage == regalloc::Stage::kAssembly && lacks_instruction) return Refusal::kInstruction;
@@ -67,14 +69,21 @@ class RefusalJudge {
 
   RegisterSet Usable() const {
     RegisterSet usable =
-        RegisterSet::Range(kernel_.options.preemption ? 2 : 1, has_stack_ ? abi_.first_reserved : kernel_.grf_count);
+        RegisterSet::Range(kernel_.options.withholds_r1 ? 2 : 1, has_stack_ ? abi_.first_reserved : kernel_.grf_count);
     for (const int grf : options_.reserved_grfs) usable.Reset(grf);
-    return usable & ~Pinned();
+    if (has_stack_) usable.Reset(abi_.header);
+    if (rules_.null_grf != 0) usable.Reset(rules_.null_grf);
+    return usable & ~Pinned() & ~GrfsReservedByOptions(kernel_);
   }
 
   // The copy of r0, the header of spill messages, and the frame register or the space for the NoMask guard.
   int SetAside() const { return 2 + (has_stack_ || rules_.fused_eus ? 1 : 0); }
 
+  bool ReservesGrfOfAbi() const {
+    const RegisterSet reserved = GrfsReservedByOptions(kernel_);
+    return has_stack_ && reserved.Any() &&
+           (reserved.First() < abi_.first_argument + abi_.argument_rows || reserved.Test(abi_.first_callee_save - 1));
+  }
   bool NeverSpills(File file) const { return kernel_.target->StorageOf(file).route == visa::Storage::Route::kNever; }
   bool OnlyHwords() const {
     return options_.message == Message::kHword || rules_.messages == std::vector{Message::kHword};

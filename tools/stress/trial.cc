@@ -53,7 +53,7 @@ std::vector<std::string> AnyNamesToSpill(const Kernel& kernel, Random& random) {
 
 void ChooseScratch(const Kernel& kernel, Random& random, regalloc::AllocOptions& options) {
   const std::vector<visa::Message>& forms = kernel.target->intel().messages;
-  const visa::Message form = forms[random.Below(Count(forms))];
+  const visa::Message form = kernel.needs_lsc_spills() ? visa::Message::kLsc : forms[random.Below(Count(forms))];
   if (random.Percent(40) && !(HasStack(kernel) && form == visa::Message::kHword)) options.message = form;
   if (random.Percent(options.message == visa::Message::kHword ? 10 : 40))
     options.spill_offset_bytes = random.OneOf({1, 4096, 65'000, 130'560, 131'072});

@@ -36,22 +36,24 @@ class FormFinder {
   }
 
   // After Find.
-  bool spoils_header() const { return writes_copy_ && (writes_r0_ || kernel_.options.preemption); }
+  bool spoils_header() const { return !abi_.version3 && writes_copy_ && (writes_r0_ || kernel_.options.preemption); }
 
  private:
-  static bool HasOddOperand(const Instruction& inst) {
+  bool HasOddOperand(const Instruction& inst) const {
+    if (IsGeneralSend(inst.opcode)) return !abi_.version3;
     const Operand& first = inst.src(0);
     if (inst.opcode == visa::Opcode::kStackCall)
       return first.is_storage() &&
-             (SizeOf(first.type) != 4 || first.negate || first.absolute || !IsAllocated(first.file));
+             (SizeOf(first.type) != abi_.target_bytes() || first.negate || first.absolute || !IsAllocated(first.file));
     if (IsWideProduct(inst.opcode))
       return SizeOf(inst.dst().type) != 4 || inst.dst().region != visa::Region::Strided(1);
     return IsReturn(inst.opcode) && first.present();
   }
 
   bool IsInAbiGrfs(int begin, int end) const {
-    return has_stack_ && end > abi_.first_reserved * row_ &&
-           begin < abi_.frame_register * row_ + visa::Abi::kLinkageBytes;
+    const bool in_header = end > abi_.header * row_ && begin < (abi_.header + 1) * row_;
+    return has_stack_ && (in_header || (end > abi_.first_reserved * row_ &&
+                                        begin < abi_.frame_register * row_ + abi_.linkage_bytes()));
   }
 
   bool IsLostOutput(const visa::Variable& variable) const {

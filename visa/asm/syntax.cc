@@ -22,24 +22,24 @@ constexpr uint32_t kFunctionAndLengthBits = 0x7FF;
 
 constexpr int kIntegerBits = 8;  // wider precisions are floats
 
-struct Precision {
+struct Spelled {
   std::string_view name;  // as in vISA
   std::string_view type;  // as in assembly
   int bits;
 };
 
-constexpr std::array<Precision, 9> kPrecisions = {{{"u2", "u2", 2},
-                                                   {"s2", "s2", 2},
-                                                   {"u4", "u4", 4},
-                                                   {"s4", "s4", 4},
-                                                   {"u8", "ub", 8},
-                                                   {"s8", "b", 8},
-                                                   {"bf", "bf", 16},
-                                                   {"hf", "hf", 16},
-                                                   {"tf32", "tf32", 32}}};
+constexpr std::array<Spelled, 9> kPrecisions = {{{"u2", "u2", 2},
+                                                 {"s2", "s2", 2},
+                                                 {"u4", "u4", 4},
+                                                 {"s4", "s4", 4},
+                                                 {"u8", "ub", 8},
+                                                 {"s8", "b", 8},
+                                                 {"bf", "bf", 16},
+                                                 {"hf", "hf", 16},
+                                                 {"tf32", "tf32", 32}}};
 
 // Those of src1 and src2.
-std::optional<std::array<Precision, 2>> ParsePrecisions(std::string_view text) {
+std::optional<std::array<Spelled, 2>> SpelledPrecisions(std::string_view text) {
   const std::vector<std::string_view> names = Split(text, ".");
   if (names.size() != 2) return std::nullopt;
   const int src1 = IndexOfName(kPrecisions, names[0]);
@@ -120,8 +120,8 @@ class Speller {
   }
 
   std::string_view MathName() const {
-    constexpr std::array<std::string_view, 13> kNames = {"inv",  "log", "exp",  "sqt",  "rsqt", "sin",  "cos",
-                                                         "fdiv", "pow", "iqot", "irem", "invm", "rsqtm"};
+    constexpr std::array<std::string_view, 15> kNames = {"inv", "log",  "exp",  "sqt",  "rsqt",  "sin",  "cos", "fdiv",
+                                                         "pow", "iqot", "irem", "invm", "rsqtm", "tanh", "sigm"};
     return kNames[inst_.function];
   }
 
@@ -133,21 +133,19 @@ class Speller {
   }
 
   absl::Status AddDpas() {
-    const std::string_view own = kernel_.text[inst_.note];
-    const std::string_view given = ParsePrecisions(own) ? own : std::string_view(options_.dpas_precisions);
+    const std::string own = kernel_.PrecisionsOf(inst_);
+    const std::string_view given = SpelledPrecisions(own) ? own : std::string_view(options_.dpas_precisions);
     if (given.empty()) {
       return BadInput(
           "a dump does not say what precisions this dpas has; pass --dpas-precisions SRC1.SRC2, such as "
           "bf.bf, as its .visaasm spells them");
     }
-    const std::optional<std::array<Precision, 2>> precisions = ParsePrecisions(given);
+    const std::optional<std::array<Spelled, 2>> precisions = SpelledPrecisions(given);
     if (!precisions) {
       return BadInput("dpas precisions are SRC1.SRC2, each one of u2, s2, u4, s4, u8, s8, bf, hf and tf32, not '",
                       given, "'");
     }
-    const auto suits_result = [&](Precision each) {
-      return (each.bits <= kIntegerBits) == IsInteger(inst_.dst().type);
-    };
+    const auto suits_result = [&](Spelled each) { return (each.bits <= kIntegerBits) == IsInteger(inst_.dst().type); };
     if (!std::ranges::all_of(*precisions, suits_result)) {
       return BadInput("dpas precisions ", given, " cannot give a result of type :", NameOf(inst_.dst().type));
     }

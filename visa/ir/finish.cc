@@ -74,6 +74,7 @@ void FindReservedSpace(Kernel& kernel) {
 
 absl::Status FinishKernel(Kernel& kernel) {
   if (kernel.name.empty()) kernel.name = "kernel";
+  kernel.private_bytes = std::max(kernel.private_bytes, kernel.options.spill_offset_bytes);
   DeriveSimdSize(kernel);
   SeparateEntry(kernel);
   TagCalls(kernel);

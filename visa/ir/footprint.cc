@@ -10,13 +10,16 @@ namespace {
 
 constexpr int kAddressBytes = 2;
 constexpr int kDpasSrc2RowBytes = 32;
+constexpr int kFlagHalfBits = 16;
+constexpr int kLookupTableBytes = 64;
 
 Footprint Span(int begin, int length) { return {.begin = begin, .end = begin + length}; }
 
 Footprint OfFlagField(const Instruction& inst) {
   const int base = 8 * inst.flag().offset;
   if (inst.predicate == Predicate::kAny || inst.predicate == Predicate::kAll) {
-    const int group = inst.predicate_group;
+    // Without a group, all of each half that the channels lie in has to be there.
+    const int group = inst.predicate_group == 0 ? kFlagHalfBits : inst.predicate_group;
     const int first = inst.mask_offset / group * group;
     return Span(base + first, RoundUp(inst.mask_offset + inst.exec_size, group) - first);
   }
@@ -39,17 +42,26 @@ Footprint OfPayload(const Instruction& inst, Port port, int grf_bytes) {
   return writes_padding ? Span(lanes.begin, lanes.end - lanes.begin) : lanes;
 }
 
+// Where the precisions are not known, this is the most that the operand can be.
 Footprint OfDpas(const Instruction& inst, Port port) {
-  const int row = 4 * inst.exec_size;
-  if (port == Port::kSrc2) return Span(inst[port].offset, inst.repeat_count * kDpasSrc2RowBytes);
+  const int offset = inst[port].offset;
+  if (port == Port::kSrc2) return Span(offset, DpasSrc2Rows(inst) * DpasSrc2RowBytes(inst));
+  if (port == Port::kSrc3 || port == Port::kSrc4)
+    return Span(offset, ScaleBytes(inst, port) + (inst.precisions.MayHaveTwoScales() ? kSecondScaleByte : 0));
   const int lane = port == Port::kSrc1 ? 4 : SizeOf(inst[port].type);
-  const int rows = port == Port::kSrc1 ? inst.function : inst.repeat_count;
-  Footprint footprint = Span(inst[port].offset, rows * lane * inst.exec_size);
+  const int rows = port == Port::kSrc1 ? CeilDiv(inst.function * inst.precisions.Src1Bytes(), 4) : inst.repeat_count;
+  Footprint footprint = Span(offset, rows * lane * inst.exec_size);
   if (lane == 4) {
     footprint.GiveToChannels(inst, lane);
-    footprint.period = row;
+    footprint.period = 4 * inst.exec_size;
   }
   return footprint;
+}
+
+// The flag that the code borrows, and for a named barrier its id and a mask.
+Footprint OfWorkspace(const Instruction& inst) {
+  const int dwords = inst.opcode == Opcode::kBarrierWa ? 1 : inst.opcode == Opcode::kNamedBarrierWa ? 3 : 2;
+  return Span(inst.dst().offset, 4 * dwords);
 }
 
 // Low halves in the first GRFs, high halves in the next. A narrow instruction leaves the rest of each GRF alone.
@@ -66,6 +78,10 @@ Footprint OfWideProduct(const Instruction& inst, int grf_bytes) {
 }
 
 }  // namespace
+
+int DpasSrc2RowBytes(const Instruction& inst) {
+  return inst.precisions.known() ? inst.function * inst.precisions.Src2Bytes() : kDpasSrc2RowBytes;
+}
 
 bool IsPayload(const Instruction& inst, Port port) {
   if (IsScratchIntrinsic(inst.opcode)) return port != Port::kFlag;
@@ -87,6 +103,7 @@ Footprint PayloadLanesOf(const Instruction& inst, Port port, int grf_bytes) {
 
 bool IsBlockOperand(const Instruction& inst, Port port) {
   if (IsDpas(inst.opcode)) return port != Port::kFlag;
+  if (IsLookup(inst.opcode)) return port == Port::kSrc0;
   return IsPayload(inst, port) || (IsWideProduct(inst.opcode) && port == Port::kDst);
 }
 
@@ -108,14 +125,17 @@ Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes) 
   if (IsPayload(inst, port)) return OfPayload(inst, port, grf_bytes);
   if (IsDpas(inst.opcode)) return OfDpas(inst, port);
   if (IsWideProduct(inst.opcode) && port == Port::kDst) return OfWideProduct(inst, grf_bytes);
+  if (IsLookup(inst.opcode) && port == Port::kSrc0) return Span(operand.offset, kLookupTableBytes);
+  if (HasWorkspace(inst.opcode) && port == Port::kDst) return OfWorkspace(inst);
   if (OnlyNames(inst.opcode)) return {};
   if (inst.opcode == Opcode::kStackCall && port == Port::kSrc0) return Footprint::OfRegion(inst, operand, 1);
   if (IsBranch(inst.opcode)) return Footprint::OfRegion(inst, operand, inst.opcode == Opcode::kJmpi ? 1 : 2);
   return Footprint::OfRegion(inst, operand, IsSend(inst.opcode) ? 1 : inst.exec_size);
 }
 
-Overlap OverlapRule(const Instruction& inst, Port source, const IntelRules& rules) {
-  if (IsSend(inst.opcode)) return rules.send_may_overlap ? Overlap::kAny : Overlap::kApart;
+Overlap OverlapRule(const Instruction& inst, Port source, const Kernel& kernel) {
+  if (HasWorkspace(inst.opcode) || (IsLookup(inst.opcode) && source == Port::kSrc0)) return Overlap::kApart;
+  if (IsSend(inst.opcode)) return kernel.sends_may_overlap() ? Overlap::kAny : Overlap::kApart;
   // A sum can be updated in place only if its elements keep their size.
   const bool is_sum = source == Port::kSrc0 && SizeOf(inst.src(0).type) == SizeOf(inst.dst().type);
   if (IsDpas(inst.opcode)) return is_sum ? Overlap::kSameOrApart : Overlap::kApart;

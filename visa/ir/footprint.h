@@ -30,6 +30,7 @@ struct Footprint {
   static Footprint OfRegion(const Instruction& inst, const Operand& operand, int channels);
   void GiveToChannels(const Instruction& inst, int units_each);
 
+  void DisownChannels() { pitch = first_channel = period = header = 0; }
   bool empty() const { return begin == end; }
   // The touched units among the `width` from `start`, as a mask.
   uint64_t MaskAt(int start, int width) const {
@@ -56,6 +57,21 @@ constexpr bool MovesWholeGrfs(Opcode opcode) { return IsSend(opcode) || IsDpas(o
 bool IsPayload(const Instruction& inst, Port port);
 // How the message lays such an operand out. Its footprint is the same, unless it is a response with padding.
 Footprint PayloadLanesOf(const Instruction& inst, Port port, int grf_bytes);
+// The two threads of a dpasw have half of its src2 each.
+inline int DpasSrc2Rows(const Instruction& inst) {
+  return inst.opcode == Opcode::kDpasw ? CeilDiv(inst.repeat_count, 2) : inst.repeat_count;
+}
+int DpasSrc2RowBytes(const Instruction& inst);
+// A bdpas has a byte of src3 for each channel and one of src4 for each row, and may have as many again further on.
+inline int ScaleBytes(const Instruction& inst, Port port) {
+  return port == Port::kSrc3 ? inst.exec_size : inst.repeat_count;
+}
+inline constexpr int kSecondScaleByte = 32;
+// Whether the footprint is only a bound, because the precisions are not known. The operand ends with its variable at
+// the latest.
+inline bool MayBeShorter(const Instruction& inst, Port port) {
+  return IsDpas(inst.opcode) && !inst.precisions.known() && port > Port::kSrc0 && port < Port::kDst;
+}
 // Whether the instruction, and not a region, gives the operand its shape. Such an operand starts on a boundary.
 bool IsBlockOperand(const Instruction& inst, Port port);
 
@@ -89,7 +105,7 @@ enum class Overlap : uint8_t {
   kTwoHalves,
 };
 
-Overlap OverlapRule(const Instruction& inst, Port source, const IntelRules& rules);
+Overlap OverlapRule(const Instruction& inst, Port source, const Kernel& kernel);
 
 inline void Footprint::GiveToChannels(const Instruction& inst, int units_each) {
   if (inst.no_mask || !IsPowerOfTwo(units_each)) return;

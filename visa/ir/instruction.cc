@@ -86,7 +86,8 @@ bool Instruction::touches_accumulator() const {
 }
 
 bool Instruction::is_copy() const {
-  if (opcode != Opcode::kMov || saturate || condition != Condition::kNone || writes_accumulator) return false;
+  if (opcode != Opcode::kMov || saturate || condition != Condition::kNone || writes_accumulator || hints != 0)
+    return false;
   const Operand& from = src(0);
   const Operand& to = dst();
   if (!from.is_storage() || !to.is_storage() || from.indirect || to.indirect) return false;

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "visa/flow/block_id.h"
+#include "visa/ir/dpas.h"
 #include "visa/ir/types.h"
 #include "visa/support/id.h"
 
@@ -64,7 +65,7 @@ struct Operand {
 
   OperandKind kind : 4 = OperandKind::kNone;
   File file : 4 = File::kGrf;
-  Type type : 4 = Type::kNone;
+  Type type : 5 = Type::kNone;
   RegionStyle style : 2 = RegionStyle::kNone;
   bool negate : 1 = false;
   bool absolute : 1 = false;
@@ -103,7 +104,7 @@ struct Operand {
 
   friend bool operator==(const Operand&, const Operand&) = default;
 };
-static_assert(sizeof(Operand) == 16, "six operands make up most of an instruction");
+static_assert(sizeof(Operand) == 16, "seven operands make up most of an instruction");
 
 inline Operand Operand::Register(File file, int byte_offset, Type type) {
   Operand operand;
@@ -119,8 +120,10 @@ inline Operand Operand::Register(File file, int byte_offset, Type type) {
 enum class Role : uint8_t { kSource, kSpill, kFill, kMove, kRemat, kSetup, kFrame, kGuard };
 
 // Names one operand of an instruction.
-enum class Port : uint8_t { kSrc0, kSrc1, kSrc2, kSrc3, kDst, kFlag };
-inline constexpr std::array kPorts = {Port::kSrc0, Port::kSrc1, Port::kSrc2, Port::kSrc3, Port::kDst, Port::kFlag};
+enum class Port : uint8_t { kSrc0, kSrc1, kSrc2, kSrc3, kSrc4, kDst, kFlag };
+inline constexpr std::array kPorts = {Port::kSrc0, Port::kSrc1, Port::kSrc2, Port::kSrc3,
+                                      Port::kSrc4, Port::kDst,  Port::kFlag};
+inline constexpr int kMaxSources = static_cast<int>(Port::kDst);
 constexpr Port SourcePort(int index) { return static_cast<Port>(index); }
 
 struct Instruction {
@@ -131,9 +134,11 @@ struct Instruction {
   Predicate predicate = Predicate::kNone;
   uint8_t predicate_group = 0;
   Condition condition = Condition::kNone;
-  // The MathFunction, the SharedFunction, the truth table of bfn, or the systolic depth of dpas.
+  // The MathFunction, the SharedFunction, the truth table of bfn, the systolic depth of dpas, or a form of forms.h.
   uint8_t function = 0;
   uint8_t repeat_count = 0;  // dpas
+  Precisions precisions;
+  uint8_t hints = 0;  // a bit for each Hint
   // The GRFs that a send or a spill intrinsic moves.
   uint8_t dst_rows = 0;
   uint8_t src0_rows = 0;
@@ -150,13 +155,14 @@ struct Instruction {
 
   // Sources, then the destination, then the one flag that predicate and condition modifier share.
   // A send has src0 and a descriptor; a split send has src0, src1, an extended descriptor and a descriptor.
-  std::array<Operand, 6> operands;
+  // A sendg is like that, with null for src2 if it has no operand in s0.
+  std::array<Operand, kPorts.size()> operands;
 
   int32_t source_id = -1;  // IGC's `$N`
   int32_t line = 0;        // in the text that the kernel was read from
   // In an allocated kernel: the input's instruction that this one is, repeats (kRemat) or serves.
   InstId origin;
-  TextId note;                 // what a send does, in words; the precisions of a dpas
+  TextId note;                 // what a send does, in words; what a dpas says other than precisions
   int32_t scratch_offset = 0;  // spills and fills: the byte that they address
   int32_t message_offset = 0;  // LSC spills and fills: the immediate that is added to the address
 
@@ -174,6 +180,8 @@ struct Instruction {
   SharedFunction shared_function() const { return static_cast<SharedFunction>(function); }
   MathFunction math_function() const { return static_cast<MathFunction>(function); }
 
+  bool Has(Hint hint) const { return (hints >> static_cast<int>(hint) & 1) != 0; }
+  void Add(Hint hint) { hints |= static_cast<uint8_t>(1 << static_cast<int>(hint)); }
   bool inserted() const { return role != Role::kSource; }
   bool predicated() const { return predicate != Predicate::kNone; }
   bool ends_block() const { return IsBranch(opcode) || end_of_thread; }
@@ -187,11 +195,11 @@ struct Instruction {
   // A mov between direct operands that changes no bit.
   bool is_copy() const;
 };
-static_assert(sizeof(Instruction) <= 136, "kernels are copied whole, so size is time");
+static_assert(sizeof(Instruction) <= 152, "kernels are copied whole, so size is time");
 
 inline std::span<const Operand> Instruction::sources() const {
   size_t count = 0;
-  while (count < 4 && operands[count].present()) ++count;
+  while (count < kMaxSources && operands[count].present()) ++count;
   return {operands.data(), count};
 }
 

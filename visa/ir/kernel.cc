@@ -30,7 +30,7 @@ Variable DescribeBuiltin(Builtin builtin, const Kernel& kernel) {
     variable.size_bytes = 8;
     variable.align_words = 4;
     variable.location =
-        row * abi.frame_register + (builtin == Builtin::kFp ? Abi::kFrontEndFpByte : Abi::kFrontEndSpByte);
+        row * abi.frame_register + abi.front_end_byte() + (builtin == Builtin::kFp ? 0 : variable.size_bytes);
   }
   return variable;
 }
@@ -53,20 +53,6 @@ std::string_view TextPool::operator[](TextId id) const {
   if (!id.valid()) return {};
   const uint32_t begin = id.index() == 0 ? 0 : ends_[id.index() - 1];
   return std::string_view(buffer_).substr(begin, ends_[id.index()] - begin);
-}
-
-FinalizerOptions FinalizerOptions::Parse(std::string_view text) {
-  FinalizerOptions options;
-  std::string_view previous;
-  for (const std::string_view word : Split(text, " \t")) {
-    options.preemption |= word == "-enablePreemption";
-    options.preserve_r0 |= word == "-preserver0" || word == "-reserveR0";
-    options.no_mask_wa |= word == "-noMaskWA";
-    options.partial_int64 |= word == "-partialInt64";
-    options.fused_call_wa |= previous == "-fusedCallWA" && word == "1";
-    previous = word;
-  }
-  return options;
 }
 
 std::string Kernel::NameOf(BlockId id) const {
@@ -118,6 +104,15 @@ VarId Kernel::RootOf(VarId id) const {
   return id;
 }
 
+void Kernel::SetPrecisions(std::string_view words, Instruction& dpas) {
+  dpas.precisions = ParsePrecisions(words).value_or(Precisions());
+  dpas.note = dpas.precisions.known() ? TextId() : text.Add(words);
+}
+
+std::string Kernel::PrecisionsOf(const Instruction& dpas) const {
+  return dpas.precisions.known() ? visa::NameOf(dpas.precisions) : std::string(text[dpas.note]);
+}
+
 BlockId Kernel::StartBlock(std::string_view label) {
   Block block;
   if (!label.empty()) block.label = text.Add(label);
@@ -133,12 +128,20 @@ InstId Kernel::Append(const Instruction& inst) {
 }
 
 Kernel Kernel::WithoutInstructions() const {
-  return {name,      path,          target,    grf_count, simd_size, options_text, options, allocated, inexact_lowering,
-          from_visa, private_bytes, variables, blocks,    {},        source_lines, text};
+  return {name,      path,       target,    grf_count,        simd_size, options_text,
+          options,   attributes, allocated, inexact_lowering, from_visa, private_bytes,
+          variables, blocks,     {},        source_lines,     text};
 }
 
 bool Kernel::IsFunction() const { return EndsAnyBlock(*this, Opcode::kStackReturn); }
 bool Kernel::HasStackCalls() const { return EndsAnyBlock(*this, Opcode::kStackCall); }
+
+bool Kernel::HasAddressVectors() const {
+  return std::ranges::any_of(instructions, [](const Instruction& inst) {
+    return std::ranges::any_of(inst.operands,
+                               [](const Operand& each) { return each.region.vertical == Region::kPerAddress; });
+  });
+}
 
 std::string_view NameOf(Builtin builtin) { return kBuiltinNames[static_cast<int>(builtin)]; }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "visa/ir/instruction.h"
+#include "visa/ir/options.h"
 #include "visa/support/id.h"
 #include "visa/target/target.h"
 
@@ -80,17 +81,6 @@ class TextPool {
   std::vector<uint32_t> ends_;
 };
 
-// The finalizer options that change what an allocator may do.
-struct FinalizerOptions {
-  bool preemption = false;
-  bool preserve_r0 = false;
-  bool no_mask_wa = false;
-  bool fused_call_wa = false;
-  bool partial_int64 = false;
-
-  static FinalizerOptions Parse(std::string_view text);
-};
-
 struct Kernel {
   std::string name;
   std::string path;  // for messages
@@ -99,6 +89,7 @@ struct Kernel {
   int simd_size = 0;
   std::string options_text;
   FinalizerOptions options;
+  KernelAttributes attributes;
   bool allocated = false;
   // The lowering from vISA is an estimate, and cannot be assembled. Names the first instruction that makes it so.
   std::string inexact_lowering;
@@ -112,6 +103,10 @@ struct Kernel {
   TextPool text;
 
   int grf_bytes() const { return target->grf_bytes(); }
+  bool sends_may_overlap() const { return target->intel().send_may_overlap && !options.no_send_overlap; }
+  bool needs_lsc_spills() const {
+    return options.lsc_spills || options.efficient_64b || attributes.separate_spill_surface;
+  }
   std::string_view NameOf(VarId id) const { return text[variables[id].name]; }
   // The block's label, or `BBN` if it has none.
   std::string NameOf(BlockId id) const;
@@ -124,6 +119,10 @@ struct Kernel {
   // Finds the built-in variable or adds it.
   VarId RequireBuiltin(Builtin builtin);
   VarId RootOf(VarId id) const;
+  // For a dpas. Words that name no precisions become its note.
+  void SetPrecisions(std::string_view words, Instruction& dpas);
+  // The other way round.
+  std::string PrecisionsOf(const Instruction& dpas) const;
 
   // Starts a block at the end of the kernel. Append adds to the last block.
   BlockId StartBlock(std::string_view label);
@@ -134,6 +133,8 @@ struct Kernel {
 
   bool IsFunction() const;
   bool HasStackCalls() const;
+  // Whether some source takes an address for each channel, or for each group of them.
+  bool HasAddressVectors() const;
 };
 
 std::string_view NameOf(Builtin builtin);

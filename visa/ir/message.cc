@@ -8,14 +8,17 @@
 namespace spillway::visa {
 namespace {
 
-constexpr int Field(uint32_t descriptor, int high, int low) {
+constexpr int Field(uint64_t descriptor, int high, int low) {
   return static_cast<int>((descriptor >> low) & LowBits(high - low + 1));
 }
-constexpr bool Bit(uint32_t descriptor, int bit) { return Field(descriptor, bit, bit) != 0; }
+constexpr bool Bit(uint64_t descriptor, int bit) { return Field(descriptor, bit, bit) != 0; }
 constexpr uint32_t Log2(int value) { return std::countr_zero(static_cast<unsigned>(value)); }
 
 constexpr int kHeaderBit = 19;
 constexpr int kLscTransposeBit = 15;
+constexpr int kGeneralTransposeBit = 10;
+constexpr int kGeneralOffsetBit = 27;
+constexpr int kGeneralOffsetBits = 17;
 constexpr int kLscStore = 4;
 constexpr std::array kLscElements = {1, 2, 3, 4, 8, 16, 32, 64};
 
@@ -25,14 +28,40 @@ struct Lanes {
   int data = 0;
 };
 
-Lanes LscLanes(uint32_t descriptor) {
+// The fields that the two layouts of an LSC descriptor have in different places.
+struct LscAccess {
+  int operation;
+  int data_size;  // 2 for dwords, 3 for qwords, and above that less than a dword that is padded to one
+  int elements;
+  bool transposed;
+  int address_bytes;
+};
+
+LscAccess DecodeAccess(uint32_t descriptor) {
+  return {Field(descriptor, 5, 0), Field(descriptor, 11, 9), kLscElements[Field(descriptor, 14, 12)],
+          Bit(descriptor, kLscTransposeBit), Field(descriptor, 8, 7) == 3 ? 8 : 4};
+}
+
+LscAccess DecodeGeneralAccess(uint64_t descriptor) {
+  return {Field(descriptor, 5, 0), Field(descriptor, 13, 11), kLscElements[Field(descriptor, 9, 7)],
+          Bit(descriptor, kGeneralTransposeBit), Field(descriptor, 15, 14) == 2 ? 8 : 4};
+}
+
+Lanes LscLanes(const LscAccess& access) {
   constexpr int kLastAtomic = 0x1A;
   constexpr std::array kDataBytes = {0, 0, 4, 8, 4, 4, 4, 0};
-  const int operation = Field(descriptor, 5, 0);
+  const int operation = access.operation;
   const bool has_channel_mask = operation == 2 || operation == 6;  // in place of the transpose bit
   const bool block = operation == 1 || operation == 3 || operation == 5 || operation == 7;
-  if (operation > kLastAtomic || block || (!has_channel_mask && Bit(descriptor, kLscTransposeBit))) return {};
-  return {Field(descriptor, 8, 7) == 3 ? 8 : 4, kDataBytes[Field(descriptor, 11, 9)]};
+  if (operation > kLastAtomic || block || (!has_channel_mask && access.transposed)) return {};
+  return {access.address_bytes, kDataBytes[access.data_size]};
+}
+
+// Only the layouts of global memory, and the data of shared local memory, are known.
+Lanes GeneralLanes(const Instruction& send) {
+  const Lanes lanes = LscLanes(DecodeGeneralAccess(send.descriptor().bits()));
+  if (send.shared_function() == SharedFunction::kSlm) return {0, lanes.data};
+  return send.shared_function() == SharedFunction::kUgm ? lanes : Lanes{};
 }
 
 Lanes DataCache0Lanes(uint32_t descriptor) {
@@ -73,15 +102,38 @@ std::optional<ScratchMessage> DecodeDataCache(uint32_t descriptor) {
   return ScratchMessage{Message::kOword, type == 8, false, kOwordBytes << (size - 1), 0};
 }
 
-std::optional<ScratchMessage> DecodeLsc(uint32_t descriptor, int exec_size) {
-  const int operation = Field(descriptor, 5, 0);
-  const int data = Field(descriptor, 11, 9);
-  const bool surface_state = Field(descriptor, 30, 29) == 2 && Field(descriptor, 8, 7) == 2;
-  if ((operation != 0 && operation != kLscStore) || !surface_state || (data != 2 && data != 3)) return std::nullopt;
-  const int bytes = (1 << data) * kLscElements[Field(descriptor, 14, 12)];
-  if (Bit(descriptor, kLscTransposeBit)) return ScratchMessage{Message::kLsc, operation == kLscStore, false, bytes, 0};
-  if (operation != kLscStore || bytes != 4) return std::nullopt;
+std::optional<ScratchMessage> DecodeLsc(const LscAccess& access, int exec_size) {
+  const bool write = access.operation == kLscStore;
+  if ((access.operation != 0 && !write) || (access.data_size != 2 && access.data_size != 3)) return std::nullopt;
+  const int bytes = access.elements << access.data_size;
+  if (access.transposed) return ScratchMessage{Message::kLsc, write, false, bytes, 0};
+  if (!write || bytes != 4) return std::nullopt;
   return ScratchMessage{Message::kLsc, true, true, bytes * exec_size, 0};
+}
+
+std::optional<ScratchMessage> DecodeGeneral(uint64_t descriptor, int exec_size) {
+  const LscAccess access = DecodeGeneralAccess(descriptor);
+  std::optional<ScratchMessage> message = DecodeLsc(access, exec_size);
+  if (!message || Field(descriptor, 15, 14) != 3) return std::nullopt;
+  const int field = Field(descriptor, kGeneralOffsetBit + kGeneralOffsetBits - 1, kGeneralOffsetBit);
+  const int sign = 1 << (kGeneralOffsetBits - 1);
+  message->offset_bytes = ((field ^ sign) - sign) * (1 << access.data_size);
+  message->general = true;
+  return message;
+}
+
+// 64 elements is the most, so the largest message takes qwords.
+int DataSizeOf(const ScratchMessage& message) {
+  return !message.scattered && message.bytes > 4 * kLscElements.back() ? 3 : 2;
+}
+
+uint32_t ElementsFieldOf(const ScratchMessage& message) { return Log2(message.bytes >> DataSizeOf(message)) + 1; }
+
+uint64_t EncodeGeneral(const ScratchMessage& message) {
+  const int data_size = DataSizeOf(message);
+  const uint64_t offset = static_cast<uint64_t>(message.offset_bytes >> data_size) & LowBits(kGeneralOffsetBits);
+  const uint32_t shape = message.scattered ? 0 : 1U << kGeneralTransposeBit | ElementsFieldOf(message) << 7;
+  return offset << kGeneralOffsetBit | 3U << 14 | data_size << 11 | shape | (message.write ? kLscStore : 0);
 }
 
 }  // namespace
@@ -96,7 +148,8 @@ PayloadLayout LayoutOf(const Instruction& send, Port port, int grf_bytes) {
                        (send.src0_rows - header_rows) * grf_bytes > RoundUp(lanes.address * send.exec_size, grf_bytes);
     return mixed ? PayloadLayout{} : PayloadLayout{port == Port::kSrc0 ? lanes.address : lanes.data, header_rows};
   };
-  if (IsLsc(send.shared_function())) return pick(LscLanes(descriptor), 0);
+  if (IsGeneralSend(send.opcode)) return pick(GeneralLanes(send), 0);
+  if (IsLsc(send.shared_function())) return pick(LscLanes(DecodeAccess(descriptor)), 0);
   switch (send.shared_function()) {
     case SharedFunction::kDc0:
       return pick(DataCache0Lanes(descriptor), header);
@@ -114,7 +167,8 @@ int MaxMessageBytes(Message form, int grf_bytes) {
   return form == Message::kHword ? 8 * kHwordBytes : 8 * kOwordBytes;
 }
 
-uint32_t EncodeScratch(const ScratchMessage& message, int grf_bytes) {
+uint64_t EncodeScratch(const ScratchMessage& message, int grf_bytes) {
+  if (message.general) return EncodeGeneral(message);
   const auto rows = static_cast<uint32_t>(message.bytes / grf_bytes);
   const uint32_t response = message.write ? 0 : rows << 20;
   if (message.form == Message::kHword) {
@@ -125,22 +179,24 @@ uint32_t EncodeScratch(const ScratchMessage& message, int grf_bytes) {
     return (message.write ? 0x020A00FF : 0x020800FF) | response | (Log2(message.bytes / kOwordBytes) + 1) << 8;
   }
   if (message.scattered) return 0x40000504 | rows << 25;
-  // 64 elements is the most, so the largest message takes qwords.
-  const bool qwords = message.bytes > 4 * kLscElements.back();
-  const uint32_t elements = Log2(message.bytes / (qwords ? 8 : 4)) + 1;
-  return 0x42008100 | response | elements << 12 | (qwords ? 3U : 2U) << 9 | (message.write ? kLscStore : 0);
+  return 0x42008100 | response | ElementsFieldOf(message) << 12 | DataSizeOf(message) << 9 |
+         (message.write ? kLscStore : 0);
 }
 
 std::optional<ScratchMessage> DecodeScratch(const Instruction& send) {
   if (!IsSend(send.opcode) || !send.descriptor().is_immediate()) return std::nullopt;
   const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());
+  const bool is_global = send.shared_function() == SharedFunction::kUgm;
+  if (IsGeneralSend(send.opcode))
+    return is_global ? DecodeGeneral(send.descriptor().bits(), send.exec_size) : std::nullopt;
   if (send.shared_function() == SharedFunction::kDc0) return DecodeDataCache(descriptor);
-  if (send.shared_function() == SharedFunction::kUgm) return DecodeLsc(descriptor, send.exec_size);
-  return std::nullopt;
+  const bool surface_state = Field(descriptor, 30, 29) == 2 && Field(descriptor, 8, 7) == 2;
+  return is_global && surface_state ? DecodeLsc(DecodeAccess(descriptor), send.exec_size) : std::nullopt;
 }
 
 std::optional<SendRows> RowsInDescriptors(const Instruction& send) {
   const bool has_data = IsSplitSend(send.opcode) && send.src(1).is_storage();
+  if (IsGeneralSend(send.opcode)) return std::nullopt;
   if (!send.descriptor().is_immediate() || (has_data && !send.src(2).is_immediate())) return std::nullopt;
   const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());
   return SendRows{ResponseRows(descriptor), PayloadRows(descriptor),

@@ -30,7 +30,7 @@ struct SendRows {
   int src1 = 0;
 };
 
-// Nothing if a descriptor that has one of the lengths is in a register.
+// Nothing for a sendg, or if a descriptor that has one of the lengths is in a register.
 std::optional<SendRows> RowsInDescriptors(const Instruction& send);
 
 inline constexpr int kHwordBytes = 32;
@@ -38,18 +38,20 @@ inline constexpr int kOwordBytes = 16;
 // How far the offset field of an HWord message, and the immediate offset of an LSC message, reach.
 inline constexpr int kHwordReachBytes = 128 * 1024;
 inline constexpr int kLscImmediateBias = 0x10000;
+inline constexpr int kGeneralReachBytes = 256 * 1024;  // that of a sendg
 
 struct ScratchMessage {
   Message form = Message::kHword;
   bool write = false;
   bool scattered = false;  // LSC: one dword for each enabled channel, each at its own address
   int bytes = 0;
-  int offset_bytes = 0;  // HWord only; the other forms take the address from src0
+  int offset_bytes = 0;  // in the descriptor: all the address of an HWord message, and what a sendg adds to src0
+  bool general = false;  // LSC: it is a sendg
 };
 
 // The most that one message of the form moves.
 int MaxMessageBytes(Message form, int grf_bytes);
-uint32_t EncodeScratch(const ScratchMessage& message, int grf_bytes);
+uint64_t EncodeScratch(const ScratchMessage& message, int grf_bytes);
 // Nothing if the send is not one of the scratch messages.
 std::optional<ScratchMessage> DecodeScratch(const Instruction& send);
 

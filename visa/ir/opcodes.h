@@ -19,10 +19,12 @@ enum class Opcode : uint8_t {
   kJoin, kEndif,
   kJmpi, kGoto, kIf, kElse, kWhile, kBreak, kCont, kCall, kReturn, kStackCall, kStackReturn,
   kPseudoKill, kLifetimeEnd, kUse, kFlagSpill, kSpill, kFill,
+  kSendg, kSendgc, kSendgx, kSendgxc, kBdpas, kMullh, kShfl, kLfsr, kDnscl, kSyncAllrd, kSyncAllwr, kSyncFence,
+  kMemFence, kBreakpoint, kThreadWait, kBarrierWa, kNamedBarrierWa, kIeeeExceptionTrap, kShflIdx4, kSplit,
 };
 // clang-format on
 
-using Traits = uint32_t;
+using Traits = uint64_t;
 
 // The functions below the table say what each trait means.
 namespace trait {
@@ -56,6 +58,9 @@ inline constexpr Traits kNamesOnly = 1 << 26;
 inline constexpr Traits kScratch = 1 << 27;
 inline constexpr Traits kNoPredicate = 1 << 28;
 inline constexpr Traits kResetsReads = 1 << 29;
+inline constexpr Traits kGeneral = 1 << 30;
+inline constexpr Traits kLookup = Traits{1} << 31;
+inline constexpr Traits kWorkspace = Traits{1} << 32;
 }  // namespace trait
 
 struct OpcodeInfo {
@@ -71,6 +76,7 @@ namespace trait {
 
 inline constexpr Traits kAlu = kArithmetic | kPlainRegions;
 inline constexpr Traits kMessage = kSend | kResetsReads;
+inline constexpr Traits kGeneralMessage = kMessage | kSplit | kGeneral;
 inline constexpr Traits kSimdBranch = kBranch | kPerChannel | kLabels;
 inline constexpr Traits kLink = kBranch | kResetsReads;
 
@@ -152,6 +158,26 @@ inline constexpr auto kTable = std::to_array<OpcodeInfo>({
     {Opcode::kFlagSpill,   "intrinsic.flagSpill",   false, 1, 1, kMarker | kNoPredicate},
     {Opcode::kSpill,       "intrinsic.spill",       false, 1, 1, kScratch | kNoPredicate | kResetsReads},
     {Opcode::kFill,        "intrinsic.fill",        true,  0, 0, kScratch | kNoPredicate | kResetsReads},
+    {Opcode::kSendg,       "sendg",                 true,  4, 5, kGeneralMessage},
+    {Opcode::kSendgc,      "sendgc",                true,  4, 5, kGeneralMessage | kOrdered},
+    {Opcode::kSendgx,      "sendgx",                true,  4, 5, kGeneralMessage},
+    {Opcode::kSendgxc,     "sendgxc",               true,  4, 5, kGeneralMessage | kOrdered},
+    {Opcode::kBdpas,       "bdpas",                 true,  5, 5, kArithmetic | kDpas},
+    {Opcode::kMullh,       "mullh",                 true,  2, 2, kArithmetic | kWideProduct},
+    {Opcode::kShfl,        "shfl",                  true,  2, 2, kArithmetic | kLookup},
+    {Opcode::kLfsr,        "lfsr",                  true,  2, 2, kAlu},
+    {Opcode::kDnscl,       "dnscl",                 true,  3, 3, kAlu},
+    {Opcode::kSyncAllrd,   "sync_allrd",            false, 0, 1, kSync | kResetsReads},
+    {Opcode::kSyncAllwr,   "sync_allwr",            false, 0, 1, kSync | kResetsReads},
+    {Opcode::kSyncFence,   "sync_fence",            false, 0, 1, kSync | kResetsReads},
+    {Opcode::kMemFence,    "intrinsic.mem_fence",   false, 0, 0, kSync},
+    {Opcode::kBreakpoint,  "intrinsic.breakpoint",  false, 0, 0, kSync},
+    {Opcode::kThreadWait,  "intrinsic.wait",        false, 0, 0, kSync},
+    {Opcode::kBarrierWa,   "intrinsic.barrierWA",   true,  0, 0, kSync | kWorkspace | kNoPredicate},
+    {Opcode::kNamedBarrierWa, "intrinsic.namedBarrierWA", true,  1, 1, kSync | kWorkspace | kNoPredicate},
+    {Opcode::kIeeeExceptionTrap, "intrinsic.ieee_exception_trap", true,  0, 0, kSync | kWorkspace | kNoPredicate},
+    {Opcode::kShflIdx4,    "intrinsic.shfl_idx4",   true,  2, 2, kArithmetic | kLookup},
+    {Opcode::kSplit,       "intrinsic.split",       true,  1, 1, kAlu},
 });
 // clang-format on
 
@@ -200,11 +226,18 @@ constexpr bool UsesAccumulator(Opcode op) {
 constexpr bool IsWideProduct(Opcode op) { return HasAny(op, trait::kWideProduct); }
 constexpr bool IsDpas(Opcode op) { return HasAny(op, trait::kDpas); }
 constexpr bool IsSend(Opcode op) { return HasAny(op, trait::kSend); }
-// Has a second payload and an extended descriptor.
+// Has a second payload, and its descriptor is src3.
 constexpr bool IsSplitSend(Opcode op) { return HasAny(op, trait::kSplit); }
+// sendg and its kin. The descriptor is a 64-bit immediate with no lengths in it. In place of an extended descriptor
+// there are up to two qwords of s0, as src2 and src4.
+constexpr bool IsGeneralSend(Opcode op) { return HasAny(op, trait::kGeneral); }
+// Its first source is a table of 16 dwords, any of which each channel may read.
+constexpr bool IsLookup(Opcode op) { return HasAny(op, trait::kLookup); }
+// Stands for code that is added later. Its destination is space that this code overwrites, whatever the mask.
+constexpr bool HasWorkspace(Opcode op) { return HasAny(op, trait::kWorkspace); }
 // Waits for earlier threads before it is sent.
 constexpr bool IsOrderedSend(Opcode op) { return HasAny(op, trait::kOrdered); }
-// wait, nop and sync_nop.
+// Computes nothing: it waits, or keeps other instructions in order.
 constexpr bool IsSync(Opcode op) { return HasAny(op, trait::kSync); }
 // Takes time and changes nothing.
 constexpr bool IsIdle(Opcode op) { return HasAny(op, trait::kIdle); }

@@ -1,6 +1,6 @@
 // Sets of an instruction's operands.
 //
-// Which operands are in use changes from one instruction to the next, so testing each of the six in turn mostly costs
+// Which operands are in use changes from one instruction to the next, so testing each of the seven in turn mostly costs
 // mispredicted branches. A set is found without any.
 #pragma once
 

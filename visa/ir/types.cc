@@ -12,15 +12,16 @@ constexpr auto Spellings(Names... names) {
   return std::array<std::string_view, sizeof...(Names)>{names...};
 }
 
-constexpr auto kTypes =
-    Spellings("", "ub", "b", "uw", "w", "ud", "d", "uq", "q", "hf", "bf", "f", "df", "v", "uv", "vf");
+constexpr auto kTypes = Spellings("", "ub", "b", "uw", "w", "ud", "d", "uq", "q", "hf", "bf", "f", "df", "v", "uv",
+                                  "vf", "tf32", "hf8", "bf8", "e2m1");
 constexpr auto kFiles = Spellings("GRF", "flag", "address", "accumulator", "special");
 constexpr auto kSpecials = Spellings("cr0", "sr0", "ce0", "ip", "n0", "tm0", "dbg0", "tdr0", "msg0", "s0");
+constexpr auto kHintNames = Spellings("Switch", "BreakPoint", "Serialize", "NoPreempt", "Fwd");
 constexpr auto kConditions = Spellings("", "z", "eq", "nz", "ne", "gt", "ge", "lt", "le", "ov", "un");
-constexpr auto kSharedFunctions =
-    Spellings("dc0", "dc1", "dc2", "dcro", "ugm", "ugml", "slm", "tgm", "smpl", "gtwy", "ts", "rc", "btd", "rta");
-constexpr auto kMathFunctions =
-    Spellings("inv", "log", "exp", "sqrt", "rsq", "sin", "cos", "fdiv", "pow", "quot", "rem", "invm", "rsqrtm");
+constexpr auto kSharedFunctions = Spellings("dc0", "dc1", "dc2", "dcro", "ugm", "ugml", "slm", "tgm", "smpl", "gtwy",
+                                            "ts", "rc", "btd", "rta", "vme", "cre");
+constexpr auto kMathFunctions = Spellings("inv", "log", "exp", "sqrt", "rsq", "sin", "cos", "fdiv", "pow", "quot",
+                                          "rem", "invm", "rsqrtm", "tanh", "sigm");
 
 // The first letters of a name and its length as one word, so that a search compares no strings until it has a match.
 constexpr uint64_t SignatureOf(std::string_view name) {
@@ -54,6 +55,7 @@ std::optional<Enum> Find(std::string_view name) {
 std::string_view NameOf(Type type) { return kTypes[static_cast<int>(type)]; }
 std::string_view NameOf(File file) { return kFiles[static_cast<int>(file)]; }
 std::string_view NameOf(Special special) { return kSpecials[static_cast<int>(special)]; }
+std::string_view NameOf(Hint hint) { return kHintNames[static_cast<int>(hint)]; }
 std::string_view NameOf(Condition condition) { return kConditions[static_cast<int>(condition)]; }
 std::string_view NameOf(SharedFunction function) { return kSharedFunctions[static_cast<int>(function)]; }
 std::string_view NameOf(MathFunction function) { return kMathFunctions[static_cast<int>(function)]; }
@@ -61,6 +63,7 @@ std::string_view NameOf(MathFunction function) { return kMathFunctions[static_ca
 std::optional<Opcode> ParseOpcode(std::string_view name) { return Find<Opcode, kOpcodes>(name); }
 std::optional<Type> ParseType(std::string_view name) { return Find<Type, kTypes>(name); }
 std::optional<Special> ParseSpecial(std::string_view name) { return Find<Special, kSpecials>(name); }
+std::optional<Hint> ParseHint(std::string_view name) { return Find<Hint, kHintNames>(name); }
 std::optional<Condition> ParseCondition(std::string_view name) { return Find<Condition, kConditions>(name); }
 std::optional<SharedFunction> ParseSharedFunction(std::string_view name) {
   return Find<SharedFunction, kSharedFunctions>(name);

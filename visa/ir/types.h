@@ -11,15 +11,20 @@
 
 namespace spillway::visa {
 
-// kV, kUV and kVF are packed vector immediates.
-enum class Type : uint8_t { kNone, kUB, kB, kUW, kW, kUD, kD, kUQ, kQ, kHF, kBF, kF, kDF, kV, kUV, kVF };
+// kV, kUV and kVF are packed vector immediates. An element of kE2M1 is a byte with two values.
+// clang-format off
+enum class Type : uint8_t {
+  kNone, kUB, kB, kUW, kW, kUD, kD, kUQ, kQ, kHF, kBF, kF, kDF, kV, kUV, kVF, kTF32, kHF8, kBF8, kE2M1,
+};
+// clang-format on
 
 constexpr int SizeOf(Type type) {
-  constexpr std::array<uint8_t, 16> kSizes = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 2, 2, 4};
+  constexpr std::array<uint8_t, 20> kSizes = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 2, 2, 4, 4, 1, 1, 1};
   return kSizes[static_cast<int>(type)];
 }
 constexpr bool IsInteger(Type type) { return type >= Type::kUB && type <= Type::kQ; }
 constexpr bool IsVector(Type type) { return type == Type::kV || type == Type::kUV || type == Type::kVF; }
+constexpr bool IsFloat(Type type) { return type >= Type::kHF && type != Type::kV && type != Type::kUV; }
 // As the second source of an instruction on two GRFs, both stay in the read port.
 constexpr bool IsKeptWhole(Type type) { return type == Type::kF || type == Type::kDF; }
 constexpr bool IsSigned(Type type) {
@@ -29,9 +34,14 @@ constexpr bool IsSigned(Type type) {
 // Architecture registers that are physical before allocation, other than the accumulator.
 enum class Special : uint8_t { kCr0, kSr0, kCe0, kIp, kN0, kTm0, kDbg0, kTdr0, kMsg0, kS0 };
 
+// The options of an instruction that mean nothing to allocation, except that the instruction has to stay.
+enum class Hint : uint8_t { kSwitch, kBreakPoint, kSerialize, kNoPreempt, kFwd };
+inline constexpr std::array kHints = {Hint::kSwitch, Hint::kBreakPoint, Hint::kSerialize, Hint::kNoPreempt, Hint::kFwd};
+
 enum class Condition : uint8_t { kNone, kZ, kEq, kNz, kNe, kGt, kGe, kLt, kLe, kOv, kUn };
 
-// How a predicate combines flag bits. kAny and kAll look at groups of `Instruction::predicate_group` channels.
+// How a predicate combines flag bits. kAny and kAll look at groups of `Instruction::predicate_group` channels. A
+// group of 0, spelled `.any` or `.all`, is all the channels of the instruction.
 enum class Predicate : uint8_t { kNone, kPerChannel, kAny, kAll };
 
 enum class SharedFunction : uint8_t {
@@ -48,7 +58,9 @@ enum class SharedFunction : uint8_t {
   kTs,
   kRc,
   kBtd,
-  kRta
+  kRta,
+  kVme,
+  kCre
 };
 
 enum class MathFunction : uint8_t {
@@ -64,7 +76,9 @@ enum class MathFunction : uint8_t {
   kQuot,
   kRem,
   kInvm,
-  kRsqrtm
+  kRsqrtm,
+  kTanh,
+  kSigm
 };
 
 // The units of the load/store cache, which share one descriptor layout.
@@ -85,6 +99,7 @@ constexpr bool IsMacroStep(MathFunction function) {
 std::string_view NameOf(Type type);
 std::string_view NameOf(File file);
 std::string_view NameOf(Special special);
+std::string_view NameOf(Hint hint);
 std::string_view NameOf(Condition condition);
 std::string_view NameOf(SharedFunction function);
 std::string_view NameOf(MathFunction function);
@@ -92,6 +107,7 @@ std::string_view NameOf(MathFunction function);
 std::optional<Opcode> ParseOpcode(std::string_view name);
 std::optional<Type> ParseType(std::string_view name);
 std::optional<Special> ParseSpecial(std::string_view name);
+std::optional<Hint> ParseHint(std::string_view name);
 std::optional<Condition> ParseCondition(std::string_view name);
 std::optional<SharedFunction> ParseSharedFunction(std::string_view name);
 std::optional<MathFunction> ParseMathFunction(std::string_view name);

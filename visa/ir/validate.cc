@@ -62,11 +62,29 @@ class InstructionCheck {
 
   std::string CheckSend() const {
     const bool has_second = IsSplitSend(inst_.opcode) && inst_.src(1).is_storage();
-    if (!inst_.src(0).is_storage() || inst_.src0_rows == 0) return "a send needs a payload of at least one GRF";
+    // A sendg may have no payload at all.
+    const bool has_none =
+        IsGeneralSend(inst_.opcode) && inst_.src(0).kind == OperandKind::kNull && inst_.src0_rows == 0;
+    if (!has_none && (!inst_.src(0).is_storage() || inst_.src0_rows == 0))
+      return "a send needs a payload of at least one GRF";
     if (inst_.src1_rows != 0 && !has_second) return "src1Len is not 0, but there is no second payload";
     if (!inst_.descriptor().is_immediate() && !inst_.descriptor().is_storage())
       return "a descriptor is an immediate or a register";
-    return {};
+    return IsGeneralSend(inst_.opcode) ? CheckGeneralSend() : std::string();
+  }
+
+  std::string CheckGeneralSend() const {
+    const auto is_in_s0 = [](const Operand& each) {
+      return each.kind == OperandKind::kRegister && each.is_direct(File::kSpecial) &&
+             each.id == static_cast<int>(Special::kS0) && SizeOf(each.type) == 8;
+    };
+    if (!inst_.descriptor().is_immediate()) return "the descriptor of a sendg is an immediate";
+    const bool has_second = inst_.src(4).present();
+    if (has_second ? is_in_s0(inst_.src(2)) && is_in_s0(inst_.src(4))
+                   : is_in_s0(inst_.src(2)) || inst_.src(2).kind == OperandKind::kNull)
+      return {};
+    return "a sendg takes a surface or a base address from a qword of s0, such as s0.7:uq; Spillway does not allocate "
+           "s0";
   }
 
   std::string CheckKind(Port port) const {
@@ -82,13 +100,16 @@ class InstructionCheck {
       if (!kernel_.variables.ids().contains(operand.variable())) return "the operand names no variable of this kernel";
       const Variable& variable = kernel_.variables[operand.variable()];
       if (!IsAllocated(variable.file) || variable.size_bytes == 0) {
-        return Concat("'", kernel_.NameOf(operand.variable()), "' has no storage that Spillway allocates");
+        return Concat("'", kernel_.NameOf(operand.variable()), "' has no storage that Spillway allocates",
+                      variable.file == File::kSpecial ? "; name s0 and its kin by register, as in s0.2:uq" : "");
       }
     }
     if (operand.kind == OperandKind::kAddressOf &&
         (kernel_.variables[operand.variable()].file != File::kGrf || !IsArithmetic(inst_.opcode))) {
       return "only arithmetic can take an address, and only that of a GRF variable";
     }
+    if (HasWorkspace(inst_.opcode) && port == Port::kDst && (!operand.is_direct(File::kGrf) || !inst_.no_mask))
+      return "this intrinsic is NoMask, and its destination is in a GRF";
     if (inst_.opcode == Opcode::kPseudoKill && port == Port::kDst && !operand.is_storage())
       return "pseudo_kill needs a variable";
     return {};
@@ -111,11 +132,15 @@ class InstructionCheck {
     if (operand.type == Type::kNone && !IsBlockOperand(port)) return "the operand needs a type";
     if (IsVector(operand.type)) return "only an immediate can have a vector type";
     if (IsBlockOperand(port)) {
-      const int alignment = IsDpas(inst_.opcode) && port == Port::kSrc2 ? 32 : row_;
-      if (operand.file != File::kGrf || StartOf(operand) % alignment != 0)
+      if (operand.file != File::kGrf || StartOf(operand) % AlignmentOfBlock(port) != 0)
         return "this operand must start on a GRF boundary";
     }
     return CheckBounds(port);
+  }
+
+  // The src2 of a dpas starts on one of its own rows, which may be as short as 8 bytes, and so does a scale.
+  int AlignmentOfBlock(Port port) const {
+    return IsDpas(inst_.opcode) && port >= Port::kSrc2 && port < Port::kDst ? 8 : row_;
   }
 
   // The byte of the file for a placed operand; otherwise the byte of its variable.
@@ -125,7 +150,11 @@ class InstructionCheck {
 
   std::string CheckBounds(Port port) const {
     const Operand& operand = inst_[port];
-    const Footprint footprint = FootprintOf(inst_, port, row_);
+    Footprint footprint = FootprintOf(inst_, port, row_);
+    // With the narrowest precisions, an operand has a quarter of its most, and a scale only its first group.
+    if (MayBeShorter(inst_, port))
+      footprint.end = footprint.begin +
+                      (port > Port::kSrc2 ? ScaleBytes(inst_, port) : CeilDiv(footprint.end - footprint.begin, 4));
     if (footprint.empty() || (port == Port::kFlag && operand.file != File::kFlag)) return {};
     const int scale = UnitsPerByte(operand.file);
     const int base = scale * (StartOf(operand) - operand.offset);
@@ -145,13 +174,15 @@ class InstructionCheck {
       return too_wide && (port == Port::kFlag || inst_.exec_size == 1) ? "the operand runs past its flag register" : "";
     }
     if (operand.file == File::kGrf && !IsBlockOperand(port) && !IsIntrinsic(inst_.opcode) &&
-        last / row_ - first / row_ > 1) {
-      return "an operand spans at most two GRFs";
+        last / row_ - first / row_ >= kernel_.target->intel().operand_grfs) {
+      return Concat("an operand spans at most ", kernel_.target->intel().operand_grfs == 2 ? "two" : "four", " GRFs");
     }
     if (!operand.is_variable()) return {};
     const int size = kernel_.variables[operand.variable()].size_bytes;
-    // A message may be longer than its variable.
-    const bool inside = IsSend(inst_.opcode) && IsBlockOperand(port) ? footprint.begin < size : footprint.end <= size;
+    // A message may be longer than its variable, and so may what we allow for a workspace.
+    const bool may_overrun = IsPayload(inst_, port) || (HasWorkspace(inst_.opcode) && port == Port::kDst);
+    const bool inside =
+        may_overrun && !IsScratchIntrinsic(inst_.opcode) ? footprint.begin < size : footprint.end <= size;
     return inside ? ""
                   : Concat("the operand runs past the ", size, " bytes of '", kernel_.NameOf(operand.variable()), "'");
   }

@@ -35,7 +35,8 @@ inline Need NeedOf(const Instruction& inst, Port port) {
     return inst.src(2).present() || inst.opcode == Opcode::kMath ? Need::kGrf : Need::kNothing;
   }
   const Port first_descriptor = IsSplitSend(inst.opcode) ? Port::kSrc2 : Port::kSrc1;
-  const bool descriptor = IsSend(inst.opcode) && port >= first_descriptor && port < Port::kDst;
+  const bool descriptor =
+      IsSend(inst.opcode) && !IsGeneralSend(inst.opcode) && port >= first_descriptor && port < Port::kDst;
   if (!descriptor && !(inst.opcode == Opcode::kStackCall && port == Port::kSrc0)) return Need::kNothing;
   const bool vector = operand.style == RegionStyle::kFull && IsPerChannel(operand.region, inst.exec_size);
   if (vector && operand.file == File::kGrf) return Need::kScalar;

@@ -243,7 +243,7 @@ void LowerSystolic(Lowering& in) {
   Instruction inst = in.Start(statement.name == "dpas" ? Opcode::kDpas : Opcode::kDpasw);
   inst.function = static_cast<uint8_t>(depth.value_or(1));
   inst.repeat_count = static_cast<uint8_t>(repeats.value_or(1));
-  inst.note = in.kernel.text.Add(Concat(statement.suffix(0), ".", statement.suffix(1)));
+  in.kernel.SetPrecisions(Concat(statement.suffix(0), ".", statement.suffix(1)), inst);
   inst.dst() = ReadRaw(in.Word(0), in).AsPayload();
   for (int i = 0; i < 3; ++i) inst.src(i) = ReadRaw(in.Word(i + 1), in).AsPayload();
   if (inst.src(0).kind == OperandKind::kNull) inst.src(0).type = inst.dst().type;

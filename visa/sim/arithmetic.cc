@@ -14,6 +14,16 @@ int MacroAccumulatorByte(const Operand& operand, int lane) {
   return Machine::kMacroAccumulatorByte + (operand.macro_acc * kChannelCount + lane) * kDwordBytes;
 }
 
+// A hash of `count` dwords of the operand, `stride` bytes apart.
+Value DigestDwords(Machine& machine, const Operand& operand, int offset, int count, int stride) {
+  const Extent extent = machine.ExtentOf(operand);
+  Value hash = Value::Known(machine.seed());
+  for (int i = 0; i < count; ++i) {
+    hash = Digest(hash, machine.Load(extent, operand.offset + offset + i * stride, kDwordBytes));
+  }
+  return hash;
+}
+
 class ArithmeticStep {
  public:
   ArithmeticStep(Machine& machine, const Instruction& inst)
@@ -31,7 +41,9 @@ class ArithmeticStep {
         predicate_(machine.PredicateOf(inst, inst.exec_size)) {}
 
   void Run() {
-    const int width = RunsAsTwoHalves() ? inst_.exec_size / 2 : inst_.exec_size;
+    const int width = std::max(1, inst_.exec_size / (SpansMoreThan(2) && !IsWideProduct(inst_.opcode) ? 4
+                                                     : SpansMoreThan(1)                               ? 2
+                                                                                                      : 1));
     for (int first = 0; first < inst_.exec_size; first += width) {
       for (int lane = first; lane < first + width; ++lane) {
         if (HasBit(enables_.on, lane)) outputs_[lane] = function_(InputsOf(lane));
@@ -46,19 +58,26 @@ class ArithmeticStep {
   }
 
  private:
-  bool SpansTwoGrfs(const Operand& operand) const {
+  bool Spans(const Operand& operand, int grfs) const {
     if (!operand.is_storage() || operand.region.vertical == Region::kPerAddress) return false;
     if (!operand.indirect && operand.file != File::kGrf) return false;
     const int base = operand.is_variable() ? std::max(0, machine_.kernel().variables[operand.variable()].location) : 0;
     const int start = operand.indirect ? 0 : (base + operand.offset) % machine_.grf_bytes();
-    return start + (operand.region.LastElement(inst_.exec_size) + 1) * SizeOf(operand.type) > machine_.grf_bytes();
+    return start + (operand.region.LastElement(inst_.exec_size) + 1) * SizeOf(operand.type) >
+           grfs * machine_.grf_bytes();
   }
 
-  bool RunsAsTwoHalves() const {
-    return inst_.exec_size > 1 && inst_.opcode != Opcode::kMadm &&
-           std::ranges::any_of(inst_.operands, [this](const Operand& operand) {
-             return &operand != &inst_.flag() && SpansTwoGrfs(operand);
+  // An instruction runs in as many parts as its longest operand may have GRFs.
+  bool SpansMoreThan(int grfs) const {
+    return grfs < machine_.kernel().target->intel().operand_grfs && inst_.opcode != Opcode::kMadm &&
+           std::ranges::any_of(inst_.operands, [&](const Operand& operand) {
+             return &operand != &inst_.flag() && Spans(operand, grfs);
            });
+  }
+
+  Value TableRead() const {
+    const Footprint table = FootprintOf(inst_, Port::kSrc0, machine_.grf_bytes());
+    return DigestDwords(machine_, inst_.src(0), 0, (table.end - table.begin) / kDwordBytes, kDwordBytes);
   }
 
   LaneInputs InputsOf(int lane) const {
@@ -66,7 +85,7 @@ class ArithmeticStep {
     inputs.predicate = predicate_.Bit(lane);
     if (ReadsAccumulator(inst_.opcode)) inputs.accumulator = machine_.Load(accumulator_, lane * dst_size_, dst_size_);
     for (int i = 0; i < source_count_; ++i) {
-      inputs.sources[i] = sources_[i].Read(lane);
+      inputs.sources[i] = i == 0 && IsLookup(inst_.opcode) ? TableRead() : sources_[i].Read(lane);
       if (inst_.src(i).macro_acc < 0) continue;
       const Value extra = machine_.Load(accumulator_, MacroAccumulatorByte(inst_.src(i), lane), kDwordBytes);
       inputs.accumulator = Digest(inputs.accumulator, extra);
@@ -115,14 +134,30 @@ class ArithmeticStep {
   std::array<LaneOutputs, kChannelCount> outputs_;
 };
 
-// A hash of `count` dwords of the operand, `stride` bytes apart.
-Value DigestDwords(Machine& machine, const Operand& operand, int offset, int count, int stride) {
-  const Extent extent = machine.ExtentOf(operand);
-  Value hash = Value::Known(machine.seed());
-  for (int i = 0; i < count; ++i) {
-    hash = Digest(hash, machine.Load(extent, operand.offset + offset + i * stride, kDwordBytes));
+// The bytes of src1 and of src2. If the precisions are not known, the size of the input's variable says where each
+// ends.
+std::pair<int, int> MatrixBytes(Machine& machine, const Instruction& inst) {
+  const auto bytes_of = [&](Port port) {
+    const Footprint footprint = FootprintOf(inst, port, machine.grf_bytes());
+    const int end =
+        MayBeShorter(inst, port) ? std::min(footprint.end, machine.ExtentOf(inst[port]).size) : footprint.end;
+    return static_cast<uint32_t>(std::max(0, end - footprint.begin));
+  };
+  uint32_t both = bytes_of(Port::kSrc1) << 16 | bytes_of(Port::kSrc2);
+  if (!inst.precisions.known()) {
+    machine.Open(EventKind::kRead);
+    if (machine.running()) both = machine.trace().Decide(both);
   }
-  return hash;
+  return {both >> 16, both & 0xFFFF};
+}
+
+// Of a bdpas: the scale of a lane or of a row.
+Value ScaleOf(Machine& machine, const Instruction& inst, Port port, int index) {
+  const Operand& scale = inst[port];
+  if (!scale.is_storage()) return Value::Known(0);
+  const auto load = [&](int byte) { return machine.Load(machine.ExtentOf(scale), scale.offset + byte + index, 1); };
+  const bool has_two = inst.precisions.known() && inst.precisions.MayHaveTwoScales();
+  return has_two ? Digest(load(0), load(kSecondScaleByte)) : load(0);
 }
 
 }  // namespace
@@ -133,20 +168,25 @@ void RunArithmetic(Machine& machine, const Instruction& inst) { ArithmeticStep(m
 void RunDpas(Machine& machine, const Instruction& inst) {
   const Enables enables = machine.EnablesOf(inst);
   const int lanes = inst.exec_size;
+  const auto [src1_bytes, src2_bytes] = MatrixBytes(machine, inst);
   std::array<Value, kChannelCount> columns;
   for (int lane = 0; lane < lanes; ++lane) {
     if (!HasBit(enables.on, lane)) continue;
-    columns[lane] = DigestDwords(machine, inst.src(1), lane * kDwordBytes, inst.function, lanes * kDwordBytes);
+    columns[lane] =
+        DigestDwords(machine, inst.src(1), lane * kDwordBytes, src1_bytes / (lanes * kDwordBytes), lanes * kDwordBytes);
+    columns[lane] = Digest(columns[lane], ScaleOf(machine, inst, Port::kSrc3, lane));
   }
   const Operand dst = inst.dst().AsDst();
   const Operand addend = inst.src(0).AsPayload();
   const RegionAccess results(machine, dst);
   const RegionAccess addends(machine, addend);
-  const Footprint src2 = FootprintOf(inst, Port::kSrc2, machine.grf_bytes());
-  const int row_bytes = (src2.end - src2.begin) / std::max<int>(inst.repeat_count, 1);
+  const int rows = std::max(DpasSrc2Rows(inst), 1);
+  const int row_bytes = src2_bytes / rows;
   std::vector<Value> sums;
   for (int row = 0; row < inst.repeat_count; ++row) {
-    const Value shared = DigestDwords(machine, inst.src(2), row * row_bytes, row_bytes / kDwordBytes, kDwordBytes);
+    const Value shared =
+        Digest(DigestDwords(machine, inst.src(2), row % rows * row_bytes, row_bytes / kDwordBytes, kDwordBytes),
+               ScaleOf(machine, inst, Port::kSrc4, row));
     for (int lane = 0; lane < lanes; ++lane)
       sums.push_back(Digest(Digest(columns[lane], shared), addends.Read(Count(sums))));
   }

@@ -13,14 +13,14 @@ namespace {
 constexpr int kCallerFrameBytes = 1024;
 // The frame of a function that has not been given one yet.
 constexpr int kStandInFrameBytes = 256 * 1024;
-constexpr int kFrontEndBytes = 16;  // %fp and %sp
 
 Extent ArgumentArea(const Machine& machine) {
   return machine.Grfs(machine.unit().abi().first_argument, machine.unit().abi().argument_rows);
 }
 
 Extent FrontEndPointers(const Machine& machine) {
-  return machine.Grfs(machine.unit().abi().frame_register, 1).Part(Abi::kFrontEndFpByte, kFrontEndBytes);
+  return machine.Grfs(machine.unit().abi().frame_register, 1)
+      .Part(machine.unit().abi().front_end_byte(), Abi::kFrontEndBytes);
 }
 
 Extent SpillHeader(const Machine& machine) { return machine.Grfs(machine.unit().abi().header, 1); }
@@ -75,18 +75,19 @@ void DefineKernelInputs(Machine& machine) {
 void ActAsCaller(Machine& machine, uint64_t return_address) {
   Memory& memory = machine.memory();
   const Abi& abi = machine.unit().abi();
-  memory.Invent(machine.Grfs(abi.first_callee_save, abi.first_reserved - abi.first_callee_save),
-                Mix(machine.seed(), abi.first_callee_save));
+  abi.CalleeSave().ForEach([&](int grf) { memory.Invent(machine.Grfs(grf, 1), Mix(machine.seed(), grf)); });
   memory.Invent(machine.Grfs(abi.r0_copy, 1), machine.seed());
-  memory.Invent(SpillHeader(machine), machine.seed());
-  ForgetHeaderScratchpad(machine);
-  if (UsesSurface(machine))
-    memory.Store(SpillHeader(machine), Abi::kSurfaceByte, kDwordBytes, Value::Known(SurfaceOf(machine)));
+  if (!abi.version3) {
+    memory.Invent(SpillHeader(machine), machine.seed());
+    ForgetHeaderScratchpad(machine);
+    if (UsesSurface(machine))
+      memory.Store(SpillHeader(machine), Abi::kSurfaceByte, kDwordBytes, Value::Known(SurfaceOf(machine)));
+  }
   const Extent frame = machine.Grfs(abi.frame_register, 1);
   const int sp = machine.activation().scratch_begin;
-  memory.Store(frame, Abi::kReturnAddressByte, sizeof(return_address), Value::Known(return_address));
+  machine.StoreReturnAddress(frame, abi.return_address_byte(), return_address);
   memory.Store(frame, Abi::kSpByte, kDwordBytes, Value::Known(sp / abi.stack_unit_bytes));
-  memory.Store(frame, Abi::kFpByte, kDwordBytes, Value::Known((sp - kCallerFrameBytes) / abi.stack_unit_bytes));
+  memory.Store(frame, abi.fp_byte(), kDwordBytes, Value::Known((sp - kCallerFrameBytes) / abi.stack_unit_bytes));
 }
 
 // A kernel is given its copy of r0. A function that follows the ABI finds its caller's.
@@ -106,7 +107,7 @@ void PassArea(Machine& machine, std::string_view what, const AreaMask* meant) {
   }
   machine.Show({what, {}, 0}, cells);
   machine.memory().Write(area, 0, cells);
-  machine.Show({"%fp and %sp", {}, 0}, machine.Read(FrontEndPointers(machine), 0, kFrontEndBytes));
+  machine.Show({"%fp and %sp", {}, 0}, machine.Read(FrontEndPointers(machine), 0, Abi::kFrontEndBytes));
 }
 
 // What both sides of a call rely on to reach scratch.
@@ -116,6 +117,7 @@ void CheckReservedRegisters(Machine& machine) {
     if (machine.Load(machine.Grfs(abi.r0_copy, 1), byte, kDwordBytes).Is(machine.HeaderDword(byte))) continue;
     return machine.Fail("r", abi.r0_copy, " is not a copy of r0");
   }
+  if (abi.version3) return;
   const int byte = UsesSurface(machine) ? Abi::kSurfaceByte : Abi::kScratchPointerByte;
   const uint32_t expected = UsesSurface(machine) ? SurfaceOf(machine) : machine.HeaderDword(byte);
   if (!machine.Load(SpillHeader(machine), byte, kDwordBytes).Is(expected)) {
@@ -146,7 +148,7 @@ void EnterProgram(Machine& machine, const Unit& unit, uint64_t return_address) {
     activation.scratch_end =
         activation.scratch_begin + std::min(options.scratch_bytes, activation.scratch_end - activation.scratch_begin);
   }
-  machine.memory().Invent(FrontEndPointers(machine), Mix(machine.seed(), Abi::kFrontEndFpByte));
+  machine.memory().Invent(FrontEndPointers(machine), Mix(machine.seed(), Abi::kFrontEndBytes));
   if (unit.is_function()) {
     machine.memory().Invent(ArgumentArea(machine), Mix(machine.seed(), unit.abi().first_argument));
     if (unit.follows_abi()) ActAsCaller(machine, return_address);
@@ -164,7 +166,7 @@ void ShowCall(Machine& machine, const Instruction& call, BlockId block) {
   machine.Show("the target",
                target.kind == OperandKind::kSymbol ? Value::Known(HashOfText(unit.kernel().text[target.symbol()]))
                                                    : RegionAccess(machine, target).Read(0),
-               kDwordBytes);
+               unit.abi().target_bytes());
   PassArea(machine, "the arguments", unit.is_input() ? &unit.shapes().ArgumentsOf(block) : nullptr);
   machine.memory().Forget(machine.FileExtent(File::kAccumulator));
   if (!unit.follows_abi()) return;
@@ -212,9 +214,8 @@ void ShowReturn(Machine& machine) {
   PassArea(machine, "the results", unit.is_input() ? &unit.shapes().returned() : nullptr);
   if (!unit.follows_abi()) return;
   const Abi& abi = unit.abi();
-  CheckPreserved(machine, machine.Grfs(abi.first_callee_save, abi.first_reserved - abi.first_callee_save),
-                 "callee-save");
-  CheckPreserved(machine, machine.Grfs(abi.frame_register, 1).Part(0, Abi::kLinkageBytes), "frame register");
+  abi.CalleeSave().ForEach([&](int grf) { CheckPreserved(machine, machine.Grfs(grf, 1), "callee-save"); });
+  CheckPreserved(machine, machine.Grfs(abi.frame_register, 1).Part(0, abi.linkage_bytes()), "frame register");
   CheckReservedRegisters(machine);
 }
 

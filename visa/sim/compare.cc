@@ -64,7 +64,8 @@ class Comparison {
   absl::Status Run(int run, const Observer& on_input, const Observer& on_output) {
     const Kernel& root = inputs_.front().kernel();
     const uint64_t seed = Mix(Mix(options_.seed, 0), run);
-    const sim::Channels mask = steering_.StartRun(run, root.simd_size);
+    sim::Channels mask = steering_.StartRun(run, root.simd_size);
+    if (root.attributes.cm && !root.IsFunction()) mask = static_cast<sim::Channels>(LowBits(root.simd_size));
     const int64_t patience = options_.exact ? kExactPatience : kPatience;
     sim::Trace trace;
     sim::Machine first(root, options_, seed, trace);

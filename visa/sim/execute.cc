@@ -6,6 +6,7 @@ void RunStraightLine(Machine& machine, const Instruction& inst) {
   if (IsDpas(inst.opcode)) return RunDpas(machine, inst);
   if (IsArithmetic(inst.opcode)) return RunArithmetic(machine, inst);
   if (IsScratchIntrinsic(inst.opcode)) return RunScratchIntrinsic(machine, inst);
+  if (IsSync(inst.opcode)) return RunSync(machine, inst);
   if (IsSend(inst.opcode)) inst.inserted() ? RunScratchMessage(machine, inst) : RunMessage(machine, inst);
 }
 

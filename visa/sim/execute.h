@@ -16,6 +16,8 @@ void ShowReads(Machine& machine, const Instruction& inst);
 // A send of the program's own: an event, with a response that depends only on how many events came before.
 void RunMessage(Machine& machine, const Instruction& send);
 
+// The barrier that it names is an event, and its workspace becomes undefined.
+void RunSync(Machine& machine, const Instruction& inst);
 // A send that allocation added. It does what its descriptor, header and mask say, whatever its comment claims.
 void RunScratchMessage(Machine& machine, const Instruction& send);
 void RunScratchIntrinsic(Machine& machine, const Instruction& inst);

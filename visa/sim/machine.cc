@@ -16,10 +16,10 @@ constexpr int kSpecialRegisters = static_cast<int>(Special::kS0) + 1;
 // Keeps the sum of a stack register and an offset inside an int.
 constexpr uint64_t kMaxStackBytes = 1 << 28;
 
-// Every lane of a group gets the `any` or the `all` of the group's bits.
-Value CombineGroups(Value flag, int group, bool any) {
+// Every lane of a group gets the `any` or the `all` of the group's bits. Groups start at channel `start`.
+Value CombineGroups(Value flag, int start, int group, bool any) {
   Value combined;
-  for (int first = 0; first < kChannelCount; first += group) {
+  for (int first = start; first < kChannelCount; first += group) {
     const uint64_t members = BitRange(first, first + group);
     const bool decided = ((any ? flag.bits : ~flag.bits) & flag.defined & members) != 0;
     if (!decided && (flag.defined & members) != members) continue;
@@ -44,6 +44,8 @@ Machine::Machine(const Kernel& root, const SimOptions& options, uint64_t seed, T
   files_[static_cast<int>(File::kSpecial)] = memory_.Grow(kSpecialRegisters * kSpecialRegisterBytes);
   memory_.Invent(FileExtent(File::kSpecial), Mix(seed, static_cast<int>(File::kSpecial)));
   memory_.Invent(Grfs(0, 1), seed);
+  const Operand surface = ScratchSurfaceInS0();
+  scratch_surface_ = Load(ExtentOf(surface), surface.offset, SizeOf(surface.type)).bits;
 }
 
 void Machine::set_active(Channels channels) {
@@ -112,7 +114,9 @@ Value Machine::PredicateOf(const Instruction& inst, int lanes) {
   if (!inst.predicated()) return Value::Known(LowBits(lanes));
   Value flag = Load(ExtentOf(inst.flag()), inst.flag().offset, kDwordBytes);
   if (inst.predicate != Predicate::kPerChannel) {
-    flag = CombineGroups(flag, std::max<int>(inst.predicate_group, 1), inst.predicate == Predicate::kAny);
+    const bool whole = inst.predicate_group == 0;
+    flag = CombineGroups(flag, whole ? inst.mask_offset : 0, whole ? inst.exec_size : inst.predicate_group,
+                         inst.predicate == Predicate::kAny);
   }
   const uint64_t bits = (inst.predicate_inverted ? ~flag.bits : flag.bits) >> inst.mask_offset;
   return Value::Partly(bits & LowBits(lanes), flag.defined >> inst.mask_offset | ~LowBits(lanes));
@@ -141,6 +145,18 @@ uint32_t Machine::HeaderDword(int byte) const {
   return dword;
 }
 
+void Machine::StoreReturnAddress(Extent extent, int offset, uint64_t number) {
+  for (int byte = 0; byte < unit().abi().return_address_bytes(); byte += kDwordBytes)
+    memory_.Store(extent, offset + byte, kDwordBytes, Value::Known(Mix(number, byte)));
+}
+
+bool Machine::HoldsReturnAddress(Extent extent, int offset, uint64_t number) const {
+  for (int byte = 0; byte < unit().abi().return_address_bytes(); byte += kDwordBytes) {
+    if (!Load(extent, offset + byte, kDwordBytes).Is(static_cast<uint32_t>(Mix(number, byte)))) return false;
+  }
+  return true;
+}
+
 std::optional<int> Machine::StackRegister(int byte) const {
   const Abi& abi = unit().abi();
   const Value units = Load(Grfs(abi.frame_register, 1), byte, kDwordBytes);
@@ -149,7 +165,7 @@ std::optional<int> Machine::StackRegister(int byte) const {
 }
 
 std::optional<int> Machine::FramePointer() const {
-  return unit().follows_abi() ? StackRegister(Abi::kFpByte) : activation().scratch_begin;
+  return unit().follows_abi() ? StackRegister(unit().abi().fp_byte()) : activation().scratch_begin;
 }
 
 Cell Machine::ScratchAt(int address) const {

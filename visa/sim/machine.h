@@ -87,6 +87,11 @@ class Machine {
 
   // The dword of r0, the thread's header, at that byte.
   uint32_t HeaderDword(int byte) const;
+  // What s0.7:uq held at the start.
+  uint64_t scratch_surface() const { return scratch_surface_; }
+  // A return address has as many bytes as the ABI says, all of which follow from one number.
+  void StoreReturnAddress(Extent extent, int offset, uint64_t number);
+  bool HoldsReturnAddress(Extent extent, int offset, uint64_t number) const;
   // SP or FP, in bytes.
   std::optional<int> StackRegister(int byte) const;
   std::optional<int> FramePointer() const;
@@ -123,6 +128,7 @@ class Machine {
   std::vector<Activation> activations_;
   IdVector<PointerId, Extent> targets_;
   absl::flat_hash_map<std::pair<int, int>, PointerId> pointers_;
+  uint64_t scratch_surface_ = 0;
   Channels active_ = 0;
   std::pair<const Kernel*, const Instruction*> current_;
   bool running_ = true;

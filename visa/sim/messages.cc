@@ -49,9 +49,10 @@ void ShowMessage(Machine& machine, const Instruction& send, const Enables& enabl
   const auto descriptor = [&](const Operand& operand) {
     return enables.on != 0 ? RegionAccess(machine, operand).Read(0) : Value();
   };
-  machine.Show("the descriptor", descriptor(send.descriptor()), kDwordBytes);
-  machine.Show("the extended descriptor", IsSplitSend(send.opcode) ? descriptor(send.src(2)) : Value::Known(0),
-               kDwordBytes);
+  const int bytes = IsGeneralSend(send.opcode) ? 2 * kDwordBytes : kDwordBytes;
+  machine.Show("the descriptor", descriptor(send.descriptor()), bytes);
+  machine.Show("the extended descriptor", IsSplitSend(send.opcode) ? descriptor(send.src(2)) : Value::Known(0), bytes);
+  if (IsGeneralSend(send.opcode)) machine.Show("the second operand in s0", descriptor(send.src(4)), bytes);
   ShowPayload(machine, send, Port::kSrc0, enables.on);
   ShowPayload(machine, send, Port::kSrc1, enables.on);
 }
@@ -80,6 +81,18 @@ void WriteResponse(Machine& machine, const Instruction& send, const Enables& ena
 }
 
 }  // namespace
+
+void RunSync(Machine& machine, const Instruction& inst) {
+  const Operand& source = inst.src(0);
+  if (source.is_storage() && IsAllocated(source.file) && !IsIdle(inst.opcode)) {
+    machine.Open(EventKind::kMessage);
+    const bool is_on = HasBit(machine.EnablesOf(inst).on, 0);
+    machine.Show("the barrier", is_on ? RegionAccess(machine, source).Read(0) : Value(), SizeOf(source.type));
+  }
+  if (!HasWorkspace(inst.opcode)) return;
+  const Footprint space = FootprintOf(inst, Port::kDst, machine.grf_bytes());
+  machine.memory().Forget(machine.ExtentOf(inst.dst()).Part(space.begin, space.end - space.begin));
+}
 
 void RunMessage(Machine& machine, const Instruction& send) {
   const Enables enables = machine.EnablesOf(send);

@@ -9,7 +9,7 @@
 namespace spillway::visa::sim {
 namespace {
 
-constexpr std::array<std::string_view, 4> kSourceNames = {"src0", "src1", "src2", "src3"};
+constexpr std::array<std::string_view, kMaxSources> kSourceNames = {"src0", "src1", "src2", "src3", "src4"};
 
 std::vector<Cell> ElementsRead(Machine& machine, const Instruction& inst, const Operand& source, Channels lanes) {
   const RegionAccess access(machine, source);
@@ -22,14 +22,16 @@ std::vector<Cell> ElementsRead(Machine& machine, const Instruction& inst, const 
   return cells;
 }
 
-// The matrices of a dpas have a column for each lane, apart from src2, which all lanes share.
+// The matrices of a dpas have a column for each lane, apart from src2 and the scales. All lanes share those, and a
+// table.
 std::vector<Cell> MatrixRead(Machine& machine, const Instruction& inst, Port port, Channels lanes) {
   const Footprint footprint = FootprintOf(inst, port, machine.grf_bytes());
   std::vector<Cell> cells =
       machine.Read(machine.ExtentOf(inst[port]), footprint.begin, footprint.end - footprint.begin);
   const int element = port == Port::kSrc0 ? SizeOf(inst[port].type) : kDwordBytes;
   for (int i = 0; i < Count(cells); ++i) {
-    if (port == Port::kSrc2 ? lanes == 0 : !HasBit(lanes, i / element % inst.exec_size)) cells[i] = {};
+    if (port >= Port::kSrc2 || IsLookup(inst.opcode) ? lanes == 0 : !HasBit(lanes, i / element % inst.exec_size))
+      cells[i] = {};
   }
   return cells;
 }
@@ -47,8 +49,8 @@ void ShowReads(Machine& machine, const Instruction& inst) {
     if (!source.is_storage()) continue;
     const bool in_order = source.is_variable() && !source.indirect && source.region.UniformStride(inst.exec_size) == 1;
     machine.Show({kSourceNames[i], in_order ? source.variable() : VarId(), source.offset},
-                 IsDpas(inst.opcode) ? MatrixRead(machine, inst, SourcePort(i), lanes)
-                                     : ElementsRead(machine, inst, source, lanes));
+                 IsBlockOperand(inst, SourcePort(i)) ? MatrixRead(machine, inst, SourcePort(i), lanes)
+                                                     : ElementsRead(machine, inst, source, lanes));
   }
 }
 

@@ -50,20 +50,31 @@ Value PayloadDword(Machine& machine, const Instruction& send, int byte) {
 // The next two return what is wrong, or an empty string.
 std::string_view FaultInForm(const Kernel& kernel, const Instruction& send, const ScratchMessage& message) {
   if (!kernel.target->Has(message.form)) return "the platform does not have this scratch message";
-  if (send.message_offset != 0 && (message.form != Message::kLsc || !kernel.target->intel().lsc_immediate_offsets)) {
+  if (message.general != kernel.options.efficient_64b || (kernel.needs_lsc_spills() && message.form != Message::kLsc))
+    return "the kernel's options or attributes rule this scratch message out";
+  if (send.message_offset != 0 && !message.general &&
+      (message.form != Message::kLsc || !kernel.target->intel().lsc_immediate_offsets)) {
     return "this message takes no immediate offset";
   }
   const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());
   const int rows = CeilDiv(message.bytes, kernel.grf_bytes());
-  const bool agree = send.dst_rows == (message.write ? 0 : rows) && send.src1_rows == (message.write ? rows : 0) &&
-                     send.src0_rows == (message.scattered ? rows : 1) && ResponseRows(descriptor) == send.dst_rows &&
-                     PayloadRows(descriptor) == send.src0_rows;
+  const bool agree =
+      send.dst_rows == (message.write ? 0 : rows) && send.src1_rows == (message.write ? rows : 0) &&
+      send.src0_rows == (message.scattered ? rows : 1) &&
+      (message.general || (ResponseRows(descriptor) == send.dst_rows && PayloadRows(descriptor) == send.src0_rows));
   return agree ? "" : "the lengths of the operands disagree with the descriptor";
 }
 
 std::string_view FaultInSurface(Machine& machine, const Instruction& send, Message form) {
+  if (IsGeneralSend(send.opcode)) {
+    const bool right = RegionAccess(machine, send.src(2)).Read(0).Is(machine.scratch_surface());
+    return right ? "" : "its operand in s0 does not hold the scratch surface";
+  }
   if (form == Message::kLsc) {
-    const uint32_t surface = (machine.HeaderDword(Abi::kScratchPointerByte) & Abi::kSurfaceMask) >> Abi::kSurfaceShift;
+    const Kernel& input = machine.unit().input().kernel();
+    uint32_t surface = machine.HeaderDword(Abi::kScratchPointerByte) & Abi::kSurfaceMask;
+    if (input.attributes.separate_spill_surface) surface += Abi::kSeparateSurfaceBytes;
+    if (!input.options.kernel_arguments) surface >>= Abi::kSurfaceShift;
     const bool right = IsSplitSend(send.opcode) && RegionAccess(machine, send.src(2)).Read(0).Is(surface);
     return right ? "" : "the extended descriptor does not hold the scratch surface";
   }
@@ -78,7 +89,8 @@ std::optional<int64_t> AddressOf(Machine& machine, const Instruction& send, cons
   if (message.form == Message::kHword) return message.offset_bytes;
   const bool owords = message.form == Message::kOword;
   const Value field = PayloadDword(machine, send, owords ? Abi::kOwordOffsetByte : lane * kDwordBytes);
-  const int64_t address = static_cast<int64_t>(field.bits) * (owords ? kOwordBytes : 1) + send.message_offset;
+  const int64_t address = static_cast<int64_t>(field.bits) * (owords ? kOwordBytes : 1) +
+                          (message.general ? message.offset_bytes : send.message_offset);
   if (field.known() && address % kDwordBytes == 0) return address;
   machine.Fail("the scratch address is ", field.known() ? "not aligned" : "undefined");
   return std::nullopt;
@@ -103,7 +115,7 @@ Channels LanesOfSpillCode(Machine& machine, const Instruction& inst) {
 void RunScratchMessage(Machine& machine, const Instruction& send) {
   const std::optional<ScratchMessage> message = DecodeScratch(send);
   if (!message) return machine.Fail("the descriptor is not that of a scratch message");
-  machine.Check(FaultInForm(machine.kernel(), send, *message));
+  machine.Check(FaultInForm(machine.unit().input().kernel(), send, *message));
   const Channels lanes = LanesOfSpillCode(machine, send);
   if (lanes == 0) return;
   machine.Check(FaultInSurface(machine, send, message->form));

@@ -196,8 +196,7 @@ class Thread {
     const CallFrame frame{block_.next(), machine_.active(), NewReturnAddress(), {}};
     machine_.set_active(taken);
     if (stack_call) ShowCall(machine_, inst, block_);
-    machine_.memory().Store(machine_.ExtentOf(inst.dst()), inst.dst().offset, sizeof(frame.return_address),
-                            Value::Known(frame.return_address));
+    machine_.StoreReturnAddress(machine_.ExtentOf(inst.dst()), inst.dst().offset, frame.return_address);
     frames_.push_back(frame);
     if (!stack_call) {
       block_ = machine_.unit().BranchAt(block_).target;
@@ -213,8 +212,7 @@ class Thread {
   void Return(const Instruction& inst) {
     const Operand& source = inst.src(0);
     const uint64_t expected = frames_.back().return_address;
-    if (source.is_storage() &&
-        !machine_.Load(machine_.ExtentOf(source), source.offset, sizeof(expected)).Is(expected)) {
+    if (source.is_storage() && !machine_.HoldsReturnAddress(machine_.ExtentOf(source), source.offset, expected)) {
       return machine_.Fail("the return address has been overwritten");
     }
     const bool from_function = inst.opcode == Opcode::kStackReturn;

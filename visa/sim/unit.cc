@@ -82,7 +82,8 @@ Unit::Row Unit::RowOf(const Operand& operand, int offset) const {
 }
 
 bool Unit::GoesStale(const Operand& operand, int offset) const {
-  return is_input() && !operand.indirect && IsAllocated(operand.file) && !shared_rows_.contains(RowOf(operand, offset));
+  return is_input() && !kernel_->attributes.cm && !operand.indirect && IsAllocated(operand.file) &&
+         !shared_rows_.contains(RowOf(operand, offset));
 }
 
 void Unit::FindSharedRows() {

@@ -154,6 +154,6 @@ class BitSet {
 };
 
 // One bit for each register of a file.
-using RegisterSet = BitSet<256>;
+using RegisterSet = BitSet<512>;
 
 }  // namespace spillway

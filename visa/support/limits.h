@@ -12,6 +12,7 @@ inline constexpr int kMaxInstructions = 2'000'000;
 inline constexpr int kMaxVariables = 2'000'000;
 inline constexpr int kMaxBlocks = 250'000;
 inline constexpr int kMaxLoopDepth = 200;
+inline constexpr int kMaxScratchBytes = 1 << 26;
 inline constexpr int kMaxVariableBytes = 16 * 1024;
 // A problem has room for the largest kernel, with what a client adds to it before allocation.
 inline constexpr size_t kMaxProblemInstructions = 8'000'000;

@@ -3,10 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_join.h"
 #include "visa/support/status.h"
 #include "visa/target/gfx10.h"
+#include "visa/target/platforms.h"
 
 namespace spillway::visa {
 namespace {
@@ -27,6 +26,7 @@ struct IntelShape {
   int flags;
   std::vector<GrfMode> modes;
   ReadGeometry reads;
+  int address_words = 16;
 };
 
 constexpr ReadGeometry Bundles(int bank_divisor, int bundle_divisor, int bundles, int second_half_bundles) {
@@ -47,7 +47,7 @@ void AddFiles(const IntelShape& shape, TargetDescription& target) {
   target.files = {
       {"grf", "r", 8 * shape.grf_bytes, grfs, 0, Halves::kNone, shape.reads, {null}},
       {"flag", "f", 32, always(shape.flags), 0, Halves::kLowAndHigh, {}, {}},
-      {"address", "a0.", 16, always(16), 0, Halves::kNone, {}, {}},
+      {"address", "a0.", 16, always(shape.address_words), 0, Halves::kNone, {}, {}},
       {"accumulator", "acc", 8 * shape.grf_bytes, accumulators, 0, Halves::kNone, {}, {}},
   };
 }
@@ -64,7 +64,7 @@ void AddClasses(const IntelShape& shape, TargetDescription& target) {
       {"Scalar", always(64), {"grf"}, 1, true, {}, {}},
       {"Flag", always(32), {"flag"}, 1, false, {}, {{"low", "FlagHalf"}, {"high", "FlagHalf"}}},
       {"FlagHalf", always(16), {"flag"}, 1, false, {}, {}},
-      {"Address", always(256), {"address"}, 1, false, {"Descriptor"}, {}},
+      {"Address", always(16 * shape.address_words), {"address"}, 1, false, {"Descriptor"}, {}},
       {"Descriptor", always(32), {"address"}, 2, true, {}, {}},
       {"Accumulator", always(row), {"accumulator"}, 1, false, {}, {}},
   };
@@ -113,6 +113,8 @@ TargetDescription Tgllp() {
   rules.fused_eus = true;
   rules.has_int64 = false;
   rules.stack_unit_bytes = 16;
+  rules.workarounds = {Workaround::kClearAccumulatorAtEnd, Workaround::kNopAfterEnd};
+  rules.driver_options = "-enablePreemption -noMaskWA";
   rules.assembler_platform = "12p1";
   return Intel({"TGLLP", 32, 2, {{128, 7, 2}}, Bundles(1, 2, 8, 8)}, rules);
 }
@@ -129,48 +131,131 @@ IntelRules SurfaceScratch(std::string assembler_platform) {
 
 std::vector<GrfMode> TwoModes() { return {{128, 8, 4}, {256, 4, 8}}; }
 
-TargetDescription Dg2() {
+IntelRules XeHpgRules() {
   IntelRules rules = SurfaceScratch("12p71");
   rules.hword_write_obeys_mask = true;
   rules.fused_eus = true;
   rules.has_int64 = false;
+  rules.driver_options = "-enablePreemption";
+  return rules;
+}
+
+TargetDescription Dg2() {
+  IntelRules rules = XeHpgRules();
+  rules.workarounds = {Workaround::kNopAfterEnd, Workaround::kCselBeforeEnd};
   return Intel({"DG2", 32, 2, TwoModes(), Bundles(2, 4, 16, 16)}, rules);
 }
 
-TargetDescription Pvc(const std::string& name, bool xt_banks) {
-  IntelRules rules = SurfaceScratch("12p72");
+IntelRules XeLpgRules() {
+  IntelRules rules = XeHpgRules();
   rules.send_may_overlap = false;
-  return Intel({name, 64, 4, TwoModes(), xt_banks ? Bundles(1, 2, 16, 16) : Bundles(2, 4, 16, 16)}, rules);
+  rules.workarounds = {Workaround::kUnmaskedResponses};
+  rules.driver_options += " -noSendSrcDstOverlap";
+  rules.g4_has_driver_options = true;
+  return rules;
 }
 
-TargetDescription Xe2OrLater(const std::string& name, std::vector<GrfMode> modes, int eot_grfs) {
-  IntelRules rules = SurfaceScratch(absl::AsciiStrToLower(name));
+TargetDescription Mtl() {
+  IntelRules rules = XeLpgRules();
+  rules.workarounds.push_back(Workaround::kCselBeforeEnd);
+  return Intel({"MTL", 32, 2, TwoModes(), Bundles(2, 4, 16, 16)}, rules);
+}
+
+TargetDescription Arl() { return Intel({"ARL", 32, 2, TwoModes(), Bundles(2, 4, 8, 8)}, XeLpgRules()); }
+
+TargetDescription XeHpc(const std::string& name, ReadGeometry reads) {
+  IntelRules rules = SurfaceScratch("12p72");
+  rules.send_may_overlap = false;
+  rules.workarounds = {Workaround::kClearAccumulatorAtEnd, Workaround::kNopAfterEnd};
+  rules.driver_options = "-preserver0 -noSendSrcDstOverlap";
+  return Intel({name, 64, 4, TwoModes(), reads}, rules);
+}
+
+constexpr ReadGeometry kPvcXtReads = Bundles(1, 2, 16, 16);
+constexpr ReadGeometry kXe2Reads = Bundles(1, 2, 8, 16);
+
+TargetDescription Pvc() { return XeHpc("PVC", Bundles(2, 4, 16, 16)); }
+TargetDescription PvcXt() { return XeHpc("PVCXT", kPvcXtReads); }
+
+IntelRules Xe2Rules(std::string assembler_platform) {
+  IntelRules rules = SurfaceScratch(std::move(assembler_platform));
   rules.messages = {Message::kLsc};
   rules.lsc_immediate_offsets = true;
   rules.lsc_needs_exbso = false;
-  rules.eot_grfs = eot_grfs;
-  return Intel({name, 64, 4, std::move(modes), Bundles(1, 2, 8, 16)}, rules);
+  rules.driver_options = "-enablePreemptionR0Only";
+  return rules;
 }
 
+TargetDescription Xe2() { return Intel({"XE2", 64, 4, TwoModes(), kXe2Reads}, Xe2Rules("xe2")); }
+
+IntelRules Xe3Rules(std::string assembler_platform) {
+  IntelRules rules = Xe2Rules(std::move(assembler_platform));
+  rules.eot_grfs = 0;
+  rules.has_kernel_arguments = true;
+  rules.driver_options = "-enablePreemption";
+  return rules;
+}
+
+// `small_threads` is for the modes below 128 GRFs.
+std::vector<GrfMode> Xe3Modes(int small_threads, std::initializer_list<GrfMode> more = {}) {
+  std::vector<GrfMode> modes = {{32, small_threads, 4},
+                                {64, small_threads, 4},
+                                {96, small_threads, 4},
+                                {128, 8, 4},
+                                {160, 6, 4},
+                                {192, 5, 4},
+                                {256, 4, 8}};
+  modes.insert(modes.end(), more);
+  return modes;
+}
+
+TargetDescription Xe3() { return Intel({"XE3", 64, 4, Xe3Modes(10), kXe2Reads}, Xe3Rules("xe3")); }
+
+TargetDescription Xe3p(const std::string& name, std::vector<GrfMode> modes, std::string assembler_platform) {
+  IntelRules rules = Xe3Rules(std::move(assembler_platform));
+  rules.max_scratch_bytes = 16 * kKilobyte * kKilobyte;
+  rules.has_sendg = true;
+  rules.operand_grfs = 4;
+  rules.null_grf = 511;
+  rules.driver_options += " -enableEfficient64b";
+  rules.g4_has_driver_options = true;
+  return Intel({name, 64, 4, std::move(modes), kXe2Reads, /*address_words=*/32}, rules);
+}
+
+TargetDescription Cri() { return Xe3p("XE3P_CRI", Xe3Modes(8, {{512, 4, 8}}), "xe3p"); }
+TargetDescription Nvl() { return Xe3p("NVL", Xe3Modes(10, {{320, 3, 8}, {448, 2, 8}, {512, 2, 8}}), "xe3p"); }
+
+constexpr auto kBuiltinTargets =
+    std::to_array<std::pair<std::string_view, TargetDescription (*)()>>({{"TGLLP", Tgllp},
+                                                                         {"DG2", Dg2},
+                                                                         {"MTL", Mtl},
+                                                                         {"ARL", Arl},
+                                                                         {"PVC", Pvc},
+                                                                         {"PVCXT", PvcXt},
+                                                                         {"XE2", Xe2},
+                                                                         {"XE3", Xe3},
+                                                                         {"XE3P_CRI", Cri},
+                                                                         {"NVL", Nvl},
+                                                                         {"GFX10", Gfx10Description}});
+
 absl::StatusOr<TargetDescription> Describe(std::string_view given, bool partial_int64) {
-  const std::string name = absl::AsciiStrToUpper(ToAbsl(given));
-  if (name == "TGLLP") return Tgllp();
-  if (name == "DG2") return Dg2();
-  if (name == "PVC" || name == "PVCXT") return Pvc(name, partial_int64 || name == "PVCXT");
-  if (name == "XE2") return Xe2OrLater(name, TwoModes(), 16);
-  if (name == "XE3") {
-    return Xe2OrLater(name, {{32, 10, 4}, {64, 10, 4}, {96, 10, 4}, {128, 8, 4}, {160, 6, 4}, {192, 5, 4}, {256, 4, 8}},
-                      0);
+  const std::string_view name = TargetNamed(given);
+  if (name == "PVC" && partial_int64) return XeHpc("PVC", kPvcXtReads);
+  for (const auto& [own, describe] : kBuiltinTargets) {
+    if (own == name) return describe();
   }
-  if (name == "GFX10") return Gfx10Description();
-  const auto append = [](std::string* out, std::string_view each) { out->append(each); };
-  return BadInput("unknown platform '", given, "'; the built-in ones are ",
-                  absl::StrJoin(BuiltinTargetNames(), ", ", append));
+  return BadInput("unknown platform '", given,
+                  "'; the built-in ones are these, with their other names:", ListPlatformNames());
 }
 
 }  // namespace
 
-std::vector<std::string_view> BuiltinTargetNames() { return {"TGLLP", "DG2", "PVC", "PVCXT", "XE2", "XE3", "GFX10"}; }
+std::vector<std::string_view> BuiltinTargetNames() {
+  std::vector<std::string_view> names;
+  names.reserve(kBuiltinTargets.size());
+  for (const auto& target : kBuiltinTargets) names.push_back(target.first);
+  return names;
+}
 
 absl::StatusOr<TargetDescription> BuiltinDescription(std::string_view name) { return Describe(name, false); }
 

@@ -13,7 +13,7 @@ namespace spillway::visa {
 
 std::vector<std::string_view> BuiltinTargetNames();
 
-// The name may be in any letter case.
+// The name may be any of platforms.h.
 absl::StatusOr<TargetDescription> BuiltinDescription(std::string_view name);
 
 // With `-partialInt64`, a PVC has the read banks of a PVCXT.

@@ -156,6 +156,10 @@ absl::Status CheckRules(const IntelRules& rules) {
   if (!Within(rules.max_scratch_bytes, 0, 1 << 26)) return BadInput("'max_scratch_bytes' must be from 0 to 64 MB");
   if (!Within(rules.eot_grfs, 0, 32)) return BadInput("'eot_grfs' must be from 0 to 32");
   if (rules.native_simd != 8 && rules.native_simd != 16) return BadInput("'native_simd' must be 8 or 16");
+  if (rules.operand_grfs != 2 && rules.operand_grfs != 4) return BadInput("'operand_grfs' must be 2 or 4");
+  if (rules.null_grf != 0 && rules.null_grf != RegisterSet::kSize - 1)
+    return BadInput("'null_grf' must be 0 or ", RegisterSet::kSize - 1);
+  if (rules.driver_options.find_first_of("\r\n") != std::string::npos) return BadInput("'driver_options' is one line");
   if (rules.stack_unit_bytes != 1 && rules.stack_unit_bytes != 16)
     return BadInput("'stack_unit_bytes' must be 1 or 16");
   if (!Within(rules.first_argument_grf, 2, 64) || !Within(rules.argument_grfs, 1, 32) ||
@@ -193,7 +197,10 @@ absl::Status CheckDescription(const TargetDescription& target) {
 absl::Status CheckRunsKernels(const Target& target) {
   SPILLWAY_RETURN_IF_ERROR(CheckSizes(target));
   SPILLWAY_RETURN_IF_ERROR(CheckRoutes(target));
-  return CheckRules(target.intel());
+  const IntelRules& rules = target.intel();
+  if (rules.has_sendg && (target.grf_bytes() != 64 || !rules.has_int64 || !target.Has(Message::kLsc)))
+    return BadInput("'has_sendg' needs GRFs of 512 bits, 64-bit integers and the lsc message");
+  return CheckRules(rules);
 }
 
 }  // namespace spillway::visa

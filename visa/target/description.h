@@ -100,6 +100,14 @@ struct TransferDescription {
 
 enum class Message : uint8_t { kHword, kOword, kLsc };
 
+// The faults of a machine that code has to steer round. docs/targets.md has Intel's numbers for them.
+enum class Workaround : uint8_t {
+  kClearAccumulatorAtEnd,
+  kNopAfterEnd,
+  kCselBeforeEnd,
+  kUnmaskedResponses,  // a response shares no GRF with the values of channels that are off
+};
+
 // In cycles, until the result of an instruction of eight channels can be read.
 struct Latencies {
   int alu = 10;
@@ -130,7 +138,15 @@ struct IntelRules {
   bool send_may_overlap = true;  // a send's destination may share registers with its sources
   bool fused_eus = false;
   bool has_int64 = true;
+  bool has_kernel_arguments = false;  // it takes -enableKernelArguments
+  bool has_sendg = false;             // it takes -enableEfficient64b
   int native_simd = 8;
+  int operand_grfs = 2;  // the most that a region spans
+  int null_grf = 0;      // a send takes this register for null, so none of its operands starts there; 0 for none
+  std::vector<Workaround> workarounds;
+  // The finalizer options that the driver passes. vISA text that states none has them, and if asked so has G4 text.
+  std::string driver_options;
+  bool g4_has_driver_options = false;
   int first_argument_grf = 26;
   int argument_grfs = 32;
   int result_grfs = 12;

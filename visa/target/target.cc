@@ -181,6 +181,8 @@ int Target::FileBytes(File file, int grf_count) const {
 
 bool Target::Has(Message message) const { return std::ranges::count(intel_.messages, message) != 0; }
 
+bool Target::Has(Workaround workaround) const { return std::ranges::count(intel_.workarounds, workaround) != 0; }
+
 std::string_view NameOf(Message message) { return Spell(message); }
 
 }  // namespace spillway::visa

@@ -80,6 +80,7 @@ class Target {
   // The size of a file in the mode with that many GRFs.
   int FileBytes(File file, int grf_count) const;
   bool Has(Message message) const;
+  bool Has(Workaround workaround) const;
 
  private:
   Target() = default;

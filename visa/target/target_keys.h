@@ -105,7 +105,14 @@ void ForEachKey(MaybeConst<IntelRules> auto& rules, auto visit) {
   visit("send_may_overlap", rules.send_may_overlap);
   visit("fused_eus", rules.fused_eus);
   visit("has_int64", rules.has_int64);
+  visit("has_kernel_arguments", rules.has_kernel_arguments);
+  visit("has_sendg", rules.has_sendg);
   visit("native_simd", rules.native_simd);
+  visit("operand_grfs", rules.operand_grfs);
+  visit("null_grf", rules.null_grf);
+  visit("workarounds", rules.workarounds);
+  visit("driver_options", rules.driver_options);
+  visit("g4_has_driver_options", rules.g4_has_driver_options);
   visit("first_argument_grf", rules.first_argument_grf);
   visit("argument_grfs", rules.argument_grfs);
   visit("result_grfs", rules.result_grfs);

@@ -3,6 +3,7 @@
 #include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
+#include "visa/text/refusals.h"
 
 namespace spillway::visa {
 namespace {
@@ -77,7 +78,7 @@ bool DeclareReader::ReadField(std::string_view word, Variable& variable, std::st
     if (variable.size_bytes < 0) return scope_.Fail(word, Concat("a size is 0 to ", kMaxVariableBytes, " bytes"));
   } else if (field.Take("type=")) {
     variable.type = ParseType(field.rest()).value_or(Type::kNone);
-    if (variable.type == Type::kNone) return scope_.Fail(word, Concat("unknown type '", field.rest(), "'"));
+    if (variable.type == Type::kNone) return scope_.Fail(word, WhyNoType(field.rest()));
   } else if (field.Take("align=")) {
     variable.align_words = static_cast<uint8_t>(WholeNumber(field.rest(), 1, 64).value_or(0));
     if (!IsPowerOfTwo(variable.align_words)) return scope_.Fail(word, "an alignment is 1, 2, 4, 8, 16, 32 or 64 words");

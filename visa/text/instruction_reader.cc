@@ -1,16 +1,16 @@
 #include "visa/text/instruction_reader.h"
 
+#include "visa/ir/forms.h"
 #include "visa/ir/message.h"
 #include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 #include "visa/text/operand_reader.h"
 #include "visa/text/printer.h"
+#include "visa/text/refusals.h"
 
 namespace spillway::visa {
 namespace {
-
-constexpr int kMaxScratchBytes = 1 << 26;
 
 // The number after `key` in a comment.
 std::optional<int> NumberAfter(std::string_view comment, std::string_view key, int least, int most) {
@@ -50,12 +50,26 @@ class InstructionReader {
     inst_.predicate_inverted = text_.Take('!') || text_.Take('~');
     inst_.predicate = Predicate::kPerChannel;
     if (!ReadFlag(text_, scope_, inst_.flag())) return false;
-    if (const bool any = text_.Take(".any"); any || text_.Take(".all")) {
-      inst_.predicate = any ? Predicate::kAny : Predicate::kAll;
-      inst_.predicate_group = static_cast<uint8_t>(text_.TakeInteger(2, 32).value_or(0));
-      if (!IsPowerOfTwo(inst_.predicate_group) || !text_.Take('h')) return Fail("expected a group, as in .any16h");
-    }
+    if (text_.Peek() == '.' && !ReadPredicateControl()) return false;
     return text_.Take(')') || Fail("expected ')' after the predicate");
+  }
+
+  // `.any16h`, or `.any` for all the channels of the instruction.
+  bool ReadPredicateControl() {
+    const std::string_view word = Cursor(text_.rest().substr(1)).TakeName();
+    const bool any = text_.Take(".any");
+    if (!any && !text_.Take(".all")) return Fail("expected ')' after the predicate");
+    inst_.predicate = any ? Predicate::kAny : Predicate::kAll;
+    if (text_.Peek() == ')') return true;
+    inst_.predicate_group = static_cast<uint8_t>(text_.TakeInteger(2, 32).value_or(0));
+    return (IsPowerOfTwo(inst_.predicate_group) && text_.Take('h')) ||
+           Refuse(word, word, "expected a group, as in .any16h");
+  }
+
+  // `otherwise` is the cause unless `word` is one that is refused by name.
+  bool Refuse(std::string_view where, std::string_view word, std::string_view otherwise) {
+    const std::string cause = WhyRefused(word);
+    return scope_.Fail(where, cause.empty() ? otherwise : cause);
   }
 
   bool ReadMnemonic() {
@@ -63,10 +77,10 @@ class InstructionReader {
     const std::string_view word = text_.TakeWhile([](char c) { return c != ' ' && c != '\t' && c != '('; });
     const size_t dot = word.find('.', word.starts_with("intrinsic.") ? 10 : 0);
     const std::optional<Opcode> opcode = ParseOpcode(word.substr(0, dot));
-    if (!opcode) return scope_.Fail(word, Concat("unknown instruction '", word, "'"));
+    if (!opcode) return Refuse(word, word.substr(0, dot), Concat("unknown instruction '", word, "'"));
     inst_.opcode = *opcode;
     const std::string_view suffix = dot == std::string_view::npos ? word.substr(word.size()) : word.substr(dot + 1);
-    return ReadFunction(Cursor(suffix)) || scope_.Fail(word, Concat("unknown form of instruction '", word, "'"));
+    return ReadFunction(Cursor(suffix)) || Refuse(word, suffix, Concat("unknown form of instruction '", word, "'"));
   }
 
   // What follows the dot of a mnemonic.
@@ -93,7 +107,8 @@ class InstructionReader {
         return store(suffix.TakeInteger(1, 255), inst_.role == Role::kSpill ? inst_.src0_rows : inst_.dst_rows) &&
                suffix.done();
       default:
-        return suffix.done();
+        return FormCountOf(inst_.opcode) == 0 ? suffix.done()
+                                              : store(ParseForm(inst_.opcode, suffix.rest()), inst_.function);
     }
   }
 
@@ -154,11 +169,28 @@ class InstructionReader {
     return offset.has_value() || Fail("expected Scratch[NxBYTES] or FP[NxBYTES]");
   }
 
+  // `DST SRC0 SRC1 [S0 [S0]] DESCRIPTOR`. The descriptor has no type.
+  bool ReadGeneralSend() {
+    inst_.src(2) = Operand::Null(Type::kNone);
+    for (const Port port : {Port::kDst, Port::kSrc0, Port::kSrc1, Port::kSrc2, Port::kSrc4}) {
+      if (!AtOperand() || absl::ascii_isdigit(text_.Peek())) break;
+      inst_[port] = Operand();
+      if (!ReadOperand(text_, scope_, inst_[port])) return false;
+    }
+    text_.SkipBlanks();
+    const std::optional<int64_t> descriptor = inst_.src(1).present() ? text_.TakeInteger() : std::nullopt;
+    if (!descriptor) return Fail("a sendg takes a destination, two payloads, up to two qwords of s0, and a descriptor");
+    text_.Take(":uq");
+    inst_.src(3) = Operand::Immediate(static_cast<uint64_t>(*descriptor), Type::kUQ);
+    return true;
+  }
+
   bool ReadOperands() {
+    if (IsGeneralSend(inst_.opcode)) return ReadGeneralSend();
     const OpcodeInfo& info = InfoOf(inst_.opcode);
     const bool control = IsBranch(inst_.opcode) || IsJoin(inst_.opcode);
     const bool has_slot = IsScratchIntrinsic(inst_.opcode);
-    std::array<Operand, 5> read;
+    std::array<Operand, kMaxSources + 1> read;
     int count = 0;
     for (; count < Count(read) && AtOperand() && !(has_slot && count == 1); ++count) {
       if (count == 0) inst_.saturate = text_.Take("(sat)");
@@ -195,7 +227,9 @@ class InstructionReader {
     if (option == "AccWrEn") return inst_.writes_accumulator = true;
     if (option == "NoCompact") return inst_.no_compact = true;
     if (option == "Atomic") return inst_.atomic = true;
-    return false;
+    const std::optional<Hint> hint = ParseHint(option);
+    if (hint) inst_.Add(*hint);
+    return hint.has_value();
   }
 
   // `$12:&34:; note`. Every part is optional.
@@ -213,7 +247,7 @@ class InstructionReader {
     const std::string_view note = Trim(comment.rest());
     if (IsSend(inst_.opcode)) return ReadMessageNote(note);
     if (!marked) return true;
-    if (IsDpas(inst_.opcode)) inst_.note = scope_.kernel.text.Add(note);
+    if (IsDpas(inst_.opcode)) scope_.kernel.SetPrecisions(note, inst_);
     if (const std::optional<Role> role = ParseRole(note)) inst_.role = *role;
     return true;
   }
@@ -243,6 +277,8 @@ class InstructionReader {
     inst_.role = inst_.dst_rows == 0 ? Role::kSpill : Role::kFill;
     inst_.message_offset = NumberAfter(words, "[A+", 0, kLscImmediateBias - 1).value_or(0) -
                            NumberAfter(words, "[A-", 0, kLscImmediateBias).value_or(0);
+    if (IsGeneralSend(inst_.opcode))
+      inst_.message_offset = DecodeScratch(inst_).value_or(ScratchMessage()).offset_bytes;
     inst_.frame_relative = Contains(tail, "FP[");
     Cursor slot(tail.substr(std::min(tail.find('['), tail.size())));
     if (slot.Take('[')) inst_.scratch_offset = TakeScratchOffset(slot).value_or(0);
@@ -251,7 +287,8 @@ class InstructionReader {
   bool DeriveLengths() {
     const std::optional<SendRows> rows = RowsInDescriptors(inst_);
     if (!rows)
-      return Fail("a send with a descriptor in a register needs the comment // dstLen=N, src0Len=N, src1Len=N");
+      return Fail(
+          "a sendg, or a send with a descriptor in a register, needs the comment // dstLen=N, src0Len=N, src1Len=N");
     inst_.dst_rows = static_cast<uint8_t>(rows->dst);
     inst_.src0_rows = static_cast<uint8_t>(rows->src0);
     inst_.src1_rows = static_cast<uint8_t>(rows->src1);

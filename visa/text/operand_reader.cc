@@ -8,6 +8,7 @@
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 #include "visa/text/declare_reader.h"
+#include "visa/text/refusals.h"
 
 namespace spillway::visa {
 namespace {
@@ -46,7 +47,7 @@ class OperandReader {
     if (!text_.Take(':')) return Fail("expected a type, such as :ud");
     const std::string_view name = text_.TakeName();
     operand_.type = ParseType(name).value_or(Type::kNone);
-    return operand_.type != Type::kNone || scope_.Fail(name, Concat("unknown type '", name, "'"));
+    return operand_.type != Type::kNone || scope_.Fail(name, WhyNoType(name));
   }
 
   bool ReadImmediate() {

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "visa/analysis/branches.h"
+#include "visa/ir/forms.h"
 #include "visa/ir/message.h"
 #include "visa/support/strings.h"
 #include "visa/text/writer.h"
@@ -35,7 +36,8 @@ std::string DescribeScratchMessage(const Instruction& inst, const ScratchMessage
                             : message.bytes > 256 ? "d64x64t"
                                                   : Concat("d32x", message.bytes / 4, "t");
   const int offset = inst.message_offset;
-  return Concat(message.write ? "store" : "load", ".ugm.", shape, ".a32 ss[..][A",
+  return Concat(message.write ? "store" : "load", ".ugm.", shape,
+                message.general ? ".a32u scratch[..][A" : ".a32 ss[..][A",
                 offset == 0 ? "" : absl::StrFormat("%c0x%X", offset < 0 ? '-' : '+', std::abs(offset)), "]");
 }
 
@@ -65,13 +67,14 @@ class InstructionPrinter {
 
   void Comment(const Instruction& inst) {
     const bool has_origin = kernel_.allocated && inst.origin.valid();
-    const bool has_note = IsSend(inst.opcode) || inst.inserted() || inst.note.valid();
+    const bool has_note = IsSend(inst.opcode) || inst.inserted() || inst.note.valid() || inst.precisions.known();
     if (inst.source_id < 0 && !has_origin && !has_note) return;
     out_(" // ");
     if (inst.source_id >= 0) out_('$', inst.source_id, ':');
     if (has_origin) out_('&', inst.origin.index(), ':');
     if (has_note && (inst.source_id >= 0 || has_origin || !IsSend(inst.opcode))) out_("; ");
     if (IsSend(inst.opcode)) return MessageNote(inst);
+    if (inst.precisions.known()) return out_(NameOf(inst.precisions));
     out_(inst.inserted() ? NameOf(inst.role) : kernel_.text[inst.note]);
     if (IsScratchIntrinsic(inst.opcode) && inst.note.valid()) out_("; ", kernel_.text[inst.note]);
   }
@@ -81,8 +84,8 @@ class InstructionPrinter {
     if (!inst.predicated()) return out_(inst.no_mask ? "(W)" : "");
     out_(inst.no_mask ? "(W&" : "(", inst.predicate_inverted ? "!" : "");
     Flag(inst.flag());
-    if (inst.predicate != Predicate::kPerChannel)
-      out_(inst.predicate == Predicate::kAny ? ".any" : ".all", int{inst.predicate_group}, 'h');
+    if (inst.predicate != Predicate::kPerChannel) out_(inst.predicate == Predicate::kAny ? ".any" : ".all");
+    if (inst.predicate_group != 0) out_(int{inst.predicate_group}, 'h');
     out_(')');
   }
 
@@ -100,6 +103,13 @@ class InstructionPrinter {
       OperandOf(operand);
     };
     if (inst.dst().present()) print(inst.dst(), inst.saturate ? "(sat)" : "");
+    if (IsGeneralSend(inst.opcode)) {
+      for (const int i : {0, 1, 2, 4}) {
+        if (i < 2 || inst.src(i).is_storage()) print(inst.src(i), "");
+      }
+      out_(separator);
+      return out_.Hex(inst.descriptor().bits());
+    }
     for (const Operand& source : inst.sources()) print(source, "");
     if (IsScratchIntrinsic(inst.opcode))
       out_(separator, inst.frame_relative ? "FP[" : "Scratch[", inst.scratch_offset / row_, 'x', row_, ']');
@@ -182,6 +192,7 @@ class InstructionPrinter {
     option(inst.writes_accumulator, "AccWrEn");
     option(inst.atomic, "Atomic");
     option(inst.no_compact, "NoCompact");
+    if (inst.hints != 0) std::ranges::for_each(kHints, [&](Hint hint) { option(inst.Has(hint), NameOf(hint)); });
     if (separator == ", ") out_('}');
   }
 
@@ -263,6 +274,8 @@ std::string PrintKernel(const Kernel& kernel) {
   Writer out(size_t{128} * kernel.instructions.size() + size_t{80} * kernel.variables.size());
   out("//.platform ", kernel.target->name(), "\n//.thread_config numGRF=", kernel.grf_count, "\n//.full_options \"",
       kernel.options_text, "\"\n.kernel ", kernel.name, '\n');
+  if (kernel.attributes.cm) out("//.kernel_attr Target=\"cm\"\n");
+  if (kernel.attributes.separate_spill_surface) out("//.kernel_attr SepSpillPvtSS\n");
   if (kernel.private_bytes != 0) out("//.private_bytes ", kernel.private_bytes, '\n');
   for (const VarId id : kernel.variables.ids()) {
     if (NeedsDeclare(kernel, kernel.variables[id])) WriteDeclare(kernel, id, out);
@@ -301,7 +314,7 @@ std::string MnemonicOf(const Instruction& inst) {
   if (inst.opcode == Opcode::kMath) return Concat(name, ".", NameOf(inst.math_function()));
   if (inst.opcode == Opcode::kBfn) return absl::StrFormat("bfn.0x%X", inst.function);
   if (IsScratchIntrinsic(inst.opcode)) return Concat(name, ".", inst.src0_rows + inst.dst_rows);
-  return std::string(name);
+  return FormCountOf(inst.opcode) == 0 ? std::string(name) : Concat(name, ".", NameOfForm(inst.opcode, inst.function));
 }
 
 std::string_view NameOf(Role role) { return kRoles[static_cast<int>(role)]; }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "visa/ir/finish.h"
@@ -100,6 +101,7 @@ class KernelReader {
     const std::string_view name = text.TakeName();
     text.SkipBlanks();
     if (name == "declare") return RequireMachine(name) && declares_.Read(text);
+    if (name == "kernel_attr") return ReadAttribute(text);
     if (name == "frequency") return ReadFrequency(text.rest());
     if (name == "kernel") {
       if (!kernel_.name.empty()) return scope_.Fail(name, "a file holds one kernel or function");
@@ -115,6 +117,16 @@ class KernelReader {
     } else if (bare) {
       return scope_.Fail(name, Concat("unknown directive '.", name, "'"));
     }
+    return true;
+  }
+
+  // The others make no difference by the time of allocation.
+  bool ReadAttribute(Cursor text) {
+    const std::string_view name = text.TakeName();
+    text.TakeWhile([](char c) { return c == ' ' || c == '\t' || c == '='; });
+    const std::string_view value = Unquoted(text.TakeWord());
+    if (name == "Target") kernel_.attributes.cm = absl::EqualsIgnoreCase(ToAbsl(value), "cm");
+    if (name == "SepSpillPvtSS") kernel_.attributes.separate_spill_surface = value != "0";
     return true;
   }
 
@@ -226,15 +238,16 @@ class KernelReader {
   Kernel& kernel_;
   absl::flat_hash_map<std::string_view, BlockId> labels_;
   std::string_view platform_;
-  std::string_view finalizer_options_;
+  std::optional<std::string_view> finalizer_options_;
   int grf_count_ = 0;
 };
 
 }  // namespace
 
 absl::Status ChooseMachine(const ReadOptions& overrides, std::string_view platform, int grf_count,
-                           std::string_view finalizer_options, Kernel& kernel) {
-  kernel.options_text = overrides.finalizer_options.value_or(std::string(finalizer_options));
+                           std::optional<std::string_view> finalizer_options, Kernel& kernel) {
+  if (overrides.finalizer_options) finalizer_options = *overrides.finalizer_options;
+  kernel.options_text = finalizer_options.value_or("");
   kernel.options = FinalizerOptions::Parse(kernel.options_text);
   if (!overrides.platform.empty()) platform = overrides.platform;
   std::shared_ptr<const Target> target = overrides.target;
@@ -243,6 +256,11 @@ absl::Status ChooseMachine(const ReadOptions& overrides, std::string_view platfo
     SPILLWAY_ASSIGN_OR_RETURN(target, BuiltinTarget(platform, kernel.options.partial_int64));
   }
   if (!target->runs_kernels()) return BadInput(target->name(), " only describes register banks, and runs no kernels");
+  if (!finalizer_options && target->intel().g4_has_driver_options) {
+    kernel.options_text = target->intel().driver_options;
+    kernel.options = FinalizerOptions::Parse(kernel.options_text);
+  }
+  if (grf_count == 0 && target->ModeOf(kernel.options.total_grfs)) grf_count = kernel.options.total_grfs;
   // A target file's own modes win over a count that was written for another machine.
   if (overrides.target && !target->ModeOf(grf_count)) grf_count = 0;
   if (overrides.grf_count != 0) grf_count = overrides.grf_count;

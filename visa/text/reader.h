@@ -25,6 +25,6 @@ absl::StatusOr<Kernel> ReadKernel(std::string_view bytes, const ReadOptions& opt
 
 // Sets the target, register mode and options of a kernel, from `overrides` where given and else from the rest.
 absl::Status ChooseMachine(const ReadOptions& overrides, std::string_view platform, int grf_count,
-                           std::string_view finalizer_options, Kernel& kernel);
+                           std::optional<std::string_view> finalizer_options, Kernel& kernel);
 
 }  // namespace spillway::visa

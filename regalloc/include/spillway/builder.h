@@ -27,9 +27,13 @@ struct Label {
 struct KernelSettings {
   std::string name = "kernel";
   int simd_size = 16;
-  int grf_count = 0;                   // the register mode; 0 for the target's default
-  int private_bytes = 0;               // scratch that the kernel itself uses, below the spills
-  std::string finalizer_options = {};  // as IGC spells them, such as -enablePreemption
+  int grf_count = 0;      // the register mode; 0 for the target's default
+  int private_bytes = 0;  // scratch that the kernel itself uses, below the spills
+  // As IGC spells them, such as -enablePreemption; see Target::driver_options. If this is empty, MTL, ARL and Xe3P get
+  // the driver's, and the others none. One blank means none on any target.
+  std::string finalizer_options = {};
+  bool cm = false;                      // the attribute Target="cm", as ESIMD kernels have it
+  bool separate_spill_surface = false;  // the attribute SepSpillPvtSS
 };
 
 // Variables that exist without a declare.
@@ -64,6 +68,17 @@ struct SendOperands {
   bool conditional = false;  // sendc
 };
 
+// Of Xe3P's sendg, which needs the finalizer option -enableEfficient64b.
+struct GeneralSendOperands {
+  Operand response = Operand::Null();
+  Operand payload = Operand::Null();
+  Operand data = Operand::Null();
+  std::vector<Operand> scalars = {};  // up to two qwords of Special::kS0, such as a surface or a base address
+  uint64_t descriptor = 0;
+  MessageLengths lengths = {};
+  Opcode opcode = Opcode::kSendg;  // or kSendgc, kSendgx or kSendgxc
+};
+
 // result = accumulator + a * b
 struct DpasOperands {
   Operand result = {};
@@ -72,7 +87,8 @@ struct DpasOperands {
   Operand a = {};            // src2
   int repeat_count = 8;
   int systolic_depth = 8;
-  // Required: those of src1 and src2, as in "bf.bf". Each is u2, s2, u4, s4, u8, s8, bf, hf or tf32.
+  // Required: those of src1 and src2, as in "bf.bf". Each is u1, s1, u2, s2, u4, s4, u8, s8, bf, hf, tf32, bf8, hf8 or
+  // e2m1.
   std::string precisions = {};
   bool wide = false;  // dpasw
 };
@@ -90,7 +106,10 @@ class InstructionBuilder {
   InstructionBuilder& Atomic();
   InstructionBuilder& NoCompact();
   InstructionBuilder& TruthTable(uint8_t table);  // of bfn
-  // `group` is the number of channels for Predicate::kAny and kAll.
+  // Of shfl, lfsr or dnscl: what follows the dot of its mnemonic, such as b16v2 or hftoe2m1.mode0.rne.
+  InstructionBuilder& Form(std::string_view name);
+  InstructionBuilder& AddHint(Hint hint);
+  // `group` is the number of channels for Predicate::kAny and kAll, or 0 for those of the instruction.
   InstructionBuilder& If(Variable flag, Predicate predicate = Predicate::kPerChannel, int group = 0);
   InstructionBuilder& Unless(Variable flag, Predicate predicate = Predicate::kPerChannel, int group = 0);
   // The condition modifier. sel and csel need no flag.
@@ -103,6 +122,7 @@ class InstructionBuilder {
   InstructionBuilder& Tag(int tag);
 
  private:
+  friend class KernelBuilder;
   friend class KernelDraft;
   InstructionBuilder(KernelDraft& draft, int index) : draft_(&draft), index_(index) {}
 
@@ -150,12 +170,16 @@ class KernelBuilder {
   // Says that a fused EU may run that block with no channel on, so that inserted NoMask code is guarded.
   void RequireNoMaskGuard();
 
-  // Arithmetic other than math and dpas, wait, nop, sync_nop, and the markers kLifetimeEnd, kUse and kFlagSpill.
+  // Arithmetic other than math and dpas, what only waits or orders, and the markers kLifetimeEnd, kUse and kFlagSpill.
   InstructionBuilder Emit(Opcode opcode, int exec_size, const Operand& dst, const std::vector<Operand>& sources);
   InstructionBuilder Math(MathFunction function, int exec_size, const Operand& dst, const Operand& src0,
                           const Operand& src1 = {});
   InstructionBuilder Dpas(int exec_size, const DpasOperands& operands);
+  // bdpas. A scale may be Operand::Null.
+  InstructionBuilder ScaledDpas(int exec_size, const DpasOperands& operands, const Operand& b_scale,
+                                const Operand& a_scale);
   InstructionBuilder Send(SharedFunction function, int exec_size, const SendOperands& operands);
+  InstructionBuilder GeneralSend(SharedFunction function, int exec_size, const GeneralSendOperands& operands);
   // Says that nothing in the variable is needed any more. Use it in a loop, before writes that are predicated.
   InstructionBuilder Kill(Variable variable);
 

@@ -14,7 +14,7 @@ namespace spillway {
 
 class Target {
  public:
-  // TGLLP, DG2, PVC, PVCXT, XE2 or XE3, in any letter case.
+  // TGLLP, DG2, MTL, ARL, PVC, PVCXT, XE2, XE3, XE3P_CRI or NVL, or a product such as bmg, in any letter case.
   static absl::StatusOr<Target> Builtin(std::string_view name);
   // From the text of a target file, such as `spillsim target dg2` prints.
   static absl::StatusOr<Target> FromJson(std::string_view text);
@@ -29,6 +29,8 @@ class Target {
   int grf_bytes() const;
   // The register modes, smallest first.
   std::vector<int> grf_counts() const;
+  // The finalizer options that Intel's driver passes for it, as far as they bear on allocation.
+  std::string_view driver_options() const;
 
  private:
   friend api::Access;

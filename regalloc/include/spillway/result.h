@@ -85,6 +85,7 @@ struct Instruction {
   MachineOperand flag;
   MachineOperand dst;
   // kSend has a payload and a descriptor. kSends has two payloads, an extended descriptor and a descriptor.
+  // kSendg and its kin have two payloads, a qword of s0 or null, a descriptor, and perhaps a second qword of s0.
   std::vector<MachineOperand> sources;
   std::optional<Slot> slot;
   // Of a spill, fill, move or repeat, at Stage::kIntrinsics. There are several where variables share or adjoin.
@@ -95,6 +96,8 @@ struct Instruction {
   // number in the builder.
   int input_instruction = 0;
   int input_line = 0;
+  std::string form = {};  // as in InstructionBuilder::Form
+  std::vector<Hint> hints = {};
 };
 
 // Indices into Result::Instructions, from `begin` up to, but without, `end`.

@@ -10,8 +10,12 @@ namespace api {
 struct Access;  // the library's key to the classes of these headers
 }
 
-// kV, kUV and kVF are packed vector immediates.
-enum class Type : uint8_t { kNone, kUB, kB, kUW, kW, kUD, kD, kUQ, kQ, kHF, kBF, kF, kDF, kV, kUV, kVF };
+// kV, kUV and kVF are packed vector immediates. An element of kE2M1 is a byte with two values.
+// clang-format off
+enum class Type : uint8_t {
+  kNone, kUB, kB, kUW, kW, kUD, kD, kUQ, kQ, kHF, kBF, kF, kDF, kV, kUV, kVF, kTF32, kHF8, kBF8, kE2M1,
+};
+// clang-format on
 
 enum class File : uint8_t { kGrf, kFlag, kAddress, kAccumulator, kSpecial };
 
@@ -20,16 +24,19 @@ enum class Special : uint8_t { kCr0, kSr0, kCe0, kIp, kN0, kTm0, kDbg0, kTdr0, k
 
 enum class Condition : uint8_t { kNone, kZ, kEq, kNz, kNe, kGt, kGe, kLt, kLe, kOv, kUn };
 
+// What an instruction asks of the thread scheduler or the debugger. Allocation keeps each where it is.
+enum class Hint : uint8_t { kSwitch, kBreakPoint, kSerialize, kNoPreempt, kFwd };
+
 // How a predicate combines flag bits: not at all, or over groups of channels.
 enum class Predicate : uint8_t { kNone, kPerChannel, kAny, kAll };
 
 // clang-format off
 enum class SharedFunction : uint8_t {
-  kDc0, kDc1, kDc2, kDcro, kUgm, kUgml, kSlm, kTgm, kSmpl, kGtwy, kTs, kRc, kBtd, kRta,
+  kDc0, kDc1, kDc2, kDcro, kUgm, kUgml, kSlm, kTgm, kSmpl, kGtwy, kTs, kRc, kBtd, kRta, kVme, kCre,
 };
 
 enum class MathFunction : uint8_t {
-  kInv, kLog, kExp, kSqrt, kRsq, kSin, kCos, kFdiv, kPow, kQuot, kRem, kInvm, kRsqrtm,
+  kInv, kLog, kExp, kSqrt, kRsq, kSin, kCos, kFdiv, kPow, kQuot, kRem, kInvm, kRsqrtm, kTanh, kSigm,
 };
 
 enum class Opcode : uint8_t {
@@ -44,6 +51,9 @@ enum class Opcode : uint8_t {
   kPseudoKill, kLifetimeEnd, kUse, kFlagSpill,
   // The intrinsics of Stage::kIntrinsics.
   kSpill, kFill,
+  // What Xe3P adds, and the other instructions and intrinsics of IGC's dumps.
+  kSendg, kSendgc, kSendgx, kSendgxc, kBdpas, kMullh, kShfl, kLfsr, kDnscl, kSyncAllrd, kSyncAllwr, kSyncFence,
+  kMemFence, kBreakpoint, kThreadWait, kBarrierWa, kNamedBarrierWa, kIeeeExceptionTrap, kShflIdx4, kSplit,
 };
 // clang-format on
 

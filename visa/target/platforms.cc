@@ -1,0 +1,81 @@
+#include "visa/target/platforms.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "visa/support/strings.h"
+
+namespace spillway::visa {
+namespace {
+
+struct PlatformNames {
+  std::string_view target;
+  std::string_view devices;  // what ocloc takes. The first is also what the other names stand for
+  std::string_view others;
+};
+
+// For ocloc, `pvc` is the stepping that shipped, which a dump calls PVCXT.
+constexpr auto kPlatformNames = std::to_array<PlatformNames>({
+    {"TGLLP", "tgllp rkl adl-p adl-s adl-n rpl-p rpl-s dg1", "tgl adl rpl xe-lp"},
+    {"DG2", "dg2 acm-g10 acm-g11 acm-g12 dg2-g10 dg2-g11 dg2-g12 ats-m75 ats-m150", "acm alchemist xe-hpg"},
+    {"MTL", "mtl mtl-h mtl-u mtl-s mtl-m mtl-p arl-s arl-u", "meteorlake xe-lpg"},
+    {"ARL", "arl-h", "arrowlake xe-lpgplus"},
+    {"PVC", "pvc", ""},
+    {"PVC", "pvc-sdv", "pvc-xl"},
+    {"PVCXT", "pvc", "pvc-xt pontevecchio xe-hpc"},
+    {"XE2", "bmg bmg-g21 bmg-g31", "battlemage xe2-hpg"},
+    {"XE2", "lnl lnl-m", "lunarlake xe2-lpg"},
+    {"XE3", "ptl ptl-h ptl-u wcl", "pantherlake xe3-lpg"},
+    {"XE3P_CRI", "cri", "crescentisland xe3p"},
+    {"NVL", "nvl-p", "novalake"},
+    {"GFX10", "gfx10", ""},
+});
+
+std::string Folded(std::string_view name) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(ToAbsl(name)), {{"_", "-"}});
+}
+
+bool IsAmong(const std::string& name, std::string_view names) {
+  return std::ranges::count(Split(names, " "), name) != 0;
+}
+
+const PlatformNames* FindPlatformNames(const std::string& folded) {
+  const auto* const found = std::ranges::find_if(kPlatformNames, [&](const PlatformNames& each) {
+    return folded == Folded(each.target) || IsAmong(folded, each.devices) || IsAmong(folded, each.others);
+  });
+  return found == kPlatformNames.end() ? nullptr : found;
+}
+
+}  // namespace
+
+std::string_view TargetNamed(std::string_view name) {
+  const PlatformNames* const names = FindPlatformNames(Folded(name));
+  return names == nullptr ? std::string_view() : names->target;
+}
+
+std::string OclocDeviceOf(std::string_view name) {
+  const std::string folded = Folded(name);
+  const PlatformNames* const names = FindPlatformNames(folded);
+  if (names == nullptr) return absl::AsciiStrToLower(ToAbsl(name));
+  return IsAmong(folded, names->devices) ? folded : std::string(Split(names->devices, " ").front());
+}
+
+std::string ListPlatformNames() {
+  std::string text;
+  std::string_view previous;
+  for (const PlatformNames& each : kPlatformNames) {
+    if (each.target != previous) Append(text, "\n  ", each.target, ":");
+    previous = each.target;
+    const std::string names = Concat(each.devices, " ", each.others);
+    for (const std::string_view name : Split(names, " ")) {
+      if (name != Folded(each.target) && TargetNamed(name) == each.target) Append(text, " ", name);
+    }
+    if (text.ends_with(':') && &each == &kPlatformNames.back()) text.pop_back();
+  }
+  return text;
+}
+
+}  // namespace spillway::visa
