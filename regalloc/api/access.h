@@ -71,7 +71,7 @@ constexpr bool Twins(A a, B b) {
 }
 static_assert(Twins(Type::kE2M1, visa::Type::kE2M1) && Twins(File::kSpecial, visa::File::kSpecial));
 static_assert(Twins(Special::kS0, visa::Special::kS0) && Twins(Condition::kUn, visa::Condition::kUn));
-static_assert(Twins(Predicate::kAll, visa::Predicate::kAll) && Twins(Role::kGuard, visa::Role::kGuard));
+static_assert(Twins(Predicate::kAll, visa::Predicate::kAll) && Twins(Role::kHardware, visa::Role::kHardware));
 static_assert(Twins(SharedFunction::kCre, visa::SharedFunction::kCre));
 static_assert(Twins(MathFunction::kSigm, visa::MathFunction::kSigm));
 static_assert(Twins(Opcode::kMath, visa::Opcode::kMath) && Twins(Opcode::kSplit, visa::Opcode::kSplit));

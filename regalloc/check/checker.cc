@@ -7,6 +7,7 @@
 #include "regalloc/check/constraints.h"
 #include "regalloc/check/declarations.h"
 #include "regalloc/check/full_mask.h"
+#include "regalloc/check/hardware_code.h"
 #include "regalloc/check/proof.h"
 #include "visa/analysis/kernel_flow.h"
 
@@ -57,6 +58,7 @@ Finding FindFault(const Kernel& input, const Kernel& output, const CheckOptions&
   if (const absl::Status valid = Validate(output); !valid.ok())
     return CheckResult{Verdict::kWrong, std::string(valid.message())};
   if (Finding finding = CheckDeclares(input, output)) return finding;
+  if (Finding finding = CheckHardwareCode(input, output, options)) return finding;
   const absl::StatusOr<FlowGraph> graph = BuildFlowGraph(input);
   if (!graph.ok()) return CheckResult{Verdict::kNotProved, std::string(graph.status().message())};
 

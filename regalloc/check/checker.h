@@ -14,6 +14,7 @@ struct CheckOptions {
   int budget = 0;              // GRFs that the allocator could use; 0 for the whole file
   int spill_offset_bytes = 0;  // scratch below this belongs to the program
   int scratch_bytes = -1;      // the reported size of the spill area or frame; negative if unknown
+  bool lowered = false;        // the output is ready for assembly, and so must have the code that the hardware needs
 };
 
 enum class Verdict {

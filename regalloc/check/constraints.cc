@@ -37,7 +37,7 @@ class ConstraintCheck {
     for (const InstId id : output_.instructions.ids()) {
       while (!output_.blocks[block_].instructions.contains(id)) block_ = block_.next();
       inst_ = &output_.instructions[id];
-      if (IsMarker(inst_->opcode)) continue;
+      if (IsMarker(inst_->opcode) || inst_->role == Role::kHardware) continue;
       partner_ = subject_.pairing[id];
       original_ = partner_.original().valid() ? &input_.instructions[partner_.original()] : nullptr;
       for (const Port port : kPorts) FootprintAt(port) = RealFootprint(port);

@@ -206,7 +206,7 @@ class ScriptWriter {
 
   void AddInserted(InstId id) {
     const Instruction& inst = output_.instructions[id];
-    if (IsMarker(inst.opcode) || IsIdle(inst.opcode)) return;
+    if (IsMarker(inst.opcode) || IsIdle(inst.opcode) || inst.role == Role::kHardware) return;
     const InstId repeated = subject_.pairing[id].repeated;
     if (!repeated.valid()) return steps_.Add(Action::kExecute);
     if (inst.predicated()) steps_.Add(Action::kGuard);

@@ -9,9 +9,10 @@ absl::Status Verify(const visa::Kernel& input, const visa::Kernel& output, const
   const int area_bytes = std::max(0, claims.scratch_bytes - output.private_bytes);
   visa::SimOptions simulation{.spill_offset_bytes = output.private_bytes, .scratch_bytes = area_bytes};
   // Only the last stage has the code that makes it safe to run blocks that no channel enters.
-  simulation.fused_eus = claims.stage == Stage::kAssembly && input.target->intel().fused_eus;
+  const bool lowered = claims.stage == Stage::kAssembly;
+  simulation.fused_eus = lowered && input.target->intel().fused_eus;
   absl::Status run = visa::CompareRuns(input, output, simulation);
-  const CheckResult proof = Check(input, output, {claims.budget, output.private_bytes, area_bytes});
+  const CheckResult proof = Check(input, output, {claims.budget, output.private_bytes, area_bytes, lowered});
   if (proof.verdict == Verdict::kProved) return run;
   return WrongResult(run.message(), run.ok() ? "" : "\n", proof.reason);
 }

@@ -1,7 +1,7 @@
 // Lowering and printing, on small kernels that are already allocated.
 #include "visa/asm/assembly.h"
 
-#include "absl/strings/str_join.h"
+#include "tests/asm/listing.h"
 #include "tests/support/fixtures.h"
 #include "visa/support/strings.h"
 
@@ -26,14 +26,11 @@ absl::StatusOr<Assembly> Assemble(const Kernel& kernel, const AssemblyOptions& o
   return lowered.ok() ? PrintAssembly(*lowered, options) : lowered.status();
 }
 
-// The instructions before the last, with single blanks and no comments.
+// The instructions before those that end the thread.
 std::vector<std::string> Code(const Kernel& kernel, const AssemblyOptions& options = {}) {
-  const std::string text = Must(Assemble(kernel, options)).text;
   std::vector<std::string> lines;
-  for (const std::string_view line : Split(text, "\n")) {
-    const std::vector<std::string_view> words = Split(line.substr(0, line.find("//")), " ");
-    if (!words.empty() && !line.ends_with(':'))
-      lines.push_back(absl::StrJoin(std::vector<std::string>(words.begin(), words.end()), " "));
+  for (const testing::ListedInstruction& inst : testing::InstructionsIn(Must(Assemble(kernel, options)).text)) {
+    if (!Contains(inst.comment, "inserted: hardware")) lines.push_back(inst.code);
   }
   lines.pop_back();
   return lines;
@@ -66,8 +63,38 @@ TEST(Assembly, SpellsInstructionsForEachGeneration) {
        "send.ugm (16|M0) r8 r5 null:0 0x00084000:a0.2 0x42100500"},
       {"DG2", "//.declare V (40) rf=r size=64 type=f align=16 words (r10.0)\n(W) mov (1) a0.0<1>:uw &V(r10.0:f)+8",
        "(W) mov (1|M0) a0.0<1>:uw 0x148:uw"},
+      {"TGLLP", "sends.dc1 (16) null:w r58 r16 0x0:ud 0x4025c02:ud // dstLen=0, src0Len=2, src1Len=4",
+       "send.dc1 (16|M0) null r58 r16 0x100 0x04025C02"},
+      {"DG2", "//.declare V (40) rf=r size=64 (r10.0)\nadd (8) a0.0<1>:uw &V(r10.0:ud)+8 r2.0<1;1,0>:uw",
+       "add (8|M0) a0.0<1>:uw r2.0<1;1,0>:uw 0x148:uw"},
+      {"DG2", "//.declare V (40) rf=r size=64 (r10.0)\n(W) add (1) a0.0<1>:uw &V(r10.0:ud)+8 -4:w",
+       "(W) mov (1|M0) a0.0<1>:uw 0x144:uw"},
+      {"DG2", "jmpi (1) next\nnext:", "(W) jmpi B1_next"},
+      {"PVC", "fcvt (16) r2.0<1>:ub r4.0<1;1,0>:hf", "mov (16|M0) r2.0<1>:bf8 r4.0<1;1,0>:hf"},
+      {"XE3", "fcvt (16) r2.0<1>:hf r4.0<1;1,0>:b", "mov (16|M0) r2.0<1>:hf r4.0<1;1,0>:hf8"},
+      {"PVC", "fcvt (16) r2.0<1>:ud r4.0<1;1,0>:f", "mov (16|M0) r2.0<1>:tf32 r4.0<1;1,0>:f"},
+      {"PVC", "(W) wait 0x3:ud", "(W) sync.bar 0x3"},
+      {"DG2", "(W) wait 0x0:ud", "(W) sync.bar null"},
   };
   for (const Case& each : cases) EXPECT_THAT(Code(Allocated(each.platform, each.dump)), ElementsAre(each.assembly));
+}
+
+TEST(Assembly, GivesAnExtendedDescriptorInARegisterItsFormat) {
+  const auto tail = [](std::string_view platform, std::string_view unit, std::string_view descriptor) {
+    const std::string code = Code(Allocated(platform, Concat("sends.", unit, " (8) null r2 r4 a0.2<0;1,0>:ud ",
+                                                             descriptor, ":ud // dstLen=0, src0Len=1, src1Len=1")))[0];
+    return code.substr(code.find("r4"));
+  };
+  EXPECT_EQ(tail("TGLLP", "dc1", "0x2026efc"), "r4 a0.2 0x02026EFC");
+  for (const std::string_view platform : {"DG2", "PVC", "XE2"}) {
+    EXPECT_EQ(tail(platform, "smpl", "0x20000fc"), "r4:1 a0.2 0x020000FC {ExBSO}");
+    EXPECT_EQ(tail(platform, "tgm", "0x22000506"), "r4:1 a0.2 0x22000506 {ExBSO}");
+    EXPECT_EQ(tail(platform, "tgm", "0x62000506"), "r4 a0.2 0x62000506");
+  }
+  EXPECT_EQ(tail("PVC", "ugm", "0x42000504"), "r4:1 a0.2 0x42000504 {ExBSO}");
+  EXPECT_EQ(tail("PVC", "ugm", "0x62000504"), "r4 a0.2 0x62000504");
+  EXPECT_EQ(tail("XE2", "ugm", "0x42000504"), "r4:1 a0.2 0x42000504");
+  EXPECT_EQ(tail("XE2", "ugm", "0x62000504"), "r4:1 a0.2 0x62000504");
 }
 
 TEST(Assembly, DropsMarkersAndCopiesR0InKernelsOnly) {
@@ -150,7 +177,18 @@ TEST(Assembly, RefusesWhatItWouldHaveToGuess) {
   EXPECT_THAT(Code(Allocated("DG2", dpas), {"hf.hf"}), ElementsAre("dpas.8x8 (8|M0) r8:f null:f r16:hf r30.0:hf"));
   EXPECT_THAT(refusal("mulh (8) r2.0<1>:d r4.0<1;1,0>:d 0x3:d"), HasSubstr("mulh is no machine instruction"));
   EXPECT_THAT(refusal("(W) mov (1) r2.0<1>:ud @R_OTHER(\"f\",0x0):ud"), HasSubstr("unknown relocation"));
-  EXPECT_THAT(refusal("sends.smpl (8) r8:f r2 null a0.2<0;1,0>:ud 0x2120000:ud"), HasSubstr("ExBSO"));
+  EXPECT_THAT(refusal("sends.ugm (8) r8:f r2 null a0.2<0;1,0>:ud a0.0<0;1,0>:ud // dstLen=1, src0Len=1, src1Len=0"),
+              HasSubstr("depends on the descriptor"));
+  EXPECT_THAT(refusal("sends.ugm (8) r8 r2 null a0.2<0;1,0>:ud 0x42100500:ud // ss[..][A+0x4]; dstLen=1, src0Len=1, "
+                      "src1Len=0"),
+              HasSubstr("no field for its immediate offset"));
+  EXPECT_THAT(refusal("sends.rc (8) null r2 null 0x800:ud 0x2000000:ud"), HasSubstr("coarse pixel shading"));
+  EXPECT_THAT(refusal("shl (8) r2.0<1>:d 0x1:d r4.0<1;1,0>:d"), HasSubstr("only the second can be an immediate"));
+  EXPECT_THAT(refusal("fcvt (8) r2.0<1>:ub r4.0<1;1,0>:hf"), HasSubstr("DG2 has no fcvt"));
+  EXPECT_THAT(refusal("break (16) last last\nlast:"), HasSubstr("a block that ends with while"));
+  EXPECT_THAT(ErrorOf(Assemble(Allocated("PVC", "add (8) r2.0<1>:d r4.0<1;1,0>:d 0x3:d {AccWrEn}"))),
+              HasSubstr("has no AccWrEn"));
+  EXPECT_THAT(ErrorOf(Assemble(Allocated("PVC", "(W) wait r2.0<0;1,0>:ud"))), HasSubstr("in a flag register"));
   EXPECT_THAT(refusal("send.dc1 (8) r8:f r2 a0.2<0;1,0>:ud // ; dstLen=1, src0Len=1, src1Len=0"), HasSubstr("in a0.0"));
   EXPECT_THAT(refusal("(W) intrinsic.spill.1 (8) r2 Scratch[0x32]"), HasSubstr("must be expanded"));
   EXPECT_THAT(refusal("//.declare V (40) rf=r size=32 type=d\nmov (8) V(0,0)<1>:d 0x0:d"), HasSubstr("allocate it"));

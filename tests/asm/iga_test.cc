@@ -4,14 +4,14 @@
 
 #include "regalloc/check/checker.h"
 #include "regalloc/driver/allocate.h"
+#include "tests/asm/listing.h"
 #include "tests/support/fixtures.h"
 #include "visa/asm/assembly.h"
 #include "visa/ir/message.h"
 #include "visa/sim/compare.h"
 #include "visa/support/strings.h"
 
-#define REQUIRE_IGA() \
-  if (std::system("command -v iga64 > /dev/null") != 0) GTEST_SKIP() << "iga64 is absent; install libigc-tools"
+#define REQUIRE_IGA() REQUIRE_PROGRAM("iga64")
 
 namespace spillway::visa {
 namespace {
@@ -51,15 +51,15 @@ class Iga {
     return complaints;
   }
 
-  // The messages of what was assembled last, each with the disassembler's description.
-  std::vector<std::string> Messages() const {
+  // The lines of what was assembled last that have `part` in them. A message has the disassembler's description.
+  std::vector<std::string> Lines(std::string_view part) const {
     EXPECT_TRUE(Run(Concat("-d '", Path("k.krn"), "'")));
     const std::string listing = testing::Slurp(Path("log"));
-    std::vector<std::string> messages;
+    std::vector<std::string> lines;
     for (const std::string_view line : Split(listing, "\n")) {
-      if (Contains(line, " send")) messages.emplace_back(line);
+      if (Contains(line, part)) lines.emplace_back(line);
     }
-    return messages;
+    return lines;
   }
 
  private:
@@ -86,6 +86,42 @@ void ExpectAllAssemble(const fs::path& folder) {
 TEST(Iga, AssemblesOurKernels) {
   REQUIRE_IGA();
   ExpectAllAssemble(testing::SourcePath("tests/kernels/own"));
+}
+
+// The assembler accepts the wrong forms of these too, so it is what they become that counts.
+TEST(Iga, EncodesTheHardwareCasesAsMeant) {
+  REQUIRE_IGA();
+  const std::vector<std::pair<std::string_view, std::string_view>> cases = {
+      {"bti", "[10:6], rd:0; store.ugm.d32.a32.bti[a0."},
+      {"brk", "break"},
+      {"nbar", ":uw"},
+      {"srnd", ":bf8"},
+      {"movi", "null<1;1,0>:d"}};
+  for (const auto& [name, meant] : cases) {
+    const Kernel lowered = Lowered(testing::Load(testing::SourcePath(Concat("tests/kernels/hardware/", name, ".g4"))));
+    const Iga iga(lowered);
+    EXPECT_THAT(iga.Assemble(TextOf(lowered)), ElementsAre()) << name;
+    EXPECT_THAT(iga.Lines(name == "nbar" ? "sync.bar" : ""), ::testing::Contains(HasSubstr(std::string(meant))));
+  }
+}
+
+TEST(Iga, MakesTheThreadWaitForAFence) {
+  REQUIRE_IGA();
+  const Kernel lowered = Lowered(testing::Load(Own("dpas_int8-pvc-simd16")));
+  const Iga iga(lowered);
+  ASSERT_THAT(iga.Assemble(TextOf(lowered)), ElementsAre());
+  std::string awaited;
+  int fences = 0;
+  for (const std::string& line : iga.Lines("")) {
+    if (Contains(line, awaited)) awaited.clear();
+    if (!Contains(line, " send")) continue;
+    EXPECT_EQ(awaited, "") << line;
+    if (!Contains(line, "fence")) continue;
+    const size_t token = line.rfind('$');
+    awaited = line.substr(token, line.find_first_of(",}", token) - token) + ".dst";
+    ++fences;
+  }
+  EXPECT_GT(fences, 0);
 }
 
 TEST(Iga, AssemblesTheCorpus) {
@@ -122,7 +158,7 @@ std::set<std::string> ExpectMessagesAsMeant(std::string_view name, Message messa
   const Kernel lowered = Lowered(testing::Load(Own(name)), {.force_spill_all = true, .message = message});
   const Iga iga(lowered);
   EXPECT_THAT(iga.Assemble(TextOf(lowered)), ElementsAre()) << name;
-  const std::vector<std::string> messages = iga.Messages();
+  const std::vector<std::string> messages = iga.Lines(" send");
   std::set<std::string> forms;
   size_t next = 0;
   for (const Instruction& inst : lowered.instructions) {

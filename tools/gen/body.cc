@@ -27,13 +27,14 @@ constexpr std::array<WeightedStatement, 21> kCommonStatements = {
      {3, TakeAddress},    {4, AccessIndirectly}, {2, LoadSome},       {2, ReloadVector},       {3, StoreSome},
      {1, GatherNarrow}}};
 
-constexpr std::array<WeightedStatement, 17> kRareStatements = {{{30, ComputeAnyhow},
+constexpr std::array<WeightedStatement, 18> kRareStatements = {{{30, ComputeAnyhow},
                                                                 {14, ComputeByChannel},
                                                                 {10, ComputeConstant},
                                                                 {6, DefineBlob},
                                                                 {8, CopyBytes},
                                                                 {5, MultiplyWide},
                                                                 {4, MultiplyAnyMatrices},
+                                                                {2, LookUp},
                                                                 {14, SendAnyhow},
                                                                 {8, UseOddFlag},
                                                                 {8, MoveFlagBits},

@@ -42,7 +42,7 @@ void Builder::EmitInPieces(const Instruction& inst) {
   int width = inst.exec_size;
   for (const Operand& operand : inst.operands) {
     const int pitch = operand.is_direct(File::kGrf) ? operand.region.vertical * SizeOf(operand.type) : 0;
-    while (width * pitch > 2 * grf_bytes()) width /= 2;
+    while (width * pitch > operand_bytes()) width /= 2;
   }
   for (int first = 0; first < inst.exec_size; first += width) Emit(PieceOf(inst, first, width));
 }

@@ -21,6 +21,7 @@ class Builder {
   int simd() const { return kernel_.simd_size; }
   int grf_bytes() const { return kernel_.grf_bytes(); }
   int row_dwords() const { return grf_bytes() / 4; }
+  int operand_bytes() const { return rules().operand_grfs * grf_bytes(); }  // the most that a region spans
   int size() const { return kernel_.instructions.size(); }
 
   // The name is the prefix and a number. The alignment is the least that the size allows.
@@ -34,7 +35,7 @@ class Builder {
   // A masked instruction over all channels.
   Instruction Make(Opcode opcode, const Operand& dst, std::initializer_list<Operand> sources) const;
   void Emit(Instruction inst);
-  // Splits the instruction by channels until no operand spans more than two GRFs.
+  // Splits the instruction by channels until no operand spans more GRFs than the machine allows.
   void EmitInPieces(const Instruction& inst);
   // `width` channels of the instruction, from `first`.
   static Instruction PieceOf(Instruction inst, int first, int width);

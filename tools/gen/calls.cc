@@ -4,6 +4,7 @@
 #include "tools/gen/body.h"
 #include "tools/gen/rare.h"
 #include "tools/gen/statements.h"
+#include "visa/ir/abi.h"
 #include "visa/support/strings.h"
 
 namespace spillway::gen {
@@ -31,16 +32,17 @@ void PassOddly(Draft& draft, Builtin area) {
 
 Operand AnyCallee(Draft& draft) {
   Random& random = draft.random;
-  if (draft.Rarely(35)) {
-    const Type type =
-        draft.rare.unsupported ? random.OneOf({Type::kUQ, Type::kQ}) : random.OneOf({Type::kD, Type::kUD});
+  const bool has_qwords = Abi(draft.kernel()).version3;
+  if (draft.Rarely(35) || (has_qwords && random.Percent(25))) {
+    const Type type = draft.rare.unsupported != has_qwords ? random.OneOf({Type::kUQ, Type::kQ})
+                                                           : random.OneOf({Type::kD, Type::kUD});
     const Operand target = draft.Name(draft.Declare("F", File::kGrf, type, SizeOf(type)));
     const Operand address = draft.Symbol("@sym(callee)", Type::kUD);
     draft.Emit(MakeNoMask(Opcode::kMov, SizeOf(type) / 4, target.As(Type::kUD), address));
     return target;
   }
   // The first scalar is a pinned dword.
-  if (!random.Percent(75)) return draft.scalars.front().operand;
+  if (!has_qwords && !random.Percent(75)) return draft.scalars.front().operand;
   return draft.Symbol(Concat("callee", random.Below(3)), Type::kNone);
 }
 

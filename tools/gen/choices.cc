@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "visa/ir/forms.h"
 #include "visa/support/units.h"
 
 namespace spillway::gen {
@@ -21,7 +22,9 @@ Opcode AnyArithmetic(Random& random) {
   }
 }
 
-Type AnyStoredType(Random& random) { return AnyFrom(Type::kUB, Type::kDF, random); }
+Type AnyStoredType(Random& random) {
+  return random.Percent(5) ? AnyFrom(Type::kTF32, Type::kE2M1, random) : AnyFrom(Type::kUB, Type::kDF, random);
+}
 
 Condition AnyCondition(Random& random) { return AnyFrom(Condition::kZ, Condition::kUn, random); }
 
@@ -68,7 +71,13 @@ Operand WithAnyRegion(const Operand& source, int lanes, Random& random) {
 void ChooseFunction(Instruction& inst, Random& random) {
   inst.function = inst.opcode == Opcode::kBfn ? static_cast<uint8_t>(random.Below(256)) : 0;
   if (inst.opcode == Opcode::kMath)
-    inst.function = static_cast<uint8_t>(AnyFrom(MathFunction::kInv, MathFunction::kRsqrtm, random));
+    inst.function = static_cast<uint8_t>(AnyFrom(MathFunction::kInv, MathFunction::kSigm, random));
+  if (FormCountOf(inst.opcode) != 0) inst.function = static_cast<uint8_t>(random.Below(FormCountOf(inst.opcode)));
+}
+
+Precisions AnyPrecisions(Random& random) {
+  const Precision src1 = AnyFrom(Precision::kU1, Precision::kE2m1, random);
+  return {src1, InfoOf(src1).is_integer ? AnyFrom(Precision::kU1, Precision::kS8, random) : src1};
 }
 
 }  // namespace spillway::gen

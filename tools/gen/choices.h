@@ -17,7 +17,8 @@ Operand AnyConstant(Random& random);
 Operand AnySpecialRegister(Random& random);
 // Gives a source a region that `lanes` channels can use, in any of the spellings.
 Operand WithAnyRegion(const Operand& source, int lanes, Random& random);
-// Sets the math function or the truth table, for an opcode that has one.
+// Sets the math function, the truth table or the form, for an opcode that has one.
 void ChooseFunction(Instruction& inst, Random& random);
+Precisions AnyPrecisions(Random& random);
 
 }  // namespace spillway::gen

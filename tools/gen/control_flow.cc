@@ -26,7 +26,7 @@ Instruction BodyWriter::Conditional(Opcode opcode, std::initializer_list<Operand
   if (uniform) branch.exec_size = 1;
   if (draft_.Rarely(8)) {
     branch.predicate = draft_.random.OneOf({Predicate::kAny, Predicate::kAll});
-    branch.predicate_group = static_cast<uint8_t>(draft_.simd());
+    branch.predicate_group = static_cast<uint8_t>(draft_.random.OneOf({draft_.simd(), 0}));
   }
   return branch;
 }

@@ -82,6 +82,9 @@ class Edit {
 
   void ChangeOperation() {
     if (IsSend(inst_.opcode)) return ChangeMessage();
+    if (IsDpas(inst_.opcode) && random_.Percent(30)) {
+      return kernel_.SetPrecisions(NameOf(AnyPrecisions(random_)), inst_);
+    }
     if (IsDpas(inst_.opcode)) {
       (random_.Percent(50) ? inst_.function : inst_.repeat_count) = static_cast<uint8_t>(random_.Between(1, 8));
       return;
@@ -226,11 +229,15 @@ class Edit {
   }
 
   void ChangeMachine() {
+    if (random_.Percent(15)) {
+      kernel_.attributes.cm = !kernel_.attributes.cm;
+      return;
+    }
     if (random_.Percent(40)) {
       kernel_.private_bytes = random_.OneOf({4, 4096, 131'040});
       return;
     }
-    kernel_.options_text = AnyFinalizerOptions(random_);
+    kernel_.options_text = AnyFinalizerOptions(*kernel_.target, kernel_.options.efficient_64b, random_);
     kernel_.options = FinalizerOptions::Parse(kernel_.options_text);
   }
 

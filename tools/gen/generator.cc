@@ -58,8 +58,9 @@ Style ChooseStyle(GenOptions::Shape shape, int instructions, int grf_count, Rand
 bool StackCallsFit(const Kernel& kernel) {
   const Abi abi(kernel);
   const int slot_rows = kernel.simd_size * SizeOf(Type::kUD) / kernel.grf_bytes();
-  return abi.first_argument + abi.argument_rows <= abi.first_callee_save && abi.argument_rows >= 2 * slot_rows &&
-         abi.result_rows >= slot_rows;
+  if (kernel.attributes.separate_spill_surface || kernel.options.last_caller_save >= abi.first_reserved) return false;
+  return abi.first_argument + abi.argument_rows + (abi.version3 ? 1 : 0) <= abi.first_callee_save &&
+         abi.argument_rows >= 2 * slot_rows && abi.result_rows >= slot_rows;
 }
 
 Rarities ChooseRarities(GenOptions::Forms forms, const Style& style, const Kernel& kernel, Random& random) {
@@ -73,6 +74,9 @@ Rarities ChooseRarities(GenOptions::Forms forms, const Style& style, const Kerne
   rare.no_spill_rows = random.Below(kernel.grf_count / 16 + 1);
   rare.addressed_rows = kernel.grf_count / 10;
   rare.free_grfs = RegisterSet::Range(kFirstFreeGrf, rare.has_stack ? Abi(kernel).first_reserved : kernel.grf_count);
+  rare.free_grfs &= ~GrfsReservedByOptions(kernel);
+  rare.free_grfs.Reset(kernel.target->intel().null_grf);
+  if (rare.has_stack) rare.free_grfs.Reset(Abi(kernel).header);
   return rare;
 }
 

@@ -11,11 +11,11 @@
 
 namespace spillway::gen {
 
-// Sets the target, the register mode, the finalizer options and the SIMD size.
+// Sets the target, the register mode, the finalizer options, the attributes and the SIMD size.
 absl::Status ChooseAnyMachine(const GenOptions& options, Random& random, Kernel& kernel);
 
-// Any combination, whether or not it suits the machine.
-std::string AnyFinalizerOptions(Random& random);
+// Any combination that the machine takes, whether or not a driver would pass it.
+std::string AnyFinalizerOptions(const Target& target, bool efficient_64b, Random& random);
 
 // A valid description that differs from `base` in a few keys.
 absl::StatusOr<std::shared_ptr<const Target>> VaryTarget(const Target& base, bool keep_grf_size, Random& random);

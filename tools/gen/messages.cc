@@ -4,6 +4,7 @@
 #include "tools/gen/rare.h"
 #include "tools/gen/statements.h"
 #include "visa/ir/abi.h"
+#include "visa/ir/message.h"
 #include "visa/support/units.h"
 
 namespace spillway::gen {
@@ -57,6 +58,11 @@ Instruction MakeSend(Draft& draft, const Access& access, VarId data_variable) {
   send.src(0) = draft.AnyComponent(draft.AnyDwords(data_variable)).Plus(4 * access.first_channel).AsPayload();
   const uint32_t function = lsc ? LscFunction(access, row) : DataCacheFunction(access);
   Operand descriptor = Operand::Immediate(function | send.dst_rows << 20 | send.src0_rows << 25, Type::kUD);
+  if (draft.kernel().options.efficient_64b) {
+    send.src(1) = access.write ? access.data.AsPayload() : Operand::Null();
+    MakeGeneral(draft, WideLscDescriptor(function), send);
+    return send;
+  }
   if (send.no_mask && draft.random.Percent(4)) descriptor = InAddressRegister(draft, descriptor, 0);
   if (!IsSplitSend(send.opcode)) {
     send.src(1) = descriptor;
@@ -103,6 +109,19 @@ Operand InAddressRegister(Draft& draft, const Operand& descriptor, int byte) {
   draft.kernel().variables[id].location = byte;
   draft.Emit(MakeNoMask(Opcode::kMov, 1, draft.Name(id), descriptor));
   return draft.Name(id);
+}
+
+void MakeGeneral(Draft& draft, uint64_t descriptor, Instruction& send) {
+  const auto in_s0 = [&](int qword) {
+    const Operand scalar = Operand::SpecialRegister(Special::kS0, 8 * qword, Type::kUQ);
+    draft.Emit(MakeNoMask(Opcode::kMov, 1, scalar, draft.AnyScalar()));
+    return scalar.AsPayload();
+  };
+  if (!IsGeneralSend(send.opcode)) send.opcode = Opcode::kSendg;
+  if (!send.src(1).present()) send.src(1) = Operand::Null();
+  send.src(2) = draft.random.Percent(10) ? in_s0(draft.random.Below(3)) : Operand::Null(Type::kNone);
+  send.src(3) = Operand::Immediate(descriptor, Type::kUQ);
+  if (send.src(2).is_storage() && draft.Rarely(30)) send.src(4) = in_s0(3);
 }
 
 Vector LoadVector(Draft& draft, int rows) {
@@ -156,6 +175,10 @@ void EndThread(Draft& draft) {
       static_cast<uint8_t>(draft.kernel().target->Has(Message::kLsc) ? SharedFunction::kGtwy : SharedFunction::kTs);
   send.src0_rows = 1;
   send.end_of_thread = true;
+  if (draft.kernel().options.efficient_64b) {
+    send.src(1) = Operand();
+    MakeGeneral(draft, 0, send);
+  }
   draft.Emit(send);
 }
 

@@ -38,6 +38,7 @@ void DefineBlob(Draft& draft);
 void CopyBytes(Draft& draft);
 void MultiplyWide(Draft& draft);
 void MultiplyAnyMatrices(Draft& draft);
+void LookUp(Draft& draft);
 void UseMacroAccumulators(Draft& draft);
 void EmitMarker(Draft& draft);
 

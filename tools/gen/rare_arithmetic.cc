@@ -3,6 +3,7 @@
 #include "tools/gen/choices.h"
 #include "tools/gen/rare.h"
 #include "tools/gen/statements.h"
+#include "visa/ir/footprint.h"
 #include "visa/support/units.h"
 
 namespace spillway::gen {
@@ -46,7 +47,7 @@ void DefineAccumulator(Draft& draft) {
 VarId ChooseDestination(Draft& draft, Instruction& inst) {
   Random& random = draft.random;
   Type type = AnyElementType(draft);
-  if (inst.exec_size * SizeOf(type) > 2 * draft.grf_bytes()) type = Type::kUW;
+  if (inst.exec_size * SizeOf(type) > draft.operand_bytes()) type = Type::kUW;
   if (random.Percent(35)) {
     if (const std::optional<Operand> dst = AnyDestinationIn(draft, AnyVariable(draft), type, inst.exec_size)) {
       inst.dst() = *dst;
@@ -66,6 +67,14 @@ Operand AnyBlockOf(Draft& draft, int bytes, Type type) {
   const int rows = CeilDiv(bytes, draft.grf_bytes()) + spare_rows;
   const VarId id = rows > 2 ? LoadVector(draft, rows).id : NewBlob(draft, rows * draft.grf_bytes());
   return PerChannel(draft.Name(id).As(type).Plus(offset));
+}
+
+// An intrinsic that stands for code which needs a few dwords of its own.
+void LendWorkspace(Draft& draft) {
+  constexpr int kWorkspaceBytes = 12;
+  const Opcode opcode = draft.random.OneOf({Opcode::kBarrierWa, Opcode::kNamedBarrierWa, Opcode::kIeeeExceptionTrap});
+  const Operand space = draft.Name(draft.Declare("Space", File::kGrf, Type::kUD, kWorkspaceBytes));
+  draft.Emit(MakeNoMask(opcode, 1, space, opcode == Opcode::kNamedBarrierWa ? draft.AnyScalar() : Operand()));
 }
 
 }  // namespace
@@ -148,19 +157,18 @@ void CopyBytes(Draft& draft) {
 }
 
 void MultiplyWide(Draft& draft) {
-  Instruction inst = AnyShape(draft, Opcode::kMadw, 2 * draft.row_dwords());
+  Instruction inst = AnyShape(draft, draft.random.OneOf({Opcode::kMadw, Opcode::kMullh}), 2 * draft.row_dwords());
   const Type type = draft.random.OneOf({Type::kD, Type::kUD});
   inst.dst() = AnyBlockOf(draft, 2 * RoundUp(4 * inst.exec_size, draft.grf_bytes()), type).AsDst();
-  for (int i = 0; i < 3; ++i) inst.src(i) = AnyGrfSource(draft, inst.exec_size);
+  for (int i = 0; i < InfoOf(inst.opcode).max_sources; ++i) inst.src(i) = AnyGrfSource(draft, inst.exec_size);
   if (draft.random.Percent(25)) PredicateAnyhow(draft, draft.AnyFlag(), inst);
   draft.Emit(inst);
   KeepOrSend(draft, inst.dst().variable());
 }
 
 void MultiplyAnyMatrices(Draft& draft) {
-  constexpr int kSrc2RowBytes = 32;
   Random& random = draft.random;
-  Instruction inst = AnyShape(draft, random.OneOf({Opcode::kDpas, Opcode::kDpasw}), draft.row_dwords());
+  Instruction inst = AnyShape(draft, random.OneOf({Opcode::kDpas, Opcode::kDpasw, Opcode::kBdpas}), draft.row_dwords());
   if (random.Percent(70)) {
     inst.exec_size = static_cast<uint8_t>(draft.row_dwords());
     inst.mask_offset = 0;
@@ -175,13 +183,33 @@ void MultiplyAnyMatrices(Draft& draft) {
   const Operand result = any_sums();
   inst.dst() = result.AsDst();
   inst.src(0) = random.Percent(30) ? Operand::Null(result.type) : random.Percent(50) ? result : any_sums();
-  inst.src(1) = AnyBlockOf(draft, inst.function * inst.exec_size * 4, Type::kD);
-  const int lead = kSrc2RowBytes * random.Below(2);
-  inst.src(2) = AnyBlockOf(draft, lead + inst.repeat_count * kSrc2RowBytes, Type::kD).Plus(lead);
-  if (random.Percent(50)) inst.note = draft.kernel().text.Add(random.OneOf({"bf.bf", "s8.u8", "u4.s2", "tf32.tf32"}));
+  inst.precisions = AnyPrecisions(random);
+  const bool states_precisions = random.Percent(50);
+  if (!states_precisions) inst.precisions.src1 = inst.precisions.src2 = random.OneOf({Precision::kS8, Precision::kBf});
+  for (int i = 1; i < InfoOf(inst.opcode).max_sources; ++i) {
+    const Port port = SourcePort(i);
+    const int lead = port == Port::kSrc1 ? 0 : 8 * random.OneOf({0, 0, 1, 4});
+    inst[port] = Operand::Register(File::kGrf, 0, Type::kD);
+    const int bytes = FootprintOf(inst, port, draft.grf_bytes()).end;
+    const bool absent = port > Port::kSrc2 && random.Percent(20);
+    inst[port] = absent ? Operand::Null(Type::kUB) : AnyBlockOf(draft, lead + bytes, Type::kD).Plus(lead);
+  }
+  if (!states_precisions) inst.precisions = {};
   if (random.Percent(15)) PredicateAnyhow(draft, draft.AnyFlag(), inst);
   draft.Emit(inst);
   SendBytes(draft, result.variable());
+}
+
+void LookUp(Draft& draft) {
+  constexpr int kTableBytes = 64;
+  Instruction inst = AnyShape(draft, draft.random.OneOf({Opcode::kShfl, Opcode::kShflIdx4}), draft.row_dwords());
+  const VarId result = NewBlob(draft, 4 * inst.exec_size);
+  inst.dst() = draft.Name(result).As(Type::kUD).AsDst();
+  inst.src(0) = AnyBlockOf(draft, kTableBytes, Type::kUD);
+  inst.src(1) = AnyGrfSource(draft, inst.exec_size);
+  if (draft.random.Percent(25)) PredicateAnyhow(draft, draft.AnyFlag(), inst);
+  draft.Emit(inst);
+  KeepOrSend(draft, result);
 }
 
 // The steps of a correctly rounded division, which pass extra bits in numbered accumulators.
@@ -212,9 +240,14 @@ void UseMacroAccumulators(Draft& draft) {
 // The instructions that compute nothing.
 void EmitMarker(Draft& draft) {
   Random& random = draft.random;
+  if (random.Percent(10)) return LendWorkspace(draft);
   Instruction inst;
   inst.opcode = random.OneOf({Opcode::kNop, Opcode::kWait, Opcode::kSyncNop, Opcode::kUse, Opcode::kFlagSpill,
                               Opcode::kLifetimeEnd, Opcode::kPseudoKill});
+  if (random.Percent(20)) {
+    inst.opcode = random.OneOf({Opcode::kSyncAllrd, Opcode::kSyncAllwr, Opcode::kSyncFence, Opcode::kMemFence,
+                                Opcode::kBreakpoint, Opcode::kThreadWait});
+  }
   inst.no_mask = random.Percent(50);
   const Operand any = random.Percent(25) ? draft.AnyFlag() : draft.Name(AnyVariable(draft));
   if (inst.opcode == Opcode::kPseudoKill) {
@@ -225,7 +258,7 @@ void EmitMarker(Draft& draft) {
     inst.dst() = any.AsDst();
   } else if (IsIntrinsic(inst.opcode)) {
     inst.src(0) = any;
-  } else if (inst.opcode != Opcode::kNop && random.Percent(70)) {
+  } else if (InfoOf(inst.opcode).max_sources != 0 && random.Percent(70)) {
     inst.src(0) = random.OneOf(
         {Operand::Immediate(0, Type::kUD), Operand::SpecialRegister(Special::kN0, 0, Type::kUD), draft.AnyScalar()});
   }

@@ -3,6 +3,7 @@
 #include "tools/gen/rare.h"
 #include "tools/gen/statements.h"
 #include "visa/ir/abi.h"
+#include "visa/ir/message.h"
 #include "visa/support/units.h"
 
 namespace spillway::gen {
@@ -40,7 +41,9 @@ Instruction AnySendShape(Draft& draft) {
   Random& random = draft.random;
   Instruction send =
       AnyShape(draft, random.OneOf({Opcode::kSend, Opcode::kSends, Opcode::kSends, Opcode::kSendc, Opcode::kSendsc}));
-  send.function = static_cast<uint8_t>(random.Between(0, static_cast<int>(SharedFunction::kRta)));
+  if (draft.kernel().options.efficient_64b && random.Percent(85))
+    send.opcode = random.OneOf({Opcode::kSendg, Opcode::kSendg, Opcode::kSendgc, Opcode::kSendgx, Opcode::kSendgxc});
+  send.function = static_cast<uint8_t>(random.Between(0, static_cast<int>(SharedFunction::kCre)));
   send.dst() = Operand::Null();
   return send;
 }
@@ -58,6 +61,8 @@ Operand AnywhereADescriptorCanBe(Draft& draft, const Operand& descriptor, int by
 
 void AddDescriptors(Draft& draft, Instruction& send) {
   const uint32_t function = AnyMessageFunction(send.shared_function(), draft.random);
+  if (IsGeneralSend(send.opcode))
+    return MakeGeneral(draft, WideLscDescriptor(function) | draft.random.Next() << 16, send);
   const uint32_t bits = function | send.dst_rows << 20 | send.src0_rows << 25 | draft.random.Below(4) << 29;
   const Operand descriptor = AnywhereADescriptorCanBe(draft, Operand::Immediate(bits, Type::kUD), 0);
   send.src(IsSplitSend(send.opcode) ? 3 : 1) = descriptor;
@@ -83,7 +88,7 @@ void SendAnyhow(Draft& draft) {
     const bool overruns = random.Percent(15);
     send.dst() = blob.valid() ? draft.Name(blob).AsPayload() : AnyPayload(draft, {}, overruns, send.dst_rows);
   }
-  const VarId avoid = send.dst().is_variable() && !draft.rules().send_may_overlap ? send.dst().variable() : VarId();
+  const VarId avoid = send.dst().is_variable() && !draft.kernel().sends_may_overlap() ? send.dst().variable() : VarId();
   send.src0_rows = std::max<uint8_t>(1, any_length());
   send.src(0) = AnyPayload(draft, avoid, random.Percent(10), send.src0_rows);
   if (IsSplitSend(send.opcode) && random.Percent(60)) {

@@ -15,7 +15,7 @@ bool IsAllowed(const Draft& draft, Type type) {
   return draft.rules().has_int64 || draft.rare.int64 || (type != Type::kQ && type != Type::kUQ);
 }
 
-// Moves the operand to an offset at which it stays inside its variable and within two GRFs.
+// Moves the operand to an offset at which it stays inside its variable, and within the GRFs that a region may span.
 std::optional<Operand> Somewhere(Draft& draft, const Operand& operand, int lanes) {
   const Variable& variable = draft.kernel().variables[operand.variable()];
   const int element = SizeOf(operand.type);
@@ -24,7 +24,7 @@ std::optional<Operand> Somewhere(Draft& draft, const Operand& operand, int lanes
   int offset = element * draft.random.Below((variable.size_bytes - span) / element + 1);
   if (draft.random.Percent(50)) offset -= offset % draft.grf_bytes();
   const int start = offset + std::max(0, variable.location);
-  if (start % element != 0 || start % draft.grf_bytes() + span > 2 * draft.grf_bytes()) return std::nullopt;
+  if (start % element != 0 || start % draft.grf_bytes() + span > draft.operand_bytes()) return std::nullopt;
   return operand.Plus(offset);
 }
 
@@ -58,6 +58,7 @@ Instruction AnyShape(Draft& draft, Opcode opcode, int most_lanes) {
   if (random.Percent(40)) inst.mask_offset = static_cast<uint8_t>(step * random.Below((channels - lanes) / step + 1));
   inst.no_compact = random.Percent(3);
   inst.atomic = random.Percent(3);
+  if (random.Percent(4)) inst.Add(kHints[random.Below(Count(kHints))]);
   return inst;
 }
 
@@ -70,7 +71,7 @@ void PredicateAnyhow(Draft& draft, const Operand& flag, Instruction& inst) {
   const int group = 2 << random.Below(5);
   if (!random.Percent(35) || RoundUp(end, group) > bits) return;
   inst.predicate = random.OneOf({Predicate::kAny, Predicate::kAll});
-  inst.predicate_group = static_cast<uint8_t>(group);
+  inst.predicate_group = static_cast<uint8_t>(random.Percent(25) ? 0 : group);
 }
 
 std::optional<Operand> AnySourceIn(Draft& draft, VarId id, Type type, int lanes) {

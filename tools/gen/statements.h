@@ -45,6 +45,8 @@ void StoreBlock(Draft& draft, const Operand& data, int rows);
 void GatherNarrow(Draft& draft);
 // Moves a descriptor into the part of a0 from which a send reads it.
 Operand InAddressRegister(Draft& draft, const Operand& descriptor, int byte);
+// Makes a sendg of a message that has its payloads, and may put operands for it in s0.
+void MakeGeneral(Draft& draft, uint64_t descriptor, Instruction& send);
 void EndThread(Draft& draft);
 
 }  // namespace spillway::gen

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tools/gen/machines.h"
+#include "visa/support/bit_set.h"
 #include "visa/support/strings.h"
 #include "visa/target/target_keys.h"
 
@@ -18,6 +19,7 @@ class TargetVariation {
     VaryModes();
     VaryMessages(Rules());
     VaryExecution(Rules());
+    VaryRecentRules(Rules());
     for (FileDescription& file : target_.files) VaryFile(file);
     VaryRoutes();
     if (Sometimes()) AddUnusedTables();
@@ -74,6 +76,22 @@ class TargetVariation {
     if (Sometimes()) rules.assembler_platform = random_.OneOf({"", "12p1", "12p71", "12p72", "xe2"});
     if (Sometimes()) ForEachKey(rules.latencies, [this](auto, int& cycles) { cycles = random_.OneOf({0, 1, 7, 255}); });
     if (Sometimes()) target_.generation = "another";
+  }
+
+  void VaryRecentRules(IntelRules& rules) {
+    MaybeFlip(rules.has_kernel_arguments);
+    MaybeFlip(rules.has_sendg);
+    MaybeFlip(rules.g4_has_driver_options);
+    rules.has_sendg &= FileOf(File::kGrf).register_bits == 512 && rules.has_int64 &&
+                       std::ranges::count(rules.messages, Message::kLsc) != 0;
+    if (Sometimes()) rules.operand_grfs = 4;
+    if (Sometimes()) rules.null_grf = rules.null_grf == 0 ? RegisterSet::kSize - 1 : 0;
+    if (Sometimes() || !rules.has_sendg) rules.driver_options = random_.OneOf({"", "-enablePreemptionR0Only"});
+    if (!Sometimes()) return;
+    rules.workarounds.clear();
+    for (int each = 0; each <= static_cast<int>(Workaround::kUnmaskedResponses); ++each) {
+      if (random_.Percent(40)) rules.workarounds.push_back(static_cast<Workaround>(each));
+    }
   }
 
   void VaryFile(FileDescription& file) {

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
+#include "visa/asm/dialect.h"
 #include "visa/asm/relative_calls.h"
 #include "visa/asm/syntax.h"
 #include "visa/ir/validate.h"
@@ -48,6 +49,9 @@ class Listing {
       labelled_.insert({each.reads_ip, each.call});
       distances_[each.adds_distance] = Concat(LabelAt(each.reads_ip), "-", LabelAt(each.call));
     }
+    for (const Instruction& inst : kernel.instructions) {
+      if (NamesWhile(inst.opcode)) named_latches_.insert(inst.src(1).label());
+    }
   }
 
   absl::StatusOr<Assembly> Print() {
@@ -62,12 +66,17 @@ class Listing {
         if (!status.ok()) return BadInput(Where(kernel_, kernel_.instructions[id]), ": ", status.message());
       }
     }
+    // The machine fetches past the last instruction, and must find a valid one there.
+    if (kernel_.instructions.back().end_of_thread && kernel_.target->Has(Workaround::kNopAfterEnd)) {
+      SPILLWAY_RETURN_IF_ERROR(AddCode(BlockId(), Serving(kernel_.instructions.back(), Role::kHardware, {})));
+    }
     return std::move(assembly_);
   }
 
  private:
   absl::Status AddInstruction(BlockId block, InstId id) {
     Instruction inst = kernel_.instructions[id];
+    if (inst.opcode == Opcode::kWhile && named_latches_.contains(block)) AddLine(LabelAtWhile(block) + ":");
     if (labelled_.contains(id)) {
       AddLine(LabelAt(id) + ":");
     } else if (inst.opcode == Opcode::kStackCall && inst.src(0).is_storage() &&
@@ -142,6 +151,7 @@ class Listing {
   const Kernel& kernel_;
   const AssemblyOptions& options_;
   absl::flat_hash_set<InstId> labelled_;
+  absl::flat_hash_set<BlockId> named_latches_;  // blocks whose while a break or cont names
   absl::flat_hash_map<InstId, std::string> distances_;
   Assembly assembly_;
   int lines_ = 0;

@@ -11,7 +11,8 @@
 
 namespace spillway::visa {
 
-// Drops the markers that emit no code, makes the r0 copy, and guards inserted NoMask code on fused EUs.
+// Drops the markers that emit no code, and adds what the hardware needs: the r0 copy, a zeroed a0, guards for inserted
+// NoMask code on fused EUs, waits for fences, and the target's workarounds.
 // The result is still an allocated kernel, which the simulator and the checker accept.
 absl::StatusOr<Kernel> LowerForAssembly(const Kernel& allocated);
 

@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <utility>
 
 #include "visa/asm/assembly.h"
 #include "visa/asm/copy_r0.h"
 #include "visa/asm/drop_markers.h"
 #include "visa/asm/guard_no_mask.h"
+#include "visa/asm/wait_for_fences.h"
+#include "visa/asm/workarounds.h"
+#include "visa/asm/zero_addresses.h"
 #include "visa/ir/validate.h"
 #include "visa/legalize/needs.h"
 #include "visa/support/status.h"
@@ -24,7 +28,13 @@ absl::StatusOr<Kernel> LowerForAssembly(const Kernel& allocated) {
                       SplitsIntoHalves(inst) ? "; pass --legalize" : ", and --legalize only splits moves and logic");
     }
   }
-  return GuardNoMask(CopyR0(DropMarkers(allocated)));
+  Kernel kernel = DropMarkers(allocated);
+  ZeroAddresses(kernel);
+  // What comes after the guards does no harm if it runs with no channel on.
+  SPILLWAY_ASSIGN_OR_RETURN(kernel, GuardNoMask(CopyR0(std::move(kernel))));
+  WaitForFences(kernel);
+  AddWorkarounds(kernel);
+  return kernel;
 }
 
 }  // namespace spillway::visa

@@ -36,7 +36,7 @@ std::string SpellRegion(const Instruction& inst, Port port) {
 std::string SpellPlace(const Kernel& kernel, const Instruction& inst, Port port) {
   const Operand& operand = inst[port];
   if (operand.macro_acc != Operand::kPlain) {
-    const std::string row = operand.is_storage() ? Concat("r", operand.offset / kernel.grf_bytes()) : "null";
+    const std::string row = SpellRow(kernel, operand);
     if (operand.macro_acc == Operand::kNoAcc) return row + ".nomme";
     return Concat(row, ".mme", operand.macro_acc - kFirstMacroAccumulator);
   }
@@ -57,7 +57,20 @@ Type TypeOf(const Instruction& inst, Port port) {
   return type == Type::kNone ? Type::kUD : type;
 }
 
+// A dump gives the operands of these conversions the integer type of the same size.
+std::string_view SpellType(const Instruction& inst, Port port) {
+  const Type type = TypeOf(inst, port);
+  const bool converted = inst.opcode == Opcode::kFcvt || (inst.opcode == Opcode::kSrnd && port == Port::kDst);
+  if (converted && type == Type::kUB) return "bf8";
+  if (converted && type == Type::kB) return "hf8";
+  return inst.opcode == Opcode::kFcvt && type == Type::kUD ? "tf32" : NameOf(type);
+}
+
 }  // namespace
+
+std::string SpellRow(const Kernel& kernel, const Operand& operand) {
+  return operand.is_storage() ? Concat("r", operand.offset / kernel.grf_bytes()) : "null";
+}
 
 std::string SpellRegister(const Kernel& kernel, const Operand& operand) {
   if (operand.file != File::kSpecial)
@@ -76,7 +89,7 @@ std::string SpellOperand(const Kernel& kernel, const Instruction& inst, Port por
   const bool logic = IsLogic(inst.opcode);
   const std::string_view negation = logic ? "~" : "-";
   return Concat(operand.negate ? negation : "", operand.absolute ? "(abs)" : "", SpellPlace(kernel, inst, port), ":",
-                NameOf(TypeOf(inst, port)));
+                SpellType(inst, port));
 }
 
 }  // namespace spillway::visa

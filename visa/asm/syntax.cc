@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "visa/asm/dialect.h"
+#include "visa/asm/message_syntax.h"
 #include "visa/asm/operand_syntax.h"
-#include "visa/ir/message.h"
+#include "visa/ir/forms.h"
 #include "visa/support/source_text.h"
 #include "visa/support/status.h"
 #include "visa/text/printer.h"
@@ -15,43 +18,60 @@
 namespace spillway::visa {
 namespace {
 
-// An extended descriptor's low bits, which the instruction itself encodes: the shared function and EOT, and from
-// Xe-HPG on the length of src1.
-constexpr uint32_t kFunctionBits = 0x3F;
-constexpr uint32_t kFunctionAndLengthBits = 0x7FF;
-
-constexpr int kIntegerBits = 8;  // wider precisions are floats
-
-struct Spelled {
-  std::string_view name;  // as in vISA
-  std::string_view type;  // as in assembly
-  int bits;
-};
-
-constexpr std::array<Spelled, 9> kPrecisions = {{{"u2", "u2", 2},
-                                                 {"s2", "s2", 2},
-                                                 {"u4", "u4", 4},
-                                                 {"s4", "s4", 4},
-                                                 {"u8", "ub", 8},
-                                                 {"s8", "b", 8},
-                                                 {"bf", "bf", 16},
-                                                 {"hf", "hf", 16},
-                                                 {"tf32", "tf32", 32}}};
-
-// Those of src1 and src2.
-std::optional<std::array<Spelled, 2>> SpelledPrecisions(std::string_view text) {
-  const std::vector<std::string_view> names = Split(text, ".");
-  if (names.size() != 2) return std::nullopt;
-  const int src1 = IndexOfName(kPrecisions, names[0]);
-  const int src2 = IndexOfName(kPrecisions, names[1]);
-  if (src1 < 0 || src2 < 0) return std::nullopt;
-  return std::array{kPrecisions[src1], kPrecisions[src2]};
+// The type that the assembler has for a precision.
+std::string_view SpellPrecision(Precision precision) {
+  return precision == Precision::kU8 ? "ub" : precision == Precision::kS8 ? "b" : InfoOf(precision).name;
 }
 
-// Bits 16:4 of the offset go in bits 31:19 of the field, and bits 3:0 in bits 15:12.
-uint32_t ImmediateOffsetField(int offset) {
-  const auto bits = static_cast<uint32_t>(offset);
-  return (bits >> 4) << 19 | (bits & 0xF) << 12;
+Dialect FirstDialectWith(const Instruction& inst) {
+  const auto is_new = [](Precision each) { return each > Precision::kTf32; };
+  const bool new_math = inst.opcode == Opcode::kMath && inst.math_function() >= MathFunction::kTanh;
+  if (IsGeneralSend(inst.opcode) || inst.opcode == Opcode::kMullh || new_math || inst.Has(Hint::kFwd) ||
+      is_new(inst.precisions.src1) || is_new(inst.precisions.src2)) {
+    return Dialect::kXe3p;
+  }
+  const bool has_new_type =
+      std::ranges::any_of(inst.operands, [](const Operand& each) { return each.type > Type::kVF; });
+  const bool converts = inst.opcode == Opcode::kFcvt || inst.opcode == Opcode::kSrnd;
+  return has_new_type || converts ? Dialect::kXeHpc : Dialect::kXeLp;
+}
+
+// Why an instruction has no spelling on any machine, or an empty string.
+std::string_view WhyUnspelled(const Instruction& inst) {
+  constexpr std::array kMacros = {Opcode::kMulh, Opcode::kMadw, Opcode::kLrp, Opcode::kThreadWait, Opcode::kShflIdx4};
+  if (std::ranges::count(kMacros, inst.opcode) != 0 || HasWorkspace(inst.opcode))
+    return "is no machine instruction, and Spillway does not expand it";
+  if (IsMarker(inst.opcode) || IsScratchIntrinsic(inst.opcode))
+    return "is no machine instruction; lower the kernel first";
+  if (inst.opcode == Opcode::kBdpas || FormCountOf(inst.opcode) != 0)
+    return "cannot be printed, since neither an assembler nor a listing was at hand to check its spelling";
+  if (inst.opcode == Opcode::kFcvt && inst.src(0).is_immediate() && IsInteger(inst.src(0).type))
+    return "cannot convert from an immediate of 8 bits or of tf32";
+  return inst.Has(Hint::kNoPreempt) ? "has {NoPreempt}, which these machines cannot encode" : "";
+}
+
+bool IsConstant(const Operand& operand) {
+  return operand.is_immediate() || operand.kind == OperandKind::kAddressOf || operand.kind == OperandKind::kSymbol;
+}
+
+// Of two sources, only the second can be an immediate. An address has become one, wherever the input had it.
+absl::StatusOr<Instruction> WithConstantLast(Instruction inst) {
+  if (!IsArithmetic(inst.opcode) || inst.sources().size() != 2 || !IsConstant(inst.src(0)) ||
+      inst.src(1).kind == OperandKind::kNull) {
+    return inst;
+  }
+  if (inst.opcode == Opcode::kAdd && inst.src(1).kind != OperandKind::kAddressOf) std::swap(inst.src(0), inst.src(1));
+  if (!IsConstant(inst.src(0))) return inst;
+  const bool is_sum = inst.opcode == Opcode::kAdd && inst.src(1).kind == OperandKind::kAddressOf &&
+                      inst.src(0).is_immediate() && IsInteger(inst.src(0).type) && SizeOf(inst.src(0).type) > 1;
+  const bool in_words = IsInteger(inst.dst().type) && SizeOf(inst.dst().type) == 2 && !inst.saturate &&
+                        inst.condition == Condition::kNone && !inst.touches_accumulator();
+  if (!is_sum || !in_words) return BadInput("of two sources, only the second can be an immediate or an address");
+  const uint64_t sum = inst.src(0).bits() + inst.src(1).offset + inst.src(1).displacement;
+  inst.opcode = Opcode::kMov;
+  inst.src(0) = Operand::Immediate(static_cast<uint16_t>(sum), Type::kUW);
+  inst.src(1) = Operand();
+  return inst;
 }
 
 class Speller {
@@ -66,14 +86,14 @@ class Speller {
         exec_size_(inst.exec_size) {}
 
   absl::StatusOr<std::string> Spell() {
+    if (const std::string_view why = WhyUnspelled(inst_); !why.empty()) return BadInput(mnemonic_, " ", why);
+    if (dialect_ < FirstDialectWith(inst_))
+      return BadInput(kernel_.target->name(), " has no ", mnemonic_, " of this form");
     SPILLWAY_RETURN_IF_ERROR(AddOperands());
     SPILLWAY_ASSIGN_OR_RETURN(std::string line, PredicateText());
     if (exec_size_ != 0) Append(mnemonic_, " (", exec_size_, "|M", inst_.mask_offset, ")");
     line = absl::StrFormat("%-7s %-20s %s", line, mnemonic_, absl::StrJoin(operands_, "  "));
-    if (inst_.end_of_thread) flags_.emplace_back("EOT");
-    if (inst_.writes_accumulator && dialect_ != Dialect::kXeHpc) flags_.emplace_back("AccWrEn");
-    if (inst_.atomic) flags_.emplace_back("Atomic");
-    if (inst_.no_compact) flags_.emplace_back("NoCompact");
+    SPILLWAY_RETURN_IF_ERROR(AddFlags());
     if (!flags_.empty()) Append(line, " {", absl::StrJoin(flags_, ","), "}");
     return line;
   }
@@ -82,12 +102,15 @@ class Speller {
   std::string FlagName() const { return inst_.flag().present() ? SpellRegister(kernel_, inst_.flag()) : "f0.0"; }
 
   absl::StatusOr<std::string> PredicateText() const {
-    if (!inst_.predicated()) return std::string(inst_.no_mask ? "(W)" : "");
-    std::string text = Concat(inst_.no_mask ? "(W&" : "(", inst_.predicate_inverted ? "~" : "", FlagName());
+    const bool no_mask = inst_.no_mask || inst_.opcode == Opcode::kJmpi;  // it is the thread that jumps
+    if (!inst_.predicated()) return std::string(no_mask ? "(W)" : "");
+    std::string text = Concat(no_mask ? "(W&" : "(", inst_.predicate_inverted ? "~" : "", FlagName());
     if (inst_.predicate == Predicate::kPerChannel) return text + ")";
     Append(text, inst_.predicate == Predicate::kAny ? ".any" : ".all");
-    if (dialect_ != Dialect::kXeHpc) return Concat(text, inst_.predicate_group, "h)");
-    if (inst_.predicate_group == inst_.exec_size) return text + ")";
+    const int group = inst_.predicate_group == 0 ? inst_.exec_size : inst_.predicate_group;
+    if (group == 1) return text.substr(0, text.rfind('.')) + ")";
+    if (dialect_ < Dialect::kXeHpc) return Concat(text, group, "h)");
+    if (group == inst_.exec_size) return text + ")";
     return BadInput(kernel_.target->name(), " has no predicate groups other than the instruction's own channels");
   }
 
@@ -95,26 +118,40 @@ class Speller {
     if (IsSend(inst_.opcode)) return AddMessage();
     if (IsDpas(inst_.opcode)) return AddDpas();
     if (IsArithmetic(inst_.opcode)) return AddArithmetic();
-    if (IsIntrinsic(inst_.opcode)) return BadInput(mnemonic_, " is no machine instruction; lower the kernel first");
     if (IsCallOrReturn(inst_.opcode)) return AddCallOrReturn();
-    IsSync(inst_.opcode) ? AddSync() : AddBranch();
-    return absl::OkStatus();
+    return IsSync(inst_.opcode) ? AddSync() : AddBranch();
   }
 
   absl::Status AddArithmetic() {
-    constexpr std::array kMacros = {Opcode::kMulh, Opcode::kMadw, Opcode::kLrp, Opcode::kFcvt};
-    if (std::ranges::count(kMacros, inst_.opcode) != 0) {
-      return BadInput(mnemonic_, " is no machine instruction, and Spillway does not expand it");
-    }
+    if (inst_.opcode == Opcode::kFcvt || inst_.opcode == Opcode::kSplit) mnemonic_ = "mov";
     const bool math = inst_.opcode == Opcode::kMath;
     if (math) mnemonic_ = Concat("math.", MathName());
     // Without AccWrEn, the opcode says whether the accumulator gets the high half.
-    if (inst_.opcode == Opcode::kMach && dialect_ == Dialect::kXeHpc && !inst_.writes_accumulator) mnemonic_ = "macl";
+    if (inst_.opcode == Opcode::kMach && dialect_ >= Dialect::kXeHpc && !inst_.writes_accumulator) mnemonic_ = "macl";
     if (inst_.condition != Condition::kNone) operands_.push_back(Concat("(", ConditionName(), ")", FlagName()));
     operands_.push_back(Concat(inst_.saturate ? "(sat)" : "", SpellOperand(kernel_, inst_, Port::kDst)));
     for (int i = 0; i < Count(inst_.sources()); ++i) {
       const bool unused = math && inst_.src(i).kind == OperandKind::kNull;
       if (!unused) operands_.push_back(SpellOperand(kernel_, inst_, SourcePort(i)));
+    }
+    if (inst_.opcode == Opcode::kMovi && !inst_.src(1).present())
+      operands_.push_back(Concat("null:", NameOf(inst_.src(0).type)));
+    return absl::OkStatus();
+  }
+
+  // From Xe-HPC on, the opcode alone says whether the accumulator is written.
+  absl::Status AddFlags() {
+    if (inst_.end_of_thread) flags_.emplace_back("EOT");
+    if (inst_.writes_accumulator && dialect_ < Dialect::kXeHpc) {
+      flags_.emplace_back("AccWrEn");
+    } else if (inst_.writes_accumulator && !WritesAccumulator(inst_.opcode)) {
+      return BadInput(kernel_.target->name(), " has no AccWrEn; name the accumulator as the destination");
+    }
+    if (inst_.atomic) flags_.emplace_back("Atomic");
+    if (inst_.no_compact) flags_.emplace_back("NoCompact");
+    if (inst_.Has(Hint::kBreakPoint) || inst_.opcode == Opcode::kBreakpoint) flags_.emplace_back("Breakpoint");
+    for (const Hint hint : {Hint::kSwitch, Hint::kSerialize, Hint::kFwd}) {
+      if (inst_.Has(hint)) flags_.emplace_back(NameOf(hint));
     }
     return absl::OkStatus();
   }
@@ -132,101 +169,108 @@ class Speller {
     return early_out ? "eo" : NameOf(inst_.condition);
   }
 
-  absl::Status AddDpas() {
-    const std::string own = kernel_.PrecisionsOf(inst_);
-    const std::string_view given = SpelledPrecisions(own) ? own : std::string_view(options_.dpas_precisions);
-    if (given.empty()) {
+  absl::StatusOr<Precisions> DpasPrecisions() const {
+    if (inst_.precisions.known()) return inst_.precisions;
+    if (options_.dpas_precisions.empty()) {
       return BadInput(
           "a dump does not say what precisions this dpas has; pass --dpas-precisions SRC1.SRC2, such as "
           "bf.bf, as its .visaasm spells them");
     }
-    const std::optional<std::array<Spelled, 2>> precisions = SpelledPrecisions(given);
-    if (!precisions) {
-      return BadInput("dpas precisions are SRC1.SRC2, each one of u2, s2, u4, s4, u8, s8, bf, hf and tf32, not '",
-                      given, "'");
-    }
-    const auto suits_result = [&](Spelled each) { return (each.bits <= kIntegerBits) == IsInteger(inst_.dst().type); };
-    if (!std::ranges::all_of(*precisions, suits_result)) {
-      return BadInput("dpas precisions ", given, " cannot give a result of type :", NameOf(inst_.dst().type));
-    }
-    const int element = inst_.src(2).offset % kernel_.grf_bytes() * 8 / (*precisions)[1].bits;
+    Instruction stated = inst_;
+    stated.precisions = ParsePrecisions(options_.dpas_precisions).value_or(Precisions());
+    if (stated.precisions.known() && dialect_ >= FirstDialectWith(stated)) return stated.precisions;
+    return BadInput(
+        "dpas precisions are SRC1.SRC2, each one of u1, s1, u2, s2, u4, s4, u8, s8, bf, hf and tf32, or on ",
+        "Xe3P bf8, hf8 and e2m1, not '", options_.dpas_precisions, "'");
+  }
+
+  absl::Status AddDpas() {
+    SPILLWAY_ASSIGN_OR_RETURN(const Precisions precisions, DpasPrecisions());
+    const bool integer = IsInteger(inst_.dst().type);
+    if (InfoOf(precisions.src1).is_integer != integer || InfoOf(precisions.src2).is_integer != integer)
+      return BadInput("dpas precisions ", NameOf(precisions),
+                      " cannot give a result of type :", NameOf(inst_.dst().type));
+    const int element = inst_.src(2).offset % kernel_.grf_bytes() * 8 / InfoOf(precisions.src2).bits;
     operands_ = {Concat(RowOf(inst_.dst()), ":", NameOf(inst_.dst().type)),
                  Concat(RowOf(inst_.src(0)), ":", NameOf(inst_.src(0).type)),
-                 Concat(RowOf(inst_.src(1)), ":", (*precisions)[0].type),
-                 Concat(RowOf(inst_.src(2)), ".", element, ":", (*precisions)[1].type)};
+                 Concat(RowOf(inst_.src(1)), ":", SpellPrecision(precisions.src1)),
+                 Concat(RowOf(inst_.src(2)), ".", element, ":", SpellPrecision(precisions.src2))};
     return absl::OkStatus();
   }
 
-  std::string RowOf(const Operand& operand) const {
-    return operand.is_storage() ? Concat("r", operand.offset / kernel_.grf_bytes()) : "null";
-  }
+  std::string RowOf(const Operand& operand) const { return SpellRow(kernel_, operand); }
 
   absl::Status AddMessage() {
-    const bool split = IsSplitSend(inst_.opcode);
-    const bool conditional = IsOrderedSend(inst_.opcode);
-    mnemonic_ = Concat(conditional ? "sendc." : "send.", NameOf(inst_.shared_function()));
-    std::string second = split ? RowOf(inst_.src(1)) : "null";
-    if (dialect_ != Dialect::kXeLp) Append(second, ":", inst_.src1_rows);
-    SPILLWAY_ASSIGN_OR_RETURN(const std::string extended, split ? ExtendedDescriptor() : std::string("0x0"));
-    const Operand& descriptor = inst_.descriptor();
-    if (descriptor.is_storage() && (descriptor.file != File::kAddress || descriptor.offset != 0)) {
-      return BadInput("a descriptor in a register must be in a0.0");
-    }
-    operands_ = {RowOf(inst_.dst()), RowOf(inst_.src(0)), second, extended,
-                 descriptor.is_immediate() ? absl::StrFormat("0x%08X", descriptor.bits())
-                                           : SpellRegister(kernel_, descriptor.As(Type::kUD))};
+    SPILLWAY_ASSIGN_OR_RETURN(MessageSpelling message, SpellMessage(kernel_, inst_));
+    mnemonic_ = std::move(message.mnemonic);
+    operands_ = std::move(message.operands);
+    if (message.exbso) flags_.emplace_back("ExBSO");
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::string> ExtendedDescriptor() {
-    const Operand& extended = inst_.src(2);
-    if (extended.is_immediate()) {
-      const uint32_t elsewhere = dialect_ == Dialect::kXeLp ? kFunctionBits : kFunctionAndLengthBits;
-      return absl::StrFormat("0x%X", extended.bits() & ~uint64_t{elsewhere});
-    }
-    const std::string name = SpellRegister(kernel_, extended.As(Type::kUD));
-    if (dialect_ == Dialect::kXeLp) return name;
-    if (!IsLsc(inst_.shared_function())) {
-      return BadInput("a dump does not say whether this send's extended descriptor has the ExBSO format");
-    }
-    if (kernel_.target->intel().lsc_needs_exbso || inst_.shared_function() != SharedFunction::kUgm) {
-      flags_.emplace_back("ExBSO");
-    }
-    const int offset = MessageOffset();
-    return offset == 0 ? name : absl::StrFormat("0x%08X:%s", ImmediateOffsetField(offset), name);
-  }
-
-  // The input's own messages only have it in their note, as `[A+0x40]`.
-  int MessageOffset() const {
-    const std::string_view note = kernel_.text[inst_.note];
-    const size_t address = note.rfind("[A");
-    if (inst_.inserted() || address == std::string_view::npos) return inst_.message_offset;
-    Cursor offset(note.substr(address + 2));
-    offset.Take('+');
-    return offset.TakeInteger(-kLscImmediateBias, kLscImmediateBias - 1).value_or(0);
-  }
-
-  void AddSync() {
+  absl::Status AddSync() {
     exec_size_ = 0;
-    if (inst_.opcode == Opcode::kNop) return;
-    mnemonic_ = inst_.opcode == Opcode::kWait ? "sync.bar" : "sync.nop";
-    operands_ = {inst_.src(0).is_immediate() ? absl::StrFormat("0x%X", inst_.src(0).bits()) : "null"};
+    if (inst_.opcode == Opcode::kNop) return absl::OkStatus();
+    if (inst_.opcode == Opcode::kWait) return AddBarrierWait();
+    if (inst_.src(0).is_storage() && !IsIdle(inst_.opcode)) return BadInput(mnemonic_, " takes null or an immediate");
+    mnemonic_ = mnemonic_.starts_with("sync_") ? mnemonic_.replace(4, 1, ".") : "sync.nop";
+    const bool has_tokens = inst_.src(0).is_immediate() && !IsIdle(inst_.opcode);
+    operands_ = {has_tokens ? absl::StrFormat("0x%X", inst_.src(0).bits()) : "null"};
+    return absl::OkStatus();
+  }
+
+  // The source says which barrier. The notification register stands for the only one, as null does.
+  absl::Status AddBarrierWait() {
+    const Operand& id = inst_.src(0);
+    const bool has_names = dialect_ >= Dialect::kXeHpc;
+    const bool notification = id.is_direct(File::kSpecial) && id.id == static_cast<int>(Special::kN0);
+    mnemonic_ = "sync.bar";
+    if (!id.present() || id.kind == OperandKind::kNull || notification ||
+        (!has_names && id.is_immediate() && id.bits() == 0)) {
+      operands_ = {"null"};
+    } else if (!has_names) {
+      return BadInput(kernel_.target->name(), " has no named barriers");
+    } else if (id.is_immediate()) {
+      operands_ = {absl::StrFormat("0x%X", id.bits())};
+    } else if (id.is_direct(File::kFlag)) {
+      operands_ = {Concat(SpellRegister(kernel_, id), ":", NameOf(id.type))};
+    } else {
+      return BadInput("the id of a named barrier must be an immediate or in a flag register");
+    }
+    return absl::OkStatus();
   }
 
   // The first label is where the thread goes if no channel stays on, and the second where the channels go.
-  void AddBranch() {
+  absl::Status AddBranch() {
     if (inst_.sources().empty()) {
       operands_ = {LabelAfterJoin(block_)};
-      return;
+      return absl::OkStatus();
     }
     const BlockId last = inst_.sources().back().label();
     const bool backward = inst_.opcode == Opcode::kGoto && last <= block_;
     const bool implied = backward && inst_.sources().size() == 1;
     operands_ = {AssemblyLabel(
         kernel_, implied ? std::min(block_.next(), kernel_.blocks.next_id().previous()) : inst_.src(0).label())};
+    if (NamesWhile(inst_.opcode)) return AddWhileLabel(last);
     if (IsSimdBranch(inst_.opcode) && inst_.opcode != Opcode::kWhile) operands_.push_back(AssemblyLabel(kernel_, last));
     if (backward) mnemonic_ = "goto.b";
     if (inst_.opcode == Opcode::kJmpi) exec_size_ = 0;
+    return absl::OkStatus();
+  }
+
+  // The machine wakes the channels of a cont at the while itself, and the IR does so at the start of its block.
+  absl::Status AddWhileLabel(BlockId latch) {
+    const Instruction* last = kernel_.TerminatorOf(latch);
+    if (last == nullptr || last->opcode != Opcode::kWhile)
+      return BadInput("the second label of ", mnemonic_, " must name a block that ends with while");
+    for (const InstId id : kernel_.blocks[latch].instructions) {
+      const Instruction& inst = kernel_.instructions[id];
+      if (inst_.opcode != Opcode::kCont || &inst == last || inst.no_mask || IsJoin(inst.opcode)) continue;
+      return BadInput("the channels of this cont would miss `", PrintInstruction(kernel_, inst),
+                      "`, because the machine wakes them at the while; use goto and join");
+    }
+    operands_.push_back(LabelAtWhile(latch));
+    return absl::OkStatus();
   }
 
   absl::Status AddCallOrReturn() {
@@ -262,12 +306,6 @@ class Speller {
 
 }  // namespace
 
-Dialect DialectOf(const Target& target) {
-  constexpr int kWideGrfBytes = 64;
-  if (target.grf_bytes() == kWideGrfBytes) return Dialect::kXeHpc;
-  return target.Has(Message::kLsc) ? Dialect::kXeHpg : Dialect::kXeLp;
-}
-
 std::string AssemblyLabel(const Kernel& kernel, BlockId block) {
   std::string name(kernel.text[kernel.blocks[block].label]);
   std::ranges::replace_if(
@@ -277,9 +315,12 @@ std::string AssemblyLabel(const Kernel& kernel, BlockId block) {
 
 std::string LabelAfterJoin(BlockId block) { return Concat("J", block.index()); }
 
+std::string LabelAtWhile(BlockId block) { return Concat("W", block.index()); }
+
 absl::StatusOr<std::string> SpellInstruction(const Kernel& kernel, BlockId block, const Instruction& inst,
                                              const AssemblyOptions& options) {
-  return Speller(kernel, block, inst, options).Spell();
+  SPILLWAY_ASSIGN_OR_RETURN(const Instruction encodable, WithConstantLast(inst));
+  return Speller(kernel, block, encodable, options).Spell();
 }
 
 }  // namespace spillway::visa

@@ -117,7 +117,7 @@ inline Operand Operand::Register(File file, int byte_offset, Type type) {
 }
 
 // Why an instruction exists. Every role but kSource marks code that allocation added.
-enum class Role : uint8_t { kSource, kSpill, kFill, kMove, kRemat, kSetup, kFrame, kGuard };
+enum class Role : uint8_t { kSource, kSpill, kFill, kMove, kRemat, kSetup, kFrame, kGuard, kHardware };
 
 // Names one operand of an instruction.
 enum class Port : uint8_t { kSrc0, kSrc1, kSrc2, kSrc3, kSrc4, kDst, kFlag };

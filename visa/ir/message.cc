@@ -162,6 +162,13 @@ PayloadLayout LayoutOf(const Instruction& send, Port port, int grf_bytes) {
   }
 }
 
+uint64_t WideLscDescriptor(uint32_t descriptor) {
+  const LscAccess access = DecodeAccess(descriptor);
+  // The count of elements and the transpose bit stay together, and are the channel mask of a quad message.
+  return access.operation | Field(descriptor, 15, 12) << 7 | access.data_size << 11 |
+         (access.address_bytes == 8 ? 2 << 14 : 0);
+}
+
 int MaxMessageBytes(Message form, int grf_bytes) {
   if (form == Message::kLsc) return 8 * grf_bytes;
   return form == Message::kHword ? 8 * kHwordBytes : 8 * kOwordBytes;

@@ -33,6 +33,9 @@ struct SendRows {
 // Nothing for a sendg, or if a descriptor that has one of the lengths is in a register.
 std::optional<SendRows> RowsInDescriptors(const Instruction& send);
 
+// The descriptor of a sendg for the same operation on the same payloads. It has no caching, offset or surface.
+uint64_t WideLscDescriptor(uint32_t descriptor);
+
 inline constexpr int kHwordBytes = 32;
 inline constexpr int kOwordBytes = 16;
 // How far the offset field of an HWord message, and the immediate offset of an LSC message, reach.

@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "visa/ir/footprint.h"
+#include "visa/ir/forms.h"
 #include "visa/lower/instructions.h"
 #include "visa/lower/operands.h"
 #include "visa/lower/split.h"
+#include "visa/lower/states.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 
@@ -40,6 +42,8 @@ constexpr auto kMathNames = std::to_array<MathName>({
     {"div", MathFunction::kFdiv, 2},
     {"divm", MathFunction::kFdiv, 2},
     {"mod", MathFunction::kRem, 2},
+    {"tanh", MathFunction::kTanh, 1},
+    {"sigm", MathFunction::kSigm, 1},
 });
 
 // The hardware has many rules on types, regions and immediates, which IGC meets with extra moves. An instruction
@@ -172,7 +176,8 @@ void LowerWideMultiplyAdd(Lowering& in) {
     if (!source.is_variable()) continue;
     const int end =
         in.StartOf(source) % in.grf_bytes() + FootprintOf(inst, SourcePort(i), in.grf_bytes()).end - source.offset;
-    if (source.indirect || source.id == inst.dst().id || in.RowsFor(end) > 2) source = CopyOfSource(source, in);
+    if (source.indirect || source.id == inst.dst().id || in.RowsFor(end) > in.kernel.target->intel().operand_grfs)
+      source = CopyOfSource(source, in);
   }
   in.Align(inst.dst(), in.grf_bytes());
   in.MarkInexact();
@@ -214,15 +219,41 @@ void LowerBitFieldInsert(Lowering& in) {
 
 void LowerAddressAdd(Lowering& in) { EmitArithmetic(ReadArithmetic(Opcode::kAdd, 2, in), in); }
 
-// A constant surface or sampler index goes straight into the descriptors that follow.
 void LowerStateMove(Lowering& in) {
   const Instruction inst = ReadArithmetic(Opcode::kMov, 1, in);
-  if (inst.dst().is_variable() && inst.src(0).is_immediate()) {
-    in.constant_states[inst.dst().variable()] = static_cast<uint32_t>(inst.src(0).bits());
-    return in.MarkInexact();
-  }
-  in.constant_states.erase(inst.dst().variable());
+  NoteStateMove(inst, in);
   EmitArithmetic(inst, in);
+}
+
+// `lfsr.b32` and `dnscl.hftoe2m1.mode0.rne`
+void LowerWithForm(Lowering& in) {
+  const Statement& statement = in.statement;
+  const Opcode opcode = statement.name == "lfsr" ? Opcode::kLfsr : Opcode::kDnscl;
+  Instruction inst = ReadArithmetic(opcode, InfoOf(opcode).max_sources, in);
+  const std::string_view suffixes =
+      statement.mnemonic.substr(std::min(statement.name.size() + 1, statement.mnemonic.size()));
+  const std::optional<uint8_t> form = ParseForm(opcode, absl::AsciiStrToLower(ToAbsl(suffixes)));
+  if (!form)
+    in.Fail(statement.mnemonic, Concat("expected a form, such as ", statement.name, ".", NameOfForm(opcode, 0)));
+  inst.function = form.value_or(0);
+  // Their operands are runs of GRFs, which state no region.
+  for (int i = 0; i < Count(inst.sources()); ++i) {
+    if (inst.src(i).is_storage() && !Contains(in.Word(i + 1), "<"))
+      inst.src(i) = inst.src(i).AsSource(Region::Strided(1));
+  }
+  EmitArithmetic(inst, in);
+}
+
+// shfl_idx4 (M1, 16) result table indices
+void LowerLookup(Lowering& in) {
+  in.ExpectOperands(3);
+  Instruction inst = in.Start(Opcode::kShflIdx4);
+  inst.dst() = ReadRaw(in.Word(0), in).AsDst();
+  inst.src(0) = ReadRaw(in.Word(1), in).AsSource(Region::Strided(1));
+  inst.src(1) = ReadSource(in.Word(2), in);
+  in.Align(inst.src(0), in.grf_bytes());
+  in.MarkInexact();
+  in.Emit(inst);
 }
 
 // The linker fills in the address.
@@ -232,30 +263,25 @@ void LowerFunctionAddress(Lowering& in) {
   in.Emit(MakeNoMask(Opcode::kMov, 1, ReadDst(in.Word(1), in), Operand::Immediate(0, Type::kUD)));
 }
 
-// `dpas.bf.bf.8.8`: the precisions of src1 and src2, the systolic depth and the repeat count.
+// `dpas.bf.bf.8.8`: the precisions of src1 and src2, the systolic depth and the repeat count. A bdpas has two scales
+// too.
 void LowerSystolic(Lowering& in) {
   const Statement& statement = in.statement;
-  in.ExpectOperands(4);
+  const Opcode opcode = ParseOpcode(statement.name).value_or(Opcode::kDpas);
+  const int sources = InfoOf(opcode).max_sources;
+  in.ExpectOperands(1 + sources);
   const std::optional<int> depth = ParseNumber(statement.suffix(2), 1, 8);
   const std::optional<int> repeats = ParseNumber(statement.suffix(3), 1, 8);
   if (!depth || !repeats)
     in.Fail(statement.mnemonic, "expected precisions, a depth and a count, such as dpas.bf.bf.8.8");
-  Instruction inst = in.Start(statement.name == "dpas" ? Opcode::kDpas : Opcode::kDpasw);
+  Instruction inst = in.Start(opcode);
   inst.function = static_cast<uint8_t>(depth.value_or(1));
   inst.repeat_count = static_cast<uint8_t>(repeats.value_or(1));
   in.kernel.SetPrecisions(Concat(statement.suffix(0), ".", statement.suffix(1)), inst);
   inst.dst() = ReadRaw(in.Word(0), in).AsPayload();
-  for (int i = 0; i < 3; ++i) inst.src(i) = ReadRaw(in.Word(i + 1), in).AsPayload();
+  for (int i = 0; i < sources; ++i) inst.src(i) = ReadRaw(in.Word(i + 1), in).AsPayload();
   if (inst.src(0).kind == OperandKind::kNull) inst.src(0).type = inst.dst().type;
   for (const Operand& operand : inst.operands) in.Align(operand, in.grf_bytes());
-  // The IR gives both matrices their full size. dpasw and mixed precisions read less.
-  for (const Port port : {Port::kSrc1, Port::kSrc2}) {
-    if (!inst[port].is_variable() || (inst.opcode == Opcode::kDpas && statement.suffix(0) == statement.suffix(1)))
-      continue;
-    int32_t& size = in.kernel.variables[inst[port].variable()].size_bytes;
-    size = std::max(size, FootprintOf(inst, port, in.grf_bytes()).end);
-    in.MarkInexact();
-  }
   in.Emit(inst);
 }
 
@@ -285,6 +311,10 @@ constexpr auto kOwnRules = std::to_array<Rule>({
     {"faddr", LowerFunctionAddress},
     {"dpas", LowerSystolic},
     {"dpasw", LowerSystolic},
+    {"bdpas", LowerSystolic},
+    {"lfsr", LowerWithForm},
+    {"dnscl", LowerWithForm},
+    {"shfl_idx4", LowerLookup},
     {"invm", LowerMacroStart},
     {"rsqtm", LowerMacroStart},
     {"lifetime", LowerLifetime},

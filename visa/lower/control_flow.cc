@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "visa/ir/abi.h"
 #include "visa/ir/validate.h"
 #include "visa/lower/instructions.h"
 #include "visa/lower/operands.h"
@@ -9,6 +10,18 @@
 #include "visa/support/status.h"
 
 namespace spillway::visa {
+namespace {
+
+// The address of a function, in the size that the ABI has for it.
+Operand CallTarget(const Operand& address, Lowering& in) {
+  if (Abi(in.kernel).target_bytes() == 4) return address.As(Type::kUD);
+  if (SizeOf(address.type) == 8) return address;
+  const Operand wide = in.Temporary(File::kGrf, Type::kUQ, 8);
+  in.Emit(MakeNoMask(Opcode::kMov, 1, wide, address));
+  return wide.AsSource(Region::Scalar());
+}
+
+}  // namespace
 
 Operand ControlFlow::LabelNamed(std::string_view name) {
   const auto [known, added] = label_index_.try_emplace(name, Count(labels_));
@@ -27,6 +40,7 @@ void ControlFlow::DefineLabel(std::string_view name) {
   if (labels_[index].block.valid()) in_.Fail(name, Concat("label '", name, "' is defined twice"));
   if (kernel.blocks.size() >= kMaxBlocks) in_.Fail(name, Concat("more than ", kMaxBlocks, " blocks"));
   labels_[index].block = kernel.StartBlock(name);
+  in_.constant_states.clear();
   if (std::exchange(starts_subroutine_, false)) kernel.blocks.back().Tag(BlockTag::kInit);
 }
 
@@ -70,13 +84,14 @@ void ControlFlow::LowerCall() {
   if (name == "call") {
     call.src(0) = LabelNamed(in_.Word(0));
   } else if (name == "ifcall") {
-    call.src(0) = ReadSource(in_.Word(0), in_).AsSource(Region::Scalar()).As(Type::kUD);
+    call.src(0) = CallTarget(ReadSource(in_.Word(0), in_).AsSource(Region::Scalar()), in_);
     in_.MarkInexact();
   } else {
     call.src(0).kind = OperandKind::kSymbol;
     call.src(0).id = in_.kernel.text.Add(in_.Word(0)).index();
   }
   in_.Emit(call);
+  in_.constant_states.clear();
 }
 
 void ControlFlow::LowerReturn() {

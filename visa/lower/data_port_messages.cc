@@ -9,6 +9,7 @@
 #include "visa/lower/instructions.h"
 #include "visa/lower/operands.h"
 #include "visa/lower/send_builder.h"
+#include "visa/lower/states.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 
@@ -40,9 +41,10 @@ void EmitTransfer(SendParts parts, int data_rows, Lowering& in) {
 }
 
 // An offset for the whole message, then one for each channel.
-Payload OffsetAddresses(int first_word, Type type, Lowering& in) {
+Payload OffsetAddresses(int first_word, Type type, Lowering& in, int scale = 1) {
   const Operand offset = ReadSource(in.Word(first_word), in);
-  const Operand addresses = AdjustAddresses(ReadRaw(in.Word(first_word + 1), in), type, 1, offset, in);
+  Operand addresses = AdjustAddresses(ReadRaw(in.Word(first_word + 1), in), type, 1, offset, in);
+  addresses = AdjustAddresses(addresses, type, scale, Operand::Immediate(0, Type::kUD), in);
   return PayloadAt(addresses, VectorRows(SizeOf(type), 1, in), in);
 }
 
@@ -72,13 +74,14 @@ void LowerUntypedA64(Lowering& in) {
 }
 
 // gather_scaled.2 (M1, 16) surface offset addresses data
+// gather and scatter are the same, but count in elements.
 void LowerByteScattered(Lowering& in) {
   in.ExpectOperands(4);
-  const uint32_t sizes =
-      SizeCode(PowerOfTwo(in.statement.suffix(0), 4, in)) << 10 | (in.statement.exec_size > 8 ? 1 << 8 : 0);
+  const int bytes = PowerOfTwo(in.statement.suffix(0), 4, in);
+  const uint32_t sizes = SizeCode(bytes) << 10 | (in.statement.exec_size > 8 ? 1 << 8 : 0);
   SendParts parts{SharedFunction::kDc0, MessageType(WritesMemory(in) ? 0xC : 0x4) | sizes};
   parts.surface = ReadState(in.Word(0), in);
-  parts.first = OffsetAddresses(1, Type::kUD, in);
+  parts.first = OffsetAddresses(1, Type::kUD, in, in.statement.name.ends_with("_scaled") ? 1 : bytes);
   EmitTransfer(parts, VectorRows(4, 1, in), in);
 }
 
@@ -151,6 +154,8 @@ constexpr auto kDataPortRules = std::to_array<Rule>({
     {"scatter4_scaled", LowerUntyped},
     {"gather_scaled", LowerByteScattered},
     {"scatter_scaled", LowerByteScattered},
+    {"gather", LowerByteScattered},
+    {"scatter", LowerByteScattered},
     {"qw_gather", LowerQwordScattered},
     {"qw_scatter", LowerQwordScattered},
     {"svm_gather", LowerScatteredA64},

@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "visa/lower/attributes.h"
 #include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
@@ -13,8 +14,6 @@ namespace spillway::visa {
 namespace {
 
 using Words = std::span<const std::string_view>;
-
-constexpr int kMaxPrivateBytes = 1 << 26;
 
 // Anything else is a GRF or more, and no instruction needs more than a GRF.
 constexpr auto kAlignments = std::to_array<std::pair<std::string_view, int>>(
@@ -64,13 +63,20 @@ Operand DeclarePredicate(std::string_view name, int bits, Lowering& in) {
   return flag;
 }
 
+Operand DeclareState(std::string_view name, int elements, Lowering& in) {
+  const Operand state = AddRoot(name, File::kGrf, Type::kUD, 4 * elements, 4, in);
+  if (state.is_variable()) in.states.insert(state.variable());
+  return state;
+}
+
 Operand Declare(Words words, int elements, Lowering& in) {
   const std::string_view kind = FieldOf(words, "v_type");
   if (kind == "G") return DeclareGeneral(words, elements, in);
   if (kind == "P") return DeclarePredicate(words[0], elements, in);
-  if (kind == "S" || kind == "T") return AddRoot(words[0], File::kGrf, Type::kUD, 4 * elements, 4, in);
+  if (kind == "S" || kind == "T") return DeclareState(words[0], elements, in);
   if (kind != "A") return in.Fail(kind, "v_type is G, P, A, S or T");
-  if (elements > 16) return in.Fail(words[0], "an address variable has at most 16 elements");
+  const int most = in.kernel.target->FileBytes(File::kAddress, in.kernel.grf_count) / 2;
+  if (elements > most) return in.Fail(words[0], Concat("an address variable has at most ", most, " elements"));
   const int alignment = 2 * static_cast<int>(std::bit_ceil(static_cast<unsigned>(elements)));
   return AddRoot(words[0], File::kAddress, Type::kUW, 2 * elements, alignment, in);
 }
@@ -91,6 +97,8 @@ void ReadDeclaration(Words words, Lowering& in) {
     in.Fail(FieldOf(words, "num_elts"), Concat("a declaration needs num_elts=1 to ", kMaxVariableBytes));
   } else if (const Operand declared = Declare(words, *elements, in); !in.names.try_emplace(words[0], declared).second) {
     in.Fail(words[0], Concat("'", words[0], "' is declared twice"));
+  } else {
+    ReadVariableAttributes(words, declared, in);
   }
 }
 
@@ -108,17 +116,6 @@ void ReadInput(Words words, Lowering& in) {
   variable.input = true;
   // Where it arrives wins over the alignment that it asks for.
   while (variable.align_words > 1 && variable.location % (2 * variable.align_words) != 0) variable.align_words /= 2;
-}
-
-void ReadAttribute(Words words, Lowering& in) {
-  if (const std::string_view width = FieldOf(words, "SimdSize"); !width.empty()) {
-    in.kernel.simd_size = ParseNumber(width, 1, 32).value_or(0);
-    if (!IsPowerOfTwo(in.kernel.simd_size)) in.Fail(width, "SimdSize is 8, 16 or 32");
-  }
-  if (const std::string_view bytes = FieldOf(words, "SpillMemOffset"); !bytes.empty()) {
-    in.kernel.private_bytes = ParseNumber(bytes, 0, kMaxPrivateBytes).value_or(-1);
-    if (in.kernel.private_bytes < 0) in.Fail(bytes, "expected a number of bytes");
-  }
 }
 
 }  // namespace spillway::visa

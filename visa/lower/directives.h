@@ -1,4 +1,4 @@
-// The lines of vISA text that start with a dot: variables, inputs and kernel attributes.
+// The lines of vISA text that declare variables and inputs.
 #pragma once
 
 #include <span>
@@ -11,7 +11,6 @@ namespace spillway::visa {
 // Each takes the words after the directive's own name.
 void ReadDeclaration(std::span<const std::string_view> words, Lowering& in);
 void ReadInput(std::span<const std::string_view> words, Lowering& in);
-void ReadAttribute(std::span<const std::string_view> words, Lowering& in);
 
 // The value of `key=value` among the words, or an empty string.
 std::string_view FieldOf(std::span<const std::string_view> words, std::string_view key);

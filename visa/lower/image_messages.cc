@@ -6,12 +6,14 @@
 #include "visa/lower/instructions.h"
 #include "visa/lower/operands.h"
 #include "visa/lower/send_builder.h"
+#include "visa/lower/states.h"
 #include "visa/support/strings.h"
 
 namespace spillway::visa {
 namespace {
 
 constexpr int kChannelMaskByte = 8;
+constexpr int kSamplerStateByte = 12;
 
 std::vector<Operand> ReadVectors(int first_word, int last_word, Lowering& in) {
   std::vector<Operand> vectors;
@@ -29,7 +31,11 @@ void EmitSamplerMessage(const Operand& offsets, int surface_word, int result_wor
   SendParts parts{SharedFunction::kSmpl, kHasHeader | halves};
   parts.surface = ReadState(in.Word(surface_word), in);
   parts.second = Concatenate(parameters, parameter_bytes, in);
-  parts.first = MakeHeader(HeaderBase::kR0, {{kChannelMaskByte, offsets}}, in);
+  // A sampler that is not known goes in the header.
+  const Operand sampler = surface_word == 2 ? ReadState(in.Word(1), in) : Operand();
+  parts.first = sampler.is_storage()
+                    ? MakeHeader(HeaderBase::kR0, {{kChannelMaskByte, offsets}, {kSamplerStateByte, sampler}}, in)
+                    : MakeHeader(HeaderBase::kR0, {{kChannelMaskByte, offsets}}, in);
   parts.response = ResponseAt(result, VectorRows(SamplerLaneBytes(result), components, in), in);
   EmitSend(parts, in);
 }
@@ -88,7 +94,7 @@ void LowerMediaBlock(Lowering& in) {
   const Operand shape = Operand::Immediate((height - 1) << 16 | (width - 1), Type::kUD);
   parts.first =
       MakeHeader(HeaderBase::kR0, {{0, ReadSource(in.Word(3), in)}, {4, ReadSource(in.Word(4), in)}, {8, shape}}, in);
-  const int rows = in.RowsFor(static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(width, 4)))) * height);
+  const int rows = ImageBlockRows(width, height, in);
   const Operand data = ReadRaw(in.Word(5), in);
   if (writes) parts.second = PayloadAt(data, rows, in);
   if (!writes) parts.response = ResponseAt(data, rows, in);
@@ -103,7 +109,7 @@ constexpr auto kImageRules = std::to_array<Rule>({
     {"load_3d", LowerSample},      {"load_lz", LowerSample},       {"load_mcs", LowerSample},
     {"load_2dms_w", LowerSample},  {"resinfo", LowerSurfaceInfo},  {"sampleinfo", LowerSurfaceInfo},
     {"gather4_typed", LowerTyped}, {"scatter4_typed", LowerTyped}, {"typed_atomic", LowerTyped},
-    {"media_ld", LowerMediaBlock}, {"media_st", LowerMediaBlock},
+    {"load_l", LowerSample},       {"media_ld", LowerMediaBlock},  {"media_st", LowerMediaBlock},
 });
 
 }  // namespace

@@ -33,6 +33,8 @@ inline bool ApplyInexactRule(std::span<const Rule> rules, Lowering& in) {
 bool LowerArithmetic(Lowering& in);
 // The load-store cache of DG2 and later.
 bool LowerLscMessage(Lowering& in);
+// Its 2D blocks.
+bool LowerLscBlock(Lowering& in);
 // Buffers and shared virtual memory through the older data ports.
 bool LowerDataPortMessage(Lowering& in);
 // The sampler, typed surfaces and media blocks.

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "visa/lower/branch_predicates.h"
 #include "visa/support/strings.h"
 
 namespace spillway::visa {
@@ -15,13 +16,15 @@ constexpr int kMaxJoinRounds = 8;
 class JoinPlacer {
  public:
   explicit JoinPlacer(Kernel& kernel) : kernel_(kernel), diverges_(kernel.blocks.size()) {
+    // Fused threads must take a jmpi together, which only the compilers of other kernels see to.
+    const bool only_gotos = kernel.attributes.cm && kernel.target->intel().fused_eus;
     for (const BlockId block : kernel.blocks.ids()) {
       const Instruction* last = kernel.TerminatorOf(block);
       const bool jumps = last != nullptr && (last->opcode == Opcode::kGoto || last->opcode == Opcode::kJmpi);
       targets_.Add(jumps ? last->src(0).label() : BlockId());
       // An unconditional branch back leaves no channel behind.
-      diverges_[block] =
-          jumps && last->opcode == Opcode::kGoto && (targets_[block] > block || last->predicated()) ? 1 : 0;
+      const bool per_channel = jumps && (last->opcode == Opcode::kGoto || only_gotos);
+      diverges_[block] = per_channel && (targets_[block] > block || last->predicated()) ? 1 : 0;
     }
   }
 
@@ -119,23 +122,6 @@ class JoinPlacer {
     return Serving(kernel_.instructions[served], Role::kSource, join);
   }
 
-  // A uniform branch has one bit, and a goto needs it in every channel.
-  static void SpreadPredicate(Instruction& jump, Kernel& out) {
-    const VarId id = out.AddVariable(Concat("lowered", out.variables.size()), File::kFlag, Type::kUW, 4, 2);
-    const Operand spread = Operand::Variable(id, File::kFlag, 0, Type::kUW);
-    const Instruction clear = MakeNoMask(Opcode::kMov, 1, spread.As(Type::kUD), Operand::Immediate(0, Type::kUD));
-    Instruction set = MakeNoMask(Opcode::kMov, 1, spread.As(Type::kUD), Operand::Immediate(UINT32_MAX, Type::kUD));
-    set.flag() = jump.flag();
-    set.predicate = jump.predicate;
-    set.predicate_group = jump.predicate_group;
-    set.mask_offset = jump.mask_offset;
-    out.instructions.Add(Serving(jump, Role::kSource, clear));
-    out.instructions.Add(Serving(jump, Role::kSource, set));
-    jump.flag() = spread;
-    jump.predicate = Predicate::kPerChannel;
-    jump.predicate_group = 0;
-  }
-
   Instruction Finished(BlockId block, Instruction jump, Kernel& out) const {
     if (diverges_[block] == 0) {
       jump.opcode = Opcode::kJmpi;
@@ -143,15 +129,7 @@ class JoinPlacer {
       jump.no_mask = true;
       return jump;
     }
-    // The compiler writes a uniform predicate to all of its bits, so one that has enough serves as it is.
-    if (jump.opcode == Opcode::kJmpi && jump.predicated() &&
-        out.variables[jump.flag().variable()].flag_bits < kernel_.simd_size) {
-      SpreadPredicate(jump, out);
-    }
-    if (jump.opcode == Opcode::kJmpi) {
-      jump.exec_size = static_cast<uint8_t>(kernel_.simd_size);
-      jump.mask_offset = 0;
-    }
+    WidenBranch(jump, out);
     jump.opcode = Opcode::kGoto;
     jump.no_mask = false;
     const BlockId next = block.next();

@@ -7,6 +7,7 @@
 namespace spillway::visa {
 
 // Adds the joins and the second labels. A jmpi that would carry the thread past waiting channels becomes a goto.
+// In a CM kernel on fused EUs, every jmpi does.
 // With the fused-EU workaround, tags the blocks that need it.
 Kernel InsertJoins(Kernel kernel);
 

@@ -1,61 +1,27 @@
 #include "visa/lower/lowering.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
+#include "visa/lower/predefined.h"
 #include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
 
 namespace spillway::visa {
-namespace {
-
-struct BuiltinName {
-  std::string_view name;
-  Builtin builtin;
-  int offset = 0;
-};
-
-constexpr auto kPredefinedVariables = std::to_array<BuiltinName>({
-    {"%r0", Builtin::kR0Copy},
-    {"%group_id_x", Builtin::kR0Copy, 4},
-    {"%group_id_y", Builtin::kR0Copy, 24},
-    {"%group_id_z", Builtin::kR0Copy, 28},
-    {"%hw_id", Builtin::kThreadId},
-    {"%arg", Builtin::kArg},
-    {"%retval", Builtin::kRetval},
-    {"%sp", Builtin::kSp},
-    {"%fp", Builtin::kFp},
-});
-
-std::optional<Operand> Predefined(std::string_view name, Kernel& kernel) {
-  if (name == "%null" || name == "V0") return Operand::Null();
-  for (const BuiltinName& known : kPredefinedVariables) {
-    if (known.name != name) continue;
-    const VarId id = kernel.RequireBuiltin(known.builtin);
-    return Operand::Variable(id, File::kGrf, known.offset, kernel.variables[id].type);
-  }
-  if (name == "%impl_arg_buf_ptr" || name == "%local_id_buf_ptr") {
-    return Operand::Variable(kernel.AddVariable(name.substr(1), File::kGrf, Type::kUQ, 8, 4), File::kGrf, 0, Type::kUQ);
-  }
-  if (!name.starts_with('%')) return std::nullopt;
-  const std::optional<Special> special = name == "%tsc" ? Special::kTm0 : ParseSpecial(name.substr(1));
-  if (!special) return std::nullopt;
-  return Operand::SpecialRegister(*special, 0, Type::kUD);
-}
-
-}  // namespace
 
 Operand Lowering::Fail(std::string_view where, std::string_view cause) {
   if (!failed()) error = lines.Error(where, cause);
   return Operand::Null();
 }
 
-void Lowering::MarkInexact() {
-  if (kernel.inexact_lowering.empty()) {
-    kernel.inexact_lowering = Concat("'", statement.mnemonic, "' on line ", lines.number());
-  }
+void Lowering::MarkInexact(std::string_view cause) {
+  if (kernel.inexact_lowering.empty()) kernel.inexact_lowering = Concat("'", cause, "' on line ", lines.number());
+}
+
+void Lowering::NeedWideDescriptors(std::string_view user) {
+  if (has_wide_descriptors()) return;
+  Fail(user, Concat("'", user, "' needs 64-bit descriptors: an Xe3P platform with -enableEfficient64b"));
 }
 
 int Lowering::RowsFor(int bytes) const { return CeilDiv(bytes, grf_bytes()); }
@@ -73,9 +39,14 @@ void Lowering::ExpectOperands(int count) {
 
 Operand Lowering::Lookup(std::string_view name) {
   if (const auto known = names.find(name); known != names.end()) return known->second;
-  const std::optional<Operand> predefined = Predefined(name, kernel);
+  const std::optional<Operand> predefined = Predefined(name, *this);
   if (!predefined) return Fail(name, name.empty() ? "expected a variable" : Concat("'", name, "' is not declared"));
   return names[name] = *predefined;
+}
+
+bool Lowering::Names(std::string_view name, const Operand& operand) const {
+  const auto known = names.find(name);
+  return known != names.end() && known->second.is_variable() && operand.is_variable() && known->second.id == operand.id;
 }
 
 int Lowering::StartOf(const Operand& operand) const {

@@ -7,14 +7,18 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "visa/ir/kernel.h"
 #include "visa/lower/statement.h"
 #include "visa/support/source_text.h"
 
 namespace spillway::visa {
+
+inline constexpr std::string_view kBindlessSurface = "%bss";
 
 struct Lowering {
   Lowering(std::string_view text, std::string_view path) : lines(text, path) {}
@@ -23,7 +27,11 @@ struct Lowering {
   Operand Fail(std::string_view where, std::string_view cause);
   bool failed() const { return !error.ok(); }
   // The hardware needs more than the code that this statement gets.
-  void MarkInexact();
+  void MarkInexact() { MarkInexact(statement.mnemonic); }
+  void MarkInexact(std::string_view cause);
+  // Whether messages are sendg. NeedWideDescriptors fails if they are not.
+  bool has_wide_descriptors() const { return kernel.options.efficient_64b; }
+  void NeedWideDescriptors(std::string_view user);
 
   int grf_bytes() const { return kernel.grf_bytes(); }
   int RowsFor(int bytes) const;
@@ -33,6 +41,8 @@ struct Lowering {
   void ExpectOperands(int count);
   // The first element of a declared or predefined variable.
   Operand Lookup(std::string_view name);
+  // Whether the operand lies in the variable of that name. It adds no predefined variable.
+  bool Names(std::string_view name, const Operand& operand) const;
   Operand R0() { return Lookup("%r0"); }
   // The byte at which the operand starts, counted from a GRF boundary if its variable's place is fixed.
   int StartOf(const Operand& operand) const;
@@ -54,8 +64,10 @@ struct Lowering {
   int source_id = 0;
   absl::Status error;
   absl::flat_hash_map<std::string_view, Operand> names;
-  // The surface and sampler variables that were last set to a constant.
-  absl::flat_hash_map<VarId, uint32_t> constant_states;
+  // The declared surfaces and samplers, and by byte those that have been set to a constant since the last label or
+  // call.
+  absl::flat_hash_set<VarId> states;
+  absl::flat_hash_map<std::pair<VarId, int>, uint32_t> constant_states;
 };
 
 }  // namespace spillway::visa

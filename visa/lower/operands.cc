@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "absl/strings/numbers.h"
+#include "visa/lower/predefined.h"
 #include "visa/support/limits.h"
 #include "visa/support/strings.h"
 #include "visa/support/units.h"
@@ -31,9 +32,14 @@ std::vector<int> TakeNumbers(Cursor& text, char open, char close, int most) {
   return numbers;
 }
 
-// A name, then `(row,element)`, `(element)` or nothing.
+// A name, then `(row,element)`, `(element)`, `.bytes` or nothing.
 Operand TakeElement(Cursor& text, Lowering& in) {
   const Operand base = in.Lookup(text.TakeName());
+  if (Cursor ahead = text; ahead.Take('.')) {
+    const std::optional<int> bytes = ahead.TakeInteger(0, kMaxVariableBytes);
+    if (bytes) text = ahead;
+    return base.is_storage() ? base.Plus(bytes.value_or(0)) : base;
+  }
   const std::vector<int> place = TakeNumbers(text, '(', ')', kMaxVariableBytes);
   if (place.empty() || !base.is_storage()) return base;
   return base.Plus((place.size() > 1 ? place[0] * in.grf_bytes() : 0) + place.back() * SizeOf(base.type));
@@ -113,16 +119,6 @@ Operand ReadAddressOf(Cursor text, Lowering& in) {
   return address;
 }
 
-// The thread id has no register of its own: it is a field of r0.
-void DefineThreadId(const Operand& operand, Lowering& in) {
-  constexpr int kThreadIdByte = 20;
-  constexpr uint32_t kThreadIdMask = 0x3FF;
-  if (!operand.is_variable() || in.kernel.variables[operand.variable()].builtin != Builtin::kThreadId) return;
-  in.MarkInexact();
-  in.Emit(MakeNoMask(Opcode::kAnd, 1, in.Lookup("%hw_id"), in.R0().Plus(kThreadIdByte),
-                     Operand::Immediate(kThreadIdMask, Type::kUD)));
-}
-
 }  // namespace
 
 Operand ReadDst(std::string_view word, Lowering& in) {
@@ -147,7 +143,7 @@ Operand ReadSource(std::string_view word, Lowering& in) {
     return in.Fail(word, "a source's region is <vertical;width,horizontal>, with a width that is a power of two");
   operand.negate = negate;
   operand.absolute = absolute;
-  DefineThreadId(operand, in);
+  DefineBeforeRead(operand, in);
   return FinishOperand(operand.AsSource(*region), text, in);
 }
 
@@ -155,11 +151,12 @@ Operand ReadRaw(std::string_view word, Lowering& in) {
   if (StartsNumber(word)) return ReadImmediate(word, in);
   Cursor text(word);
   const Operand operand = TakeElement(text, in);
-  const std::optional<int> bytes = text.Take('.') ? text.TakeInteger(0, kMaxVariableBytes) : 0;
   TakeNumbers(text, '<', '>', kMaxStride);
-  if (!bytes || !text.done()) return in.Fail(word, "expected NAME.BYTES");
+  if (!text.done()) return in.Fail(word, "expected NAME.BYTES");
   if (!operand.is_storage()) return operand;
-  return operand.file == File::kGrf ? operand.Plus(*bytes) : in.Fail(word, "expected a general variable");
+  DefineBeforeRead(operand, in);
+  const bool general = operand.file == File::kGrf || operand.file == File::kSpecial;
+  return general ? operand : in.Fail(word, "expected a general variable");
 }
 
 }  // namespace spillway::visa

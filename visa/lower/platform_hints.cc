@@ -37,6 +37,8 @@ PlatformHints FindPlatformHints(std::string_view text) {
     if (line.starts_with("//.")) ReadListingHeader(Cursor(line), hints);
     const std::string_view code = CodeOf(line);
     if (code.starts_with('.')) {
+      if (code.starts_with(".kernel_attr") && hints.grf_count == 0)
+        hints.grf_count = ParseNumber(FieldOf(WordsOf(code), "NumGRF"), 0, 4096).value_or(0);
       const int bytes = GrfBytesShownBy(code);
       narrow |= bytes == 32;
       wide |= bytes == 64;

@@ -7,7 +7,8 @@
 namespace spillway::visa {
 
 struct PlatformHints {
-  // From `//.platform`, `//.thread_config numGRF=` and `//.full_options`, as at the top of IGC's .asm listings.
+  // From `//.platform`, `//.thread_config numGRF=` and `//.full_options`, as at the top of IGC's .asm listings. The
+  // attribute NumGRF gives the count too.
   std::string_view stated;
   int grf_count = 0;
   std::optional<std::string_view> finalizer_options;

@@ -1,8 +1,10 @@
 #include "visa/lower/send_builder.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "visa/ir/abi.h"
+#include "visa/ir/message.h"
 #include "visa/lower/operands.h"
 #include "visa/lower/split.h"
 #include "visa/support/strings.h"
@@ -13,9 +15,6 @@ namespace {
 constexpr int kMaxFirstRows = 15;
 // A length field holds 31 at most, which a 2D block message reads as 32.
 constexpr int kMaxDataRows = 32;
-constexpr uint32_t kSharedLocalMemory = 0xFE;
-constexpr uint32_t kStateless = 0xFF;
-constexpr uint32_t kBindless = 0xFC;
 
 Type UnsignedOfSize(int bytes) { return bytes == 8 ? Type::kUQ : bytes == 2 ? Type::kUW : Type::kUD; }
 
@@ -44,6 +43,38 @@ Operand CopyToGrfBoundary(const Operand& operand, int rows, Lowering& in) {
   return copy;
 }
 
+void AddDescriptors(const SendParts& parts, Instruction& send, Lowering& in) {
+  const auto length = [](const Payload& payload) {
+    return static_cast<uint32_t>(std::min(payload.rows, kMaxDataRows - 1));
+  };
+  send.src(2) = parts.extended_descriptor.present() ? parts.extended_descriptor
+                                                    : Operand::Immediate(length(parts.second) << 6, Type::kUD);
+  const uint32_t index = parts.surface.is_immediate() ? parts.surface.bits() & 0xFF : 0;
+  send.src(3) = Operand::Immediate(parts.descriptor | index | length(parts.response) << 20 | length(parts.first) << 25,
+                                   Type::kUD);
+  if (parts.surface.is_storage()) send.src(3) = InAddressRegister(Opcode::kOr, parts.surface, send.src(3), false, in);
+}
+
+// A qword of s0 that holds the value, or null if there is none.
+Operand InScalarRegister(const Operand& value, int qword, Lowering& in) {
+  if (!value.is_storage() && !value.is_immediate()) return Operand::Null(Type::kNone);
+  if (value.is_direct(File::kSpecial) && value.id == static_cast<int>(Special::kS0)) return value.AsPayload();
+  const Operand scalar = Operand::SpecialRegister(Special::kS0, 8 * qword, Type::kUQ);
+  in.Emit(MakeNoMask(Opcode::kMov, 1, scalar, value));
+  return scalar.AsPayload();
+}
+
+void AddWideDescriptor(const SendParts& parts, Instruction& send, Lowering& in) {
+  in.MarkInexact();
+  send.opcode = Opcode::kSendg;
+  send.dst() = send.dst().As(Type::kNone);
+  const uint64_t converted = IsLsc(parts.function) ? WideLscDescriptor(parts.descriptor) : parts.descriptor;
+  send.src(3) = Operand::Immediate(parts.wide_descriptor.value_or(converted), Type::kUQ);
+  send.src(2) = InScalarRegister(parts.surface, 0, in);
+  const Operand second = InScalarRegister(parts.second_state, 1, in);
+  if (second.is_storage()) send[send.src(2).is_storage() ? Port::kSrc4 : Port::kSrc2] = second;
+}
+
 }  // namespace
 
 int VectorRows(int lane_bytes, int components, const Lowering& in) {
@@ -51,24 +82,32 @@ int VectorRows(int lane_bytes, int components, const Lowering& in) {
   return components * in.RowsFor(lane_bytes * std::max(in.statement.exec_size, 8));
 }
 
+int ImageBlockRows(int width, int height, const Lowering& in) {
+  return in.RowsFor(static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(width, 4)))) * height);
+}
+
 Payload PayloadAt(const Operand& operand, int rows, Lowering& in) {
-  if (!operand.is_variable() || rows == 0) return {};
-  if (rows <= kMaxDataRows && in.StartOf(operand) % in.grf_bytes() != 0)
+  if (operand.is_variable() && rows > 0 && rows <= kMaxDataRows && in.StartOf(operand) % in.grf_bytes() != 0)
     return {CopyToGrfBoundary(operand, rows, in), rows};
   return ResponseAt(operand, rows, in);
 }
 
 Payload ResponseAt(const Operand& operand, int rows, Lowering& in) {
+  if (operand.kind == OperandKind::kRegister) in.Fail(in.statement.mnemonic, "a payload is a general variable");
   if (!operand.is_variable() || rows == 0) return {};
   in.Align(operand, in.grf_bytes());
   return {operand, rows};
 }
 
 Payload Concatenate(std::span<const Operand> vectors, int lane_bytes, Lowering& in) {
+  return Concatenate(vectors, lane_bytes, VectorRows(lane_bytes, 1, in), in);
+}
+
+Payload Concatenate(std::span<const Operand> vectors, int lane_bytes, int vector_rows, Lowering& in) {
   while (!vectors.empty() && vectors.back().kind == OperandKind::kNull) vectors = vectors.first(vectors.size() - 1);
   if (vectors.empty()) return {};
-  const int pitch = VectorRows(lane_bytes, 1, in) * in.grf_bytes();
-  const int rows = VectorRows(lane_bytes, Count(vectors), in);
+  const int pitch = vector_rows * in.grf_bytes();
+  const int rows = vector_rows * Count(vectors);
   bool in_place = true;
   for (int i = 0; i < Count(vectors); ++i) {
     in_place &= vectors[i].is_variable() && vectors[i].id == vectors[0].id &&
@@ -87,7 +126,10 @@ Payload MakeHeader(HeaderBase base, std::initializer_list<HeaderField> fields, L
   in.Emit(MakeNoMask(Opcode::kMov, in.grf_bytes() / 4, header, background));
   for (const HeaderField& field : fields) {
     const Type type = SizeOf(field.value.type) == 8 && field.byte % 8 == 0 ? Type::kUQ : Type::kUD;
-    in.Emit(MakeNoMask(Opcode::kMov, 1, header.As(type).Plus(field.byte), field.value));
+    const Operand to = header.As(type).Plus(field.byte);
+    const Operand addend = Operand::Immediate(static_cast<uint32_t>(field.addend), Type::kD);
+    in.Emit(field.addend == 0 ? MakeNoMask(Opcode::kMov, 1, to, field.value)
+                              : MakeNoMask(Opcode::kAdd, 1, to, field.value, addend));
   }
   return {header, 1};
 }
@@ -107,15 +149,6 @@ Operand AdjustAddresses(const Operand& addresses, Type type, int scale, const Op
   if (scale != 1) apply(Opcode::kMul, Operand::Immediate(scale, Type::kUW));
   if (!offset.is_immediate() || offset.bits() != 0 || addresses.is_immediate()) apply(Opcode::kAdd, offset);
   return current;
-}
-
-Operand ReadState(std::string_view word, Lowering& in) {
-  if (word == "%slm" || word == "T0") return Operand::Immediate(kSharedLocalMemory, Type::kUD);
-  if (word == "%bss" || word == "S31") return Operand::Immediate(kBindless, Type::kUD);
-  if (word == "%scratch" || word == "TSS" || word == "T5") return Operand::Immediate(kStateless, Type::kUD);
-  const Operand state = ReadRaw(word, in);
-  const auto constant = state.is_variable() ? in.constant_states.find(state.variable()) : in.constant_states.end();
-  return constant == in.constant_states.end() ? state : Operand::Immediate(constant->second, Type::kUD);
 }
 
 uint32_t ReadChannelMask(std::string_view letters, Lowering& in) {
@@ -153,15 +186,8 @@ void EmitSend(const SendParts& parts, Lowering& in) {
   send.dst() = parts.response.start.AsPayload();
   send.src(0) = parts.first.start.AsPayload().As(Type::kNone);
   send.src(1) = parts.second.start.AsPayload().As(Type::kNone);
-  const auto length = [](const Payload& payload) {
-    return static_cast<uint32_t>(std::min(payload.rows, kMaxDataRows - 1));
-  };
-  send.src(2) = parts.extended_descriptor.present() ? parts.extended_descriptor
-                                                    : Operand::Immediate(length(parts.second) << 6, Type::kUD);
-  const uint32_t index = parts.surface.is_immediate() ? parts.surface.bits() & 0xFF : 0;
-  send.src(3) = Operand::Immediate(parts.descriptor | index | length(parts.response) << 20 | length(parts.first) << 25,
-                                   Type::kUD);
-  if (parts.surface.is_storage()) send.src(3) = InAddressRegister(Opcode::kOr, parts.surface, send.src(3), false, in);
+  const bool wide = in.has_wide_descriptors() && !parts.extended_descriptor.present();
+  wide ? AddWideDescriptor(parts, send, in) : AddDescriptors(parts, send, in);
   in.Emit(send);
 }
 

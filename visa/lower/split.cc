@@ -45,7 +45,8 @@ int RowsTouched(const Operand& operand, int channels, const Lowering& in) {
 bool FitsInPieces(const Instruction& inst, int channels, const Lowering& in) {
   for (const Operand& operand : inst.operands) {
     for (int first = 0; InGrfs(operand) && first < inst.exec_size; first += channels) {
-      if (RowsTouched(PieceOf(operand, first, channels), channels, in) > 2) return false;
+      if (RowsTouched(PieceOf(operand, first, channels), channels, in) > in.kernel.target->intel().operand_grfs)
+        return false;
     }
   }
   return true;

@@ -1,4 +1,4 @@
-// vISA lets an operand be as wide as it likes; the hardware gives it two GRFs. This cuts instructions to fit.
+// vISA lets an operand be as wide as it likes; the hardware gives it two GRFs, or four. This cuts instructions to fit.
 #pragma once
 
 #include "visa/lower/lowering.h"

@@ -50,8 +50,8 @@ std::vector<std::string_view> WordsOf(std::string_view code) {
     words.push_back(text.TakeWhile([&](char c) {
       quoted ^= c == '"';
       if (quoted) return true;
-      if (c == '(' || c == '[' || c == '<') ++depth;
-      if (c == ')' || c == ']' || c == '>') --depth;
+      if (c == '(' || c == '[' || c == '<' || c == '{') ++depth;
+      if (c == ')' || c == ']' || c == '>' || c == '}') --depth;
       return depth > 0 || (c != ' ' && c != '\t');
     }));
   }

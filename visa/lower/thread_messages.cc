@@ -3,6 +3,7 @@
 #include "visa/lower/instructions.h"
 #include "visa/lower/operands.h"
 #include "visa/lower/send_builder.h"
+#include "visa/support/limits.h"
 #include "visa/support/strings.h"
 
 namespace spillway::visa {
@@ -38,8 +39,14 @@ void LowerFence(Lowering& in) {
            in);
 }
 
-// It only constrains the scheduler.
-void LowerToNothing(Lowering& /*in*/) {}
+// These only constrain the scheduler, or call the debugger.
+void LowerSoftwareFence(Lowering& in) { in.Emit(in.StartUnpredicated(Opcode::kMemFence)); }
+void LowerBreakpoint(Lowering& in) { in.Emit(in.StartUnpredicated(Opcode::kBreakpoint)); }
+void LowerYield(Lowering& in) {
+  Instruction yield = in.StartUnpredicated(Opcode::kNop);
+  yield.Add(Hint::kSwitch);
+  in.Emit(yield);
+}
 
 SharedFunction UnitNumbered(int number, Lowering& in) {
   using F = SharedFunction;
@@ -78,6 +85,37 @@ void LowerRawSend(Lowering& in) {
   EmitSend(parts, in);
 }
 
+// `V1.0/128`: an operand, and its length in bytes.
+Payload ReadSizedOperand(std::string_view word, Lowering& in) {
+  const size_t slash = std::min(word.find('/'), word.size());
+  const std::optional<int> bytes = ParseNumber(word.substr(std::min(slash + 1, word.size())), 0, kMaxVariableBytes);
+  if (!bytes) in.Fail(word, "expected NAME.BYTES/LENGTH");
+  return {ReadRaw(word.substr(0, slash), in), in.RowsFor(bytes.value_or(0))};
+}
+
+// raw_sendg.0xF (M1, 16) dst/bytes src0/bytes src1/bytes state state descriptor
+void LowerRawGeneralSend(Lowering& in) {
+  const Statement& statement = in.statement;
+  in.NeedWideDescriptors(statement.name);
+  in.ExpectOperands(6);
+  const std::optional<int> unit = ParseNumber(statement.suffix(0), 0, 15);
+  Cursor last(in.Word(5));
+  const std::optional<int64_t> descriptor = last.TakeInteger();
+  if (!unit || !descriptor)
+    in.Fail(statement.mnemonic, Concat(statement.name, " needs a shared function and a descriptor"));
+  SendParts parts{UnitNumbered(unit.value_or(0), in)};
+  const auto [response, first, second] =
+      std::array{ReadSizedOperand(in.Word(0), in), ReadSizedOperand(in.Word(1), in), ReadSizedOperand(in.Word(2), in)};
+  parts.response = ResponseAt(response.start, response.rows, in);
+  parts.first = PayloadAt(first.start, first.rows, in);
+  parts.second = PayloadAt(second.start, second.rows, in);
+  parts.surface = ReadSource(in.Word(3), in);
+  parts.second_state = ReadSource(in.Word(4), in);
+  parts.wide_descriptor = descriptor.value_or(0);
+  parts.end_of_thread = statement.name.ends_with("_eot");
+  EmitSend(parts, in);
+}
+
 constexpr auto kThreadRules = std::to_array<Rule>({
     {"barrier", LowerBarrier},
     {"sbarrier", LowerBarrier},
@@ -85,8 +123,9 @@ constexpr auto kThreadRules = std::to_array<Rule>({
     {"fence_local", LowerFence},
     {"fence_global", LowerFence},
     {"sampler_cache_flush", LowerFence},
-    {"fence_sw", LowerToNothing},
-    {"yield", LowerToNothing},
+    {"fence_sw", LowerSoftwareFence},
+    {"yield", LowerYield},
+    {"breakpoint", LowerBreakpoint},
     {"wait", EmitWait},
     {"raw_send", LowerRawSend},
     {"raw_sendc", LowerRawSend},
@@ -94,6 +133,10 @@ constexpr auto kThreadRules = std::to_array<Rule>({
     {"raw_sendsc", LowerRawSend},
     {"raw_sends_eot", LowerRawSend},
     {"raw_sendsc_eot", LowerRawSend},
+    {"raw_sendg", LowerRawGeneralSend},
+    {"raw_sendgc", LowerRawGeneralSend},
+    {"raw_sendg_eot", LowerRawGeneralSend},
+    {"raw_sendgc_eot", LowerRawGeneralSend},
 });
 
 }  // namespace

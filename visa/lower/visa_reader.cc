@@ -4,11 +4,14 @@
 #include <utility>
 
 #include "visa/ir/finish.h"
+#include "visa/lower/attributes.h"
 #include "visa/lower/control_flow.h"
 #include "visa/lower/directives.h"
 #include "visa/lower/instructions.h"
 #include "visa/lower/joins.h"
 #include "visa/lower/platform_hints.h"
+#include "visa/lower/states.h"
+#include "visa/lower/unsupported.h"
 #include "visa/support/status.h"
 
 namespace spillway::visa {
@@ -18,8 +21,9 @@ bool NamesPlatform(const ReadOptions& options, const PlatformHints& hints) {
   return options.target || !options.platform.empty() || !hints.stated.empty();
 }
 
-// What the OpenCL compiler passes to the finalizer, as far as it bears on allocation.
-std::string_view UsualFinalizerOptions(const Target& target) {
+// What the driver passes to the finalizer. For a description that does not say, it follows from the other rules.
+std::string UsualFinalizerOptions(const Target& target) {
+  if (!target.intel().driver_options.empty()) return target.intel().driver_options;
   if (!target.intel().fused_eus) return "-preserver0";
   return target.Has(Message::kLsc) ? "-enablePreemption" : "-enablePreemption -noMaskWA";
 }
@@ -36,7 +40,8 @@ absl::Status ChooseVisaMachine(std::string_view text, const ReadOptions& options
     return BadInput(options.path, ": this vISA text is for GRFs of ", written_for, " bytes, and those of ",
                     kernel.target->name(), " have ", kernel.grf_bytes());
   }
-  const std::string_view finalizer = hints.finalizer_options.value_or(UsualFinalizerOptions(*kernel.target));
+  const std::string finalizer =
+      hints.finalizer_options ? std::string(*hints.finalizer_options) : UsualFinalizerOptions(*kernel.target);
   return ChooseMachine(options, platform, hints.grf_count, finalizer, kernel);
 }
 
@@ -57,6 +62,7 @@ class VisaReader {
     if (kernel().instructions.empty()) return BadInput(kernel().path, ": the file has no instructions");
     SPILLWAY_RETURN_IF_ERROR(flow_.Finish());
     if (!has_source_lines_) kernel().source_lines.clear();
+    DropFoldedStateMoves(in_);
     WidenToUsedChannels();
     Kernel lowered = InsertJoins(std::move(kernel()));
     SPILLWAY_RETURN_IF_ERROR(FinishKernel(lowered));
@@ -85,7 +91,7 @@ class VisaReader {
     const std::span<const std::string_view> rest = std::span(words).subspan(1);
     if (name == ".decl") return ReadDeclaration(rest, in_);
     if (name == ".input" || name.starts_with(".implicit")) return ReadInput(rest, in_);
-    if (name == ".kernel_attr") return ReadAttribute(rest, in_);
+    if (name == ".kernel_attr") return ReadKernelAttributes(rest, in_);
     if (name == ".function") return flow_.StartRoutine();
     if (name == ".kernel" || name == ".global_function") {
       if (!kernel().name.empty()) in_.Fail(name, "a file holds one kernel or function");
@@ -105,7 +111,8 @@ class VisaReader {
       has_source_lines_ = true;
     } else if (!LowerArithmetic(in_) && !flow_.LowerBranch() && !LowerLscMessage(in_) && !LowerDataPortMessage(in_) &&
                !LowerImageMessage(in_) && !LowerThreadMessage(in_)) {
-      in_.Fail(name, Concat("unknown vISA instruction '", name, "'"));
+      const std::string why = WhyUnsupported(name);
+      in_.Fail(name, why.empty() ? Concat("unknown vISA instruction '", name, "'") : why);
     }
   }
 

@@ -113,7 +113,7 @@ TargetDescription Tgllp() {
   rules.fused_eus = true;
   rules.has_int64 = false;
   rules.stack_unit_bytes = 16;
-  rules.workarounds = {Workaround::kClearAccumulatorAtEnd, Workaround::kNopAfterEnd};
+  rules.workarounds = {Workaround::kClearAccumulatorAtEnd, Workaround::kNopAfterEnd, Workaround::kCselBeforeDivergence};
   rules.driver_options = "-enablePreemption -noMaskWA";
   rules.assembler_platform = "12p1";
   return Intel({"TGLLP", 32, 2, {{128, 7, 2}}, Bundles(1, 2, 8, 8)}, rules);

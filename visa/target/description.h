@@ -105,6 +105,7 @@ enum class Workaround : uint8_t {
   kClearAccumulatorAtEnd,
   kNopAfterEnd,
   kCselBeforeEnd,
+  kCselBeforeDivergence,
   kUnmaskedResponses,  // a response shares no GRF with the values of channels that are off
 };
 

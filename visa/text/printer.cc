@@ -13,8 +13,8 @@
 namespace spillway::visa {
 namespace {
 
-constexpr std::array<std::string_view, 8> kRoles = {"source", "spill", "fill",  "move",
-                                                    "remat",  "setup", "frame", "guard"};
+constexpr std::array<std::string_view, 9> kRoles = {"source", "spill", "fill",  "move",    "remat",
+                                                    "setup",  "frame", "guard", "hardware"};
 constexpr std::array<std::string_view, 7> kTags = {"CALL", "RETURN", "INIT", "EXIT", "FCALL", "KEEP", "NoMaskWA"};
 constexpr size_t kMnemonicColumn = 4;
 constexpr size_t kOperandColumn = 25;

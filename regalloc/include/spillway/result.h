@@ -38,7 +38,7 @@ struct MachineOperand {
 };
 
 // Why an instruction exists. Every role but kSource marks code that allocation added.
-enum class Role : uint8_t { kSource, kSpill, kFill, kMove, kRemat, kSetup, kFrame, kGuard };
+enum class Role : uint8_t { kSource, kSpill, kFill, kMove, kRemat, kSetup, kFrame, kGuard, kHardware };
 
 // The memory that a spill or a fill moves, as a message or as an intrinsic.
 struct Slot {
