@@ -7,8 +7,9 @@ visa::Kernel WithFullMask(visa::Kernel kernel, const visa::FlowGraph& graph) {
     if (graph[block].divergent) continue;
     for (const visa::InstId id : kernel.blocks[block].instructions) {
       visa::Instruction& inst = kernel.instructions[id];
-      // A masked spill stays what it is, since its message says how it uses the channels.
-      if (IsArithmetic(inst.opcode) || (IsSend(inst.opcode) && !inst.inserted())) inst.no_mask = true;
+      // A masked spill stays what it is, since its message says how it uses the channels. So does the guard's test.
+      const bool stays = IsSend(inst.opcode) ? inst.inserted() : inst.role == visa::Role::kGuard;
+      if ((IsArithmetic(inst.opcode) || IsSend(inst.opcode)) && !stays) inst.no_mask = true;
     }
   }
   return kernel;

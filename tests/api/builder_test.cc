@@ -90,6 +90,25 @@ std::vector<Saying> Sayings() {
          b.Send(SharedFunction::kRc, 8,
                 {.response = b.v, .payload = b.out, .descriptor = descriptor, .conditional = true});
        }},
+      {"lfsr", "(P.0.any) lfsr.b8v4 (8) V(0,0)<1>:d X(0,0)<1;1,0>:d X(0,0)<1;1,0>:d {Serialize}",
+       [](Twin& b) {
+         b.Emit(Opcode::kLfsr, 8, b.v, {b.x, b.x}).Form("b8v4").AddHint(Hint::kSerialize).If(b.p, Predicate::kAny);
+       }},
+      {"bdpas", "bdpas.1x1 (8) V(0,0):d null:d X(0,0):d X(0,0):d OUT(0,0):ud null:ud // ; bf.bf",
+       [](Twin& b) {
+         b.ScaledDpas(
+             8, {.result = b.v, .b = b.x, .a = b.x, .repeat_count = 1, .systolic_depth = 1, .precisions = "bf.bf"},
+             b.out, Operand::Null());
+       }},
+      {"sendg", "sendg.ugm (8) V(0,0):d OUT(0,0):ud null:ud s0.2:uq 0x100000009000 // dstLen=1, src0Len=1, src1Len=0",
+       [](Twin& b) {
+         b.GeneralSend(SharedFunction::kUgm, 8,
+                       {.response = b.v,
+                        .payload = b.out,
+                        .scalars = {Operand::SpecialRegister(Special::kS0, Type::kUQ).At(0, 2)},
+                        .descriptor = 0x100000009000,
+                        .lengths = {.response = 1, .payload = 1}});
+       }},
       {"pseudo_fcall", "(W) pseudo_fcall (1) f", [](Twin& b) { b.StackCall("f").ExecSize(1).NoMask(); }},
       {"declare A", ".declare A rf=a size=2 type=uw align=4 (a0.4) Input_Output NoSpill",
        [](Twin& b) {
@@ -125,6 +144,11 @@ TEST(Builder, RefusesWhatTheTextCannotSay) {
       {"register's number", [](Twin& b) { b.Emit(Opcode::kMov, 1, b.v, {Operand::FlagRegister(2)}); }},
       {"a flag is", [](Twin& b) { b.Emit(Opcode::kMov, 8, b.v, {b.x}).If(Operand::AddressRegister()); }},
       {"a flag is", [](Twin& b) { b.Emit(Opcode::kMov, 8, b.v, {b.x}).If(At(b.p, 0, 2)); }},
+      {"has no form 'b64'",
+       [](Twin& b) {
+         b.Emit(Opcode::kLfsr, 8, b.v, {b.x, b.x}).Form("b64");
+       }},
+      {"GeneralSend takes", [](Twin& b) { b.GeneralSend(SharedFunction::kUgm, 8, {.opcode = Opcode::kSend}); }},
       {"only allocation makes", [](Twin& b) { b.Emit(Opcode::kFill, 1, b.v, {}); }},
       {"only control flow", [](Twin& b) { b.Emit(Opcode::kMov, 8, b.v, {b.x}).ExecSize(4); }},
       {"no register", [](Twin& b) { b.Preassign(b.x, 128); }},

@@ -277,5 +277,26 @@ TEST(HardwareCase, MoviHasASecondSource) {
   EXPECT_THAT(Lowering(CaseText("movi")).Code(), ::testing::Contains(MatchesRegex("movi .* r.a0.0,0.<1,0>:d null:d")));
 }
 
+TEST(Spelling, OfXe3p) {
+  const auto spelled = [](std::string_view line, std::string_view platform = "cri") {
+    const Kernel kernel = testing::Parse(Concat("//.thread_config numGRF=", platform == "cri" ? 512 : 128, "\n", line,
+                                                "\n(W) send.gtwy (1) null:ud r127 0x2000010:ud {EOT}\n"),
+                                         platform);
+    const absl::StatusOr<Assembly> assembly = PrintAssembly(kernel, {});
+    return assembly.ok() ? testing::InstructionsIn(assembly->text).front().code : ErrorOf(assembly);
+  };
+  const std::string lengths = " // dstLen=2, src0Len=4, src1Len=0";
+  EXPECT_EQ(spelled("sendg.ugm (32) r10 r4 null s0.2:uq 0x100000009180" + lengths),
+            "sendg.ugm (32|M0) r10 r4:4 null:0 s0.16 0x100000009180");
+  EXPECT_EQ(spelled("sendg.ugm (32) r300 r4 null 0x9180" + lengths), "sendgx.ugm (32|M0) r300 r4:4 null:0 0x9180");
+  const std::string_view tanh = "math.tanh (16) r2.0<1>:f r3.0<1;1,0>:f";
+  EXPECT_EQ(spelled(tanh), "math.tanh (16|M0) r2.0<1>:f r3.0<1;1,0>:f");
+  EXPECT_THAT(spelled(tanh, "ptl"), HasSubstr("XE3 has no math.tanh"));
+  EXPECT_THAT(spelled("lfsr.b32 (16) r2.0<1>:ud r3.0<1;1,0>:ud 1:uw"), HasSubstr("cannot be printed"));
+  EXPECT_EQ(spelled("(W&f0.0.any) mov (8) r2.0<1>:d 1:w", "dg2"), "(W&f0.0.any8h) mov (8|M0) r2.0<1>:d 0x1:w");
+  EXPECT_EQ(spelled("(W) sync_allwr"), "(W) sync.allwr null");
+  EXPECT_EQ(spelled("(W) intrinsic.breakpoint"), "(W) sync.nop null {Breakpoint}");
+}
+
 }  // namespace
 }  // namespace spillway::visa

@@ -10,6 +10,7 @@
 #include "visa/support/random.h"
 #include "visa/support/strings.h"
 #include "visa/text/printer.h"
+#include "visa/text/reader.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -37,6 +38,17 @@ TEST(CorpusVerdicts, CallOnlyTheKnownOutputsOfIgcWrong) {
   }
   std::cout << proved << " proved\n";
   EXPECT_GE(proved, 120);
+}
+
+// In those, IGC leaves the payload of a sendg in the middle of a GRF.
+TEST(CorpusVerdicts, CallOnlyTheKnownOutputsOfIgcWrongOnCurrentGpus) {
+  REQUIRE_SHARED();
+  for (const std::filesystem::path& path : testing::FilesIn(testing::SharedPath("current/kernels"), ".g4")) {
+    const std::string text = testing::Slurp(testing::UnpackedCorpus("igc", "current") / path.filename());
+    const absl::StatusOr<visa::Kernel> output = visa::ReadKernel(text, {});
+    const bool is_wrong = !output.ok() || Check(testing::Load(path), *output, {}).verdict == Verdict::kWrong;
+    EXPECT_EQ(is_wrong, path.stem().string().starts_with("own-treewalk-cri")) << path;
+  }
 }
 
 std::vector<std::filesystem::path> KernelsThatIgcSpills() {

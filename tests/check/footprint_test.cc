@@ -5,6 +5,7 @@
 
 #include "regalloc/check/rows.h"
 #include "tests/support/kernels.h"
+#include "visa/ir/message.h"
 #include "visa/sim/boundary.h"
 #include "visa/sim/execute.h"
 #include "visa/support/random.h"
@@ -52,6 +53,9 @@ Instruction InstructionOf(Opcode opcode, int channels, const Form& form, int grf
     inst.src(0).indirect = true;
   }
   if (IsDpas(opcode)) inst.function = 8, inst.repeat_count = static_cast<uint8_t>(std::max(1, 64 / channels / 4));
+  if (IsDpas(opcode))
+    inst.precisions = form.type == Type::kUD ? Precisions{Precision::kS4, Precision::kS8}
+                                             : Precisions{Precision::kE2m1, Precision::kE2m1};
   if (IsScratchIntrinsic(opcode)) (InfoOf(opcode).has_dst ? inst.dst_rows : inst.src0_rows) = 2;
   if (!IsSend(opcode)) return inst;
   // A gather of dwords or of qwords, or a block load.
@@ -61,6 +65,10 @@ Instruction InstructionOf(Opcode opcode, int channels, const Form& form, int grf
   inst.src(IsSplitSend(opcode) ? 3 : 1) = Operand::Immediate(descriptor, Type::kUD);
   if (IsSplitSend(opcode))
     inst.src1_rows = inst.src0_rows, inst.src(2) = Operand::Register(File::kAddress, 8, Type::kUD);
+  if (!IsGeneralSend(opcode)) return inst;
+  inst.src(2) = Operand::Null(Type::kNone);
+  inst.src(3) = Operand::Immediate(WideLscDescriptor(descriptor), Type::kUQ);
+  inst.src(4) = Operand();
   return inst;
 }
 
@@ -212,7 +220,7 @@ std::vector<Instruction> VariantsOf(const Instruction& plain, bool with_flags) {
 
 TEST(Footprints, AreWhatTheSimulatorTouches) {
   Random random(1);
-  for (const std::string_view platform : {"TGLLP", "DG2", "PVC", "PVCXT", "XE2", "XE3"}) {
+  for (const std::string_view platform : {"TGLLP", "DG2", "PVC", "MTL", "XE2", "XE3P_CRI"}) {
     Bench bench(platform);
     for (const OpcodeInfo& info : kOpcodes) {
       // The others have no operand in a register, apart from the return address, which the next test covers.

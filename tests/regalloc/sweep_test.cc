@@ -43,6 +43,7 @@ void VerifyFolder(const std::filesystem::path& folder, const regalloc::AllocOpti
   for (const auto& path : FilesIn(folder, ".g4")) {
     const visa::Kernel kernel = Load(path);
     if (options.message && !kernel.target->Has(*options.message)) continue;
+    if (options.spill_offset_bytes >= kernel.target->intel().max_scratch_bytes) continue;
     const absl::StatusOr<regalloc::Allocation> result = allocator.Allocate(kernel, options);
     // A small budget may be too small for the indirect targets of one instruction.
     if (options.budget != 0 && !result.ok() && HasIndirectOperand(kernel)) {
@@ -79,6 +80,30 @@ TEST_P(Sweep, Corpus) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Modes, Sweep, ::testing::ValuesIn(SweepModes()),
+                         [](const auto& each) { return each.param.name; });
+
+class CurrentSweep : public Sweep {};
+
+TEST_P(CurrentSweep, OwnKernels) {
+  for (const auto& path : FilesIn(SourcePath("tests/kernels/current"), ".g4")) {
+    const visa::Kernel kernel = Load(path);
+    if (GetParam().options.spill_offset_bytes >= kernel.target->intel().max_scratch_bytes) continue;
+    const regalloc::Allocation result = Must(regalloc::Allocator().Allocate(kernel, GetParam().options));
+    EXPECT_OK(Verify(kernel, result, GetParam().options)) << path;
+  }
+}
+
+TEST_P(CurrentSweep, Corpus) {
+  REQUIRE_SHARED();
+  VerifyFolder(SharedPath("current/kernels"), GetParam().options);
+}
+
+INSTANTIATE_TEST_SUITE_P(Modes, CurrentSweep,
+                         ::testing::Values(SweepMode{"Default", {}},
+                                           SweepMode{"Linear", {.tier = regalloc::Tier::kLinear}},
+                                           SweepMode{"Assembly", {.stage = regalloc::Stage::kAssembly}},
+                                           SweepMode{"ForcedSpills", {.force_spill_all = true}},
+                                           SweepMode{"LargeOffset", {.spill_offset_bytes = 262'144}}),
                          [](const auto& each) { return each.param.name; });
 
 // `run(seed, allocator)` is one round. Few may end in a refusal, and most have to spill.

@@ -48,7 +48,7 @@ void NoteOperand(const Operand& operand, Coverage& coverage) {
   const auto& [kind, file, type, style, negate, absolute, indirect, located, macro_acc, region, displacement, id,
                offset] = operand;
   coverage.NoteOneOf("operand kind", kind, OperandKind::kSymbol);
-  coverage.NoteOneOf("type", type, Type::kVF);
+  coverage.NoteOneOf("type", type, Type::kE2M1);
   if (!operand.is_storage()) return;
   coverage.NoteOneOf("region style", style, RegionStyle::kFull);
   if (kind == OperandKind::kRegister) coverage.NoteOneOf("physical file", file, File::kSpecial);
@@ -87,9 +87,9 @@ void NoteShapes(const Kernel& kernel, const Instruction& inst, Coverage& coverag
 
 void NoteInstruction(const Instruction& inst, Coverage& coverage) {
   [[maybe_unused]] const auto& [opcode, role, exec_size, mask_offset, predicate, group, condition, function,
-                                repeat_count, dst_rows, src0_rows, src1_rows, no_mask, inverted, saturate,
-                                end_of_thread, writes_accumulator, no_compact, atomic, frame_relative, operands,
-                                source_id, line, origin, note, scratch_offset, message_offset] = inst;
+                                repeat_count, precisions, hints, dst_rows, src0_rows, src1_rows, no_mask, inverted,
+                                saturate, end_of_thread, writes_accumulator, no_compact, atomic, frame_relative,
+                                operands, source_id, line, origin, note, scratch_offset, message_offset] = inst;
   coverage.Note(InfoOf(opcode).name, true);
   if (IsArithmetic(opcode) || IsSend(opcode))
     coverage.Note(Concat(InfoOf(opcode).name, " (", int{exec_size}, ")"), true);
@@ -97,10 +97,14 @@ void NoteInstruction(const Instruction& inst, Coverage& coverage) {
   coverage.NoteOneOf("predicate", predicate, Predicate::kAll);
   if (group != 0) coverage.NoteOneOf("predicate group", std::countr_zero(group) - 1, 4);
   coverage.NoteOneOf("condition", condition, Condition::kUn);
-  if (IsSend(opcode)) coverage.NoteOneOf("shared function", inst.shared_function(), SharedFunction::kRta);
-  if (opcode == Opcode::kMath) coverage.NoteOneOf("math function", inst.math_function(), MathFunction::kRsqrtm);
+  if (IsSend(opcode)) coverage.NoteOneOf("shared function", inst.shared_function(), SharedFunction::kCre);
+  if (opcode == Opcode::kMath) coverage.NoteOneOf("math function", inst.math_function(), MathFunction::kSigm);
   if (IsDpas(opcode)) coverage.NoteOneOf("repeat count", repeat_count - 1, 7);
-  if (IsDpas(opcode)) coverage.Note("shallow dpas with precisions", function < 8 && note.valid());
+  if (IsDpas(opcode)) coverage.Note("shallow dpas with precisions", function < 8 && precisions.known());
+  if (IsDpas(opcode)) coverage.NoteOneOf("precision", precisions.src1, Precision::kE2m1);
+  for (const Hint hint : kHints) coverage.Note(NameOf(hint), inst.Has(hint));
+  coverage.Note("predicate on all the channels", predicate == Predicate::kAny && group == 0);
+  coverage.Note("two operands in s0", IsGeneralSend(opcode) && inst.src(4).present());
   coverage.Note("inserted code", role != Role::kSource || frame_relative || scratch_offset != 0 || message_offset != 0);
   coverage.Note("unaligned mask offset", mask_offset % exec_size != 0);
   coverage.Note("inverted NoMask predicate", no_mask && inverted);
@@ -132,7 +136,24 @@ void NoteVariable(const Variable& variable, Coverage& coverage) {
 }
 
 void NoteKernel(const Kernel& kernel, Coverage& coverage) {
-  const auto& [preemption, preserve_r0, no_mask_wa, fused_call_wa, partial_int64] = kernel.options;
+  // A refusal leaves nothing to check, and the mode is the kernel's own field.
+  [[maybe_unused]] const auto& [preemption, withholds_r1, reserve_r0, preserve_r0, no_mask_wa, fused_call_wa,
+                                partial_int64, no_send_overlap, kernel_arguments, efficient_64b, lsc_spills,
+                                reserved_grfs, last_caller_save, spill_offset_bytes, total_grfs, refusal] =
+      kernel.options;
+  const auto& [cm, separate_spill_surface] = kernel.attributes;
+  coverage.Note("-enablePreemptionR0Only", preemption && !withholds_r1);
+  coverage.Note("-reserveR0", reserve_r0);
+  coverage.Note("-noSendSrcDstOverlap", no_send_overlap);
+  coverage.Note("-enableKernelArguments", kernel_arguments);
+  coverage.Note("stack-call ABI version 3", efficient_64b && kernel.HasStackCalls());
+  coverage.Note("-lscNonStackSpill", lsc_spills);
+  coverage.Note("-reservedGRFNum", reserved_grfs != 0);
+  coverage.Note("-lastCallerSavedGRF", last_caller_save != 0 && kernel.HasStackCalls());
+  coverage.Note("-spilloffset", spill_offset_bytes != 0);
+  coverage.Note("CM", cm);
+  coverage.Note("SepSpillPvtSS", separate_spill_surface);
+  coverage.Note("largest mode", kernel.grf_count == 512);
   coverage.Note("-enablePreemption with -preserver0", preemption && preserve_r0);
   coverage.Note("-noMaskWA", no_mask_wa);
   coverage.Note("-fusedCallWA", fused_call_wa);
@@ -181,7 +202,8 @@ void NoteOptions(const stress::Trial& trial, Coverage& coverage) {
 // A key is covered once it has a value that the built-in target does not have in that place.
 void NoteTarget(const Target& target, Coverage& coverage) {
   const auto flat = [](const TargetDescription& each) { return nlohmann::json::parse(PrintTarget(each)).flatten(); };
-  const nlohmann::json base = flat(testing::Must(BuiltinDescription(Split(target.name(), "_")[0])));
+  const nlohmann::json base =
+      flat(testing::Must(BuiltinDescription(target.name().substr(0, target.name().rfind('_')))));
   const nlohmann::json varied = flat(target.description());
   for (const auto& item : varied.items()) {
     // An empty list.
@@ -223,7 +245,9 @@ TEST(GeneratorSweep, CoversAllThatIsAcceptedExceptWhatIsListed) {
       // Only an allocated kernel has these, and the allocator refuses one.
       "intrinsic.spill", "intrinsic.fill", "inserted code", "located address", "declared as spilled",
       // A systolic array is at most one GRF of dwords wide.
-      "dpas (32)", "dpasw (32)",
+      "dpas (32)", "dpasw (32)", "bdpas (32)",
+      // So is a table.
+      "shfl (32)", "intrinsic.shfl_idx4 (32)",
       // A vector of dwords fills a GRF, so that it can be a payload. Narrower instructions do appear.
       "SIMD size 2 to the 0", "SIMD size 2 to the 1", "SIMD size 2 to the 2",
       // It runs no kernels.

@@ -40,17 +40,27 @@ std::vector<fs::path> FilesOfProgram(const fs::path& kernel) {
   return files;
 }
 
-std::vector<Program> ProgramsWithDirectCalls() {
-  const fs::path outputs = testing::UnpackedCorpus("igc");
+// IGC misplaces the payload of the store that saves %fp on Xe3P, so that store is taken out on both sides.
+Kernel WithoutMisplacedStore(const fs::path& path) {
+  constexpr uint64_t kStoreOfOneQword = 0x9C04;
+  const Kernel kernel = testing::Load(path);
+  return RewriteInstructions(kernel, 0, [&](BlockId, InstId id, Kernel& out) {
+    const Instruction& inst = kernel.instructions[id];
+    if (!IsGeneralSend(inst.opcode) || inst.descriptor().bits() != kStoreOfOneQword) out.instructions.Add(inst);
+  });
+}
+
+std::vector<Program> ProgramsWithDirectCalls(const std::string& collection) {
+  const fs::path outputs = testing::UnpackedCorpus("igc", collection);
   regalloc::Allocator allocator;
   std::vector<Program> programs;
-  for (const fs::path& path : testing::FilesIn(testing::SharedPath("corpus/kernels"), ".g4")) {
+  for (const fs::path& path : testing::FilesIn(testing::SharedPath(collection + "/kernels"), ".g4")) {
     const std::vector<fs::path> files = FilesOfProgram(path);
     if (files.size() == 1) continue;
     Program program{path.stem().string(), {}, {}, {}};
     for (const fs::path& file : files) {
-      program.inputs.push_back(testing::Load(file));
-      program.by_igc.push_back(testing::Load(outputs / file.filename()));
+      program.inputs.push_back(WithoutMisplacedStore(file));
+      program.by_igc.push_back(WithoutMisplacedStore(outputs / file.filename()));
       program.by_us.push_back(testing::Must(allocator.Allocate(program.inputs.back(), {})).kernel);
     }
     if (CallsByName(program.inputs.front())) programs.push_back(std::move(program));
@@ -70,9 +80,7 @@ absl::Status RunLinked(const Program& program, const std::vector<Kernel>& kernel
   return CompareLinkedRuns(units, {.ignore_parked_reads = has_igc_code});
 }
 
-TEST(LinkedRuns, OurCodeAndIgcsCallEachOther) {
-  REQUIRE_SHARED();
-  const std::vector<Program> programs = ProgramsWithDirectCalls();
+void ExpectToLink(const std::vector<Program>& programs) {
   EXPECT_FALSE(programs.empty());
   for (const Program& program : programs) {
     SCOPED_TRACE(program.name);
@@ -80,6 +88,18 @@ TEST(LinkedRuns, OurCodeAndIgcsCallEachOther) {
     EXPECT_OK(RunLinked(program, program.by_us, program.by_igc));
     EXPECT_OK(RunLinked(program, program.by_igc, program.by_us));
   }
+}
+
+TEST(LinkedRuns, OurCodeAndIgcsCallEachOther) {
+  REQUIRE_SHARED();
+  ExpectToLink(ProgramsWithDirectCalls("corpus"));
+}
+
+TEST(LinkedRuns, AlsoInVersion3OfTheAbi) {
+  REQUIRE_SHARED();
+  const std::vector<Program> programs = ProgramsWithDirectCalls("current");
+  EXPECT_TRUE(std::ranges::any_of(programs, [](const Program& each) { return each.inputs[0].options.efficient_64b; }));
+  ExpectToLink(programs);
 }
 
 }  // namespace

@@ -17,11 +17,13 @@ fs::path SharedPath(std::string_view relative) {
   return fs::path(SPILLWAY_SOURCE_DIR).parent_path() / "shared" / relative;
 }
 
-fs::path UnpackedCorpus(std::string_view archive) {
+fs::path UnpackedCorpus(std::string_view archive, std::string_view collection) {
   static const TempDir kFolder;
-  fs::path unpacked = kFolder.path() / archive;
+  const fs::path folder = kFolder.path() / collection;
+  fs::create_directories(folder);
+  fs::path unpacked = folder / archive;
   const std::string command =
-      Concat("tar -xf '", SharedPath("corpus").string(), "/", archive, ".tar.xz' -C '", kFolder.path().string(), "'");
+      Concat("tar -xf '", SharedPath(collection).string(), "/", archive, ".tar.xz' -C '", folder.string(), "'");
   if (!fs::exists(unpacked) && std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
   return unpacked;
 }

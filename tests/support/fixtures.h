@@ -39,8 +39,8 @@ T Must(absl::StatusOr<T> result) {
 
 std::filesystem::path SourcePath(std::string_view relative);
 std::filesystem::path SharedPath(std::string_view relative);
-// The folder into which one of the corpus's archives (`igc` or `visaasm`) is unpacked for this process.
-std::filesystem::path UnpackedCorpus(std::string_view archive);
+// The folder into which an archive of the reference material, such as `igc`, is unpacked for this process.
+std::filesystem::path UnpackedCorpus(std::string_view archive, std::string_view collection = "corpus");
 
 std::string Slurp(const std::filesystem::path& path);
 // The files of a folder with that extension, sorted.

@@ -38,6 +38,10 @@ TEST(TargetJson, ReadsVersionOne) {
   EXPECT_TRUE(target->intel().fused_eus);
   EXPECT_FALSE(target->intel().has_int64);
   EXPECT_TRUE(target->FindRegister("null").value().constant);
+  // What later keys describe is off.
+  EXPECT_THAT(target->intel().workarounds, ::testing::IsEmpty());
+  EXPECT_FALSE(target->intel().has_sendg || target->intel().g4_has_driver_options);
+  EXPECT_EQ(target->intel().operand_grfs, 2);
 }
 
 TEST(TargetJson, AnEditMakesANewMachine) {
@@ -70,7 +74,7 @@ TEST(TargetJson, AWrongEditIsNamed) {
       {"[128, 256]", "128", "'files[0].registers' must be a list"},
       {"[128, 256]", "[128, 256", "not JSON: parse error at line"},
       {"[128, 256]", "[128]", "has 1 values, but the target has 2 modes"},
-      {"[128, 256]", "[128, 999]", "a mode needs 32 to 256 GRFs"},
+      {"[128, 256]", "[128, 999]", "a mode needs 32 to 512 GRFs"},
       {R"("banks": 2)", R"("banks": 0)", "read geometry of file grf"},
       {R"("default_mode": 0)", R"("default_mode": 2)", "'default_mode' names no mode"},
       {R"("name": "RowPair")", R"("name": "Row")", "class 'Row' appears twice"},
