@@ -38,9 +38,12 @@ Finding NotProved(const Kernel& kernel, const Instruction& inst, const Parts&...
 
 inline Finding Differs(const Kernel& input, const Instruction& original, const Kernel& output,
                        const Instruction& inst) {
-  const bool noted = input.text[original.note] != output.text[inst.note];
+  const auto note_of = [](const Kernel& kernel, const Instruction& each) {
+    return IsDpas(each.opcode) ? kernel.PrecisionsOf(each) : std::string(kernel.text[each.note]);
+  };
+  const bool noted = note_of(input, original) != note_of(output, inst);
   return Wrong(output, inst, "differs from the input's ", Quote(input, original), " (", Where(input, original), ")",
-               noted ? Concat(", which has the comment `", input.text[original.note], "`") : "");
+               noted ? Concat(", which has the comment `", note_of(input, original), "`") : "");
 }
 
 inline bool IsWrong(const Finding& finding) { return finding && finding->verdict == Verdict::kWrong; }

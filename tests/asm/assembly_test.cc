@@ -160,8 +160,8 @@ TEST(Assembly, TheFusedCallWorkaroundsDummyConstantsBecomeRelocations) {
       small:
       join (16)
       pseudo_fcall (16) r127.0<1>:ud r5.1<0;1,0>:ud)"))));
-  EXPECT_THAT(assembly.relocations, ElementsAre(FieldsAre(RelocationKind::kDistance, "I0-I7", 1, 6),
-                                                FieldsAre(RelocationKind::kDistance, "I2-I5", 3, 9)));
+  EXPECT_THAT(assembly.relocations, ElementsAre(FieldsAre(RelocationKind::kDistance, "I0-I8", 1, 6),
+                                                FieldsAre(RelocationKind::kDistance, "I2-I6", 3, 9)));
   EXPECT_THAT(assembly.text, Not(HasSubstr("33333333")));
   EXPECT_THAT(ErrorOf(Assemble(Allocated("TGLLP", distances))), HasSubstr("the dump does not say which"));
 }

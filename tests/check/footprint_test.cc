@@ -121,7 +121,7 @@ class Bench {
 
   // A message makes its padding undefined whichever channels are on.
   bool HasLanes(const Instruction& inst) const {
-    const Footprint dst = FootprintOf(inst, Port::kDst, grf_bytes());
+    const Footprint dst = rows_.OfOutput(inst, Port::kDst).footprint;
     return dst.pitch != 0 && (!IsSend(inst.opcode) || dst.pitch * inst.exec_size == dst.period);
   }
 

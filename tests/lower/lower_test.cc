@@ -149,7 +149,7 @@ TEST(LowerTest, KeepsSourceLinesPrivateMemoryAndPrecisions) {
       Must(Lower(".kernel_attr SpillMemOffset=512\nFILE \"a b//c.cl\"\nLOC 7\n"
                  "dpas.bf.hf.8.8 (M1, 8) A.0 %null.0 B.0 B(8,0)"));
   const Instruction& dpas = kernel.instructions[InstId(0)];
-  EXPECT_EQ(kernel.text[dpas.note], "bf.hf");
+  EXPECT_EQ(kernel.PrecisionsOf(dpas), "bf.hf");
   EXPECT_EQ(kernel.text[kernel.source_lines[dpas.source_id].file], "a b//c.cl");
   EXPECT_EQ(kernel.source_lines[dpas.source_id].line, 7);
   EXPECT_EQ(kernel.private_bytes, 512);

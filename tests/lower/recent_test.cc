@@ -36,7 +36,7 @@ TEST(RecentVisa, IsLoweredAllocatedAndVerified) {
       {"cri", "tanh (M1, 16) A(0,0)<1> B(0,0)<1;1,0>", "math.tanh (16)"},
       {"cri", "sigm (M1, 16) A(0,0)<1> B(0,0)<1;1,0>", "math.sigm (16)"},
       {"cri", "lfsr.b16v2 (M1, 16) A(0,0)<1> B(0,0)<1;1,0> C(0,0)<1;1,0>", "lfsr.b16v2 (16)"},
-      {"cri", "dnscl.hftoe2m1.mode2.rne (M1, 16) A.0 B.0 B.64 %null.0", "B(0,0)<1;1,0>:ud B(1,0)<1;1,0>:ud"},
+      {"cri", "dnscl.hftoe2m1.mode2.rne (M1, 16) A.0 B.0 B.64 %null.0", "B(0,0)<1;1,0>:ud  B(1,0)<1;1,0>:ud"},
       {"cri", "shfl_idx4 (M1, 16) A.0 B(0,0)<1;1,0> S(0,0)<1;1,0>", "intrinsic.shfl_idx4 (16)"},
       {"cri", "bdpas.e2m1.e2m1.8.8 (M1, 16) A.0 A.0 B.0 C.0 S(0,0)<1;1,0> %null(0,0)<1;1,0>", "bdpas.8x8 (16)"},
       {"cri", "mov (M1, 32) Q(0,0)<1> A(0,0)<1;1,0>", "mov (32)"},
@@ -47,7 +47,7 @@ TEST(RecentVisa, IsLoweredAllocatedAndVerified) {
       {"cri", "lsc_extended_cache_ctrl.ugm.reset.64B (M1, 16) flat[Q]:a64", "dstLen=0, src0Len=2"},
       {"cri", "mov (M1_NM, 1) Q(0,0)<1> %scratchloc(0,0)<0;1,0>", "s0.7"},
       {"cri", "ifcall (M1, 16) Q(0,0)<0;1,0> 0 0", "Q(0,0)<0;1,0>:uq"},
-      {"bmg", "lsc_load_block2d.ugm (M1, 1) A:d32.16x8nn flat[Q,0x3FF,0x3FF,0x3FF,B+16,C]", "B(0,0)<0;1,0>:ud 16:d"},
+      {"bmg", "lsc_load_block2d.ugm (M1, 1) A:d32.16x8nn flat[Q,0x3FF,0x3FF,0x3FF,B+16,C]", "B(0,0)<0;1,0>:ud  0x10:d"},
       {"bmg", "lsc_load_block2d.tgm A:64x2 bti(0x4)[B,C]", "dstLen=2"},
       {"bmg", "lsc_read_state_info.tgm A bti(0x4)[B]", "sends.tgm"},
       {"bmg", "lsc_atomic_bfadd.ugm (M1, 16) A:d16u32 flat[Q]:a64 B %null", "src1Len=1"},
@@ -102,7 +102,7 @@ TEST(RecentVisa, InCmAGotoMayBeNarrowerThanTheKernel) {
       mov (M1, 32) B(0,0)<1> A(0,0)<1;1,0>)",
                                     "bmg", ".kernel_attr Target=\"cm\""));
   EXPECT_TRUE(kernel.attributes.cm);
-  EXPECT_THAT(PrintKernel(kernel), HasSubstr("goto (32)"));
+  EXPECT_THAT(PrintKernel(kernel), HasSubstr("goto.fwd (32)"));
   testing::AllocateVerified(kernel, {.force_spill_all = true});
 }
 

@@ -63,6 +63,12 @@ TEST(Settings, APredicateMayTakeAllItsChannels) {
               ::testing::ContainsRegex("f[0-3].[01].any\\)"));
 }
 
+TEST(Settings, ACallKeepsTheChannelsOfSuchAPredicate) {
+  const Kernel kernel = SmallKernel(
+      "", "cmp (8) (lt)P.0 null<1>:d X(0,0)<1;1,0>:d 0:w\n(P.0.any) call (8) S\nend\nS:\nout X\nreturn (8)");
+  EXPECT_THAT(Allocated(kernel), HasSubstr(".any8h) call (2)"));
+}
+
 TEST(Settings, NarrowPrecisionsAndDpaswReadLess) {
   for (const auto& [name, port] : {std::pair{"i4", visa::Port::kSrc1}, std::pair{"dw", visa::Port::kSrc2}}) {
     const Kernel output = AllocateVerified(Parse(HardwareCase(name)), {.force_spill_all = true}).kernel;
@@ -115,7 +121,7 @@ TEST(Settings, SpillCodePutsBackAnAddressThatNoChannelUses) {
   const Kernel input = Parse(HardwareCase("vxh2"));
   const regalloc::AllocOptions options{.force_spill = {input.FindVariable("ADDR").value()}};
   std::string text = Allocated(input, options);
-  const size_t restore = text.rfind('\n', text.find("mov (1)              a0.2"));
+  const size_t restore = text.rfind('\n', text.rfind("mov (1)              a0.2"));
   text.erase(restore, text.find('\n', restore + 1) - restore);
   EXPECT_THAT(regalloc::Check(input, Parse(text), {}).reason, HasSubstr("while a0.2 holds the scratch surface"));
 }

@@ -183,18 +183,16 @@ void MultiplyAnyMatrices(Draft& draft) {
   const Operand result = any_sums();
   inst.dst() = result.AsDst();
   inst.src(0) = random.Percent(30) ? Operand::Null(result.type) : random.Percent(50) ? result : any_sums();
-  inst.precisions = AnyPrecisions(random);
-  const bool states_precisions = random.Percent(50);
-  if (!states_precisions) inst.precisions.src1 = inst.precisions.src2 = random.OneOf({Precision::kS8, Precision::kBf});
+  if (random.Percent(50)) inst.precisions = AnyPrecisions(random);
   for (int i = 1; i < InfoOf(inst.opcode).max_sources; ++i) {
     const Port port = SourcePort(i);
     const int lead = port == Port::kSrc1 ? 0 : 8 * random.OneOf({0, 0, 1, 4});
     inst[port] = Operand::Register(File::kGrf, 0, Type::kD);
-    const int bytes = FootprintOf(inst, port, draft.grf_bytes()).end;
+    const int most_bytes = FootprintOf(inst, port, draft.grf_bytes()).end;
+    const int bytes = MayBeShorter(inst, port) && port <= Port::kSrc2 ? most_bytes >> random.Below(3) : most_bytes;
     const bool absent = port > Port::kSrc2 && random.Percent(20);
     inst[port] = absent ? Operand::Null(Type::kUB) : AnyBlockOf(draft, lead + bytes, Type::kD).Plus(lead);
   }
-  if (!states_precisions) inst.precisions = {};
   if (random.Percent(15)) PredicateAnyhow(draft, draft.AnyFlag(), inst);
   draft.Emit(inst);
   SendBytes(draft, result.variable());

@@ -110,7 +110,7 @@ class Speller {
     const int group = inst_.predicate_group == 0 ? inst_.exec_size : inst_.predicate_group;
     if (group == 1) return text.substr(0, text.rfind('.')) + ")";
     if (dialect_ < Dialect::kXeHpc) return Concat(text, group, "h)");
-    if (group == inst_.exec_size) return text + ")";
+    if (group == std::max<int>(exec_size_, inst_.exec_size)) return text + ")";
     return BadInput(kernel_.target->name(), " has no predicate groups other than the instruction's own channels");
   }
 

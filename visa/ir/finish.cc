@@ -70,12 +70,23 @@ void FindReservedSpace(Kernel& kernel) {
   }
 }
 
+// Allocation gives a subroutine call the size of its return address, but the machine calls with all the channels.
+void StateGroupsOfCalls(Kernel& kernel) {
+  for (const Block& block : kernel.blocks) {
+    if (block.instructions.empty()) continue;
+    Instruction& last = kernel.instructions[block.instructions.last.previous()];
+    if (IsCall(last.opcode) && last.predicate > Predicate::kPerChannel && last.predicate_group == 0)
+      last.predicate_group = static_cast<uint8_t>(std::max(2, kernel.simd_size));
+  }
+}
+
 }  // namespace
 
 absl::Status FinishKernel(Kernel& kernel) {
   if (kernel.name.empty()) kernel.name = "kernel";
   kernel.private_bytes = std::max(kernel.private_bytes, kernel.options.spill_offset_bytes);
   DeriveSimdSize(kernel);
+  StateGroupsOfCalls(kernel);
   SeparateEntry(kernel);
   TagCalls(kernel);
   SPILLWAY_RETURN_IF_ERROR(Validate(kernel));

@@ -148,6 +148,7 @@ void EmitEndOfThread(Lowering& in) {
   SendParts parts{in.kernel.target->Has(Message::kLsc) ? SharedFunction::kGtwy : SharedFunction::kTs, kEndOfThread};
   parts.first = MakeHeader(HeaderBase::kR0, {}, in);
   parts.end_of_thread = true;
+  parts.wide_descriptor = 0;
   EmitSend(parts, in);
 }
 
