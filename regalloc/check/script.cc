@@ -246,6 +246,16 @@ class ScriptWriter {
     if (excess > 0) steps_.Clobber(places, places.footprint.end - excess);
   }
 
+  // Whether the input itself has the destination in the registers of that variable.
+  bool WritesInsidePlaced(const Instruction& original, VarId id) const {
+    const Operand& dst = original.dst();
+    const Variable& target = input_.variables[id];
+    const int base = dst.is_variable() ? input_.variables[dst.variable()].location : 0;
+    const Footprint written = FootprintOf(original, Port::kDst, rows_.grf_bytes());
+    return target.placed() && base >= 0 && dst.is_direct(File::kGrf) && base + written.end > target.location &&
+           base + written.begin < target.location + target.size_bytes;
+  }
+
   // An indirect source may lie anywhere in its targets, so a destination must keep clear of them.
   Finding CheckIndirectOverlap(const Instruction& original, const Instruction& inst, Port source) {
     if (inst.exec_size == 1 || !inst.dst().is_direct(File::kGrf)) return std::nullopt;
@@ -253,6 +263,7 @@ class ScriptWriter {
     for (const VarId target : addresses_.TargetsOf(original, source)) {
       const auto home = homes_.find(target);
       if (home == homes_.end() || (original.dst().is_variable() && original.dst().variable() == target)) continue;
+      if (WritesInsidePlaced(original, target)) continue;
       if (dst.begin < home->second + input_.variables[target].size_bytes && home->second < dst.end) {
         return NotProved(output_, inst, "has a destination inside ", input_.NameOf(target), ", which it may read");
       }

@@ -59,6 +59,9 @@ int VariableTable::Add(VarId id) {
   if (declared.placed()) {
     const bool is_area = declared.builtin == Builtin::kArg || declared.builtin == Builtin::kRetval;
     variable.fixed_byte = declared.location;
+    // It keeps its place within the GRF wherever it moves, so only a larger alignment has to be asked for.
+    const int alignment = 2 * declared.align_words;
+    if (alignment > kernel_.grf_bytes() && declared.location % alignment == 0) variable.alignment_bytes = alignment;
     variable.input = is_area ? InputOfArgumentArea() : host::Input::kForAll;
   } else {
     variable.alignment_bytes = std::max(2 * declared.align_words, SizeOf(declared.type));

@@ -94,6 +94,12 @@ TEST(Settings, ASendStaysClearOfItsSourcesWhereItMust) {
   }
 }
 
+TEST(Settings, AnInputThatMovesKeepsAnAlignmentOfTwoGrfs) {
+  const Kernel input = Parse(HardwareCase("dov"));
+  const regalloc::AllocOptions options{.force_spill = {input.FindVariable("X").value()}};
+  EXPECT_OK(Verify(input, Must(regalloc::Allocator().Allocate(input, options)), options));
+}
+
 TEST(Settings, KernelArgumentsLeaveTheSurfaceUnshifted) {
   const Kernel strict = Parse(HardwareCase("ka"));
   const Kernel loose = WithOptions(HardwareCase("ka"), "");

@@ -191,7 +191,7 @@ class RefusalJudge {
     if (NeverSpills(file))
       return demand.total + spilled_here + demand.named.Count() > (kernel_.HasStackCalls() ? 0 : capacity);
     return demand.operands + demand.unspillable > capacity ||
-           demand.inputs > LongestRun(RegisterSet::Range(0, capacity) & ~demand.named);
+           std::max(demand.inputs, demand.unspillable) > LongestRun(RegisterSet::Range(0, capacity) & ~demand.named);
   }
 
   // Even if every variable had a slot of its own, and a function saved every register.
