@@ -90,6 +90,20 @@ std::vector<Saying> Sayings() {
          b.Send(SharedFunction::kRc, 8,
                 {.response = b.v, .payload = b.out, .descriptor = descriptor, .conditional = true});
        }},
+      {"pseudo_fcall", "(W) pseudo_fcall (1) f", [](Twin& b) { b.StackCall("f").ExecSize(1).NoMask(); }},
+      {"declare A", ".declare A rf=a size=2 type=uw align=4 (a0.4) Input_Output NoSpill",
+       [](Twin& b) {
+         const Variable a = b.DeclareAlignedAddress("A", 1, /*alignment_bytes=*/8);
+         b.Preassign(a, 8);
+         b.MarkInput(a);
+         b.MarkOutput(a);
+         b.MarkNoSpill(a);
+       }},
+  };
+}
+
+std::vector<Saying> SayingsOfXe3p() {
+  return {
       {"lfsr", "(P.0.any) lfsr.b8v4 (8) V(0,0)<1>:d X(0,0)<1;1,0>:d X(0,0)<1;1,0>:d {Serialize}",
        [](Twin& b) {
          b.Emit(Opcode::kLfsr, 8, b.v, {b.x, b.x}).Form("b8v4").AddHint(Hint::kSerialize).If(b.p, Predicate::kAny);
@@ -109,15 +123,6 @@ std::vector<Saying> Sayings() {
                         .descriptor = 0x100000009000,
                         .lengths = {.response = 1, .payload = 1}});
        }},
-      {"pseudo_fcall", "(W) pseudo_fcall (1) f", [](Twin& b) { b.StackCall("f").ExecSize(1).NoMask(); }},
-      {"declare A", ".declare A rf=a size=2 type=uw align=4 (a0.4) Input_Output NoSpill",
-       [](Twin& b) {
-         const Variable a = b.DeclareAlignedAddress("A", 1, /*alignment_bytes=*/8);
-         b.Preassign(a, 8);
-         b.MarkInput(a);
-         b.MarkOutput(a);
-         b.MarkNoSpill(a);
-       }},
   };
 }
 
@@ -129,7 +134,9 @@ static_assert(
 static_assert(Variable{1} != Variable{2}&& noexcept(Variable{1} == Variable{2}));
 
 TEST(Builder, SaysWhatTheTextSays) {
-  for (const Saying& saying : Sayings()) {
+  std::vector<Saying> sayings = Sayings();
+  std::ranges::copy(SayingsOfXe3p(), std::back_inserter(sayings));
+  for (const Saying& saying : sayings) {
     Twin twin;
     saying.build(twin);
     const Kernel parsed = Must(Kernel::Parse(SmallKernelText("V", saying.text + "\nend")));

@@ -91,6 +91,22 @@ std::string WithFence(std::string_view platform, std::string_view fence) {
 
 constexpr std::string_view kLscFence = "(W) sends.slm (1) F(0,0):ud R0_Copy0(0,0) null 0x0:ud 0x210001f:ud";
 
+TEST(Fences, CannotStartAnAtomicChain) {
+  EXPECT_THAT(ErrorOf(Lowering(WithFence("DG2", Concat(kLscFence, " {Atomic}"))).Print()),
+              HasSubstr("{Atomic} forbids"));
+}
+
+TEST(Assembly, RefusesWhatThePlatformLacksByName) {
+  const auto error = [](std::string_view platform, std::string_view code) {
+    return ErrorOf(Lowering(testing::SmallKernelText("V", Concat(code, "\nout V\nend"), platform)).Print());
+  };
+  constexpr std::string_view kDpas = "dpas.1x1 (8) V(0,0):d null:d X(0,0):d X(0,0):d // ; s8.s8";
+  EXPECT_THAT(error("MTL", kDpas), HasSubstr("MTL has no dpas"));
+  EXPECT_THAT(error("TGLLP", kDpas), HasSubstr("TGLLP has no dpas"));
+  EXPECT_THAT(error("DG2", "mov (8) V(0,0)<1>:d 1:w {Fwd}"), HasSubstr("DG2 has no mov with {Fwd}"));
+  EXPECT_THAT(error("TGLLP", "mov (8) V(0,0)<1>:f X(0,0)<1;1,0>:bf"), HasSubstr("with the type :bf"));
+}
+
 TEST(Fences, EachKindIsWaitedFor) {
   const std::vector<std::pair<std::string_view, std::string_view>> fences = {
       {"DG2", kLscFence},

@@ -44,9 +44,8 @@ TEST(CorpusVerdicts, CallOnlyTheKnownOutputsOfIgcWrong) {
 TEST(CorpusVerdicts, CallOnlyTheKnownOutputsOfIgcWrongOnCurrentGpus) {
   REQUIRE_SHARED();
   for (const std::filesystem::path& path : testing::FilesIn(testing::SharedPath("current/kernels"), ".g4")) {
-    const std::string text = testing::Slurp(testing::UnpackedCorpus("igc", "current") / path.filename());
-    const absl::StatusOr<visa::Kernel> output = visa::ReadKernel(text, {});
-    const bool is_wrong = !output.ok() || Check(testing::Load(path), *output, {}).verdict == Verdict::kWrong;
+    const visa::Kernel output = testing::Load(testing::UnpackedCorpus("igc", "current") / path.filename());
+    const bool is_wrong = Judge(testing::Load(path), output, {}).verdict == Verdict::kWrong;
     EXPECT_EQ(is_wrong, path.stem().string().starts_with("own-treewalk-cri")) << path;
   }
 }

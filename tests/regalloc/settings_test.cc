@@ -282,5 +282,17 @@ TEST(Settings, WordsThatAreNotForComputeAreRefusedByName) {
     EXPECT_THAT(ErrorOf(visa::ReadKernel(SmallKernelText("", line + "\nend"), {})), HasSubstr(cause));
 }
 
+TEST(Attributes, KernelTextObeysOrRefusesEachOnALine) {
+  const auto read = [](std::string_view attributes) {
+    return visa::ReadKernel(Concat("//.kernel_attr ", attributes, "\n", testing::SmallKernelText("V", "end")), {});
+  };
+  const Kernel kernel = Must(read("SimdSize=16 Target=0 NumGRF=\"256\" SpillMemOffset=4096 SepSpillPvtSS"));
+  EXPECT_TRUE(kernel.attributes.cm && kernel.attributes.separate_spill_surface);
+  EXPECT_EQ(kernel.grf_count, 256);
+  EXPECT_EQ(kernel.private_bytes, 4096);
+  EXPECT_THAT(testing::ErrorOf(read("Target=\"cmm\"")), HasSubstr("Target is"));
+  EXPECT_THAT(testing::ErrorOf(read("Callable")), HasSubstr("composite"));
+}
+
 }  // namespace
 }  // namespace spillway::testing

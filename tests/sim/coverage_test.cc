@@ -228,7 +228,7 @@ void WantEveryOpcode(Coverage& coverage) {
 }
 
 TEST(GeneratorSweep, CoversAllThatIsAcceptedExceptWhatIsListed) {
-  constexpr int kTrials = 4000;
+  constexpr int kTrials = 6000;
   constexpr int kTargetsToCompare = 100;
   Coverage coverage;
   WantEveryOpcode(coverage);

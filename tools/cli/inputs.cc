@@ -43,7 +43,7 @@ void MachineFlags::DeclareAllButLegalize(Arguments& arguments, bool allow_auto_g
   arguments.Text("--grf", allow_auto_grf ? "N|auto" : "N", grf,
                  "The hardware's register mode; replaces the file's numGRF");
   arguments.Text("--options", "TEXT", finalizer_options,
-                 "Finalizer options, as in --options=-enablePreemption; replaces //.full_options");
+                 "Finalizer options, as in --options=-enablePreemption, or '' for none; replaces //.full_options");
 }
 
 absl::StatusOr<ParseOptions> MachineFlags::ForParsing() const {

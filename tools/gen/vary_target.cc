@@ -81,6 +81,7 @@ class TargetVariation {
   void VaryRecentRules(IntelRules& rules) {
     MaybeFlip(rules.has_kernel_arguments);
     MaybeFlip(rules.has_sendg);
+    MaybeFlip(rules.has_dpas);
     MaybeFlip(rules.g4_has_driver_options);
     rules.has_sendg &= FileOf(File::kGrf).register_bits == 512 && rules.has_int64 &&
                        std::ranges::count(rules.messages, Message::kLsc) != 0;

@@ -10,7 +10,7 @@ std::vector<visa::VarId> VariablesOf(const visa::Instruction& inst) {
   using visa::Port;
   std::vector<visa::VarId> variables;
   if (OnlyNames(inst.opcode)) return variables;
-  for (const Port port : {Port::kDst, Port::kSrc0, Port::kSrc1, Port::kSrc2, Port::kSrc3, Port::kFlag}) {
+  for (const Port port : {Port::kDst, Port::kSrc0, Port::kSrc1, Port::kSrc2, Port::kSrc3, Port::kSrc4, Port::kFlag}) {
     const visa::Operand& operand = inst[port];
     const bool names = operand.is_variable() || operand.kind == visa::OperandKind::kAddressOf;
     if (names && std::ranges::count(variables, operand.variable()) == 0) variables.push_back(operand.variable());

@@ -10,6 +10,8 @@
 #include "visa/asm/dialect.h"
 #include "visa/asm/message_syntax.h"
 #include "visa/asm/operand_syntax.h"
+#include "visa/ir/fence.h"
+#include "visa/ir/footprint.h"
 #include "visa/ir/forms.h"
 #include "visa/support/source_text.h"
 #include "visa/support/status.h"
@@ -23,17 +25,46 @@ std::string_view SpellPrecision(Precision precision) {
   return precision == Precision::kU8 ? "ub" : precision == Precision::kS8 ? "b" : InfoOf(precision).name;
 }
 
-Dialect FirstDialectWith(const Instruction& inst) {
-  const auto is_new = [](Precision each) { return each > Precision::kTf32; };
+// The newest thing about an instruction, and the first dialect to have it.
+struct Novelty {
+  Dialect since = Dialect::kXeLp;
+  std::string what;
+};
+
+Dialect FirstDialectWith(Type type) {
+  if (type == Type::kE2M1) return Dialect::kXe3p;
+  if (type == Type::kHF8) return Dialect::kXe2;
+  return type > Type::kVF ? Dialect::kXeHpc : type == Type::kBF ? Dialect::kXeHpg : Dialect::kXeLp;
+}
+
+Dialect FirstDialectWith(Precision precision) {
+  return precision > Precision::kTf32    ? Dialect::kXe3p
+         : precision == Precision::kTf32 ? Dialect::kXeHpc
+                                         : Dialect::kXeLp;
+}
+
+Dialect FirstDialectWithOpcodeOf(const Instruction& inst) {
+  constexpr std::array kOfXeHpc = {Opcode::kFcvt, Opcode::kSrnd, Opcode::kSyncFence};
+  constexpr std::array kOfXeHpg = {Opcode::kAdd3, Opcode::kBfn, Opcode::kDpas, Opcode::kDpasw};
   const bool new_math = inst.opcode == Opcode::kMath && inst.math_function() >= MathFunction::kTanh;
-  if (IsGeneralSend(inst.opcode) || inst.opcode == Opcode::kMullh || new_math || inst.Has(Hint::kFwd) ||
-      is_new(inst.precisions.src1) || is_new(inst.precisions.src2)) {
-    return Dialect::kXe3p;
+  if (IsGeneralSend(inst.opcode) || inst.opcode == Opcode::kMullh || new_math) return Dialect::kXe3p;
+  if (std::ranges::count(kOfXeHpc, inst.opcode) != 0) return Dialect::kXeHpc;
+  return std::ranges::count(kOfXeHpg, inst.opcode) != 0 ? Dialect::kXeHpg : Dialect::kXeLp;
+}
+
+Novelty NoveltyOf(const Instruction& inst) {
+  Novelty newest{FirstDialectWithOpcodeOf(inst), ""};
+  const auto note = [&](Dialect since, const auto&... what) {
+    if (since > newest.since) newest = {since, Concat(" with ", what...)};
+  };
+  if (inst.Has(Hint::kFwd)) note(Dialect::kXe3p, "{Fwd}");
+  for (const Precision each : {inst.precisions.src1, inst.precisions.src2})
+    note(FirstDialectWith(each), "the precision ", InfoOf(each).name);
+  for (const Operand& each : inst.operands) {
+    if (!IsSend(inst.opcode)) note(FirstDialectWith(each.type), "the type :", NameOf(each.type));
+    if (each.is_direct(File::kSpecial) && each.id == static_cast<int>(Special::kS0)) note(Dialect::kXe2, "s0");
   }
-  const bool has_new_type =
-      std::ranges::any_of(inst.operands, [](const Operand& each) { return each.type > Type::kVF; });
-  const bool converts = inst.opcode == Opcode::kFcvt || inst.opcode == Opcode::kSrnd;
-  return has_new_type || converts ? Dialect::kXeHpc : Dialect::kXeLp;
+  return newest;
 }
 
 // Why an instruction has no spelling on any machine, or an empty string.
@@ -47,6 +78,7 @@ std::string_view WhyUnspelled(const Instruction& inst) {
     return "cannot be printed, since neither an assembler nor a listing was at hand to check its spelling";
   if (inst.opcode == Opcode::kFcvt && inst.src(0).is_immediate() && IsInteger(inst.src(0).type))
     return "cannot convert from an immediate of 8 bits or of tf32";
+  if (inst.atomic && MayBeFence(inst)) return "may be a fence, so a wait has to follow it, which {Atomic} forbids";
   return inst.Has(Hint::kNoPreempt) ? "has {NoPreempt}, which these machines cannot encode" : "";
 }
 
@@ -87,8 +119,7 @@ class Speller {
 
   absl::StatusOr<std::string> Spell() {
     if (const std::string_view why = WhyUnspelled(inst_); !why.empty()) return BadInput(mnemonic_, " ", why);
-    if (dialect_ < FirstDialectWith(inst_))
-      return BadInput(kernel_.target->name(), " has no ", mnemonic_, " of this form");
+    SPILLWAY_RETURN_IF_ERROR(CheckExists(inst_));
     SPILLWAY_RETURN_IF_ERROR(AddOperands());
     SPILLWAY_ASSIGN_OR_RETURN(std::string line, PredicateText());
     if (exec_size_ != 0) Append(mnemonic_, " (", exec_size_, "|M", inst_.mask_offset, ")");
@@ -99,6 +130,23 @@ class Speller {
   }
 
  private:
+  absl::Status CheckExists(const Instruction& inst) const {
+    const bool removed = (IsDpas(inst.opcode) && !kernel_.target->intel().has_dpas) ||
+                         (inst.opcode == Opcode::kDpasw && dialect_ >= Dialect::kXeHpc);
+    const Novelty novelty = NoveltyOf(inst);
+    if (!removed && dialect_ >= novelty.since) return absl::OkStatus();
+    return BadInput(kernel_.target->name(), " has no ", mnemonic_, removed ? "" : novelty.what);
+  }
+
+  // Without precisions, allocation gave each source no more than its variable has.
+  absl::Status CheckSourcesFit(const Instruction& stated) const {
+    for (const Port port : {Port::kSrc1, Port::kSrc2}) {
+      if (FootprintOf(stated, port, kernel_.grf_bytes()).end > kernel_.grf_count * kernel_.grf_bytes())
+        return BadInput("with the precisions ", NameOf(stated.precisions), ", a source runs past the last GRF");
+    }
+    return absl::OkStatus();
+  }
+
   std::string FlagName() const { return inst_.flag().present() ? SpellRegister(kernel_, inst_.flag()) : "f0.0"; }
 
   absl::StatusOr<std::string> PredicateText() const {
@@ -178,7 +226,10 @@ class Speller {
     }
     Instruction stated = inst_;
     stated.precisions = ParsePrecisions(options_.dpas_precisions).value_or(Precisions());
-    if (stated.precisions.known() && dialect_ >= FirstDialectWith(stated)) return stated.precisions;
+    if (stated.precisions.known() && CheckExists(stated).ok()) {
+      SPILLWAY_RETURN_IF_ERROR(CheckSourcesFit(stated));
+      return stated.precisions;
+    }
     return BadInput(
         "dpas precisions are SRC1.SRC2, each one of u1, s1, u2, s2, u4, s4, u8, s8, bf, hf and tf32, or on ",
         "Xe3P bf8, hf8 and e2m1, not '", options_.dpas_precisions, "'");

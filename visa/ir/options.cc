@@ -37,6 +37,8 @@ constexpr auto kNumbers = std::to_array<std::pair<std::string_view, int Finalize
 void ReadOption(std::string_view word, std::string_view next, FinalizerOptions& options) {
   for (const auto& [name, member] : kSwitches) options.*member |= word == name;
   for (const auto& [name, member] : kNumbers) {
+    if (word.starts_with(name) && word.substr(name.size()).starts_with('='))
+      options.refusal = Concat(name, " takes its number after a blank");
     if (word != name) continue;
     int value = 0;
     const bool valid = absl::SimpleAtoi(ToAbsl(next), &value) && value >= 0 && value <= kMaxScratchBytes;

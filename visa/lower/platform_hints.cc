@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "visa/ir/kernel_attributes.h"
 #include "visa/lower/directives.h"
 #include "visa/support/strings.h"
 
@@ -37,8 +38,11 @@ PlatformHints FindPlatformHints(std::string_view text) {
     if (line.starts_with("//.")) ReadListingHeader(Cursor(line), hints);
     const std::string_view code = CodeOf(line);
     if (code.starts_with('.')) {
-      if (code.starts_with(".kernel_attr") && hints.grf_count == 0)
-        hints.grf_count = ParseNumber(FieldOf(WordsOf(code), "NumGRF"), 0, 4096).value_or(0);
+      if (code.starts_with(".kernel_attr")) {
+        for (const std::string_view word : WordsOf(code)) {
+          if (hints.grf_count == 0) hints.grf_count = Attribute::Parse(word).GrfCount();
+        }
+      }
       const int bytes = GrfBytesShownBy(code);
       narrow |= bytes == 32;
       wide |= bytes == 64;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+#include "visa/support/source_text.h"
 
 namespace spillway::visa {
 
@@ -32,10 +33,5 @@ std::vector<std::string_view> WordsOf(std::string_view code);
 
 // Nothing if the execution size is malformed, or there is no mnemonic.
 std::optional<Statement> ParseStatement(std::string_view code);
-
-// The number that is all of `text`, if it is in the range.
-std::optional<int> ParseNumber(std::string_view text, int least, int most);
-
-std::string_view WithoutQuotes(std::string_view text);
 
 }  // namespace spillway::visa

@@ -107,4 +107,14 @@ std::optional<int> Cursor::TakeAnyInteger(int least, int most) {
   return static_cast<int>(*value);
 }
 
+std::optional<int> ParseNumber(std::string_view text, int least, int most) {
+  Cursor cursor(Trim(text));
+  const std::optional<int> value = cursor.TakeInteger(least, most);
+  return cursor.done() ? value : std::nullopt;
+}
+
+std::string_view WithoutQuotes(std::string_view text) {
+  return text.size() >= 2 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
+}
+
 }  // namespace spillway::visa

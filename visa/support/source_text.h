@@ -107,4 +107,9 @@ class Cursor {
   std::string_view rest_;
 };
 
+// The number that is all of `text`, if it is in the range.
+std::optional<int> ParseNumber(std::string_view text, int least, int most);
+
+std::string_view WithoutQuotes(std::string_view text);
+
 }  // namespace spillway::visa

@@ -158,6 +158,7 @@ IntelRules XeLpgRules() {
 TargetDescription Mtl() {
   IntelRules rules = XeLpgRules();
   rules.workarounds.push_back(Workaround::kCselBeforeEnd);
+  rules.has_dpas = false;
   return Intel({"MTL", 32, 2, TwoModes(), Bundles(2, 4, 16, 16)}, rules);
 }
 

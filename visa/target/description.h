@@ -139,6 +139,7 @@ struct IntelRules {
   bool send_may_overlap = true;  // a send's destination may share registers with its sources
   bool fused_eus = false;
   bool has_int64 = true;
+  bool has_dpas = true;
   bool has_kernel_arguments = false;  // it takes -enableKernelArguments
   bool has_sendg = false;             // it takes -enableEfficient64b
   int native_simd = 8;

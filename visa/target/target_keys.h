@@ -105,6 +105,7 @@ void ForEachKey(MaybeConst<IntelRules> auto& rules, auto visit) {
   visit("send_may_overlap", rules.send_may_overlap);
   visit("fused_eus", rules.fused_eus);
   visit("has_int64", rules.has_int64);
+  visit("has_dpas", rules.has_dpas);
   visit("has_kernel_arguments", rules.has_kernel_arguments);
   visit("has_sendg", rules.has_sendg);
   visit("native_simd", rules.native_simd);

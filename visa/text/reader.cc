@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "visa/ir/finish.h"
+#include "visa/ir/kernel_attributes.h"
 #include "visa/support/limits.h"
 #include "visa/support/status.h"
 #include "visa/target/builtin.h"
@@ -101,11 +101,11 @@ class KernelReader {
     const std::string_view name = text.TakeName();
     text.SkipBlanks();
     if (name == "declare") return RequireMachine(name) && declares_.Read(text);
-    if (name == "kernel_attr") return ReadAttribute(text);
+    if (name == "kernel_attr") return ReadAttributes(text.rest());
     if (name == "frequency") return ReadFrequency(text.rest());
     if (name == "kernel") {
       if (!kernel_.name.empty()) return scope_.Fail(name, "a file holds one kernel or function");
-      kernel_.name = Unquoted(text.rest());
+      kernel_.name = WithoutQuotes(text.rest());
     } else if (name == "platform" || name == "thread_config" || name == "full_options") {
       return kernel_.target ? scope_.Fail(name, Concat(".", name, " must come before the declares"))
                             : ReadMachine(name, text);
@@ -120,13 +120,16 @@ class KernelReader {
     return true;
   }
 
-  // The others make no difference by the time of allocation.
-  bool ReadAttribute(Cursor text) {
-    const std::string_view name = text.TakeName();
-    text.TakeWhile([](char c) { return c == ' ' || c == '\t' || c == '='; });
-    const std::string_view value = Unquoted(text.TakeWord());
-    if (name == "Target") kernel_.attributes.cm = absl::EqualsIgnoreCase(ToAbsl(value), "cm");
-    if (name == "SepSpillPvtSS") kernel_.attributes.separate_spill_surface = value != "0";
+  // One that is not known makes no difference by the time of allocation.
+  bool ReadAttributes(std::string_view text) {
+    for (const std::string_view word : Split(text, " \t")) {
+      const Attribute attribute = Attribute::Parse(word);
+      if (word.starts_with('=')) return scope_.Fail(word, "an attribute is NAME=VALUE, with no blanks");
+      const AttributeEffect effect = ApplyKernelAttribute(attribute, kernel_);
+      if (!effect.refusal.empty()) return scope_.Fail(effect.blamed, effect.refusal);
+      if (attribute.GrfCount() != 0 && kernel_.target) return scope_.Fail(word, "NumGRF must come before the declares");
+      if (grf_count_ == 0) grf_count_ = attribute.GrfCount();
+    }
     return true;
   }
 
@@ -140,15 +143,11 @@ class KernelReader {
     return true;
   }
 
-  static std::string_view Unquoted(std::string_view text) {
-    return text.size() >= 2 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
-  }
-
   bool ReadMachine(std::string_view directive, Cursor text) {
     if (directive == "platform") {
       platform_ = text.TakeWord();
     } else if (directive == "full_options") {
-      finalizer_options_ = Unquoted(text.rest());
+      finalizer_options_ = WithoutQuotes(text.rest());
     } else {
       grf_count_ = text.Take("numGRF=") ? text.TakeInteger(1, 4096).value_or(0) : 0;
       return grf_count_ != 0 || scope_.Fail(text.rest(), "expected numGRF=N");

@@ -1,0 +1,69 @@
+#include "visa/ir/kernel_attributes.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/match.h"
+#include "visa/support/bit_set.h"
+#include "visa/support/limits.h"
+#include "visa/support/source_text.h"
+#include "visa/support/strings.h"
+#include "visa/support/units.h"
+
+namespace spillway::visa {
+namespace {
+
+// These size the dispatch or other resources, or promise something that an allocation need not use.
+constexpr auto kNeutralKernelAttributes =
+    std::to_array<std::string_view>({"AllLaneActive", "ArgSize", "AsmName", "CrossThreadInputSize", "Entry", "Extern",
+                                     "LTO_InvokeOptTarget", "MaxRegThreadDispatch", "NBarrierCnt", "NoBarrier",
+                                     "OutputAsmPath", "PerThreadInputSize", "RetValSize", "SLMSize"});
+// A linker joins such kernels in one thread, with their registers shared and no end of thread between them.
+constexpr auto kCompositeAttributes = std::to_array<std::string_view>({"Callable", "Caller", "Composable"});
+
+AttributeEffect Refused(std::string_view blamed, std::string why) { return {true, std::move(why), blamed}; }
+
+AttributeEffect ApplyTarget(std::string_view value, Kernel& kernel) {
+  // Old text has the numbers, and `cs` for a compute shader.
+  const auto is = [&](std::string_view name) { return absl::EqualsIgnoreCase(ToAbsl(value), ToAbsl(name)); };
+  kernel.attributes.cm = is("cm") || is("0");
+  const bool valid = kernel.attributes.cm || is("3d") || is("cs") || is("1") || is("2");
+  return valid ? AttributeEffect() : Refused(value, R"(Target is "3d" or "cm")");
+}
+
+}  // namespace
+
+Attribute Attribute::Parse(std::string_view word) {
+  Cursor text(word);
+  const std::string_view name = text.TakeWhile([](char c) { return c != '='; });
+  text.Take('=');
+  return {name, WithoutQuotes(text.rest())};
+}
+
+int Attribute::GrfCount() const { return name == "NumGRF" ? ParseNumber(value, 0, RegisterSet::kSize).value_or(0) : 0; }
+
+AttributeEffect ApplyKernelAttribute(const Attribute& attribute, Kernel& kernel) {
+  const auto [name, value] = attribute;
+  if (name == "Target") return ApplyTarget(value, kernel);
+  if (name == "SimdSize") {
+    // 0 leaves it to the instructions.
+    kernel.simd_size = ParseNumber(value, 0, 32).value_or(-1);
+    if (kernel.simd_size != 0 && !IsPowerOfTwo(kernel.simd_size)) return Refused(value, "SimdSize is 8, 16 or 32");
+  } else if (name == "SpillMemOffset") {
+    const std::optional<int> bytes = ParseNumber(value, 0, kMaxScratchBytes);
+    if (!bytes) return Refused(value, "expected a number of bytes");
+    kernel.private_bytes = std::max(kernel.private_bytes, *bytes);
+  } else if (name == "NumGRF") {
+    if (!ParseNumber(value, 0, RegisterSet::kSize))
+      return Refused(name, "NumGRF is a number of GRFs, or 0 for the default");
+  } else if (name == "SepSpillPvtSS") {
+    kernel.attributes.separate_spill_surface = value != "0";
+  } else if (std::ranges::count(kCompositeAttributes, name) != 0) {
+    return Refused(name, Concat(name, " marks a part of a composite kernel, which Spillway does not allocate"));
+  } else {
+    return {.known = std::ranges::count(kNeutralKernelAttributes, name) != 0};
+  }
+  return {};
+}
+
+}  // namespace spillway::visa

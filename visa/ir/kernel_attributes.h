@@ -1,0 +1,31 @@
+// The attributes of a kernel, which vISA and kernel text spell alike. One that changes what is legal is obeyed or
+// refused.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "visa/ir/kernel.h"
+
+namespace spillway::visa {
+
+struct Attribute {
+  std::string_view name;
+  std::string_view value;
+
+  // Takes `NAME`, `NAME=VALUE` or `NAME="VALUE"`.
+  static Attribute Parse(std::string_view word);
+
+  // The mode that it asks for, or 0. A reader needs it before the first declaration, so applying it does nothing.
+  int GrfCount() const;
+};
+
+struct AttributeEffect {
+  bool known = true;
+  std::string refusal;
+  std::string_view blamed;  // the part of the attribute that is refused
+};
+
+AttributeEffect ApplyKernelAttribute(const Attribute& attribute, Kernel& kernel);
+
+}  // namespace spillway::visa
