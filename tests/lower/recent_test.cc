@@ -28,6 +28,16 @@ absl::StatusOr<Kernel> Recent(std::string_view body, const std::string& platform
       {.path = "k.visaasm", .platform = platform});
 }
 
+TEST(RecentVisa, ANameInBracesHidesTheOneOutside) {
+  constexpr const char* kInner = "{\n.decl A v_type=G type=d num_elts=16\nmov (M1, 16) A(0,0)<1> 0x7:d\n}\n";
+  const std::string text = PrintKernel(Must(Recent(Concat(kInner, kInner, "mov (M1, 16) A(0,0)<1> 0x9:d"), "bmg")));
+  EXPECT_THAT(text, ::testing::ContainsRegex("A_at_[0-9]+.0,0.<1>:d +0x7"));
+  EXPECT_THAT(text, ::testing::ContainsRegex(" A.0,0.<1>:[a-z]+ +0x9"));
+  EXPECT_THAT(ErrorOf(ReadKernel(text, {})), "");
+  EXPECT_THAT(ErrorOf(Recent("{", "bmg")), HasSubstr("has no }"));
+  EXPECT_THAT(ErrorOf(Recent("}", "bmg")), HasSubstr("has no {"));
+}
+
 TEST(RecentVisa, IsLoweredAllocatedAndVerified) {
   struct Case {
     std::string platform, visa, lowered;

@@ -29,7 +29,9 @@ int AlignmentBytes(std::string_view name, int grf_bytes) {
 Operand AddRoot(std::string_view name, File file, Type type, int bytes, int alignment, Lowering& in) {
   if (in.kernel.variables.size() >= kMaxVariables)
     return in.Fail(name, Concat("more than ", kMaxVariables, " variables"));
-  return Operand::Variable(in.kernel.AddVariable(name, file, type, bytes, alignment / 2), file, 0, type);
+  // Kernel text has no scopes.
+  const std::string unique = in.scopes.empty() ? std::string(name) : Concat(name, "_at_", in.lines.number());
+  return Operand::Variable(in.kernel.AddVariable(unique, file, type, bytes, alignment / 2), file, 0, type);
 }
 
 // `<V12, 64>`. Aliases get no variable of their own, since operands name roots.
@@ -81,6 +83,13 @@ Operand Declare(Words words, int elements, Lowering& in) {
   return AddRoot(words[0], File::kAddress, Type::kUW, 2 * elements, alignment, in);
 }
 
+// False if the scope has the name already.
+bool Bind(std::string_view name, const Operand& declared, Lowering& in) {
+  const auto [known, is_new] = in.names.try_emplace(name, declared);
+  if (in.scopes.empty()) return is_new;
+  return in.scopes.back().try_emplace(name, is_new ? Operand() : std::exchange(known->second, declared)).second;
+}
+
 }  // namespace
 
 std::string_view FieldOf(Words words, std::string_view key) {
@@ -95,8 +104,9 @@ void ReadDeclaration(Words words, Lowering& in) {
   const std::optional<int> elements = ParseNumber(FieldOf(words, "num_elts"), 1, kMaxVariableBytes);
   if (!elements) {
     in.Fail(FieldOf(words, "num_elts"), Concat("a declaration needs num_elts=1 to ", kMaxVariableBytes));
-  } else if (const Operand declared = Declare(words, *elements, in); !in.names.try_emplace(words[0], declared).second) {
-    in.Fail(words[0], Concat("'", words[0], "' is declared twice"));
+  } else if (const Operand declared = Declare(words, *elements, in); !Bind(words[0], declared, in)) {
+    in.Fail(words[0], Concat("'", words[0], "' is declared twice. If that comes from inline assembly, ",
+                             "the .inline.visaasm file of the same dump has its scopes"));
   } else {
     ReadVariableAttributes(words, declared, in);
   }

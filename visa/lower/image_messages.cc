@@ -36,19 +36,28 @@ void EmitSamplerMessage(const Operand& offsets, int surface_word, int result_wor
   parts.first = sampler.is_storage()
                     ? MakeHeader(HeaderBase::kR0, {{kChannelMaskByte, offsets}, {kSamplerStateByte, sampler}}, in)
                     : MakeHeader(HeaderBase::kR0, {{kChannelMaskByte, offsets}}, in);
-  parts.response = ResponseAt(result, VectorRows(SamplerLaneBytes(result), components, in), in);
+  const int status_rows = in.statement.HasSuffix("pixel_null_mask") ? 1 : 0;
+  parts.response = ResponseAt(result, VectorRows(SamplerLaneBytes(result), components, in) + status_rows, in);
   EmitSend(parts, in);
 }
 
-// sample_l.RGBA (M1, 16) offsets sampler surface result parameters...
-// A load has no sampler, and sample4 gives four texels of its one channel.
+// sample_l.RGBA (M1, 16) offsets sampler surface result paired parameters...
+// A load has no sampler, and sample4 gives four texels of its one channel. The paired resource is for graphics, so a
+// kernel has null there. Text from before 2024 has no such operand.
 void LowerSample(Lowering& in) {
-  const int surface_word = in.statement.name.starts_with("load") ? 1 : 2;
-  const int channels = std::popcount(ReadChannelMask(in.statement.suffix(0), in));
+  const Statement& statement = in.statement;
+  const int surface_word = statement.name.starts_with("load") ? 1 : 2;
+  const std::string_view letters = statement.suffixes.empty() ? "" : statement.suffixes.back();
+  const int channels = std::popcount(ReadChannelMask(letters, in));
+  for (int i = 0; i + 1 < Count(statement.suffixes); ++i) {
+    if (statement.suffix(i) != "divS" && statement.suffix(i) != "pixel_null_mask" && statement.suffix(i) != "cps")
+      in.Fail(statement.suffix(i), "expected divS, pixel_null_mask or cps before the channels");
+  }
   const Operand offsets = ReadSource(in.Word(0), in);
-  EmitSamplerMessage(offsets, surface_word, surface_word + 1,
-                     ReadVectors(surface_word + 2, Count(in.statement.operands), in),
-                     in.statement.name.starts_with("sample4") ? 4 : channels, in);
+  std::vector<Operand> parameters = ReadVectors(surface_word + 2, Count(statement.operands), in);
+  if (!parameters.empty() && parameters[0].kind == OperandKind::kNull) parameters.erase(parameters.begin());
+  EmitSamplerMessage(offsets, surface_word, surface_word + 1, parameters,
+                     statement.name.starts_with("sample4") ? 4 : channels, in);
 }
 
 // resinfo.RGBA (M1, 16) surface level result; sampleinfo has no level.

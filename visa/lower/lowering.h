@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -64,6 +65,8 @@ struct Lowering {
   int source_id = 0;
   absl::Status error;
   absl::flat_hash_map<std::string_view, Operand> names;
+  // For each `{` that is open: the names declared since, and what each meant before, if anything.
+  std::vector<absl::flat_hash_map<std::string_view, Operand>> scopes;
   // The declared surfaces and samplers, and by byte those that have been set to a constant since the last label or
   // call.
   absl::flat_hash_set<VarId> states;

@@ -10,10 +10,17 @@
 namespace spillway::visa {
 namespace {
 
-void ReadListingHeader(Cursor remark, PlatformHints& hints) {
+void ReadMachineLine(Cursor remark, PlatformHints& hints) {
   if (remark.Take("//.platform ")) hints.stated = remark.TakeWord();
   if (remark.Take("//.thread_config numGRF=")) hints.grf_count = remark.TakeInteger(1, 4096).value_or(0);
   if (remark.Take("//.full_options ")) hints.finalizer_options = WithoutQuotes(Trim(remark.rest()));
+}
+
+// The last lines of today's vISA text. The first lines of a listing know more, so they win.
+void ReadTrailer(Cursor remark, PlatformHints& hints) {
+  if (remark.Take("//Platform:") && hints.stated.empty()) hints.stated = remark.TakeWord();
+  if (remark.Take("//Build option:") && !hints.finalizer_options)
+    hints.finalizer_options = WithoutQuotes(Trim(remark.rest()));
 }
 
 // The size of a GRF as a directive shows it, or 0. The compiler aligns its names for r0 to a GRF, and no input lies
@@ -34,8 +41,11 @@ PlatformHints FindPlatformHints(std::string_view text) {
   bool wide = false;
   bool since_dg2 = false;
   for (LineReader lines(text, {}); lines.Next();) {
-    const std::string_view line = lines.line();
-    if (line.starts_with("//.")) ReadListingHeader(Cursor(line), hints);
+    const std::string_view line = Trim(lines.line());
+    if (line.starts_with("//")) {
+      ReadMachineLine(Cursor(line), hints);
+      ReadTrailer(Cursor(line), hints);
+    }
     const std::string_view code = CodeOf(line);
     if (code.starts_with('.')) {
       if (code.starts_with(".kernel_attr")) {

@@ -1,4 +1,4 @@
-// vISA text does not name its platform. This finds what a file does say, or show, about it.
+// vISA has no directive for its platform. This finds what a file says, or shows, about it.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,8 @@
 namespace spillway::visa {
 
 struct PlatformHints {
-  // From `//.platform`, `//.thread_config numGRF=` and `//.full_options`, as at the top of IGC's .asm listings. The
-  // attribute NumGRF gives the count too.
+  // From `//.platform`, `//.thread_config numGRF=` and `//.full_options`, as at the top of IGC's .asm listings. Else
+  // from `//Platform:` and `//Build option:`, which end today's vISA text. The attribute NumGRF gives the count too.
   std::string_view stated;
   int grf_count = 0;
   std::optional<std::string_view> finalizer_options;

@@ -55,10 +55,11 @@ class VisaReader {
   Kernel& kernel() { return in_.kernel; }
 
   absl::StatusOr<Kernel> Read() {
-    while (in_.lines.Next()) {
-      ReadLine(CodeOf(in_.lines.line()));
-      SPILLWAY_RETURN_IF_ERROR(in_.error);
-    }
+    // With inline assembly, IGC writes the inputs and some attributes after the code.
+    const LineReader start = in_.lines;
+    SPILLWAY_RETURN_IF_ERROR(ReadLines(/*declarations=*/true));
+    in_.lines = start;
+    SPILLWAY_RETURN_IF_ERROR(ReadLines(/*declarations=*/false));
     if (kernel().instructions.empty()) return BadInput(kernel().path, ": the file has no instructions");
     SPILLWAY_RETURN_IF_ERROR(flow_.Finish());
     if (!has_source_lines_) kernel().source_lines.clear();
@@ -70,8 +71,35 @@ class VisaReader {
   }
 
  private:
+  // Reads either the declarations that are in no scope, or all the rest.
+  absl::Status ReadLines(bool declarations) {
+    while (!in_.failed() && in_.lines.Next()) {
+      std::string_view code = CodeOf(in_.lines.line());
+      for (; code.starts_with('{') || code.starts_with('}'); code = Trim(code.substr(1))) ReadBrace(code);
+      const bool is_declaration =
+          in_.scopes.empty() && (code.starts_with(".decl") || code.starts_with(".input") ||
+                                 code.starts_with(".implicit") || code.starts_with(".kernel_attr"));
+      if (!code.empty() && is_declaration == declarations) ReadLine(code);
+    }
+    if (in_.scopes.empty() || in_.failed()) return in_.error;
+    return BadInput(kernel().path, ": a { has no }: is the file truncated?");
+  }
+
+  void ReadBrace(std::string_view code) {
+    if (code.starts_with('{')) {
+      in_.scopes.emplace_back();
+    } else if (in_.scopes.empty()) {
+      in_.Fail(code, "this } has no {");
+    } else {
+      for (const auto& [name, hidden] : in_.scopes.back()) {
+        in_.names.erase(name);
+        if (hidden.present()) in_.names.emplace(name, hidden);
+      }
+      in_.scopes.pop_back();
+    }
+  }
+
   void ReadLine(std::string_view code) {
-    if (code.empty() || code == "{" || code == "}") return;
     if (code.starts_with('.')) return ReadDirective(WordsOf(code));
     if (code.size() > 1 && code.ends_with(':') && code.find_first_of(" \t") == std::string_view::npos) {
       flow_.DefineLabel(code.substr(0, code.size() - 1));

@@ -34,6 +34,19 @@ constexpr auto kPlatformNames = std::to_array<PlatformNames>({
     {"GFX10", "gfx10", ""},
 });
 
+// Intel's numbers for its products. Headers differ on those of Xe-LP, which all lie from 29 to 38.
+constexpr auto kProductFamilies = std::to_array<std::pair<int, std::string_view>>({{1210, "TGLLP"},
+                                                                                   {1270, "DG2"},
+                                                                                   {1271, "PVCXT"},
+                                                                                   {1272, "MTL"},
+                                                                                   {1273, "ARL"},
+                                                                                   {1274, "XE2"},
+                                                                                   {1275, "XE2"},
+                                                                                   {1300, "XE3"},
+                                                                                   {1340, "XE3"},
+                                                                                   {1360, "NVL"},
+                                                                                   {1380, "XE3P_CRI"}});
+
 std::string Folded(std::string_view name) {
   return absl::StrReplaceAll(absl::AsciiStrToLower(ToAbsl(name)), {{"_", "-"}});
 }
@@ -61,6 +74,12 @@ std::string OclocDeviceOf(std::string_view name) {
   const PlatformNames* const names = FindPlatformNames(folded);
   if (names == nullptr) return absl::AsciiStrToLower(ToAbsl(name));
   return IsAmong(folded, names->devices) ? folded : std::string(Split(names->devices, " ").front());
+}
+
+std::string_view TargetOfProductFamily(int family) {
+  if (family >= 29 && family <= 38) return "TGLLP";
+  const auto* const found = std::ranges::find(kProductFamilies, family, &std::pair<int, std::string_view>::first);
+  return found == kProductFamilies.end() ? std::string_view() : found->second;
 }
 
 std::string ListPlatformNames() {

@@ -12,6 +12,9 @@ std::string_view TargetNamed(std::string_view name);
 // The argument of `ocloc -device`. A name that is not known is passed on as it is.
 std::string OclocDeviceOf(std::string_view name);
 
+// The target for the number by which a zebin names its GPU, or nothing.
+std::string_view TargetOfProductFamily(int family);
+
 // Every name, in groups, for a message.
 std::string ListPlatformNames();
 

@@ -31,7 +31,7 @@ std::string_view OtherKindOfFile(std::string_view text) {
   if (Contains(start, ".version ") && Contains(start, ".decl ")) return "vISA text";
   if (start.starts_with("//.kernel ") || Contains(start, "\n//.kernel ") ||
       Contains(start, "// Assembly by Spillway")) {
-    return "an assembly listing, made after register allocation";
+    return "an assembly listing, made after register allocation. explain, diff and stats read those of IGC";
   }
   if (Contains(start, "kernel void")) return "OpenCL C source, which explain, sweep and diff read from a .cl file";
   return {};

@@ -1,0 +1,19 @@
+// The control flow of a listing, as its channels take it.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "visa/flow/loops.h"
+#include "visa/listing/listing.h"
+
+namespace spillway::visa {
+
+struct ListingFlow {
+  // A stack-call function is a routine like a subroutine. A call that closes a recursion has no callee.
+  FlowGraph graph;
+  LoopForest loops;
+};
+
+// The listing must have code.
+absl::StatusOr<ListingFlow> FindListingFlow(const Listing& listing);
+
+}  // namespace spillway::visa
