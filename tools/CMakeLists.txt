@@ -5,6 +5,16 @@ add_library(spillway_tools STATIC ${sources})
 spillway_configure(spillway_tools)
 find_package(CLI11 CONFIG REQUIRED)
 target_link_libraries(spillway_tools PUBLIC spillway_internal Threads::Threads PRIVATE CLI11::CLI11)
+# For zebins. Archives come first, for the reason given below.
+foreach(library elf z yaml-cpp)
+  find_library(SPILLWAY_LIBRARY_${library} NAMES lib${library}.a ${library} REQUIRED)
+  target_link_libraries(spillway_tools PRIVATE ${SPILLWAY_LIBRARY_${library}})
+endforeach()
+# From version 0.189 on, the archive of libelf may need this.
+find_library(SPILLWAY_LIBRARY_zstd NAMES libzstd.a)
+if(SPILLWAY_LIBRARY_zstd)
+  target_link_libraries(spillway_tools PRIVATE ${SPILLWAY_LIBRARY_zstd})
+endif()
 include(report/embed_page.cmake)
 target_compile_definitions(spillway_tools PRIVATE SPILLWAY_VERSION="${PROJECT_VERSION}")
 

@@ -41,6 +41,7 @@ class TraceReader {
     for (const host::Decision& decision : trace.decisions) {
       if (decision.file == grfs) insight.events.push_back(EventOf(decision));
     }
+    for (const host::Edit& edit : source_.answer.edits) AddScratchMoves(edit, insight.scratch_moves);
     return insight;
   }
 
@@ -91,6 +92,17 @@ class TraceReader {
     std::ranges::stable_sort(locations, {}, [](const Location& each) {
       return std::pair(each.span.variable.index(), each.span.byte_offset);
     });
+  }
+
+  void AddScratchMoves(const host::Edit& edit, std::vector<ScratchMove>& moves) const {
+    const bool fills = edit.kind == host::EditKind::kFill;
+    const host::Place& slot = fills ? edit.from : edit.to;
+    if (slot.kind != host::PlaceKind::kMemory) return;
+    for (const host::Part& part : std::span(source_.answer.parts).subspan(edit.first_part, edit.part_count)) {
+      if (const visa::VarId id = DeclaredAs(part.variable); id.valid())
+        moves.push_back(
+            {id, InputNear(edit.before), fills, source_.scratch.base.count + slot.byte + part.at, part.size});
+    }
   }
 
   SpillEvent EventOf(const host::Decision& decision) const {

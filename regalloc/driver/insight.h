@@ -45,6 +45,15 @@ struct SpillEvent {
   host::Merge merge = host::Merge::kNotNeeded;
 };
 
+// Bytes of a variable that a message stores or fetches.
+struct ScratchMove {
+  visa::VarId variable;
+  visa::InstId before;
+  bool fills = false;
+  int byte = 0;  // of scratch, or from FP
+  int size_bytes = 0;
+};
+
 struct Insight {
   // The GRFs that each instruction would need if nothing were spilled, those of a subroutine that it calls included.
   IdVector<visa::InstId, int> pressure;
@@ -52,6 +61,7 @@ struct Insight {
   std::vector<Span> lives;
   std::vector<Location> locations;
   std::vector<SpillEvent> events;
+  std::vector<ScratchMove> scratch_moves;
 };
 
 struct TraceSource {

@@ -3,7 +3,7 @@ spillway_configure(spillway_fuzz_targets)
 target_link_libraries(spillway_fuzz_targets PUBLIC spillway_tools)
 
 add_custom_target(fuzzers)
-foreach(target G4 Visa Target Dimacs Problem Generated)
+foreach(target G4 Visa Target Dimacs Problem Generated Listing Zebin Names)
   string(TOLOWER fuzz_${target} name)
   # Without libFuzzer they are only compiled, so that they cannot rot.
   if(SPILLWAY_FUZZ)

@@ -5,8 +5,13 @@
 
 #include "spillway/host.h"
 #include "tools/graphs/dimacs.h"
+#include "tools/igc/source_names.h"
+#include "tools/igc/zebin.h"
 #include "tools/report/bank_report.h"
+#include "tools/report/explanation_page.h"
 #include "tools/stress/stress.h"
+#include "visa/analysis/bank_conflicts.h"
+#include "visa/analysis/cycles.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/random.h"
 #include "visa/target/target_json.h"
@@ -61,6 +66,28 @@ void Problem(std::string_view bytes) {
     if (answer.ok()) Require(Check(machine, problem, *answer));
     if (absl::IsInternal(answer.status())) Require(answer.status());
   }
+}
+
+void Listing(std::string_view bytes) {
+  absl::StatusOr<visa::Listing> listing = visa::ReadListing(bytes, "fuzz");
+  if (!listing.ok()) return;
+  const tools::Subject subject{.igc = tools::IgcBuild{*std::move(listing)}};
+  const absl::StatusOr<tools::KernelReport> report = tools::MakeReport(subject, 0);
+  if (!report.ok() || !report->igc || !report->igc->flow) return;
+  tools::ExplanationPage({&*report, 1}).status().IgnoreError();
+  if (!report->igc->build->listing.described) return;
+  const visa::Kernel& kernel = report->igc->kernel();
+  if (EstimateCycles(kernel, report->igc->flow->loops) < 0 || BankConflicts(kernel) < 0) std::abort();
+}
+
+void Zebin(std::string_view bytes) {
+  tools::ReadZebin(std::string(bytes), "fuzz").status().IgnoreError();
+  tools::ReadMetadata(std::string(bytes), "fuzz").status().IgnoreError();
+}
+
+void Names(std::string_view bytes) {
+  tools::ReadValueNames(bytes, bytes, 64);
+  tools::ReadPrivateArrays(bytes, "k");
 }
 
 void Generated(std::string_view bytes) {

@@ -12,6 +12,12 @@ void Target(std::string_view bytes);
 void Dimacs(std::string_view bytes);
 // It also writes the problem again, allocates it, and checks the answer.
 void Problem(std::string_view bytes);
+// It also makes the report, the page and the statistics.
+void Listing(std::string_view bytes);
+// As an ELF file, and as its metadata.
+void Zebin(std::string_view bytes);
+// LLVM text.
+void Names(std::string_view bytes);
 // The bytes are a seed for generate, allocate and check.
 void Generated(std::string_view bytes);
 

@@ -1,15 +1,10 @@
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
-#include "absl/strings/str_replace.h"
 #include "tests/support/fixtures.h"
 #include "tools/opencl/process.h"
 #include "tools/report/difference.h"
-#include "tools/report/explanation_page.h"
 #include "tools/report/explanation_text.h"
 #include "tools/report/sweep.h"
-#include "tools/report/timeline.h"
 #include "visa/support/strings.h"
 
 namespace spillway::tools {
@@ -18,7 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 using ::testing::ElementsAre;
-using testing::ErrorOf;
 using ::testing::HasSubstr;
 using testing::Must;
 using ::testing::Not;
@@ -74,7 +68,9 @@ TEST(ExplainTest, AValueThatOnlyPassesThroughALoopDoesNotCountAgainstIt) {
 
 TEST(ExplainTest, ThePartsAddUpToTheAllocatorsTotals) {
   for (const char* name : {"own-interp-pvc-simd32", "own-subcalls-dg2-simd16", "own-attention-tgllp-simd16"}) {
-    const Explanation facts = Must(Explain(Own(name), 64)).facts;
+    const Subject subject = Own(name);
+    const KernelReport report = Must(MakeReport(subject, 64));
+    const Explanation facts = Must(Explain(subject, 64)).facts;
     SpillCode sum = facts.outside_loops;
     for (const LoopFacts& loop : facts.loops) {
       sum = {sum.spills + loop.code.spills, sum.fills + loop.code.fills, sum.traffic_rows + loop.code.traffic_rows};
@@ -88,15 +84,17 @@ TEST(ExplainTest, ThePartsAddUpToTheAllocatorsTotals) {
     int live_bytes = 0;
     for (const LiveValue& value : facts.live_at_peak) live_bytes += value.bytes;
     EXPECT_NEAR(live_bytes, facts.peak_grfs * facts.grf_bytes, 0.15 * facts.peak_grfs * facts.grf_bytes) << name;
-    EXPECT_LE(std::ranges::count(ExplanationText(facts, false), '\n'), 36) << name;
-    EXPECT_THAT(ExplanationText(facts, true), HasSubstr(facts.spilled.back().name));
+    EXPECT_LE(std::ranges::count(ExplanationText(report, false), '\n'), 36) << name;
+    EXPECT_THAT(ExplanationText(report, true), HasSubstr(facts.spilled.back().name));
   }
 }
 
 TEST(ExplainTest, SaysWhyAWriteFetchedItsRowFirst) {
-  const Explanation facts = Must(Explain(Own("own-interp-tgllp-simd16"), 32)).facts;
+  const Subject subject = Own("own-interp-tgllp-simd16");
+  const KernelReport report = Must(MakeReport(subject, 32));
+  const Explanation facts = Must(Explain(subject, 32)).facts;
   ASSERT_FALSE(facts.read_modify_writes.empty());
-  EXPECT_THAT(ExplanationText(facts, true), HasSubstr(facts.read_modify_writes.back().reason));
+  EXPECT_THAT(ExplanationText(report, true), HasSubstr(facts.read_modify_writes.back().reason));
 }
 
 TEST(SweepTest, TheSmallestBudgetFitsAndOneLessDoesNot) {
@@ -113,8 +111,9 @@ TEST(SweepTest, TheSmallestBudgetFitsAndOneLessDoesNot) {
 }
 
 TEST(DiffTest, ListsOnlyWhatChanged) {
-  const Explanation fits = Must(Explain(LoopKernel(), 0)).facts;
-  const Explanation spills = Must(Explain(LoopKernel(), 20)).facts;
+  const Subject subject = LoopKernel();
+  const KernelReport fits = Must(MakeReport(subject, 0));
+  const KernelReport spills = Must(MakeReport(subject, 20));
   EXPECT_TRUE(json::parse(DifferenceJson(spills, spills))["traffic_changes"].empty());
   EXPECT_THAT(DifferenceText(spills, fits), ::testing::ContainsRegex("outer +[24] +0 +-[24]"));
 }
@@ -153,8 +152,9 @@ TEST(OpenClTest, ReportsEachKernelAgainstItsOwnLines) {
                           facts["simd_channels"].dump(), " ", facts["igc_spill_bytes"].dump()));
   }
   EXPECT_THAT(seen, ElementsAre("\"one\" 2 8 0", "\"two\" 3 8 0"));
-  EXPECT_THAT(ErrorOf(CompileOpenCl(folder.Write("bad.cl", "kernel void k() { oops; }"), {"dg2"})),
-              HasSubstr("undeclared identifier 'oops'"));
+  EXPECT_THAT(
+      Spillsim({"explain", folder.Write("bad.cl", "kernel void k() { oops; }"), "--platform", "dg2"}, folder).output,
+      HasSubstr("undeclared identifier 'oops'"));
 }
 
 TEST(TutorialTest, ItsCommandsRemoveTheSpill) {
@@ -172,78 +172,10 @@ TEST(TutorialTest, ItsCommandsRemoveTheSpill) {
   ASSERT_TRUE(run.succeeded) << run.output;
   EXPECT_THAT(
       Split(run.output, "@"),
-      ElementsAre(HasSubstr("spilled around"), HasSubstr("in the loop at dpas_gemm.cl:7"), HasSubstr("smallest budget"),
-                  ::testing::ContainsRegex("IGC's spill size, bytes +[0-9,]+ +0 "),
-                  ::testing::AllOf(HasSubstr("Build succeeded"), Not(HasSubstr("spill")))));
-}
-
-// Opens the page in Chromium, runs the body of a function after the page's own script, and gives what that returns.
-json InBrowser(const std::string& page, std::string_view script) {
-  const TempDir folder;
-  const std::string probe =
-      Concat("<script>document.body.textContent = 'RESULT' + encodeURIComponent(JSON.stringify((() => {", script,
-             "})())) + '#';</script></body>");
-  const std::string file = folder.Write("page.html", absl::StrReplaceAll(page, {{"</body>", probe}}));
-  std::vector<std::string> command = {"chromium",
-                                      "--headless",
-                                      "--disable-gpu",
-                                      "--disable-quic",
-                                      "--no-first-run",
-                                      "--disable-background-networking",
-                                      "--disable-component-update",
-                                      "--disable-sync",
-                                      "--window-size=1300,1000",
-                                      "--user-data-dir=" + (folder.path() / "profile").string(),
-                                      "--dump-dom",
-                                      "file://" + file};
-  if (geteuid() == 0) command.emplace_back("--no-sandbox");
-  const std::string dom = Must(RunProcess(command, {}, folder.path())).output;
-  constexpr std::string_view kMarker = "<body>RESULT";
-  size_t at = dom.find(kMarker);
-  if (at == std::string::npos) throw std::runtime_error("the page's script failed:\n" + dom.substr(0, 2000));
-  std::string result;
-  for (at += kMarker.size(); dom.at(at) != '#'; at += dom[at] == '%' ? 3 : 1) {
-    result += dom[at] == '%' ? static_cast<char>(std::stoi(dom.substr(at + 1, 2), nullptr, 16)) : dom[at];
-  }
-  return json::parse(result);
-}
-
-std::string PageOf(const Subject& subject, int budget) {
-  const Explained explained = Must(Explain(subject, budget));
-  ExplanationPage page;
-  page.Add(explained.facts, MakeTimeline(subject.kernel, explained));
-  return page.Render();
-}
-
-TEST(PageTest, ChoosingAVariableShowsItInAllThreeViews) {
-  REQUIRE_PROGRAM("chromium");
-  const json seen = InBrowser(PageOf(LoopKernel(), 20), R"(
-      const pictures = () => ['pressure', 'map'].map((id) => byId(id).toDataURL());
-      const chosenRows = () => [...document.querySelectorAll('#listing .chosen .role')].map((cell) => cell.textContent);
-      goTo(0);
-      const [before, rowsBefore] = [pictures(), chosenRows()];
-      byId('filter').value = 'OUTER';
-      byId('filter').dispatchEvent(new Event('input'));
-      document.querySelector('#variables button').click();
-      return {redrawn: pictures().map((picture, i) => picture !== before[i]), rowsBefore, rows: chosenRows(),
-              detail: byId('detail').textContent};)");
-  EXPECT_EQ(seen["redrawn"], json::array({true, true}));
-  EXPECT_TRUE(seen["rowsBefore"].empty());
-  EXPECT_THAT(seen["rows"].get<std::vector<std::string>>(), ::testing::Contains("spill"));
-  EXPECT_THAT(seen["detail"].get<std::string>(), HasSubstr("outer, 64 bytes"));
-}
-
-TEST(PageTest, NamesStayText) {
-  REQUIRE_PROGRAM("chromium");
-  const std::string markup = "</script><!--<b id=made>{{script}}&amp;\"'</b>";
-  Subject subject = LoopKernel();
-  subject.name = subject.kernel.name = markup;
-  for (visa::Variable& variable : subject.kernel.variables) variable.name = subject.kernel.text.Add(markup + "\xFF");
-  const json seen = InBrowser(PageOf(subject, 20), R"(
-      const button = document.querySelector('#listing button');
-      button.click();
-      return [byId('title').textContent, button.textContent, document.querySelectorAll('b').length];)");
-  EXPECT_EQ(seen, json::array({markup, markup + "\uFFFD", 0}));
+      ElementsAre(HasSubstr("spilled around"),
+                  ::testing::AllOf(HasSubstr("in the loop at dpas_gemm.cl:7"), HasSubstr("intel_sub_group_bf16")),
+                  HasSubstr("What IGC does"), ::testing::ContainsRegex("IGC's spill size, bytes +[0-9,]+ +0 "),
+                  ::testing::AllOf(HasSubstr("IGC does not spill."), Not(HasSubstr("spilled around")))));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "regalloc/api/conversions.h"
 #include "tools/cli/files.h"
+#include "tools/cli/kernel_file.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/status.h"
 #include "visa/target/builtin.h"
@@ -78,16 +79,22 @@ absl::StatusOr<std::shared_ptr<const visa::Target>> LoadTarget(const std::string
 }
 
 absl::StatusOr<spillway::Kernel> ParseKernel(const std::string& path, ParseOptions options) {
-  SPILLWAY_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  options.path = NameInMessages(path);
+  SPILLWAY_ASSIGN_OR_RETURN(const KernelFile file, ReadKernelFile(path));
+  const std::string& text = file.text;
+  options.path = file.path;
   SPILLWAY_ASSIGN_OR_RETURN(const spillway::Kernel kernel, spillway::Kernel::Parse(text, options));
   if (kernel.from_visa()) NoteAssumedPlatform(text, api::ToReadOptions(options));
   return kernel;
 }
 
 absl::StatusOr<visa::Kernel> LoadKernel(const std::string& path, visa::ReadOptions options) {
-  SPILLWAY_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  options.path = NameInMessages(path);
+  SPILLWAY_ASSIGN_OR_RETURN(const KernelFile file, ReadKernelFile(path));
+  return LoadKernel(file, std::move(options));
+}
+
+absl::StatusOr<visa::Kernel> LoadKernel(const KernelFile& file, visa::ReadOptions options) {
+  const std::string& text = file.text;
+  options.path = file.path;
   if (!visa::LooksLikeVisa(text)) return visa::ReadKernel(text, options);
   absl::StatusOr<visa::Kernel> kernel = visa::ReadVisa(text, options);
   if (kernel.ok()) NoteAssumedPlatform(text, options);

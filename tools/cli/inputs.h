@@ -7,6 +7,7 @@
 
 #include "spillway/kernel.h"
 #include "tools/cli/command.h"
+#include "tools/cli/kernel_file.h"
 #include "visa/text/reader.h"
 
 namespace spillway::tools {
@@ -36,6 +37,7 @@ absl::StatusOr<std::shared_ptr<const visa::Target>> LoadTarget(const std::string
 absl::StatusOr<spillway::Kernel> ParseKernel(const std::string& path, ParseOptions options);
 // The same, as the IR.
 absl::StatusOr<visa::Kernel> LoadKernel(const std::string& path, visa::ReadOptions options);
+absl::StatusOr<visa::Kernel> LoadKernel(const KernelFile& file, visa::ReadOptions options);
 
 std::string NameInMessages(const std::string& path);
 

@@ -7,7 +7,7 @@
 #include "tools/cli/inputs.h"
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
-#include "tools/report/answer.h"
+#include "tools/report/problem_answer.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
 

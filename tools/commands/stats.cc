@@ -7,9 +7,11 @@
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
 #include "tools/report/bound.h"
+#include "tools/report/explanation_json.h"
 #include "visa/analysis/bank_conflicts.h"
 #include "visa/analysis/cycles.h"
 #include "visa/analysis/kernel_flow.h"
+#include "visa/listing/listing_flow.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -18,7 +20,7 @@ namespace {
 class StatsCommand : public Command {
  public:
   void Declare(Arguments& arguments) override {
-    arguments.Required("FILE", files_, "Allocated G4 dumps, from any allocator");
+    arguments.Required("FILE", files_, "Allocated G4 dumps from any allocator, or listings of IGC");
     machine_.Declare(arguments);
     arguments.Text("--input", "FILE", input_,
                    "The kernel before allocation: also compare one simulated run with its lower bound");
@@ -40,8 +42,10 @@ class StatsCommand : public Command {
   }
 
  private:
-  absl::Status Measure(const std::string& file, visa::ReadOptions options) {
-    SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel kernel, LoadKernel(file, options));
+  absl::Status Measure(const std::string& file, const visa::ReadOptions& options) {
+    SPILLWAY_ASSIGN_OR_RETURN(const KernelFile read, ReadKernelFile(file));
+    if (visa::LooksLikeListing(read.text)) return MeasureListing(file, read, options);
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel kernel, LoadKernel(read, options));
     const auto names_variables = [](const visa::Instruction& inst) {
       return std::ranges::any_of(inst.operands, &visa::Operand::is_variable);
     };
@@ -50,6 +54,33 @@ class StatsCommand : public Command {
     }
     SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::BuildFlowGraph(kernel));
     SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::FindLoops(kernel, graph));
+    nlohmann::ordered_json json = AddFigures(file, kernel, loops);
+    if (!input_.empty()) SPILLWAY_RETURN_IF_ERROR(AddRun(kernel, options, json));
+    lines_ += JsonLine(json);
+    return absl::OkStatus();
+  }
+
+  absl::Status MeasureListing(const std::string& file, const KernelFile& read, const visa::ReadOptions& options) {
+    if (!input_.empty()) return BadInput(read.path, ": a listing cannot be simulated, so --input does not apply");
+    if (options.target || !options.platform.empty() || options.grf_count != 0 || options.finalizer_options)
+      return BadInput(read.path, ": a listing states its machine, so no flag can set that");
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::Listing listing, visa::ReadListing(read.text, read.path));
+    const visa::ListingHeader& header = listing.header;
+    if (!listing.described)
+      return BadInput(read.path,
+                      ": there is no model of this machine's cycles and banks; `spillsim explain` reads the rest");
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::ListingFlow flow, visa::FindListingFlow(listing));
+    nlohmann::ordered_json json = AddFigures(file, listing.kernel, flow.loops);
+    json["igc_spill_bytes"] = header.spill_bytes;
+    json["igc_private_bytes"] = header.private_bytes;
+    Append(text_, "  IGC's header    ", header.spill_bytes, " bytes of spills, ", header.private_bytes,
+           " of private memory\n");
+    lines_ += JsonLine(json);
+    return absl::OkStatus();
+  }
+
+  nlohmann::ordered_json AddFigures(const std::string& file, const visa::Kernel& kernel,
+                                    const visa::LoopForest& loops) {
     const regalloc::Traffic traffic = regalloc::CountTraffic(kernel, loops);
     const int conflicts = BankConflicts(kernel);
     const double weighted_conflicts = WeightedBankConflicts(kernel, loops);
@@ -66,24 +97,24 @@ class StatsCommand : public Command {
                                    {"highest_spill_end_bytes", traffic.scratch_end_bytes},
                                    {"bank_conflicts", conflicts},
                                    {"weighted_bank_conflicts", weighted_conflicts}};
-    std::string text = absl::StrFormat(
+    text_ += absl::StrFormat(
         "%s\n  instructions    %d\n  spills, fills   %d, %d\n  traffic         %.0f rows in %.0f messages, weighted by "
         "loop depth\n"
         "  bank conflicts  %d, weighted %.0f\n  cycles          %.0f, estimated\n",
         StemOf(file), kernel.instructions.size(), traffic.spills, traffic.fills, traffic.weighted_rows,
         traffic.weighted_messages, conflicts, weighted_conflicts, cycles);
-    if (!input_.empty()) {
-      options.target = kernel.target;
-      options.grf_count = kernel.grf_count;
-      SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel input, LoadKernel(input_, options));
-      SPILLWAY_ASSIGN_OR_RETURN(const RunTraffic run, MeasureRun(input, kernel, /*seed=*/1));
-      json["run_traffic_rows"] = run.moved_rows;
-      json["run_bound_rows"] = run.bound_rows;
-      absl::StrAppendFormat(&text, "  one run         %.0f rows, against a lower bound of %.1f\n", run.moved_rows,
-                            run.bound_rows);
-    }
-    text_ += text;
-    Append(lines_, json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace), "\n");
+    return json;
+  }
+
+  absl::Status AddRun(const visa::Kernel& kernel, visa::ReadOptions options, nlohmann::ordered_json& json) {
+    options.target = kernel.target;
+    options.grf_count = kernel.grf_count;
+    SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel input, LoadKernel(input_, options));
+    SPILLWAY_ASSIGN_OR_RETURN(const RunTraffic run, MeasureRun(input, kernel, /*seed=*/1));
+    json["run_traffic_rows"] = run.moved_rows;
+    json["run_bound_rows"] = run.bound_rows;
+    absl::StrAppendFormat(&text_, "  one run         %.0f rows, against a lower bound of %.1f\n", run.moved_rows,
+                          run.bound_rows);
     return absl::OkStatus();
   }
 

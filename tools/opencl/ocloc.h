@@ -1,11 +1,11 @@
-// Compiles OpenCL C with Intel's offline compiler, and collects the vISA that it dumps on the way.
+// Compiles OpenCL C or SPIR-V with Intel's offline compiler, and has it dump what it does.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
+#include "tools/opencl/process.h"
 
 namespace spillway::tools {
 
@@ -13,19 +13,16 @@ struct OclocOptions {
   std::string platform;              // one of ours: tgllp, dg2, pvc...
   std::vector<std::string> defines;  // `NAME` or `NAME=VALUE`
   std::vector<std::string> include_folders;
+  std::string build_options;
   int simd_width = 0;  // 0 leaves the choice to the compiler
-  bool large_grf = false;
+  int grf_count = 0;   // so does this
+  bool spirv = false;
 };
 
-struct CompiledCode {
-  std::string name;
-  // Starts with the platform, the GRF count and the finalizer options that the compiler used, as ReadVisa takes them.
-  std::string visa;
-  // What IGC reported for a kernel. It reports nothing for a stack-call function.
-  std::optional<int> spill_bytes;
-};
+// Makes `folder` a dump folder.
+absl::Status RunOcloc(const std::string& path, const OclocOptions& options, const ScratchFolder& folder);
 
-// Each kernel in the order of the source, followed by its stack-call functions.
-absl::StatusOr<std::vector<CompiledCode>> CompileOpenCl(const std::string& path, const OclocOptions& options);
+// Whether ocloc ran and refused the source.
+bool IsCompileError(const absl::Status& status);
 
 }  // namespace spillway::tools

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "tools/report/explanation.h"
+#include "tools/report/kernel_report.h"
 
 namespace spillway::tools {
 
-std::string DifferenceText(const Explanation& before, const Explanation& after);
-std::string DifferenceJson(const Explanation& before, const Explanation& after);
+std::string DifferenceText(const KernelReport& before, const KernelReport& after);
+std::string DifferenceJson(const KernelReport& before, const KernelReport& after);
 
 }  // namespace spillway::tools

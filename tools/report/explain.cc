@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "tools/report/mentions.h"
+#include "tools/report/loop_charges.h"
+#include "tools/report/origins.h"
+#include "tools/report/source_lines.h"
 #include "tools/report/spill_reasons.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/analysis/points_to.h"
@@ -19,17 +21,19 @@ using visa::VarId;
 
 class Explainer {
  public:
-  Explainer(const visa::Kernel& kernel, const visa::FlowGraph& graph, const visa::LoopForest& loops,
-            const regalloc::Allocation& allocation, Explanation& facts)
-      : kernel_(kernel),
-        graph_(graph),
-        loops_(loops),
-        allocation_(allocation),
-        insight_(allocation.insight),
-        mentions_(kernel),
-        facts_(facts) {}
+  Explainer(const Subject& subject, Explained& result)
+      : subject_(subject),
+        result_(result),
+        kernel_(subject.kernel),
+        graph_(result.graph),
+        loops_(result.loops),
+        insight_(result.allocation.insight),
+        origins_(subject, loops_),
+        mentions_(origins_.mentions()),
+        facts_(result.facts) {}
 
   void Run() {
+    AddPressureOfCallers();
     const std::vector<InstId> path = PathToPeak();
     facts_.peak = mentions_.PlaceOf(path.back());
     FindLiveValues(path);
@@ -37,6 +41,11 @@ class Explainer {
     DescribeLoops();
     CountSpillCode();
     facts_.spilled = SpilledValues(kernel_, insight_, mentions_);
+    for (SpilledValue& value : facts_.spilled) {
+      value.computed = origins_.ComputationOf(value.id);
+      value.source_name = origins_.SourceNameOf(value.id);
+    }
+    facts_.spilled_lines = SpilledLines(facts_.spilled, subject_);
     facts_.read_modify_writes = ReadModifyWrites(kernel_, insight_, mentions_);
     FindWhatToShed();
   }
@@ -53,6 +62,24 @@ class Explainer {
     return BlockId(static_cast<int>(block - kernel_.blocks.begin()));
   }
 
+  void AddPressureOfCallers() {
+    std::vector<int>& pressure = result_.pressure;
+    pressure.assign(insight_.pressure.begin(), insight_.pressure.end());
+    result_.heaviest_calls.Assign(graph_.routines().size());
+    for (auto id = graph_.callees_first().rbegin(); id != graph_.callees_first().rend(); ++id) {
+      const visa::Routine& routine = graph_.routines()[*id];
+      if (routine.call_sites.empty()) continue;
+      const auto call_in = [&](BlockId site) { return kernel_.blocks[site].instructions.last.previous(); };
+      const InstId call = call_in(
+          std::ranges::max(routine.call_sites, {}, [&](BlockId site) { return pressure[call_in(site).index()]; }));
+      const IdRange<InstId> range = InstructionsOf(kernel_, routine);
+      const std::span<int> own = std::span(pressure).subspan(range.first.index(), range.size());
+      const int kept = std::max(0, pressure[call.index()] - std::ranges::max(own));
+      for (int& each : own) each += kept;
+      result_.heaviest_calls[*id] = call;
+    }
+  }
+
   // Where the peak is a call, it is really in the subroutine. Gives the calls that lead there, then the instruction.
   std::vector<InstId> PathToPeak() const {
     std::vector<InstId> path;
@@ -61,9 +88,7 @@ class Explainer {
       path.emplace_back(
           static_cast<int>(std::max_element(pressure + range.first.index(), pressure + range.last.index()) - pressure));
       if (kernel_.instructions[path.back()].opcode != visa::Opcode::kCall) return path;
-      const IdRange<BlockId> callee = graph_.routines()[graph_[BlockOf(path.back())].callee].blocks;
-      range = {kernel_.blocks[callee.first].instructions.first,
-               kernel_.blocks[callee.last.previous()].instructions.last};
+      range = InstructionsOf(kernel_, graph_.routines()[graph_[BlockOf(path.back())].callee]);
     }
   }
 
@@ -96,8 +121,9 @@ class Explainer {
     }
     for (const VarId id : bytes.ids()) {
       if (bytes[id] == 0) continue;
-      facts_.live_at_peak.push_back(
-          {std::string(kernel_.NameOf(id)), bytes[id], IdleAround(seen_at[id], id), mentions_.DefinitionOf(id)});
+      facts_.live_at_peak.push_back({std::string(kernel_.NameOf(id)), bytes[id], IdleAround(seen_at[id], id),
+                                     mentions_.DefinitionOf(id), origins_.ComputationOf(id),
+                                     origins_.SourceNameOf(id)});
     }
     std::ranges::stable_sort(facts_.live_at_peak, std::greater(), &LiveValue::bytes);
   }
@@ -105,9 +131,9 @@ class Explainer {
   void GroupLiveValuesByLine() {
     std::map<std::pair<std::string, int>, LiveLine> lines;
     for (const LiveValue& value : facts_.live_at_peak) {
-      if (value.defined.source_file.empty()) continue;
-      LiveLine& line = lines[{value.defined.source_file, value.defined.source_line}];
-      line = {value.defined, line.values + 1, line.bytes + value.bytes};
+      if (value.computed.source_file.empty()) continue;
+      LiveLine& line = lines[{value.computed.source_file, value.computed.source_line}];
+      line = {value.computed, line.values + 1, line.bytes + value.bytes};
     }
     for (const auto& [place, line] : lines) facts_.live_lines.push_back(line);
     std::ranges::stable_sort(facts_.live_lines, std::greater(), &LiveLine::bytes);
@@ -126,16 +152,12 @@ class Explainer {
 
   // Allocation keeps the blocks, so the input's loops are those of the output.
   void CountSpillCode() {
-    const visa::Kernel& output = allocation_.kernel;
+    const visa::Kernel& output = result_.allocation.kernel;
+    const LoopCharges charges(graph_, loops_);
     for (const BlockId block : output.blocks.ids()) {
-      const LoopId loop = loops_.LoopOf(block);
-      SpillCode& code = loop.valid() ? facts_.loops[loop.index()].code : facts_.outside_loops;
       for (const InstId id : output.blocks[block].instructions) {
         const visa::Instruction& inst = output.instructions[id];
-        const int rows = SpillRowsOf(inst);
-        if (rows == 0) continue;
-        ++(inst.dst_rows != 0 ? code.fills : code.spills);
-        code.traffic_rows += rows * loops_.WeightOf(block);
+        if (SpillRowsOf(inst) != 0) charges.Charge(block, inst, facts_.loops, facts_.outside_loops);
       }
     }
   }
@@ -182,20 +204,19 @@ class Explainer {
   void FindWhatToShed() {
     if (facts_.code.traffic_rows == 0) return;
     facts_.shed_to_fit = std::max(0, facts_.peak_grfs - facts_.available_grfs);
-    const auto hottest =
-        std::ranges::max_element(facts_.loops, {}, [](const LoopFacts& loop) { return loop.code.traffic_rows; });
-    if (hottest == facts_.loops.end() || hottest->code.traffic_rows == 0) return;
-    const LoopId loop(static_cast<int>(hottest - facts_.loops.begin()));
-    facts_.hottest_loop = loop.index();
-    facts_.shed_in_hottest_loop = std::max(0, PeakOfOwnValues(loop) - facts_.available_grfs);
+    facts_.hottest_loop = HottestLoop(facts_.loops);
+    if (facts_.hottest_loop)
+      facts_.shed_in_hottest_loop = std::max(0, PeakOfOwnValues(LoopId(*facts_.hottest_loop)) - facts_.available_grfs);
   }
 
+  const Subject& subject_;
+  Explained& result_;
   const visa::Kernel& kernel_;
   const visa::FlowGraph& graph_;
   const visa::LoopForest& loops_;
-  const regalloc::Allocation& allocation_;
   const regalloc::Insight& insight_;
-  const Mentions mentions_;
+  const Origins origins_;
+  const Mentions& mentions_;
   Explanation& facts_;
 };
 
@@ -211,7 +232,6 @@ Explanation Totals(const Subject& subject, const regalloc::AllocStats& stats) {
           .grf_bytes = kernel.grf_bytes(),
           .threads_per_eu = ThreadsPerEu(*kernel.target, kernel.grf_count),
           .instructions = kernel.instructions.size(),
-          .igc_spill_bytes = subject.igc_spill_bytes,
           .available_grfs = stats.available_grfs,
           .peak_grfs = stats.peak_pressure_grfs,
           .code = {stats.traffic.spills, stats.traffic.fills, stats.traffic.weighted_rows},
@@ -224,10 +244,11 @@ absl::StatusOr<Explained> Explain(const Subject& subject, int budget) {
   Explained result;
   SPILLWAY_ASSIGN_OR_RETURN(result.allocation,
                             regalloc::Allocator().Allocate(subject.kernel, {.budget = budget, .want_insight = true}));
-  SPILLWAY_ASSIGN_OR_RETURN(const visa::FlowGraph graph, visa::BuildFlowGraph(subject.kernel));
-  SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, visa::FindLoops(subject.kernel, graph));
+  SPILLWAY_ASSIGN_OR_RETURN(result.graph, visa::BuildFlowGraph(subject.kernel));
+  SPILLWAY_ASSIGN_OR_RETURN(result.loops, visa::FindLoops(subject.kernel, result.graph));
+  result.budget = budget == 0 ? subject.kernel.grf_count : budget;
   result.facts = Totals(subject, result.allocation.stats);
-  Explainer(subject.kernel, graph, loops, result.allocation, result.facts).Run();
+  Explainer(subject, result).Run();
   return result;
 }
 

@@ -10,7 +10,7 @@
 
 namespace spillway::tools {
 
-// An instruction of the input.
+// An instruction of the input, or of IGC's listing.
 struct Place {
   int instruction = 0;
   int input_line = 0;       // 0 stands for the entry, before any instruction
@@ -31,9 +31,11 @@ struct LiveValue {
   // From its last mention before the peak to its next, in layout order and round the loop if need be.
   int idle_instructions = 0;
   Place defined;
+  Place computed;
+  std::string source_name;
 };
 
-// The values live at the peak that one line of the source defines.
+// The values live at the peak that one line of the source computes.
 struct LiveLine {
   Place defined;
   int values = 0;
@@ -57,6 +59,19 @@ struct SpilledValue {
   double traffic_rows = 0;
   std::string cause;   // a fixed word, for programs
   std::string reason;  // a sentence, for people
+  Place computed;
+  std::string source_name;
+  int scratch_offset = -1;  // only IGC gives a value one slot
+};
+
+// The spilled values that one line of the source computes.
+struct SpilledLine {
+  Place place;
+  std::string text;
+  std::vector<std::string> source_names;
+  int values = 0;
+  int bytes = 0;
+  double traffic_rows = 0;
 };
 
 struct ReadModifyWrite {
@@ -78,7 +93,6 @@ struct Explanation {
   int grf_bytes = 0;
   int threads_per_eu = 0;
   int instructions = 0;
-  std::optional<int> igc_spill_bytes;
 
   int available_grfs = 0;
   int peak_grfs = 0;
@@ -91,46 +105,15 @@ struct Explanation {
   int scratch_bytes = 0;
   std::vector<LoopFacts> loops;       // a loop comes before those inside it
   std::vector<SpilledValue> spilled;  // dearest first
+  std::vector<SpilledLine> spilled_lines;
   std::vector<ReadModifyWrite> read_modify_writes;
 
   // The loop with the most traffic, if any has some.
   std::optional<int> hottest_loop;
   int shed_in_hottest_loop = 0;
   int shed_to_fit = 0;
-};
 
-// Rows of a variable that stay in one place from one instruction of the input to another.
-struct Stay {
-  static constexpr int kInMemory = -1;
-
-  int first = 0;
-  int last = 0;
-  int grf = kInMemory;
-  int rows = 1;
-};
-
-struct VariableLife {
-  std::string name;
-  int bytes = 0;
-  Place defined;
-  double traffic_rows = 0;
-  std::string reason;  // empty unless it is spilled
-  std::vector<Stay> stays;
-};
-
-struct ListingLine {
-  int instruction = 0;  // of the input, which this one is or comes before
-  visa::Role role = visa::Role::kSource;
-  std::string code;
-  std::vector<int> variables;  // into Timeline::variables
-};
-
-// What only the page shows.
-struct Timeline {
-  std::vector<int> pressure;  // both for each instruction of the input
-  std::vector<Place> places;
-  std::vector<VariableLife> variables;
-  std::vector<ListingLine> listing;
+  double loop_traffic_rows() const { return hottest_loop ? code.traffic_rows - outside_loops.traffic_rows : 0; }
 };
 
 }  // namespace spillway::tools

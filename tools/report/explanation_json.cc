@@ -1,11 +1,15 @@
 #include "tools/report/explanation_json.h"
 
+#include <array>
+
 namespace spillway::tools {
 namespace {
 
 using ReportJson = nlohmann::ordered_json;
 
 ReportJson OrNull(const std::optional<int>& value) { return value ? ReportJson(*value) : ReportJson(); }
+
+ReportJson OrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
 
 ReportJson ToJson(const Place& place) {
   const bool known = !place.source_file.empty();
@@ -26,7 +30,9 @@ ReportJson ToJson(const LiveValue& value) {
   return {{"name", value.name},
           {"live_bytes", value.bytes},
           {"idle_instructions", value.idle_instructions},
-          {"defined", ToJson(value.defined)}};
+          {"defined", ToJson(value.defined)},
+          {"computed", ToJson(value.computed)},
+          {"source_name", OrNull(value.source_name)}};
 }
 
 ReportJson ToJson(const LiveLine& line) {
@@ -50,7 +56,29 @@ ReportJson ToJson(const SpilledValue& value) {
           {"defined", ToJson(value.defined)},
           {"weighted_traffic_rows", value.traffic_rows},
           {"cause", value.cause},
-          {"reason", value.reason}};
+          {"reason", value.reason},
+          {"computed", ToJson(value.computed)},
+          {"source_name", OrNull(value.source_name)}};
+}
+
+ReportJson ToJson(const SpilledLine& line) {
+  return {{"source_file", line.place.source_file},
+          {"source_line", line.place.source_line},
+          {"text", OrNull(line.text)},
+          {"source_names", line.source_names},
+          {"values", line.values},
+          {"size_bytes", line.bytes},
+          {"weighted_traffic_rows", line.traffic_rows}};
+}
+
+ReportJson ToJson(const Attempt& attempt) {
+  const std::optional<visa::ListingHeader>& header = attempt.header;
+  return {{"name", attempt.stem},
+          {"attempt", attempt.number + 1},
+          {"simd_channels", attempt.simd_width},
+          {"shipped", attempt.shipped},
+          {"spill_bytes", header ? ReportJson(header->spill_bytes) : ReportJson()},
+          {"private_bytes", header ? ReportJson(header->private_bytes) : ReportJson()}};
 }
 
 ReportJson ToJson(const ReadModifyWrite& write) {
@@ -68,9 +96,58 @@ ReportJson ToJson(const std::vector<Item>& items) {
   return list;
 }
 
-}  // namespace
+void AddIgcLists(const IgcFacts& igc, ReportJson& json) {
+  json["loops"] = ToJson(igc.loops);
+  for (ReportJson& loop : json["loops"]) loop.erase("peak_pressure_grfs");
+  json["outside_loops"] = With(igc.outside_loops, ReportJson::object());
+  json["spilled"] = json["messages"] = ReportJson::array();
+  for (const SpilledValue& value : igc.spilled) {
+    json["spilled"].push_back(
+        {{"name", value.name},
+         {"source_name", OrNull(value.source_name)},
+         {"size_bytes", value.bytes},
+         {"scratch_offset", value.scratch_offset < 0 ? ReportJson() : ReportJson(value.scratch_offset)},
+         {"computed", ToJson(value.computed)},
+         {"weighted_traffic_rows", value.traffic_rows}});
+  }
+  for (const IgcMessage& message : igc.messages) {
+    json["messages"].push_back({{"kind", message.fills ? "fill" : "spill"},
+                                {"at", ToJson(message.place)},
+                                {"loop", OrNull(message.loop)},
+                                {"weight", message.weight},
+                                {"rows", message.rows},
+                                {"scratch_offset", message.offset},
+                                {"in_frame", message.in_frame},
+                                {"values", OwnerNames(igc, message)}});
+  }
+  json["spilled_flags"] = igc.spilled_flags;
+  json["spilled_by_line"] = ToJson(igc.lines);
+  json["attempts"] = ToJson(igc.build->attempts);
+  json["private_arrays"] = igc.build->private_arrays;
+}
 
-ReportJson ExplanationJson(const Explanation& facts) {
+ReportJson IgcJson(const IgcFacts& igc) {
+  constexpr std::array kVerdicts = {"fits", "private_memory", "spills", "spills_in_loops"};
+  const visa::ListingHeader& header = igc.header();
+  ReportJson json = With(igc.code, {{"verdict", kVerdicts[static_cast<int>(igc.verdict)]},
+                                    {"shipped", igc.build->shipped},
+                                    {"platform", header.platform},
+                                    {"simd_channels", igc.kernel().simd_size},
+                                    {"mode_grfs", header.grf_count},
+                                    {"instructions", igc.kernel().instructions.size()},
+                                    {"spill_bytes", header.spill_bytes},
+                                    {"private_bytes", header.private_bytes},
+                                    {"flag_stores", header.flag_stores},
+                                    {"flag_loads", header.flag_loads},
+                                    {"has_stack", igc.has_stack}});
+  json["loop_traffic_rows"] = igc.loop_traffic_rows();
+  json["hottest_loop"] = OrNull(igc.hottest_loop);
+  json["shed_grfs"] = igc.shed_grfs;
+  AddIgcLists(igc, json);
+  return json;
+}
+
+ReportJson OurJson(const Explanation& facts) {
   ReportJson json = With(facts.code, {{"name", facts.name},
                                       {"kernel", facts.kernel},
                                       {"platform", facts.platform},
@@ -85,7 +162,6 @@ ReportJson ExplanationJson(const Explanation& facts) {
                                       {"peak_pressure_grfs", facts.peak_grfs},
                                       {"peak", ToJson(facts.peak)}});
   json["scratch_bytes_per_thread"] = facts.scratch_bytes;
-  json["igc_spill_bytes"] = OrNull(facts.igc_spill_bytes);
   json["shed_to_fit_grfs"] = facts.shed_to_fit;
   json["hottest_loop"] = OrNull(facts.hottest_loop);
   json["shed_in_hottest_loop_grfs"] = facts.shed_in_hottest_loop;
@@ -94,7 +170,42 @@ ReportJson ExplanationJson(const Explanation& facts) {
   json["loops"] = ToJson(facts.loops);
   json["outside_loops"] = With(facts.outside_loops, ReportJson::object());
   json["spilled"] = ToJson(facts.spilled);
+  json["spilled_by_line"] = ToJson(facts.spilled_lines);
   json["read_modify_writes"] = ToJson(facts.read_modify_writes);
+  return json;
+}
+
+// With no input to allocate, only the keys that describe the kernel and its machine have values.
+ReportJson JsonWithoutInput(const Subject& subject, const IgcFacts& igc) {
+  ReportJson json = OurJson({});
+  for (ReportJson& value : json) value = nullptr;
+  const visa::Kernel& kernel = igc.kernel();
+  json.update({{"name", subject.name},
+               {"kernel", kernel.name},
+               {"platform", igc.header().platform},
+               {"platform_assumed", false},
+               {"estimate", false},
+               {"simd_channels", kernel.simd_size},
+               {"mode_grfs", kernel.grf_count},
+               {"grf_bytes", kernel.grf_bytes()}});
+  if (igc.build->listing.described) json["threads_per_eu"] = ThreadsPerEu(*kernel.target, kernel.grf_count);
+  return json;
+}
+
+}  // namespace
+
+void AddIgcJson(const Subject& subject, const std::optional<IgcFacts>& igc, ReportJson& json) {
+  json["igc_spill_bytes"] = igc ? ReportJson(igc->header().spill_bytes) : ReportJson();
+  json["igc_private_bytes"] = OrNull(IgcPrivateBytes(subject));
+  json["igc"] = igc ? IgcJson(*igc) : ReportJson();
+}
+
+ReportJson ExplanationJson(const KernelReport& report) {
+  ReportJson json;
+  if (report.ours) json = OurJson(report.ours->facts);
+  if (!report.ours && report.igc) json = JsonWithoutInput(*report.subject, *report.igc);
+  AddIgcJson(*report.subject, report.igc, json);
+  json["notes"] = report.notes;
   return json;
 }
 

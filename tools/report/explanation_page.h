@@ -1,22 +1,15 @@
-// An explanation as one page that needs no other file. page.html, page.css and page.js are built into the program,
-// and the facts go into the page as JSON, which page.js draws.
+// Reports as one page that needs no other file. page.html, page.css and the scripts are built into the program, and
+// the facts go into the page as JSON, which the scripts draw.
 #pragma once
 
+#include <span>
 #include <string>
 
-#include "tools/report/explanation.h"
+#include "tools/report/kernel_report.h"
 
 namespace spillway::tools {
 
-class ExplanationPage {
- public:
-  // With more than one kernel, the page has a menu of them.
-  void Add(const Explanation& facts, const Timeline& timeline);
-  bool empty() const { return reports_.empty(); }
-  std::string Render() const;
-
- private:
-  std::string reports_;  // JSON objects, with commas between them
-};
+// With more than one report, the page opens with an overview of them.
+absl::StatusOr<std::string> ExplanationPage(std::span<const KernelReport> reports);
 
 }  // namespace spillway::tools

@@ -1,10 +1,13 @@
 #include "tools/report/explanation_text.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "tools/report/overview.h"
 #include "tools/report/table.h"
+#include "tools/report/verdicts.h"
+#include "tools/report/wording.h"
 #include "visa/support/id.h"
 #include "visa/support/strings.h"
 
@@ -12,33 +15,43 @@ namespace spillway::tools {
 namespace {
 
 constexpr int kRowsOnScreen = 4;
+constexpr size_t kLongestQuote = 100;
+
+using Cells = std::vector<std::string>;
 
 class ExplanationWriter {
  public:
-  ExplanationWriter(const Explanation& facts, bool everything) : facts_(facts), everything_(everything) {}
+  ExplanationWriter(const KernelReport& report, bool everything) : report_(report), everything_(everything) {}
+
+  std::string WriteAnswer() {
+    const Subject& subject = *report_.subject;
+    const std::string& kernel = subject.kernel_name();
+    Append(out_, KernelText(subject.name),
+           report_.igc && kernel != subject.name ? Concat(" (", KernelText(kernel), ")") : "", ": ");
+    if (report_.igc) {
+      WriteOpening(MachineText(*report_.igc), IgcAnswer(*report_.igc, report_), report_.igc->kernel().grf_bytes());
+      WriteLines(report_.igc->lines);
+    } else if (report_.ours) {
+      const Explanation& facts = report_.ours->facts;
+      WriteOpening(MachineText(facts), OurAnswer(facts, report_), facts.grf_bytes);
+      WriteLines(facts.spilled_lines);
+    }
+    return out_;
+  }
 
   std::string Write() {
-    Append(out_, WithoutControls(facts_.name), ": ", MachineText(facts_), "\n");
-    WriteVerdict();
-    WriteLiveValues();
-    if (facts_.code.spills + facts_.code.fills > 0) WriteLoops();
-    WriteSpilled();
-    WriteReadModifyWrites();
+    WriteAnswer();
+    if (report_.igc) WriteIgc(*report_.igc);
+    if (report_.ours) WriteOurs(report_.ours->facts);
     return out_;
   }
 
  private:
-  std::string Grfs(int bytes) const { return absl::StrFormat("%.1f", static_cast<double>(bytes) / facts_.grf_bytes); }
+  std::string Grfs(int bytes) const { return absl::StrFormat("%.1f", static_cast<double>(bytes) / grf_bytes_); }
   int Shown(int count) const { return everything_ ? count : std::min(count, kRowsOnScreen); }
 
-  static std::string LoopName(const LoopFacts& loop) {
-    const bool same_file = !loop.first.source_file.empty() && loop.first.source_file == loop.last.source_file;
-    if (same_file) return Concat("the loop at ", PlaceText(loop.last));
-    return Concat("the loop at lines ", loop.first.input_line, "-", loop.last.input_line);
-  }
-
-  template <typename Item, typename Cells>
-  void WriteList(std::string_view title, TextTable table, const std::vector<Item>& items, Cells cells) {
+  template <typename Item, typename CellsOf>
+  void WriteList(std::string_view title, TextTable table, const std::vector<Item>& items, CellsOf cells) {
     if (items.empty()) return;
     const int shown = Shown(Count(items));
     for (int i = 0; i < shown; ++i) table.AddRow(cells(items[i]));
@@ -53,119 +66,136 @@ class ExplanationWriter {
     return table;
   }
 
-  void WriteVerdict() {
-    Append(out_, "Peak pressure is ", Counted(facts_.peak_grfs, "GRF"), " at ", PlaceText(facts_.peak), ", and ",
-           facts_.available_grfs, " are available.\n");
-    const SpillCode& code = facts_.code;
-    if (code.spills + code.fills == 0) {
-      Append(out_, "Nothing goes to scratch memory.");
-    } else {
-      Append(out_, Counted(code.spills, "spill"), " and ", Counted(code.fills, "fill"), " move ",
-             Counted(code.traffic_rows, "row"), ", weighted by loops, in ", Counted(facts_.scratch_bytes, "byte"),
-             " of scratch.");
-    }
-    if (facts_.igc_spill_bytes) Append(out_, " IGC's spill size: ", Counted(*facts_.igc_spill_bytes, "byte"), ".");
-    out_ += '\n';
-    if (code.spills + code.fills > 0) WriteWhatToShed();
+  void WriteSentences(const std::vector<std::string>& sentences, std::string_view prefix = "") {
+    for (const std::string& sentence : sentences) Append(out_, prefix, WithoutControls(sentence), "\n");
   }
 
-  void WriteWhatToShed() {
-    if (facts_.shed_to_fit == 0) {
-      Append(out_, "The pressure fits, so the traffic comes from calls, or from values that need adjacent GRFs.\n");
-      return;
-    }
-    Append(out_, "Shed at least ", Counted(facts_.shed_to_fit, "GRF"), " to stop spilling");
-    if (!facts_.hottest_loop) {
-      Append(out_, ". No loop spills.\n");
-    } else if (const std::string loop = LoopName(facts_.loops[*facts_.hottest_loop]); facts_.shed_in_hottest_loop > 0) {
-      Append(out_, ", and ", facts_.shed_in_hottest_loop, " to stop in ", loop, ", the hottest.\n");
-    } else {
-      Append(out_, ". The hottest loop is ", loop, ", whose own values would fit.\n");
-    }
+  void WriteOpening(const std::string& machine, const std::vector<std::string>& answer, int grf_bytes) {
+    grf_bytes_ = grf_bytes;
+    Append(out_, machine, "\n");
+    WriteSentences(answer);
+    WriteSentences(report_.notes, "Note: ");
   }
 
-  void WriteLiveValues() {
-    const std::vector<LiveValue>& largest = facts_.live_at_peak;
+  void WriteIgc(const IgcFacts& igc) {
+    WriteLoops("IGC's traffic by loop", igc.loops, igc.outside_loops);
+    WriteList("IGC's spilled values", Headed("lrlr", {"name", "GRFs", "computed at", "rows"}), igc.spilled,
+              [&](const SpilledValue& value) -> Cells {
+                return {ValueText(value.name, value.source_name), Grfs(value.bytes), PlaceText(value.computed),
+                        WholeNumber(value.traffic_rows)};
+              });
+    if (!everything_) return;
+    WriteList("IGC's spills and fills", Headed("rlrlll", {"line", "kind", "GRFs", "source", "in", "of"}), igc.messages,
+              [&](const IgcMessage& message) -> Cells {
+                return {Concat(message.place.input_line),
+                        message.fills ? "fill" : "spill",
+                        Concat(message.rows),
+                        message.place.source_file.empty() ? "" : PlaceText(message.place),
+                        message.loop ? LoopText(igc.loops[*message.loop]) : "no loop",
+                        absl::StrJoin(OwnerNames(igc, message), ", ")};
+              });
+    if (!igc.spilled_flags.empty())
+      WriteSentences({Concat("Spilled to GRFs: ", absl::StrJoin(igc.spilled_flags, ", "))}, "\n");
+  }
+
+  // Where IGC does not spill, what we would spill is no use to the author.
+  void WriteOurs(const Explanation& facts) {
+    grf_bytes_ = facts.grf_bytes;
+    if (report_.igc) {
+      Append(out_, "\nFor comparison, Spillway's allocation of the same vISA. ", MachineText(facts), "\n");
+      WriteSentences(OurAnswer(facts, report_));
+    }
+    WriteLiveValues(facts);
+    if (report_.igc && !everything_) return;
+    WriteLoops("Traffic by loop", facts.loops, facts.outside_loops);
+    WriteList("Spilled values", Headed("lrlrl", {"name", "GRFs", "computed at", "rows", "why"}), facts.spilled,
+              [&](const SpilledValue& value) -> Cells {
+                return {ValueText(value.name, value.source_name), Grfs(value.bytes), PlaceText(value.computed),
+                        WholeNumber(value.traffic_rows), value.reason};
+              });
+    WriteList("Read-modify-writes", TextTable("lll"), facts.read_modify_writes,
+              [](const ReadModifyWrite& write) -> Cells {
+                return {write.name, PlaceText(write.place), write.reason};
+              });
+  }
+
+  void WriteLines(const std::vector<SpilledLine>& lines) {
+    WriteList("The lines that compute what is spilled", Headed("lrrll", {"line", "rows", "GRFs", "names", "text"}),
+              lines, [&](const SpilledLine& line) -> Cells {
+                return {PlaceText(line.place), WholeNumber(line.traffic_rows), Grfs(line.bytes),
+                        absl::StrJoin(line.source_names, ", "),
+                        line.text.substr(0, kLongestQuote) + (line.text.size() > kLongestQuote ? "..." : "")};
+              });
+  }
+
+  void WriteLiveValues(const Explanation& facts) {
+    const std::vector<LiveValue>& largest = facts.live_at_peak;
     std::vector<LiveValue> idlest = largest;
     // Scalars wait longest of all, but moving one out frees no GRF.
     std::ranges::stable_sort(idlest, std::greater(), [&](const LiveValue& value) {
-      return std::pair(value.bytes >= facts_.grf_bytes, value.idle_instructions);
+      return std::pair(value.bytes >= facts.grf_bytes, value.idle_instructions);
     });
     std::vector<int> ranks(largest.size());
     for (int i = 0; i < Count(ranks); ++i) ranks[i] = i;
     WriteList(
         "Values live at the peak, and the instructions that they wait",
-        Headed("lrlllrrl", {"largest", "GRFs", "defined at", "|", "longest idle", "GRFs", "idle for", "defined at"}),
-        ranks, [&](int rank) -> std::vector<std::string> {
+        Headed("lrlllrrl", {"largest", "GRFs", "computed at", "|", "longest idle", "GRFs", "idle for", "computed at"}),
+        ranks, [&](int rank) -> Cells {
           const LiveValue& large = largest[rank];
           const LiveValue& idle = idlest[rank];
-          return {large.name,
+          return {ValueText(large.name, large.source_name),
                   Grfs(large.bytes),
-                  PlaceText(large.defined),
+                  PlaceText(large.computed),
                   "|",
-                  idle.name,
+                  ValueText(idle.name, idle.source_name),
                   Grfs(idle.bytes),
                   WholeNumber(idle.idle_instructions),
-                  PlaceText(idle.defined)};
+                  PlaceText(idle.computed)};
         });
-    WriteList("The same, by the source line that defines them", Headed("lrr", {"line", "values", "GRFs"}),
-              facts_.live_lines, [&](const LiveLine& line) -> std::vector<std::string> {
+    WriteList("The same, by the source line that computes them", Headed("lrr", {"line", "values", "GRFs"}),
+              facts.live_lines, [&](const LiveLine& line) -> Cells {
                 return {PlaceText(line.defined), WholeNumber(line.values), Grfs(line.bytes)};
               });
   }
 
-  void WriteLoops() {
-    std::vector<LoopFacts> loops = facts_.loops;
-    loops.push_back({.depth = 0, .code = facts_.outside_loops});
-    std::erase_if(loops, [](const LoopFacts& loop) { return loop.code.spills + loop.code.fills == 0; });
+  void WriteLoops(std::string_view title, std::vector<LoopFacts> loops, const SpillCode& outside) {
+    loops.push_back({.depth = 0, .code = outside});
+    std::erase_if(loops, [](const LoopFacts& loop) { return loop.code.traffic_rows == 0; });
     std::ranges::stable_sort(loops, std::greater(), [](const LoopFacts& loop) { return loop.code.traffic_rows; });
-    WriteList("Traffic by loop", Headed("lrrrrr", {"where", "depth", "peak GRFs", "spills", "fills", "rows"}), loops,
-              [](const LoopFacts& loop) -> std::vector<std::string> {
-                const bool inside = loop.depth > 0;
-                return {inside ? LoopName(loop) : "outside loops",
+    const bool has_peaks = std::ranges::any_of(loops, &LoopFacts::peak_grfs);
+    WriteList(title, Headed("lrrrrr", {"where", "depth", "spills", "fills", "rows", has_peaks ? "peak GRFs" : ""}),
+              loops, [](const LoopFacts& loop) -> Cells {
+                return {loop.depth > 0 ? LoopText(loop) : "outside loops",
                         WholeNumber(loop.depth),
-                        inside ? WholeNumber(loop.peak_grfs) : "",
                         WholeNumber(loop.code.spills),
                         WholeNumber(loop.code.fills),
-                        WholeNumber(loop.code.traffic_rows)};
+                        WholeNumber(loop.code.traffic_rows),
+                        loop.peak_grfs > 0 ? WholeNumber(loop.peak_grfs) : ""};
               });
   }
 
-  void WriteSpilled() {
-    WriteList("Spilled values", Headed("lrlrl", {"name", "GRFs", "defined at", "rows", "why"}), facts_.spilled,
-              [&](const SpilledValue& value) -> std::vector<std::string> {
-                return {value.name, Grfs(value.bytes), PlaceText(value.defined), WholeNumber(value.traffic_rows),
-                        value.reason};
-              });
-  }
-
-  void WriteReadModifyWrites() {
-    WriteList("Read-modify-writes", TextTable("lll"), facts_.read_modify_writes,
-              [](const ReadModifyWrite& write) -> std::vector<std::string> {
-                return {write.name, PlaceText(write.place), write.reason};
-              });
-  }
-
-  const Explanation& facts_;
+  const KernelReport& report_;
   bool everything_;
+  int grf_bytes_ = 1;
   std::string out_;
 };
 
 }  // namespace
 
-std::string PlaceText(const Place& place) {
-  if (place.input_line == 0) return "entry";
-  if (place.source_file.empty()) return Concat("line ", place.input_line);
-  return Concat(WithoutControls(std::filesystem::path(place.source_file).filename().string()), ":", place.source_line);
+std::string ExplanationText(const KernelReport& report, bool everything) {
+  return ExplanationWriter(report, everything).Write();
 }
 
-std::string MachineText(const Explanation& facts) {
-  return Concat(facts.platform, facts.platform_assumed ? kAssumedNote : "", ", SIMD", facts.simd_width, ", ",
-                facts.grf_count, " GRFs of ", facts.grf_bytes, " bytes.", facts.estimate ? kEstimateNote : "");
-}
-
-std::string ExplanationText(const Explanation& facts, bool everything) {
-  return ExplanationWriter(facts, everything).Write();
+std::string OverviewText(std::span<const KernelReport> reports) {
+  TextTable table("lrrrrrrll");
+  table.AddRow(OverviewHeadings());
+  for (const KernelReport& report : reports) {
+    // IGC's listing of a kernel has its functions in it.
+    if (!report.subject->function) table.AddRow(OverviewCells(report));
+  }
+  const auto worst = std::ranges::find_if(reports, [](const KernelReport& each) { return !each.subject->function; });
+  return Concat("The kernels that shipped, worst first. --kernel opens one by any part of its file or its name.\n",
+                table.Render(), worst == reports.end() ? "" : "\n" + ExplanationWriter(*worst, false).WriteAnswer());
 }
 
 }  // namespace spillway::tools

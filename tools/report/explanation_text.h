@@ -1,22 +1,17 @@
-// An explanation for people, on one screen.
+// Reports as text.
 #pragma once
 
+#include <span>
 #include <string>
 
-#include "tools/report/explanation.h"
+#include "tools/report/kernel_report.h"
 
 namespace spillway::tools {
 
-inline constexpr const char* kAssumedNote = " (assumed; --platform sets it)";
-inline constexpr const char* kEstimateNote = " From vISA: an estimate of what IGC will see.";
+// Without `everything`, each list has only its first few entries.
+std::string ExplanationText(const KernelReport& report, bool everything);
 
-// Long lists end with a count of what is left out, unless `everything` is set.
-std::string ExplanationText(const Explanation& facts, bool everything);
-
-// `gemm.cl:12` where the source is known, and otherwise `line 340` of the input.
-std::string PlaceText(const Place& place);
-
-// The platform, the widths, and whether the figures are an estimate.
-std::string MachineText(const Explanation& facts);
+// One line for each kernel in the order given, and then the answer for the first.
+std::string OverviewText(std::span<const KernelReport> reports);
 
 }  // namespace spillway::tools

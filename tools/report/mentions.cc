@@ -18,6 +18,11 @@ std::vector<visa::VarId> VariablesOf(const visa::Instruction& inst) {
   return variables;
 }
 
+IdRange<visa::InstId> InstructionsOf(const visa::Kernel& kernel, const visa::Routine& routine) {
+  return {kernel.blocks[routine.blocks.first].instructions.first,
+          kernel.blocks[routine.blocks.last.previous()].instructions.last};
+}
+
 Mentions::Mentions(const visa::Kernel& kernel)
     : kernel_(kernel), mentions_(kernel.variables.size()), definitions_(kernel.variables.size()) {
   visa::SourceLine source;

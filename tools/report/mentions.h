@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tools/report/explanation.h"
+#include "visa/flow/flow_graph.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::tools {
@@ -26,6 +27,8 @@ class Mentions {
   IdVector<visa::VarId, visa::InstId> definitions_;
   IdVector<visa::InstId, visa::SourceLine> sources_;
 };
+
+IdRange<visa::InstId> InstructionsOf(const visa::Kernel& kernel, const visa::Routine& routine);
 
 // Each once, in the order of the operands. Markers such as pseudo_kill name none.
 std::vector<visa::VarId> VariablesOf(const visa::Instruction& inst);

@@ -1,10 +1,9 @@
 #include "tools/report/sweep.h"
 
 #include "regalloc/driver/grf_modes.h"
-#include "tools/report/explain.h"
 #include "tools/report/explanation_json.h"
-#include "tools/report/explanation_text.h"
 #include "tools/report/table.h"
+#include "tools/report/wording.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -19,6 +18,78 @@ int SmallestBudget(const visa::Kernel& kernel, regalloc::Allocator& allocator) {
     (allocator.Allocate(kernel, {.budget = budget, .give_up_above_rows = 0}).ok() ? fits : spills) = budget;
   }
   return fits;
+}
+
+std::vector<const SweptMode*> RowsOf(const Sweep& sweep) {
+  std::vector<const SweptMode*> rows;
+  for (const SweptMode& mode : sweep.modes) {
+    rows.push_back(&mode);
+    for (const SweptMode& other : sweep.widths) {
+      if (other.grf_count == mode.grf_count) rows.push_back(&other);
+    }
+  }
+  return rows;
+}
+
+std::string IgcTable(const Sweep& sweep) {
+  TextTable table("rrrrrrrl");
+  table.AddRow({"GRFs", "threads/EU", "SIMD", "spill bytes", "private bytes", "traffic rows", "in loops"});
+  bool any = false;
+  for (const SweptMode* row : RowsOf(sweep)) {
+    if (!row->igc) continue;
+    const IgcFacts& igc = *row->igc;
+    any = true;
+    table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(igc.kernel().simd_size),
+                  WholeNumber(igc.header().spill_bytes), WholeNumber(igc.header().private_bytes),
+                  WholeNumber(igc.code.traffic_rows), WholeNumber(igc.loop_traffic_rows()),
+                  row->forced ? "width forced" : ""});
+  }
+  return any ? Concat("What IGC does\n", table.Render(),
+                      sweep.widths.empty() ? "" : "A forced width overrides the one that a source may require.\n",
+                      "\nFor comparison, Spillway's allocation of the same vISA\n")
+             : "";
+}
+
+std::string OurTable(const Subject& subject, const Sweep& sweep) {
+  TextTable table("rrrrrrrr");
+  table.AddRow({"GRFs", "threads/EU", "SIMD", "peak/available", "spills", "fills", "traffic rows", "scratch bytes"});
+  for (const SweptMode* row : RowsOf(sweep)) {
+    const int width = (row->build != nullptr ? *row->build : subject).kernel.simd_size;
+    if (!row->stats.ok()) {
+      table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(width), "does not fit"});
+      continue;
+    }
+    const regalloc::AllocStats& stats = *row->stats;
+    table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(width),
+                  Concat(stats.peak_pressure_grfs, "/", stats.available_grfs), WholeNumber(stats.traffic.spills),
+                  WholeNumber(stats.traffic.fills), WholeNumber(stats.traffic.weighted_rows),
+                  WholeNumber(stats.scratch_bytes)});
+  }
+  return table.Render();
+}
+
+nlohmann::ordered_json ModesJson(const Subject& subject, const std::vector<SweptMode>& swept) {
+  using Json = nlohmann::ordered_json;
+  Json modes = Json::array();
+  for (const SweptMode& mode : swept) {
+    const Subject& build = mode.build != nullptr ? *mode.build : subject;
+    Json json = {{"mode_grfs", mode.grf_count},
+                 {"threads_per_eu", mode.threads_per_eu},
+                 {"simd_channels", build.kernel.simd_size}};
+    json["error"] = mode.stats.ok() ? Json() : Json(std::string(mode.stats.status().message()));
+    if (mode.stats.ok()) {
+      json["peak_pressure_grfs"] = mode.stats->peak_pressure_grfs;
+      json["available_grfs"] = mode.stats->available_grfs;
+      json["spill_messages"] = mode.stats->traffic.spills;
+      json["fill_messages"] = mode.stats->traffic.fills;
+      json["weighted_traffic_rows"] = mode.stats->traffic.weighted_rows;
+      json["scratch_bytes_per_thread"] = mode.stats->scratch_bytes;
+    }
+    AddIgcJson(build, mode.igc, json);
+    if (!mode.igc) json["igc_private_bytes"] = nullptr;
+    modes.push_back(std::move(json));
+  }
+  return modes;
 }
 
 }  // namespace
@@ -40,53 +111,50 @@ absl::StatusOr<Sweep> SweepModes(const visa::Kernel& kernel) {
   return sweep.modes.back().stats.status();
 }
 
-std::string SweepText(const Subject& subject, const Sweep& sweep) {
-  TextTable table("rrrrrrr");
-  table.AddRow({"GRFs", "threads/EU", "peak/available", "spills", "fills", "traffic rows", "scratch bytes"});
-  for (const SweptMode& mode : sweep.modes) {
-    if (!mode.stats.ok()) {
-      table.AddRow({Concat(mode.grf_count), Concat(mode.threads_per_eu), "does not fit"});
-      continue;
-    }
-    const regalloc::AllocStats& stats = *mode.stats;
-    table.AddRow({Concat(mode.grf_count), Concat(mode.threads_per_eu),
-                  Concat(stats.peak_pressure_grfs, "/", stats.available_grfs), WholeNumber(stats.traffic.spills),
-                  WholeNumber(stats.traffic.fills), WholeNumber(stats.traffic.weighted_rows),
-                  WholeNumber(stats.scratch_bytes)});
+absl::Status AddBuild(const Subject& build, Sweep& sweep) {
+  const visa::Kernel& kernel = build.kernel;
+  const auto mode = std::ranges::find(sweep.modes, kernel.grf_count, &SweptMode::grf_count);
+  if (mode == sweep.modes.end() || !build.has_input()) return absl::OkStatus();
+  // The compiler ignores a mode or a width that it lacks.
+  const auto is_same = [&](const SweptMode* row) {
+    return row->build != nullptr && row->grf_count == kernel.grf_count &&
+           row->build->kernel.simd_size == kernel.simd_size;
+  };
+  if (std::ranges::any_of(RowsOf(sweep), is_same)) return absl::OkStatus();
+  const absl::StatusOr<regalloc::Allocation> result = regalloc::Allocator().Allocate(kernel, {});
+  SweptMode row{mode->grf_count, mode->threads_per_eu,
+                result.ok() ? result->stats : absl::StatusOr<regalloc::AllocStats>(result.status()), &build,
+                mode->build != nullptr};
+  if (build.igc && build.igc->listing.kernel.grf_count == kernel.grf_count) {
+    SPILLWAY_ASSIGN_OR_RETURN(row.igc, FindIgcFacts(build, *build.igc, nullptr));
   }
+  (mode->build == nullptr ? *mode : sweep.widths.emplace_back()) = std::move(row);
+  return absl::OkStatus();
+}
+
+std::string SweepText(const Subject& subject, const Sweep& sweep) {
   const visa::Kernel& kernel = subject.kernel;
   const bool has_stack = kernel.IsFunction() || kernel.HasStackCalls();
-  return Concat(WithoutControls(subject.name), ": ", kernel.target->name(),
-                subject.platform_assumed ? kAssumedNote : "", ", SIMD", kernel.simd_size, ".",
-                kernel.from_visa ? kEstimateNote : "", "\n", table.Render(),
-                sweep.smallest_budget
-                    ? Concat("The smallest budget with no spill is ", Counted(*sweep.smallest_budget, "GRF"), ".\n")
-                : has_stack ? "Every mode has traffic, which includes what stack calls save and restore.\n"
-                            : "Every mode spills.\n");
+  const std::string_view budget =
+      subject.igc ? "For the vISA of the first build, Spillway's smallest budget without traffic is "
+                  : "The smallest budget with no spill is ";
+  return Concat(KernelText(subject.name), ": ", kernel.target->name(), subject.platform_assumed ? kAssumedNote : "",
+                ".", kernel.from_visa && !subject.igc ? kEstimateNote : "", "\n", IgcTable(sweep),
+                OurTable(subject, sweep),
+                sweep.smallest_budget ? Concat(budget, Counted(*sweep.smallest_budget, "GRF"), ".\n")
+                : has_stack           ? "Every mode has traffic, which includes what stack calls save and restore.\n"
+                                      : "Every mode spills.\n");
 }
 
 std::string SweepJson(const Subject& subject, const Sweep& sweep) {
   using Json = nlohmann::ordered_json;
-  Json modes = Json::array();
-  for (const SweptMode& mode : sweep.modes) {
-    Json json = {{"mode_grfs", mode.grf_count}, {"threads_per_eu", mode.threads_per_eu}};
-    json["error"] = mode.stats.ok() ? Json() : Json(std::string(mode.stats.status().message()));
-    if (mode.stats.ok()) {
-      json["peak_pressure_grfs"] = mode.stats->peak_pressure_grfs;
-      json["available_grfs"] = mode.stats->available_grfs;
-      json["spill_messages"] = mode.stats->traffic.spills;
-      json["fill_messages"] = mode.stats->traffic.fills;
-      json["weighted_traffic_rows"] = mode.stats->traffic.weighted_rows;
-      json["scratch_bytes_per_thread"] = mode.stats->scratch_bytes;
-    }
-    modes.push_back(std::move(json));
-  }
   return JsonLine({{"name", subject.name},
                    {"kernel", subject.kernel.name},
                    {"platform", subject.kernel.target->name()},
                    {"platform_assumed", subject.platform_assumed},
                    {"estimate", subject.kernel.from_visa},
-                   {"modes", std::move(modes)},
+                   {"modes", ModesJson(subject, sweep.modes)},
+                   {"widths", ModesJson(subject, sweep.widths)},
                    {"smallest_budget_grfs", sweep.smallest_budget ? Json(*sweep.smallest_budget) : Json()}});
 }
 

@@ -1,4 +1,4 @@
-// What a kernel would cost in each register mode of its platform.
+// What a kernel would cost in each register mode of its platform, and for a source at each width.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "regalloc/driver/allocate.h"
-#include "tools/report/subjects.h"
+#include "tools/report/igc_facts.h"
 
 namespace spillway::tools {
 
@@ -14,16 +14,23 @@ struct SweptMode {
   int grf_count = 0;
   int threads_per_eu = 0;
   absl::StatusOr<regalloc::AllocStats> stats;
+  const Subject* build = nullptr;  // if the source was compiled for this row
+  bool forced = false;             // its width
+  std::optional<IgcFacts> igc;
 };
 
 struct Sweep {
-  std::vector<SweptMode> modes;  // smallest first
+  std::vector<SweptMode> modes;   // smallest first, each at the width that IGC chose
+  std::vector<SweptMode> widths;  // the builds at other widths
   // A budget that needs no spill, where one GRF less does. Nothing if every mode spills.
   std::optional<int> smallest_budget;
 };
 
 // Fails only if no mode can hold the kernel.
 absl::StatusOr<Sweep> SweepModes(const visa::Kernel& kernel);
+
+// The first build in a mode replaces that mode's row, and one at another width adds a row. The sweep points into it.
+absl::Status AddBuild(const Subject& build, Sweep& sweep);
 
 std::string SweepText(const Subject& subject, const Sweep& sweep);
 std::string SweepJson(const Subject& subject, const Sweep& sweep);

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
-#include "tools/report/mentions.h"
+#include "tools/report/origins.h"
+#include "tools/report/wording.h"
 #include "visa/support/units.h"
 #include "visa/text/printer.h"
 
@@ -11,21 +12,30 @@ namespace spillway::tools {
 namespace {
 
 using regalloc::Location;
+using regalloc::ScratchMove;
 using regalloc::SpillEvent;
 
 class TimelineBuilder {
  public:
-  TimelineBuilder(const visa::Kernel& input, const Explained& explained)
-      : input_(input),
+  TimelineBuilder(const Subject& subject, const Explained& explained)
+      : input_(subject.kernel),
         explained_(explained),
         insight_(explained.allocation.insight),
-        mentions_(input),
-        index_(input.variables.size(), kUnlisted) {}
+        origins_(subject, explained.loops),
+        index_(input_.variables.size(), kUnlisted) {}
 
   Timeline Build() {
-    timeline_.pressure.assign(insight_.pressure.begin(), insight_.pressure.end());
-    for (const visa::InstId id : input_.instructions.ids()) timeline_.places.push_back(mentions_.PlaceOf(id));
+    timeline_.pressure = explained_.pressure;
+    for (const int grfs : timeline_.pressure)
+      timeline_.excess.push_back(std::max(0, grfs - explained_.facts.available_grfs));
+    for (const visa::InstId id : input_.instructions.ids()) timeline_.places.push_back(origins_.mentions().PlaceOf(id));
+    for (const visa::RoutineId id : explained_.heaviest_calls.ids()) {
+      const IdRange<visa::InstId> range = InstructionsOf(input_, explained_.graph.routines()[id]);
+      if (const visa::InstId call = explained_.heaviest_calls[id]; call.valid())
+        timeline_.subroutines.push_back({range.first.index(), range.last.index() - 1, call.index()});
+    }
     for (const Location& location : insight_.locations) AddStay(location);
+    for (const regalloc::Span& life : insight_.lives) AddParkedStays(life);
     for (const SpilledValue& value : explained_.facts.spilled) {
       VariableLife& life = timeline_.variables[IndexOf(value.id)];
       life.traffic_rows = value.traffic_rows;
@@ -41,8 +51,8 @@ class TimelineBuilder {
   int IndexOf(visa::VarId id) {
     if (index_[id] == kUnlisted) {
       index_[id] = Count(timeline_.variables);
-      timeline_.variables.push_back(
-          {std::string(input_.NameOf(id)), input_.variables[id].size_bytes, mentions_.DefinitionOf(id)});
+      timeline_.variables.push_back({ValueText(std::string(input_.NameOf(id)), origins_.SourceNameOf(id)),
+                                     input_.variables[id].size_bytes, origins_.ComputationOf(id)});
     }
     return index_[id];
   }
@@ -52,34 +62,43 @@ class TimelineBuilder {
     const regalloc::Span& span = location.span;
     const int row_bytes = input_.grf_bytes();
     const bool held = location.kind == Location::Kind::kRegister;
-    if (!held && location.kind != Location::Kind::kRecomputed) {
-      for (int byte = 0; byte < span.size_bytes; byte += row_bytes)
-        in_scratch_row_[(location.byte + byte) / row_bytes].push_back(&span);
-    }
     const Stay stay{span.instructions.first.index(), span.instructions.last.index() - 1,
-                    held ? location.byte / row_bytes : Stay::kInMemory, CeilDiv(span.size_bytes, row_bytes)};
+                    held ? location.byte / row_bytes : Stay::kInMemory, CeilDiv(span.size_bytes, row_bytes),
+                    span.size_bytes};
     timeline_.variables[IndexOf(span.variable)].stays.push_back(stay);
+    stays_of_part_[{span.variable, span.byte_offset}].push_back(stay);
   }
 
-  // Variables take turns in a row of scratch. It belongs to those that are in it nearest to the instruction served.
-  void AddOwnersOfRow(int row, visa::InstId served, std::vector<visa::VarId>& owners) {
-    const auto distance = [&](const regalloc::Span* span) {
-      return std::max(
-          {0, span->instructions.first.index() - served.index(), served.index() - span->instructions.last.index()});
-    };
-    const std::vector<const regalloc::Span*>& tenants = in_scratch_row_[row];
-    const auto nearest = std::ranges::min_element(tenants, {}, distance);
-    for (const regalloc::Span* span : tenants) {
-      if (distance(span) == distance(*nearest)) owners.push_back(span->variable);
+  // Where bytes are live and have no location, only parked channels want them.
+  void AddParkedStays(const regalloc::Span& life) {
+    const std::vector<Stay>& located = stays_of_part_[{life.variable, life.byte_offset}];
+    const int end = life.instructions.last.index();
+    auto next = std::ranges::lower_bound(located, life.instructions.first.index(), {}, &Stay::last);
+    for (int at = life.instructions.first.index(); at < end && !located.empty(); at = next++->last + 1) {
+      Stay parked = next == located.begin() ? *next : *(next - 1);
+      parked.first = at;
+      parked.last = std::min(end, next == located.end() ? end : next->first) - 1;
+      parked.parked = true;
+      if (parked.first <= parked.last) timeline_.variables[IndexOf(life.variable)].stays.push_back(parked);
+      if (next == located.end()) break;
+    }
+  }
+
+  // Variables take turns in a row of scratch, and scheduling moves a message a little from where it was planned.
+  void AddOwnersOfRow(int row, bool fills, visa::InstId next, std::vector<visa::VarId>& owners) {
+    const auto distance = [&](const ScratchMove* move) { return std::abs(move->before.index() - next.index()); };
+    const std::vector<const ScratchMove*>& moves = moves_of_row_[{row, fills}];
+    const auto nearest = std::ranges::min_element(moves, {}, distance);
+    for (const ScratchMove* move : moves) {
+      if (move->before == (*nearest)->before) owners.push_back(move->variable);
     }
   }
 
   // Inserted code names only registers and scratch.
   std::vector<visa::VarId> ServedBy(const visa::Instruction& inst, visa::InstId next) {
     std::vector<visa::VarId> served;
-    for (int row = 0; row < SpillRowsOf(inst); ++row) {
-      AddOwnersOfRow(inst.scratch_offset / input_.grf_bytes() + row, inst.origin, served);
-    }
+    for (int row = 0; row < SpillRowsOf(inst); ++row)
+      AddOwnersOfRow(inst.scratch_offset / input_.grf_bytes() + row, inst.dst_rows != 0, next, served);
     if (inst.role == visa::Role::kMove || inst.role == visa::Role::kRemat) {
       const auto kind = inst.role == visa::Role::kMove ? host::EditKind::kMove : host::EditKind::kRepeat;
       for (const SpillEvent* event : events_before_[next]) {
@@ -94,6 +113,10 @@ class TimelineBuilder {
   void AddListing() {
     const auto& output = explained_.allocation.kernel.instructions;
     for (const SpillEvent& event : insight_.events) events_before_[event.before].push_back(&event);
+    for (const ScratchMove& move : insight_.scratch_moves) {
+      for (int row = move.byte / input_.grf_bytes(); row * input_.grf_bytes() < move.byte + move.size_bytes; ++row)
+        moves_of_row_[{row, move.fills}].push_back(&move);
+    }
     for (auto inst = output.begin(); inst != output.end();) {
       const auto own = std::find_if(inst, output.end(), [](const visa::Instruction& each) { return !each.inserted(); });
       const visa::InstId next = own == output.end() ? input_.instructions.next_id().previous() : own->origin;
@@ -111,17 +134,18 @@ class TimelineBuilder {
   const visa::Kernel& input_;
   const Explained& explained_;
   const regalloc::Insight& insight_;
-  const Mentions mentions_;
+  const Origins origins_;
   IdVector<visa::VarId, int> index_;
-  absl::flat_hash_map<int, std::vector<const regalloc::Span*>> in_scratch_row_;
+  absl::flat_hash_map<std::pair<visa::VarId, int>, std::vector<Stay>> stays_of_part_;  // by its first byte
+  absl::flat_hash_map<std::pair<int, bool>, std::vector<const ScratchMove*>> moves_of_row_;
   absl::flat_hash_map<visa::InstId, std::vector<const SpillEvent*>> events_before_;
   Timeline timeline_;
 };
 
 }  // namespace
 
-Timeline MakeTimeline(const visa::Kernel& input, const Explained& explained) {
-  return TimelineBuilder(input, explained).Build();
+Timeline MakeTimeline(const Subject& subject, const Explained& explained) {
+  return TimelineBuilder(subject, explained).Build();
 }
 
 }  // namespace spillway::tools

@@ -1,4 +1,4 @@
-#include "tools/report/answer.h"
+#include "tools/report/problem_answer.h"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,82 @@
+#include "tools/cli/dump_name.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "visa/support/source_text.h"
+#include "visa/support/strings.h"
+
+namespace spillway::tools {
+namespace {
+
+// Takes `PREFIXdigits_` off the front, if it is there.
+std::optional<int> TakeNumberedPart(std::string_view prefix, visa::Cursor& text) {
+  visa::Cursor part = text;
+  if (!part.Take(prefix)) return std::nullopt;
+  const std::optional<int> number = visa::ParseNumber(part.TakeWhile(absl::ascii_isdigit), 0, INT16_MAX);
+  if (!number || !part.Take('_')) return std::nullopt;
+  text = part;
+  return number;
+}
+
+// Dots may be part of a name that its owner chose, but not of one that IGC did.
+size_t StartOfEnding(const std::string& file, bool by_igc) {
+  constexpr std::string_view kInline = ".inline.visaasm";
+  if (file.ends_with(kInline)) return file.size() - kInline.size();
+  return std::min(by_igc ? file.find('.') : file.rfind('.'), file.size());
+}
+
+}  // namespace
+
+DumpName DumpName::Parse(const std::filesystem::path& path) {
+  const std::string file = path.filename().string();
+  const size_t hash_at = file.find("_asm");
+  const bool by_igc = hash_at != std::string::npos && absl::ascii_isxdigit(file[hash_at + std::size("asm")]) &&
+                      absl::ascii_isupper(file[0]) && file.find('.') > hash_at;
+  const size_t dot = StartOfEnding(file, by_igc);
+  DumpName name{.folder = path.parent_path(), .stem = file.substr(0, dot), .ending = file.substr(dot)};
+  if (const size_t f = name.stem.rfind("_f"); by_igc && f != std::string::npos && f > hash_at) {
+    name.function = visa::ParseNumber(std::string_view(name.stem).substr(f + 2), 0, INT16_MAX);
+    if (name.function) name.stem.resize(f);
+  }
+  name.entry = name.stem;
+  if (!by_igc) return name;
+  name.program = name.stem.substr(0, name.stem.find('_', hash_at + 1));
+  visa::Cursor rest(std::string_view(name.stem).substr(name.program.size()));
+  rest.Take('_');
+  name.attempt = TakeNumberedPart("", rest).value_or(0);
+  name.simd_width = TakeNumberedPart("simd", rest).value_or(0);
+  name.entry = rest.rest();
+  return name;
+}
+
+std::filesystem::path DumpName::WithEnding(std::string_view other) const {
+  return folder / Concat(stem, function ? Concat("_f", *function) : "", other);
+}
+
+std::vector<DumpName> NeighboursOf(const DumpName& name) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> paths;
+  std::error_code error;
+  const std::string& prefix = name.program.empty() ? name.stem : name.program;
+  for (fs::directory_iterator each(name.folder.empty() ? "." : name.folder, error); !error && each != end(each);
+       each.increment(error)) {
+    const fs::path file = each->path().filename();
+    if (file.string().starts_with(prefix) && IsFile(each->path())) paths.push_back(name.folder / file);
+  }
+  std::ranges::sort(paths);
+  std::vector<DumpName> names;
+  for (const fs::path& path : paths) {
+    DumpName neighbour = DumpName::Parse(path);
+    if (name.program.empty() ? neighbour.SameKernel(name) : neighbour.program == name.program)
+      names.push_back(std::move(neighbour));
+  }
+  return names;
+}
+
+bool IsFile(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+}  // namespace spillway::tools

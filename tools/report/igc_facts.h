@@ -1,0 +1,56 @@
+// The facts about IGC's own allocation. A place is an instruction of its listing.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/igc/subject.h"
+#include "tools/report/explain.h"
+#include "visa/listing/listing_flow.h"
+
+namespace spillway::tools {
+
+// From best to worst.
+enum class IgcVerdict : uint8_t { kFits, kPrivateMemory, kSpills, kSpillsInLoops };
+
+struct IgcMessage {
+  Place place;
+  bool fills = false;
+  bool in_frame = false;  // of a stack-call function
+  int offset = 0;
+  int rows = 0;
+  double weight = 1;
+  std::optional<int> loop;
+  std::vector<int> owners;  // for each row, an index into `spilled`, or -1
+};
+
+struct IgcFacts {
+  const IgcBuild* build = nullptr;
+  std::optional<visa::ListingFlow> flow;  // nothing if the listing has no code
+  IgcVerdict verdict = IgcVerdict::kFits;
+  bool has_stack = false;  // then the spill size is room for a stack, whatever is spilled
+  SpillCode code;
+  SpillCode outside_loops;
+  std::vector<LoopFacts> loops;
+  std::optional<int> hottest_loop;
+  std::vector<IgcMessage> messages;
+  std::vector<SpilledValue> spilled;  // dearest first
+  std::vector<std::string> spilled_flags;
+  std::vector<SpilledLine> lines;
+  int shed_grfs = 0;  // a lower bound, from the pressure of the vISA
+
+  const visa::ListingHeader& header() const { return build->listing.header; }
+  const visa::Kernel& kernel() const { return build->listing.kernel; }
+  double loop_traffic_rows() const { return hottest_loop ? code.traffic_rows - outside_loops.traffic_rows : 0; }
+};
+
+// `build` is the subject's. `ours` may be null.
+absl::StatusOr<IgcFacts> FindIgcFacts(const Subject& subject, const IgcBuild& build, const Explained* ours);
+
+// Each once.
+std::vector<std::string> OwnerNames(const IgcFacts& facts, const IgcMessage& message);
+
+Place PlaceInListing(const visa::Listing& listing, visa::InstId id);
+
+}  // namespace spillway::tools

@@ -1,0 +1,15 @@
+// The sentences that answer an author's first questions, for the text and for the page. The first is the verdict.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/report/kernel_report.h"
+
+namespace spillway::tools {
+
+std::vector<std::string> IgcAnswer(const IgcFacts& igc, const KernelReport& report);
+// Beside IGC's result it gives no advice, since the author ships that one.
+std::vector<std::string> OurAnswer(const Explanation& facts, const KernelReport& report);
+
+}  // namespace spillway::tools

@@ -1,0 +1,61 @@
+#include "tools/report/wording.h"
+
+#include <boost/core/demangle.hpp>
+#include <filesystem>
+
+#include "absl/strings/strip.h"
+#include "tools/report/table.h"
+#include "visa/support/strings.h"
+
+namespace spillway::tools {
+namespace {
+
+std::string ShapeText(int simd_width, int grf_count, int grf_bytes) {
+  return Concat(simd_width == 0 ? "" : Concat(", SIMD", simd_width), ", ", grf_count, " GRFs of ", grf_bytes,
+                " bytes.");
+}
+
+}  // namespace
+
+std::string PlaceText(const Place& place) {
+  if (place.source_file.empty()) return place.input_line == 0 ? "entry" : Concat("line ", place.input_line);
+  return Concat(WithoutControls(std::filesystem::path(place.source_file).filename().string()), ":", place.source_line);
+}
+
+std::string LoopText(const LoopFacts& loop) {
+  if (!loop.last.source_file.empty()) return Concat("the loop at ", PlaceText(loop.last));
+  return Concat("the loop at lines ", loop.first.input_line, "-", loop.last.input_line);
+}
+
+std::string ValueText(const std::string& name, const std::string& source_name) {
+  return source_name.empty() ? name : Concat(source_name, " (", name, ")");
+}
+
+std::string KernelText(const std::string& name) {
+  // The demangler recurses on each level of nesting.
+  constexpr size_t kLongestMangled = 8192;
+  constexpr size_t kLongestShown = 80;
+  const std::string full =
+      name.starts_with("_Z") && name.size() <= kLongestMangled ? boost::core::demangle(name.c_str()) : name;
+  std::string text;
+  int depth = 0;
+  for (const char c : absl::StripPrefix(full, "typeinfo name for ")) {
+    depth += full != name && (c == '<' || c == '(') ? 1 : 0;
+    if (depth == 0) text += c;
+    depth -= depth > 0 && (c == '>' || c == ')') ? 1 : 0;
+  }
+  return WithoutControls(text.size() > kLongestShown ? text.substr(0, kLongestShown) + "..." : text);
+}
+
+std::string MachineText(const Explanation& facts) {
+  return Concat(facts.platform, facts.platform_assumed ? kAssumedNote : "",
+                ShapeText(facts.simd_width, facts.grf_count, facts.grf_bytes), facts.estimate ? kEstimateNote : "");
+}
+
+std::string MachineText(const IgcFacts& facts) {
+  const visa::Kernel& kernel = facts.kernel();
+  return Concat(WithoutControls(facts.header().platform),
+                ShapeText(kernel.simd_size, kernel.grf_count, kernel.grf_bytes()));
+}
+
+}  // namespace spillway::tools

@@ -1,0 +1,24 @@
+// How reports name places, loops, values, kernels and machines.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tools/report/igc_facts.h"
+
+namespace spillway::tools {
+
+inline constexpr const char* kAssumedNote = " (assumed; --platform sets it)";
+inline constexpr const char* kEstimateNote = " From vISA: an estimate of what IGC will see.";
+
+// `file.cl:12`, or a line of the input.
+std::string PlaceText(const Place& place);
+std::string LoopText(const LoopFacts& loop);
+// `sum[3] (V0042)`, or only the compiler's name.
+std::string ValueText(const std::string& name, const std::string& source_name);
+// A C++ name is demangled, and loses its template arguments and parameters.
+std::string KernelText(const std::string& name);
+std::string MachineText(const Explanation& facts);
+std::string MachineText(const IgcFacts& facts);
+
+}  // namespace spillway::tools
