@@ -96,6 +96,7 @@ TEST(Listing, NamesWhatIsWrongWithIt) {
     return ErrorOf(visa::ReadListing(absl::StrReplaceAll(text, {{from, to}}), "k.asm"));
   };
   EXPECT_THAT(error("size 192", "size 1,920"), HasSubstr("k.asm:8:1: expected a whole number"));
+  EXPECT_THAT(error("Line 5", "Line\u00A05"), HasSubstr("no-break space"));
   EXPECT_THAT(error("numGRF=256", "numGRF=9999"), HasSubstr("at most 512"));
   EXPECT_THAT(error("r12.0<1>:f", "r256.0<1>:f"), HasSubstr("out of range"));
   EXPECT_THAT(error("(32|M0)", "(33|M0)"), HasSubstr("execution size"));

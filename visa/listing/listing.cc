@@ -53,6 +53,11 @@ class ListingReader {
   }
 
   absl::Status ReadLine(std::string_view line) {
+    // Text that was pasted from a web page has these, and they would hide a key word.
+    const bool quotes_source = line.starts_with("// Line ") || line.starts_with("// File: ");
+    if (const size_t at = line.substr(0, quotes_source ? line.find(':') : line.size()).find("\u00A0");
+        at != std::string_view::npos)
+      return lines_.Error(line.substr(at), "this is a no-break space; use a plain one");
     if (Cursor remark(line); remark.Take("//")) return ReadRemark(remark);
     const size_t slashes = std::min(line.find("//"), line.size());
     const std::string_view code = Trim(line.substr(0, slashes));
