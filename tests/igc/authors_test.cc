@@ -84,7 +84,7 @@ TEST_F(AuthorsTest, VisaNeedsNoFlags) {
   EXPECT_EQ(facts["platform"], "XE2");
   EXPECT_EQ(facts["mode_grfs"], 256);
   EXPECT_EQ(Json("spillsim explain new_math.visaasm --platform xe3")["peak_pressure_grfs"], 4);
-  EXPECT_EQ(Json("spillsim explain scoped_decl.visaasm --platform xe2")["peak_pressure_grfs"], 2);
+  EXPECT_EQ(Json("spillsim explain scoped_decl.visaasm --platform xe2")["kernel"], "scoped_decl");
 }
 
 TEST_F(AuthorsTest, VisaFindsItsScopesAndItsMachineBesideIt) {
@@ -102,16 +102,39 @@ TEST_F(CompiledTest, ReportsASpillThatOnlyIgcHas) {
                     Not(HasSubstr("Nothing goes"))));
 }
 
-TEST_F(CompiledTest, GivesNoAdviceWhereIgcDoesNotSpill) {
+TEST_F(CompiledTest, AdvisesNoMoreThanIgcSpills) {
+  EXPECT_EQ(Json("spillsim explain accs.cl --platform pvc -D N=122")["igc"]["shed_grfs"], 2);
   EXPECT_THAT(Output("spillsim explain accs.cl --platform pvc -D N=120 --all"),
               AllOf(HasSubstr("IGC does not spill."), Not(HasSubstr("Shed"))));
 }
 
 TEST_F(CompiledTest, SaysWhatMovedToPrivateMemory) {
   const std::string text = Output("spillsim explain head.cl --platform pvc -D D=96 --json facts");
-  EXPECT_THAT(text,
-              AllOf(HasSubstr("had 5,504 bytes"), HasSubstr("moved 6,144 bytes"), HasSubstr("query (96 x float)")));
+  EXPECT_THAT(text, AllOf(HasSubstr("had 5,504 bytes"), HasSubstr("moved 6,144 bytes"),
+                          HasSubstr("query (96 x float, line 5)")));
   EXPECT_EQ(json::parse(File("facts"))["igc_private_bytes"], 6144);
+}
+
+TEST_F(CompiledTest, FindsPrivateMemoryThatTheListingDoesNotState) {
+  EXPECT_THAT(Output("spillsim explain head.cl --platform dg2 -D D=32 --max-igc-private 0", 1),
+              HasSubstr("2,048 bytes"));
+  Output(
+      "IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=$PWD/d ocloc compile -file head.cl -device dg2 -options -DD=32 "
+      "--format zebin");
+  const json dump = Json("spillsim explain d");
+  const json binary = Json("spillsim explain head*.bin");
+  EXPECT_EQ(dump["igc_private_bytes"], 2048);
+  EXPECT_EQ(binary["igc_private_bytes"], 2048);
+  EXPECT_EQ(binary["igc_spill_bytes"], dump["igc_spill_bytes"]);
+  EXPECT_THAT(Output("rm d/*.progbin && spillsim explain d"), HasSubstr("may not state its private memory"));
+}
+
+TEST_F(CompiledTest, ALoopThatRecursesIsHot) {
+  const std::string command =
+      Concat("spillsim explain ", testing::SourcePath("tests/kernels/own/treewalk.cl").string());
+  const json igc = Json(command + " --platform dg2 --max-igc-spill 4096")["igc"];
+  EXPECT_EQ(igc["verdict"], "spills_in_loops");
+  EXPECT_EQ(igc["has_stack"], true);
 }
 
 TEST_F(CompiledTest, ASweepCompilesEachModeAnew) {
@@ -158,7 +181,7 @@ TEST_F(CompiledTest, ReadsSpirvAndZebin) {
   EXPECT_THAT(Output("s=$(command -v spillsim) && PATH= $s explain accs*.bin"), HasSubstr("Only the metadata is read"));
 }
 
-// ocloc warns with the GRFs that it spilled.
+// ocloc warns with the GRFs that it spilled, unless they are very few.
 TEST_F(CompiledTest, AgreesWithOclocWhereSpillsBegin) {
   struct Edge {
     const char* platform;

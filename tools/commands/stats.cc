@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
@@ -6,6 +7,7 @@
 #include "tools/cli/inputs.h"
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
+#include "tools/igc/zebin.h"
 #include "tools/report/bound.h"
 #include "tools/report/explanation_json.h"
 #include "visa/analysis/bank_conflicts.h"
@@ -43,7 +45,10 @@ class StatsCommand : public Command {
 
  private:
   absl::Status Measure(const std::string& file, const visa::ReadOptions& options) {
+    if (std::error_code ignored; std::filesystem::is_directory(file, ignored))
+      return BadInput(file, ": stats takes the listings in a folder, as in ", file, "/*.asm; explain takes the folder");
     SPILLWAY_ASSIGN_OR_RETURN(const KernelFile read, ReadKernelFile(file));
+    if (LooksLikeElf(read.text)) return BadInput(file, ": stats takes a listing; explain takes a binary");
     if (visa::LooksLikeListing(read.text)) return MeasureListing(file, read, options);
     SPILLWAY_ASSIGN_OR_RETURN(const visa::Kernel kernel, LoadKernel(read, options));
     const auto names_variables = [](const visa::Instruction& inst) {

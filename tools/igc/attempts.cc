@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "tools/cli/files.h"
-#include "tools/igc/metadata.h"
+#include "tools/igc/private_memory.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -21,9 +21,8 @@ class Evidence {
       const std::string path = each.WithEnding(each.ending).string();
       if (each.ending == ".progbin" || (each.ending == ".kernbin" && each.SameKernel(kernel)))
         binary_ += ReadFile(path).value_or("");
-      if (each.ending == ".zeinfo")
-        metadata_ = ReadMetadata(ReadFile(path).value_or(""), path).value_or(std::vector<KernelMetadata>());
     }
+    if (!neighbours.empty()) metadata_ = MetadataBeside(kernel);
   }
 
   // The machine code is in the binary; only this attempt has its state dumped; the metadata describes it.

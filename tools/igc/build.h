@@ -25,8 +25,12 @@ struct IgcBuild {
   visa::Listing listing;  // it has no code if a binary could not be disassembled
   std::vector<Attempt> attempts;
   bool shipped = true;                      // whether `listing` is of that attempt
+  int moved_bytes = 0;                      // of private memory, which an attempt that spilled more did not have
   std::vector<std::string> private_arrays;  // as `query (96 x float)`, where the dump says
   std::vector<std::string> notes;           // sentences about what is not exact
+  // A binary may give only the size of a buffer, which is rounded up.
+  bool spill_rounded = false;
+  bool private_rounded = false;
 };
 
 }  // namespace spillway::tools

@@ -44,8 +44,11 @@ absl::StatusOr<std::vector<std::string>> ShippedIn(const ScratchFolder& folder) 
   return files;
 }
 
-void NoteOtherSpill(const Subject& with_debug, Subject& real) {
+void CompareBuilds(const Subject& with_debug, Subject& real) {
   if (!with_debug.igc || !real.igc) return;
+  // These have their lines.
+  if (with_debug.igc->private_arrays.size() == real.igc->private_arrays.size())
+    real.igc->private_arrays = with_debug.igc->private_arrays;
   const auto shipped = std::ranges::find_if(with_debug.igc->attempts, &Attempt::shipped);
   const int bytes =
       shipped == with_debug.igc->attempts.end() ? 0 : shipped->header.value_or(visa::ListingHeader()).spill_bytes;
@@ -68,7 +71,7 @@ absl::Status AddDebugInformation(const std::string& path, OclocOptions ocloc, co
       const auto twin = std::ranges::find(twins, subject.kernel_name(), &Subject::kernel_name);
       if (twin != twins.end()) BorrowDebugInformation(*twin, subject);
     }
-    NoteOtherSpill(twins[0], real[0]);
+    CompareBuilds(twins[0], real[0]);
     ShareSourceLines(real);
   }
   return absl::OkStatus();
@@ -104,7 +107,7 @@ absl::StatusOr<std::vector<Subject>> CompileSubjects(const std::string& path, Oc
       SPILLWAY_ASSIGN_OR_RETURN(families.emplace_back(), LoadDumpFile(file, options));
     }
   }
-  if (families.empty()) return BadInput(path, ": ocloc compiled no kernel");
+  if (families.empty()) return BadInput(path, ": ocloc compiled no kernel: the file has none, or is truncated");
   if (want_lines && !ocloc.spirv && std::ranges::count(Split(ocloc.build_options, " \t"), "-g") == 0 &&
       !AddDebugInformation(path, ocloc, options, families).ok()) {
     notes.emplace_back("The source does not build alike with -g, so its lines are not known.");

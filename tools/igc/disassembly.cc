@@ -32,23 +32,29 @@ void MarkScratchMessages(visa::Listing& listing) {
   }
 }
 
-// HWord messages are only used for spills, which lie above private memory.
-void DivideSharedScratch(int shared_bytes, IgcBuild& build) {
+// HWord messages are only used for spills, which lie above any private memory in the same buffer.
+void RefineSizes(const KernelMetadata& metadata, IgcBuild& build) {
   const visa::Kernel& kernel = build.listing.kernel;
-  int first = shared_bytes;
+  visa::ListingHeader& header = build.listing.header;
+  int first = INT32_MAX;
   int end = 0;
   for (const visa::Instruction& inst : kernel.instructions) {
     if (SpillRowsOf(inst) == 0) continue;
     first = std::min(first, inst.scratch_offset);
     end = std::max(end, inst.scratch_offset + SpillRowsOf(inst) * kernel.grf_bytes());
   }
-  const bool has_code = !kernel.instructions.empty();
-  build.listing.header.spill_bytes = has_code ? std::max(0, end - first) : shared_bytes;
-  build.listing.header.private_bytes = has_code ? first : 0;
-  build.notes.push_back(Concat("This zebin gives one rounded size for spills and private memory, ", shared_bytes,
-                               " bytes. ",
-                               has_code ? "The HWord messages divide it; other spills would count as private memory."
-                                        : "All of it is counted as spills."));
+  const int shared = metadata.shared_scratch_bytes;
+  if (end != 0) {
+    header.spill_bytes = end - first;
+    if (shared != 0) header.private_bytes = first;
+  } else if (shared != 0) {
+    const bool has_code = !kernel.instructions.empty();
+    (has_code ? header.private_bytes : header.spill_bytes) = shared;
+    build.private_rounded = has_code;
+    build.notes.push_back(Concat("This zebin has one buffer for spills and private memory. All of it is counted as ",
+                                 has_code ? "private memory, since there is no HWord message." : "spills."));
+  }
+  build.spill_rounded = end == 0;
 }
 
 }  // namespace
@@ -65,13 +71,11 @@ absl::StatusOr<IgcBuild> Disassemble(const ZebinKernel& kernel, const std::strin
                                                                   .private_bytes = metadata.private_bytes}));
   build.listing.kernel.simd_size = metadata.simd_width;
   if (!text.ok()) build.notes.push_back(Concat("Only the metadata is read: ", text.status().message(), "."));
-  if (metadata.shared_scratch_bytes != 0) {
-    DivideSharedScratch(metadata.shared_scratch_bytes, build);
-  } else if (metadata.spill_bytes != 0 && metadata.private_bytes == 0) {
-    MarkScratchMessages(build.listing);
-  }
+  if (metadata.rounded) RefineSizes(metadata, build);
+  if (metadata.spill_bytes != 0 && metadata.private_bytes == 0) MarkScratchMessages(build.listing);
   if (build.listing.header.spill_bytes != 0)
-    build.notes.emplace_back("A zebin names no values or source lines. A dump folder does.");
+    build.notes.emplace_back(
+        "A zebin names no values or source lines, so lines are those of `iga64 -d`. A dump folder has more.");
   return build;
 }
 

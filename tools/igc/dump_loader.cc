@@ -8,6 +8,7 @@
 #include "tools/cli/inputs.h"
 #include "tools/cli/kernel_file.h"
 #include "tools/igc/attempts.h"
+#include "tools/igc/private_memory.h"
 #include "tools/igc/source_names.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/status.h"
@@ -60,20 +61,52 @@ void ReadVisaBeside(const DumpName& name, const visa::ReadOptions& options, Subj
   }
 }
 
+// Only the attempt that shipped has a size for global memory. The arrays of another show whether it had any.
+void FindMovedBytes(DumpName name, bool in_scratch, IgcBuild& build) {
+  const visa::ListingHeader& header = build.listing.header;
+  for (const Attempt& other : build.attempts) {
+    if (!other.header || other.header->spill_bytes <= header.spill_bytes || other.simd_width != name.simd_width)
+      continue;
+    name.attempt = other.number;
+    const bool had_none =
+        !build.private_arrays.empty() && ReadPrivateArrays(ModuleText(name, "optimized"), header.kernel).empty();
+    if (in_scratch || had_none)
+      build.moved_bytes = std::max(build.moved_bytes, header.private_bytes - other.header->private_bytes);
+  }
+}
+
+// On machines such as DG2 it is in global memory, and on others a large one is.
+void AddPrivateMemory(const DumpName& name, IgcBuild& build) {
+  visa::ListingHeader& header = build.listing.header;
+  const auto shipped = std::ranges::find_if(build.attempts, &Attempt::shipped);
+  std::optional<int> stated;
+  if (shipped != build.attempts.end() && shipped->header && shipped->header->private_bytes == 0) {
+    stated = StatedPrivateBytes(DumpName::Parse(name.folder / (shipped->stem + ".asm")), header.kernel);
+    shipped->header->private_bytes = stated.value_or(0);
+    if (build.shipped) header.private_bytes = stated.value_or(0);
+  }
+  const visa::Target& target = *build.listing.kernel.target;
+  if (header.private_bytes != 0) {
+    build.private_arrays = ReadPrivateArrays(ModuleText(name, "optimized"), header.kernel);
+    FindMovedBytes(name, /*in_scratch=*/!stated || !build.shipped, build);
+  } else if (!stated && target.intel().fused_eus && target.Has(visa::Message::kLsc)) {
+    build.notes.emplace_back(
+        "A listing for this platform may not state its private memory. The .zeinfo or .cos file beside it would.");
+  }
+}
+
 absl::StatusOr<IgcBuild> ReadBuild(const DumpName& name, const KernelFile& file) {
   IgcBuild build;
   SPILLWAY_ASSIGN_OR_RETURN(build.listing, visa::ReadListing(file.text, file.path));
   if (name.simd_width != 0) build.listing.kernel.simd_size = name.simd_width;
-  if (name.program.empty()) return build;
-  SPILLWAY_ASSIGN_OR_RETURN(Attempts attempts, FindAttempts(name));
+  SPILLWAY_ASSIGN_OR_RETURN(Attempts attempts, name.program.empty() ? Attempts() : FindAttempts(name));
   build.attempts = std::move(attempts.all);
   build.shipped =
       std::ranges::none_of(build.attempts, [&](const Attempt& a) { return a.shipped && a.stem != name.stem; });
   if (attempts.guessed)
     build.notes.emplace_back(
         "No binary in the dump shows which attempt shipped, so it is taken to be the one that spills least.");
-  if (build.listing.header.private_bytes != 0)
-    build.private_arrays = ReadPrivateArrays(ModuleText(name, "optimized"), build.listing.header.kernel);
+  AddPrivateMemory(name, build);
   return build;
 }
 

@@ -32,6 +32,7 @@ KernelMetadata ReadKernelMetadata(const YAML::Node& node) {
     kernel.spill_bytes = NumberAt(environment, "spill_size");
     kernel.private_bytes = NumberAt(environment, "private_size");
     kernel.shared_scratch_bytes = 0;
+    kernel.rounded = false;
   }
   return kernel;
 }

@@ -18,6 +18,7 @@ struct KernelMetadata {
   int private_bytes = 0;
   // Older compilers give only this: spills and private memory together, rounded up to a power of two.
   int shared_scratch_bytes = 0;
+  bool rounded = true;  // the sizes of scratch are those of its buffers
 };
 
 absl::StatusOr<std::vector<KernelMetadata>> ReadMetadata(const std::string& text, std::string_view path);

@@ -76,7 +76,14 @@ std::vector<std::string> ReadPrivateArrays(std::string_view module, std::string_
     const std::string_view line = lines.line();
     if (line.starts_with("define ")) inside = Contains(line, opening);
     const std::string_view shape = inside ? Between(line, " = alloca [", "], align") : std::string_view();
-    if (!shape.empty()) arrays.push_back(Concat(Between(line, "%", " ="), " (", shape, ")"));
+    if (shape.empty()) continue;
+    const std::string_view name = Between(line, "%", " =");
+    const std::string variable = Concat("!DILocalVariable(name: \"", name.substr(0, name.find('.')), "\"");
+    // Debug information does not say which of two namesakes it is.
+    const std::string_view declared =
+        module.find(variable) == module.rfind(variable) ? Between(module, variable, "\n") : "";
+    const std::string_view number = visa::Cursor(Between(declared, "line: ", ")")).TakeWhile(absl::ascii_isdigit);
+    arrays.push_back(Concat(name, " (", shape, number.empty() ? "" : ", line ", number, ")"));
   }
   return arrays;
 }

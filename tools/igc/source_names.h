@@ -11,7 +11,7 @@ namespace spillway::tools {
 // `code` is the `.visa.ll` file, and `module` the `_codegen.ll` file. Both need debug information.
 std::vector<std::string> ReadValueNames(std::string_view code, std::string_view module, int instructions);
 
-// The arrays that a kernel of an `_optimized.ll` file has not split into registers, as `query (96 x float)`.
+// The arrays that a kernel of an `_optimized.ll` file has not split into registers, as `query (96 x float, line 5)`.
 std::vector<std::string> ReadPrivateArrays(std::string_view module, std::string_view kernel);
 
 }  // namespace spillway::tools

@@ -126,8 +126,12 @@ std::string DifferenceText(const KernelReport& before, const KernelReport& after
                             PrivateMemoryWarning(before, after));
   const bool has_igc = before.igc && after.igc;
   if (before.igc && after.igc) {
-    Append(text, "\n", ChangeTable("IGC", ChangesOf(*before.igc, *after.igc, kIgcFigures)),
-           TrafficTable("IGC's traffic of", TrafficChanges(before.igc->spilled, after.igc->spilled)));
+    // A binary has no declares, so its values are not known.
+    const bool has_values = !before.igc->kernel().variables.empty() && !after.igc->kernel().variables.empty();
+    std::vector<Change> changes = ChangesOf(*before.igc, *after.igc, kIgcFigures);
+    if (!has_values) std::erase_if(changes, [](const Change& change) { return change.what == "spilled values"; });
+    Append(text, "\n", ChangeTable("IGC", changes),
+           has_values ? TrafficTable("IGC's traffic of", TrafficChanges(before.igc->spilled, after.igc->spilled)) : "");
   }
   if (before.ours && after.ours) {
     const Explanation& earlier = before.ours->facts;
@@ -146,7 +150,7 @@ std::string DifferenceJson(const KernelReport& before, const KernelReport& after
                                  {"igc_traffic_changes", nullptr}};
   if (before.ours && after.ours)
     json["traffic_changes"] = ChangesJson(TrafficChanges(before.ours->facts.spilled, after.ours->facts.spilled));
-  if (before.igc && after.igc)
+  if (before.igc && after.igc && !before.igc->kernel().variables.empty() && !after.igc->kernel().variables.empty())
     json["igc_traffic_changes"] = ChangesJson(TrafficChanges(before.igc->spilled, after.igc->spilled));
   return JsonLine(json);
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "report_page_assets.h"
 #include "tools/report/explanation_json.h"
@@ -62,7 +61,7 @@ PageJson ViewJson(const Facts& facts, const std::vector<SpilledLine>& lines, con
   for (const SpilledLine& line : lines) {
     view["lines"].push_back({{"place", PlaceText(line.place)},
                              {"text", line.text},
-                             {"names", absl::StrJoin(line.source_names, ", ")},
+                             {"names", NamesText(line)},
                              {"bytes", line.bytes},
                              {"rows", line.traffic_rows}});
   }

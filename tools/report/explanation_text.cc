@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "tools/report/overview.h"
@@ -122,8 +123,8 @@ class ExplanationWriter {
   void WriteLines(const std::vector<SpilledLine>& lines) {
     WriteList("The lines that compute what is spilled", Headed("lrrll", {"line", "rows", "GRFs", "names", "text"}),
               lines, [&](const SpilledLine& line) -> Cells {
-                return {PlaceText(line.place), WholeNumber(line.traffic_rows), Grfs(line.bytes),
-                        absl::StrJoin(line.source_names, ", "),
+                return {PlaceText(line.place), WholeNumber(line.traffic_rows), line.values == 0 ? "" : Grfs(line.bytes),
+                        NamesText(line),
                         line.text.substr(0, kLongestQuote) + (line.text.size() > kLongestQuote ? "..." : "")};
               });
   }
@@ -193,9 +194,19 @@ std::string OverviewText(std::span<const KernelReport> reports) {
     // IGC's listing of a kernel has its functions in it.
     if (!report.subject->function) table.AddRow(OverviewCells(report));
   }
+  absl::flat_hash_set<std::string_view> names;
+  const bool repeats = std::ranges::any_of(reports, [&](const KernelReport& each) {
+    const std::string& name = each.subject->kernel_name();
+    return !each.subject->function && !IsSymbolTable(name) && !names.insert(name).second;
+  });
   const auto worst = std::ranges::find_if(reports, [](const KernelReport& each) { return !each.subject->function; });
-  return Concat("The kernels that shipped, worst first. --kernel opens one by any part of its file or its name.\n",
-                table.Render(), worst == reports.end() ? "" : "\n" + ExplanationWriter(*worst, false).WriteAnswer());
+  return Concat(
+      "The kernels that shipped, worst first. --kernel opens one by any part of its file or its name.\n",
+      table.Render(),
+      repeats
+          ? "Note: Some kernels share a name. IGC never empties its dump folder, so some may be of an earlier build.\n"
+          : "",
+      worst == reports.end() ? "" : "\n" + ExplanationWriter(*worst, false).WriteAnswer());
 }
 
 }  // namespace spillway::tools

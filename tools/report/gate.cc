@@ -1,10 +1,24 @@
 #include "tools/report/gate.h"
 
+#include <algorithm>
+
 #include "tools/report/table.h"
 #include "tools/report/wording.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
+namespace {
+
+// The room for a stack says nothing about the kernel, so its largest frame stands in.
+int SpillBytesInUse(const IgcFacts& igc) {
+  if (!igc.has_stack || igc.messages.empty()) return igc.header().spill_bytes;
+  int end = 0;
+  for (const IgcMessage& message : igc.messages)
+    end = std::max(end, message.offset + message.rows * igc.kernel().grf_bytes());
+  return end;
+}
+
+}  // namespace
 
 void Gate::Declare(Arguments& arguments) {
   arguments.Number("--max-igc-spill", "BYTES", spill_bytes_, "Exit with 1 if IGC's spill size is above this");
@@ -27,7 +41,7 @@ absl::Status Gate::Check(const KernelReport& report) const {
     Append(excess, excess.empty() ? "" : "\n", name, ": IGC has ", WholeNumber(figure), " ", what, ", above ", flag,
            " ", *limit);
   };
-  check(spill_bytes_, igc.header().spill_bytes, "bytes of spills", "--max-igc-spill");
+  check(spill_bytes_, SpillBytesInUse(igc), "bytes of spills", "--max-igc-spill");
   check(private_bytes_, igc.header().private_bytes, "bytes of private memory", "--max-igc-private");
   check(loop_rows_, igc.loop_traffic_rows(), "rows of traffic in loops", "--max-igc-loop-traffic");
   return excess.empty() ? absl::OkStatus() : DoesNotFit(excess);

@@ -7,6 +7,7 @@
 #include "tools/report/slot_owners.h"
 #include "tools/report/source_lines.h"
 #include "visa/support/status.h"
+#include "visa/support/units.h"
 
 namespace spillway::tools {
 namespace {
@@ -43,13 +44,11 @@ class IgcExplainer {
                               PlaceInListing(listing_, kernel_.blocks[loop.last].instructions.last.previous()),
                               loop.depth, flow.loops.WeightOf(loop.header)});
     }
-    const LoopCharges charges(flow.graph, flow.loops);
+    const LoopCharges charges(flow.graph, flow.loops, flow.recursive_calls);
     for (const visa::BlockId block : kernel_.blocks.ids()) {
       for (const visa::InstId id : kernel_.blocks[block].instructions) {
         const visa::Instruction& inst = kernel_.instructions[id];
-        const bool calls_out = inst.opcode == visa::Opcode::kCall && inst.src(0).kind != visa::OperandKind::kLabel;
-        facts_.has_stack |=
-            calls_out || inst.frame_relative || listing_.lines[id].function != visa::ListedLine::kKernel;
+        facts_.has_stack |= ShowsStack(id);
         if (SpillRowsOf(inst) == 0) continue;
         const visa::LoopId loop = charges.LoopOf(block);
         facts_.messages.push_back({PlaceInListing(listing_, id), inst.dst_rows != 0, inst.frame_relative,
@@ -61,6 +60,15 @@ class IgcExplainer {
       }
     }
     facts_.hottest_loop = HottestLoop(facts_.loops);
+  }
+
+  // Machine code has no mark of a frame, but compilers of 2022 give any kernel with a stack the same spill size.
+  bool ShowsStack(visa::InstId id) const {
+    constexpr int kFixedStackBytes = 128 * 1024;
+    const visa::Instruction& inst = kernel_.instructions[id];
+    if (inst.frame_relative || listing_.lines[id].function != visa::ListedLine::kKernel) return true;
+    return inst.opcode == visa::Opcode::kCall &&
+           (inst.src(0).kind != visa::OperandKind::kLabel || listing_.header.spill_bytes == kFixedStackBytes);
   }
 
   // Gives the traffic that is no value's. A value that the vISA does not have is computed where it is stored most.
@@ -113,8 +121,10 @@ class IgcExplainer {
                      : spills                             ? IgcVerdict::kSpills
                      : listing_.header.private_bytes != 0 ? IgcVerdict::kPrivateMemory
                                                           : IgcVerdict::kFits;
-    if (ours_ != nullptr && !facts_.spilled.empty())
-      facts_.shed_grfs = std::max(0, ours_->facts.peak_grfs - std::min(kernel_.grf_count, AvailableToIgc()));
+    if (ours_ == nullptr || facts_.spilled.empty()) return;
+    // IGC's own lowering may need fewer GRFs than ours, and what it spills is enough for certain.
+    const int spilled_grfs = CeilDiv(listing_.header.spill_bytes, kernel_.grf_bytes());
+    facts_.shed_grfs = std::max(0, std::min(ours_->facts.peak_grfs - AvailableToIgc(), spilled_grfs));
   }
 
   // Our own count may be for another mode or budget.

@@ -38,7 +38,7 @@ struct IgcFacts {
   std::vector<SpilledValue> spilled;  // dearest first
   std::vector<std::string> spilled_flags;
   std::vector<SpilledLine> lines;
-  int shed_grfs = 0;  // a lower bound, from the pressure of the vISA
+  int shed_grfs = 0;  // an estimate, from the pressure of the vISA
 
   const visa::ListingHeader& header() const { return build->listing.header; }
   const visa::Kernel& kernel() const { return build->listing.kernel; }

@@ -4,15 +4,29 @@
 
 namespace spillway::tools {
 
-LoopCharges::LoopCharges(const visa::FlowGraph& graph, const visa::LoopForest& loops)
-    : graph_(graph), loops_(loops), of_routine_(graph.routines().size()) {
-  for (auto id = graph.callees_first().rbegin(); id != graph.callees_first().rend(); ++id) {
-    const std::vector<visa::BlockId>& sites = graph.routines()[*id].call_sites;
+LoopCharges::LoopCharges(const visa::FlowGraph& graph, const visa::LoopForest& loops,
+                         std::span<const visa::FlowEdge> recursive_calls)
+    : graph_(graph), loops_(loops) {
+  IdVector<visa::RoutineId, visa::LoopId> recalled_by(graph.routines().size());
+  ShareOut(recalled_by);
+  for (const visa::FlowEdge& call : recursive_calls) {
+    if (const visa::LoopId loop = LoopOf(call.from); loop.valid()) recalled_by[graph[call.to].routine] = loop;
+  }
+  ShareOut(recalled_by);
+}
+
+void LoopCharges::ShareOut(const IdVector<visa::RoutineId, visa::LoopId>& recalled_by) {
+  of_routine_.Assign(graph_.routines().size());
+  for (auto id = graph_.callees_first().rbegin(); id != graph_.callees_first().rend(); ++id) {
+    const std::vector<visa::BlockId>& sites = graph_.routines()[*id].call_sites;
+    if (sites.empty() || recalled_by[*id].valid()) {
+      of_routine_[*id][recalled_by[*id]] = 1;
+      continue;
+    }
     double runs = 0;
-    for (const visa::BlockId site : sites) runs += loops.WeightOf(site);
-    if (sites.empty()) of_routine_[*id][visa::LoopId()] = 1;
+    for (const visa::BlockId site : sites) runs += loops_.WeightOf(site);
     for (const visa::BlockId site : sites) {
-      for (const auto& [loop, share] : SharesOf(site)) of_routine_[*id][loop] += share * loops.WeightOf(site) / runs;
+      for (const auto& [loop, share] : SharesOf(site)) of_routine_[*id][loop] += share * loops_.WeightOf(site) / runs;
     }
   }
 }

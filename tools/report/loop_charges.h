@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "tools/report/explanation.h"
@@ -12,7 +13,9 @@ namespace spillway::tools {
 
 class LoopCharges {
  public:
-  LoopCharges(const visa::FlowGraph& graph, const visa::LoopForest& loops);
+  // A routine that a loop calls again by recursion belongs to that loop.
+  LoopCharges(const visa::FlowGraph& graph, const visa::LoopForest& loops,
+              std::span<const visa::FlowEdge> recursive_calls = {});
 
   // The loop from which the block runs most. Invalid for one that runs most from outside loops.
   visa::LoopId LoopOf(visa::BlockId block) const;
@@ -23,6 +26,7 @@ class LoopCharges {
  private:
   using Shares = std::map<visa::LoopId, double>;
 
+  void ShareOut(const IdVector<visa::RoutineId, visa::LoopId>& recalled_by);
   Shares SharesOf(visa::BlockId block) const;
 
   const visa::FlowGraph& graph_;

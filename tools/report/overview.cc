@@ -13,6 +13,11 @@ std::string WhereToLook(const Facts& facts, const std::vector<SpilledLine>& line
   return facts.hottest_loop ? LoopText(facts.loops[*facts.hottest_loop]) : "";
 }
 
+std::string WhereToLook(const IgcFacts& igc) {
+  const std::vector<std::string>& arrays = igc.build->private_arrays;
+  return igc.messages.empty() && !arrays.empty() ? WithoutControls(arrays[0]) : WhereToLook(igc, igc.lines);
+}
+
 }  // namespace
 
 std::vector<std::string> OverviewHeadings() {
@@ -35,7 +40,7 @@ std::vector<std::string> OverviewCells(const KernelReport& report) {
             Concat(KernelText(kernel.name), whose)};
   };
   if (const std::optional<IgcFacts>& igc = report.igc)
-    return cells(*igc, igc->kernel(), igc->header().spill_bytes, WhereToLook(*igc, igc->lines),
+    return cells(*igc, igc->kernel(), igc->header().spill_bytes, WhereToLook(*igc),
                  igc->has_stack ? ", with its functions" : "");
   if (!report.ours) return {};
   const Explanation& facts = report.ours->facts;

@@ -46,6 +46,16 @@ absl::StatusOr<std::vector<Subject>> LoadBinary(const std::string& path, std::st
   return subjects;
 }
 
+// Two folders may hold the same program.
+void TellApart(const std::string& file, const std::vector<Subject>& earlier, std::vector<Subject>& added) {
+  const std::filesystem::path path(file);
+  for (Subject& subject : added) {
+    if (std::ranges::count(earlier, subject.name, &Subject::name) == 0) continue;
+    subject.name =
+        Concat((subject.name == StemOf(file) ? path.parent_path() : path).filename().string(), "/", subject.name);
+  }
+}
+
 }  // namespace
 
 bool IsSource(const std::string& path) { return path.ends_with(".cl") || IsSpirv(path); }
@@ -156,6 +166,8 @@ absl::StatusOr<Subjects> SubjectFlags::Load(const std::vector<std::string>& path
   for (const std::string& file : files) {
     absl::StatusOr<std::vector<Subject>> loaded = LoadFile(file, variant);
     if (!loaded.ok() && files.size() == 1) return loaded.status();
+    if (loaded.ok() && loaded->size() > 1 && LooksLikeElf(BytesIfFile(file))) subjects.from_many_files = true;
+    if (loaded.ok()) TellApart(file, subjects.all, *loaded);
     if (loaded.ok()) std::ranges::move(*loaded, std::back_inserter(subjects.all));
     if (!loaded.ok()) subjects.failures.push_back(loaded.status());
   }

@@ -21,7 +21,7 @@ struct BuildVariant {
 struct Subjects {
   std::vector<Subject> all;
   std::vector<absl::Status> failures;  // of the files that had to be left out
-  bool from_many_files = false;
+  bool from_many_files = false;        // or from a binary with several kernels
 };
 
 // OpenCL C or SPIR-V, which ocloc compiles.

@@ -36,7 +36,10 @@ std::string IgcTable(const Sweep& sweep) {
   table.AddRow({"GRFs", "threads/EU", "SIMD", "spill bytes", "private bytes", "traffic rows", "in loops"});
   bool any = false;
   for (const SweptMode* row : RowsOf(sweep)) {
-    if (!row->igc) continue;
+    if (!row->igc) {
+      table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), "", "", "", "", "", "not built"});
+      continue;
+    }
     const IgcFacts& igc = *row->igc;
     any = true;
     table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(igc.kernel().simd_size),

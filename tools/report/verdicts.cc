@@ -1,6 +1,7 @@
 #include "tools/report/verdicts.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "absl/strings/str_join.h"
 #include "tools/report/table.h"
@@ -19,14 +20,15 @@ std::string MessagesText(const SpillCode& code) {
 
 std::string IgcVerdictText(const IgcFacts& igc) {
   const std::string what = igc.has_stack ? "IGC saves or spills registers on a stack"
-                                         : Concat("IGC spills ", Counted(igc.header().spill_bytes, "byte"));
+                                         : Concat("IGC spills ", igc.build->spill_rounded ? "up to " : "",
+                                                  Counted(igc.header().spill_bytes, "byte"));
   if (igc.hottest_loop)
     return Concat(what, ", and the traffic is hot, above all in ", LoopText(igc.loops[*igc.hottest_loop]), ".");
   if (igc.verdict == IgcVerdict::kSpills)
     return Concat(what, igc.messages.empty() ? "." : ", and the traffic is cold: all of it is outside loops.");
   if (igc.verdict == IgcVerdict::kFits) return "IGC does not spill.";
-  return Concat("IGC does not spill, but it keeps ", Counted(igc.header().private_bytes, "byte"),
-                " in private memory.");
+  return Concat("IGC does not spill, but it keeps ", igc.build->private_rounded ? "up to " : "",
+                Counted(igc.header().private_bytes, "byte"), " in private memory.");
 }
 
 std::string AttemptText(const Attempt& attempt) {
@@ -53,26 +55,31 @@ void AddPrivateMemory(const IgcFacts& igc, Sentences& out) {
   const IgcBuild& build = *igc.build;
   const int bytes = igc.header().private_bytes;
   if (bytes == 0) return;
-  int moved = 0;
-  for (const Attempt& attempt : build.attempts) {
-    if (attempt.header && attempt.header->spill_bytes > igc.header().spill_bytes &&
-        attempt.simd_width == igc.kernel().simd_size)
-      moved = std::max(moved, bytes - attempt.header->private_bytes);
-  }
+  const int moved = build.moved_bytes;
   const std::string arrays = absl::StrJoin(build.private_arrays, ", ");
   out.push_back(Concat(moved > 0
                            ? Concat("To spill less, it moved ", Counted(moved, "byte"), " of arrays to private memory")
                            : Concat("Private memory takes ", Counted(bytes, "byte")),
-                       arrays.empty() ? "" : ": ", arrays, ". Each access there is a message, as a spill is."));
+                       arrays.empty() ? "" : ": ", arrays,
+                       ". Each access there is a message, as a spill is. Smaller arrays, constant indices or more GRFs "
+                       "bring them back."));
 }
 
 void AddAdvice(const IgcFacts& igc, const KernelReport& report, Sentences& out) {
+  const visa::Kernel& kernel = igc.kernel();
   if (igc.shed_grfs > 0) {
-    out.push_back(Concat("Shed at least ", Counted(igc.shed_grfs, "GRF"), " to stop spilling."));
-  } else if (report.ours && !igc.spilled.empty()) {
+    out.push_back(Concat("Shed about ", Counted(igc.shed_grfs, "GRF"), " to stop spilling."));
+  } else if (igc.has_stack && !igc.messages.empty()) {
     out.emplace_back(
-        "The values of the vISA would fit, so IGC's own temporaries or its placement cause this. Fewer live "
-        "values, a smaller width or more GRFs give it room.");
+        "Calls save registers, and functions may spill. Inlining removes the first, and each function's own report "
+        "shows the second.");
+  } else if (report.ours && !igc.spilled.empty()) {
+    const bool can_grow = kernel.grf_count < std::ranges::max(kernel.target->FileOf(visa::File::kGrf).registers);
+    out.push_back(
+        Concat("The values of the vISA would fit, so IGC's own temporaries or its placement cause this. Give it room "
+               "with fewer live values",
+               kernel.simd_size > kernel.target->intel().native_simd ? ", or a smaller width" : "",
+               can_grow ? ", or more GRFs" : "", "."));
   }
   if (!igc.spilled.empty() && igc.lines.empty())
     out.emplace_back(
@@ -125,8 +132,11 @@ std::vector<std::string> OurAnswer(const Explanation& facts, const KernelReport&
     out.emplace_back(is_only_result ? "Nothing goes to scratch memory."
                                     : "Spillway keeps all values of the vISA in registers.");
   }
-  out.push_back(Concat("Peak pressure is ", Counted(facts.peak_grfs, "GRF"), " at ", PlaceText(facts.peak), ", and ",
-                       facts.available_grfs, " are available."));
+  out.push_back(Concat("Peak pressure is ", Counted(facts.peak_grfs, "GRF"), " at ", PlaceText(facts.peak),
+                       report.igc && facts.peak.source_file.empty()
+                           ? Concat(" of ", std::filesystem::path(report.subject->kernel.path).filename().string())
+                           : "",
+                       ", and ", facts.available_grfs, " are available."));
   if (report.igc) {
     if (spills && report.igc->verdict <= IgcVerdict::kPrivateMemory)
       out.emplace_back(

@@ -3,6 +3,7 @@
 #include <boost/core/demangle.hpp>
 #include <filesystem>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "tools/report/table.h"
 #include "visa/support/strings.h"
@@ -29,6 +30,10 @@ std::string LoopText(const LoopFacts& loop) {
 
 std::string ValueText(const std::string& name, const std::string& source_name) {
   return source_name.empty() ? name : Concat(source_name, " (", name, ")");
+}
+
+std::string NamesText(const SpilledLine& line) {
+  return line.values == 0 ? "(stack)" : absl::StrJoin(line.source_names, ", ");
 }
 
 std::string KernelText(const std::string& name) {

@@ -16,6 +16,7 @@ std::string PlaceText(const Place& place);
 std::string LoopText(const LoopFacts& loop);
 // `sum[3] (V0042)`, or only the compiler's name.
 std::string ValueText(const std::string& name, const std::string& source_name);
+std::string NamesText(const SpilledLine& line);
 // A C++ name is demangled, and loses its template arguments and parameters.
 std::string KernelText(const std::string& name);
 std::string MachineText(const Explanation& facts);

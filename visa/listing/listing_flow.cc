@@ -45,7 +45,7 @@ IdVector<BlockId, BlockShape> ShapesOf(const Listing& listing) {
 }
 
 // A call closes a recursion if its callee finishes no earlier than its caller in a depth-first search.
-void CutRecursion(const IdVector<BlockId, int>& routine_of, IdVector<BlockId, BlockShape>& shapes) {
+std::vector<FlowEdge> CutRecursion(const IdVector<BlockId, int>& routine_of, IdVector<BlockId, BlockShape>& shapes) {
   boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> calls(routine_of.back() + 1);
   for (const BlockId block : shapes.ids()) {
     if (shapes[block].callee.valid()) add_edge(routine_of[block], routine_of[shapes[block].callee], calls);
@@ -56,10 +56,13 @@ void CutRecursion(const IdVector<BlockId, int>& routine_of, IdVector<BlockId, Bl
   boost::depth_first_search(
       calls, boost::make_dfs_visitor(boost::stamp_times(finished.data(), time, boost::on_finish_vertex())),
       colors.data());
+  std::vector<FlowEdge> cut;
   for (const BlockId block : shapes.ids()) {
     BlockId& callee = shapes[block].callee;
-    if (callee.valid() && finished[routine_of[callee]] >= finished[routine_of[block]]) callee = BlockId();
+    if (callee.valid() && finished[routine_of[callee]] >= finished[routine_of[block]])
+      cut.push_back({block, std::exchange(callee, BlockId())});
   }
+  return cut;
 }
 
 }  // namespace
@@ -70,7 +73,7 @@ absl::StatusOr<ListingFlow> FindListingFlow(const Listing& listing) {
   IdVector<BlockId, int> routine_of;
   for (const BlockShape& shape : shapes)
     routine_of.Add(routine_of.empty() ? 0 : routine_of.back() + (shape.starts_routine ? 1 : 0));
-  CutRecursion(routine_of, shapes);
+  ListingFlow flow{.recursive_calls = CutRecursion(routine_of, shapes)};
   std::vector<FlowEdge> edges;
   for (const BlockId block : shapes.ids()) {
     const auto add = [&](BlockId to) {
@@ -82,7 +85,6 @@ absl::StatusOr<ListingFlow> FindListingFlow(const Listing& listing) {
   }
   const BlockNames names = {[&](BlockId block) { return kernel.NameOf(block); },
                             [&](BlockId, std::string_view cause) { return BadInput(kernel.path, ": ", cause); }};
-  ListingFlow flow;
   SPILLWAY_ASSIGN_OR_RETURN(flow.graph, FlowGraph::Build(shapes, std::move(edges), names));
   SPILLWAY_ASSIGN_OR_RETURN(flow.loops, LoopForest::Build(
                                             flow.graph, [](BlockId) { return 0.F; }, names));

@@ -11,6 +11,7 @@ struct ListingFlow {
   // A stack-call function is a routine like a subroutine. A call that closes a recursion has no callee.
   FlowGraph graph;
   LoopForest loops;
+  std::vector<FlowEdge> recursive_calls;  // those, to the first block of what they call
 };
 
 // The listing must have code.

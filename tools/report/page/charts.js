@@ -78,16 +78,31 @@ function drawPressureColumns(chart, y) {
   }
 }
 
+// A loop that is too narrow for its label has it beside it, if its neighbours leave room.
 function drawLoops(chart, top, lanes) {
   if (lanes > 0) chart.label("loops", AXIS_WIDTH - 6, top + LOOP_HEIGHT / 2, "right");
-  for (const loop of state.view.loops.filter(({ depth }) => depth <= lanes)) {
-    const y = top + (loop.depth - 1) * (LOOP_HEIGHT + 2);
-    chart.bar(loop.first, loop.last, y, LOOP_HEIGHT, colour(loop.rows > 0 ? "spilled" : "rule"));
-    const place = loop.name.replace("the loop at ", "");
-    const room = chart.x(loop.last + 1) - chart.x(loop.first) - 6;
-    const text = [`${place}, ${rowCount(loop.rows)}`, place, place.replace(/.*:/, ":")]
-      .find((each) => chart.pen.measureText(each).width <= room);
-    if (text) chart.label(text, chart.x(loop.first) + 3, y + LOOP_HEIGHT / 2 + 1, "left", loop.rows > 0 ? "#15181c" : colour("ink"));
+  for (let depth = 1; depth <= lanes; depth++) {
+    const y = top + (depth - 1) * (LOOP_HEIGHT + 2);
+    const lane = state.view.loops.filter((loop) => loop.depth === depth && loop.last >= state.first && loop.first < state.last)
+      .sort((a, b) => a.first - b.first);
+    let taken = AXIS_WIDTH;
+    lane.forEach((loop, number) => {
+      chart.bar(loop.first, loop.last, y, LOOP_HEIGHT, colour(loop.rows > 0 ? "spilled" : "rule"));
+      const [left, right] = [chart.x(loop.first), chart.x(loop.last + 1)];
+      const next = number + 1 < lane.length ? chart.x(lane[number + 1].first) : chart.width;
+      const place = loop.name.replace("the loop at ", "");
+      const texts = [`${place}, ${rowCount(loop.rows)}`, place, place.replace(/.*:/, ":")];
+      for (const [from, to] of [[left, right], [right, next], [taken, left]]) {
+        const text = texts.find((each) => chart.pen.measureText(each).width <= to - from - 6);
+        if (!text) continue;
+        const width = chart.pen.measureText(text).width;
+        const x = to === left ? to - width - 3 : from + 3;
+        chart.label(text, x, y + LOOP_HEIGHT / 2 + 1, "left", from === left && loop.rows > 0 ? "#15181c" : colour("ink"));
+        taken = x + width;
+        break;
+      }
+      taken = Math.max(taken, right);
+    });
   }
 }
 
@@ -116,7 +131,7 @@ function drawPressure() {
   drawLoops(chart, floor + 3, lanes);
   chart.label(count(state.first), AXIS_WIDTH, chart.height - 7, "left");
   chart.label(`instruction ${count(state.last - 1)}`, chart.width, chart.height - 7, "right");
-  const here = `${pressure[state.cursor]} GRFs ${key === "igc" ? "in use" : "wanted"} at ${placeOf(state.cursor)}`;
+  const here = `${pressure[state.cursor]} ${key === "igc" ? "rows in GRFs and scratch" : "GRFs wanted"} at ${placeOf(state.cursor)}`;
   chart.label(here, (AXIS_WIDTH + chart.width) / 2, chart.height - 7, "center", colour("ink"));
   byId("pressure").setAttribute("aria-label", `Pressure along the kernel: ${here}`);
   drawLife(chart);

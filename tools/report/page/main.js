@@ -98,6 +98,12 @@ function sourceLineRow({ place, rows, names, text }) {
   return tableRow([button, rowCount(rows), names, Object.assign(element("code", "", text), { title: text })]);
 }
 
+// IGC names its files by a hash, so there the kernel's name comes first.
+function headings() {
+  const { name, kernel, views } = state.report;
+  return views[0].key === "igc" ? [kernel, name] : [name, kernel];
+}
+
 function showAnswer() {
   const MOST_LINES = 4;
   const { report, view } = state;
@@ -105,7 +111,7 @@ function showAnswer() {
   byId("sentences").textContent = [...view.answer.slice(1), ...report.notes].join(" ");
   byId("lines").hidden = view.lines.length === 0;
   byId("lines").tBodies[0].replaceChildren(...view.lines.slice(0, MOST_LINES).map(sourceLineRow));
-  byId("machine").textContent = `${report.kernel === report.name ? "" : `${report.kernel}. `}${view.machine}`;
+  byId("machine").textContent = `${report.kernel === report.name ? "" : `${headings()[1]}. `}${view.machine}`;
   byId("text").textContent = report.text;
   byId("pressure-help").textContent = (view.key === "igc" ? "GRFs in use, and in red the rows in scratch."
     : "GRFs wanted, and in red those too many.") + " Click for the values there, and drag to zoom.";
@@ -129,7 +135,7 @@ function showOverview() {
 function show() {
   loadState();
   const isOverview = state.kernel === OVERVIEW;
-  byId("title").textContent = isOverview ? `${index.rows.length} kernels and functions` : state.report.name;
+  byId("title").textContent = isOverview ? `${index.rows.length} kernels and functions` : headings()[0];
   document.title = `${byId("title").textContent} · Spillway`;
   byId("kernels").selectedIndex = state.kernel + 1;
   [byId("overview").hidden, byId("report").hidden] = [!isOverview, isOverview];
