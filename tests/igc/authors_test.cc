@@ -158,6 +158,17 @@ TEST_F(CompiledTest, TakesTheUsersOwnBuildOptions) {
   EXPECT_THAT(Output("spillsim explain two.cl --platform dg2"), HasSubstr("only builds with -cl-std=CL2.0"));
 }
 
+TEST_F(CompiledTest, ReportsTheBuildWithoutDebugInformation) {
+  // This compiler makes a larger kernel of a build with -g.
+  dir().Write("ocloc",
+              "#!/bin/sh\ncase \"$7\" in *' -g'*) more=-DEXTRA; esac\n"
+              "exec \"$REAL\" $1 $2 \"$3\" $4 $5 $6 \"$7 $more\"\n");
+  dir().Write("k.cl", "#ifdef EXTRA\n#define N 82\n#else\n#define N 80\n#endif\n#include \"accs.cl\"\n");
+  EXPECT_THAT(Output("chmod +x ocloc && REAL=$(command -v ocloc) PATH=$PWD:$PATH spillsim explain k.cl --platform dg2"),
+              AllOf(HasSubstr("IGC spills 1,600 bytes"), HasSubstr("With it, the spill size would be 1728"),
+                    ContainsRegex("accs.cl:18 .* sum.i. = sum.i. . x")));
+}
+
 TEST_F(CompiledTest, KeepsTheScopesOfInlineAssembly) {
   const json facts = Json("spillsim explain inline_asm.cl --platform pvc");
   EXPECT_GT(facts["input_instructions"], 0);
@@ -178,6 +189,7 @@ TEST_F(CompiledTest, ReadsSpirvAndZebin) {
   const json binary = Json("spillsim explain accs*.bin");
   EXPECT_EQ(binary["igc_spill_bytes"], 1600);
   EXPECT_EQ(binary["igc"]["verdict"], "spills_in_loops");
+  EXPECT_THAT(Output("spillsim explain accs*.bin"), HasSubstr("IGC spills about 1,600 bytes"));
   EXPECT_THAT(Output("s=$(command -v spillsim) && PATH= $s explain accs*.bin"), HasSubstr("Only the metadata is read"));
 }
 

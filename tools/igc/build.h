@@ -21,6 +21,10 @@ struct Attempt {
 // Functions whose address is taken hang from an empty kernel of the compiler's own.
 inline bool IsSymbolTable(std::string_view kernel) { return kernel.starts_with("Intel_Symbol_Table"); }
 
+// An older binary gives only the size of a buffer, which is rounded up. Its messages come closer, but do not show
+// slots that IGC left unused.
+enum class Accuracy : uint8_t { kExact, kAbout, kAtMost };
+
 struct IgcBuild {
   visa::Listing listing;  // it has no code if a binary could not be disassembled
   std::vector<Attempt> attempts;
@@ -28,9 +32,8 @@ struct IgcBuild {
   int moved_bytes = 0;                      // of private memory, which an attempt that spilled more did not have
   std::vector<std::string> private_arrays;  // as `query (96 x float)`, where the dump says
   std::vector<std::string> notes;           // sentences about what is not exact
-  // A binary may give only the size of a buffer, which is rounded up.
-  bool spill_rounded = false;
-  bool private_rounded = false;
+  Accuracy spill_accuracy = Accuracy::kExact;
+  Accuracy private_accuracy = Accuracy::kExact;
 };
 
 }  // namespace spillway::tools

@@ -45,16 +45,22 @@ void RefineSizes(const KernelMetadata& metadata, IgcBuild& build) {
   }
   const int shared = metadata.shared_scratch_bytes;
   if (end != 0) {
-    header.spill_bytes = end - first;
-    if (shared != 0) header.private_bytes = first;
+    const auto uses_scratch = [](const visa::ListedLine& line) { return line.uses_scratch; };
+    // Without LSC, an access to private memory looks like any other.
+    const bool may_have_private =
+        shared != 0 && (!kernel.target->Has(visa::Message::kLsc) ||
+                        std::any_of(build.listing.lines.begin(), build.listing.lines.end(), uses_scratch));
+    header.spill_bytes = may_have_private ? end - first : end;
+    if (may_have_private) header.private_bytes = first;
+    if (may_have_private) build.private_accuracy = Accuracy::kAbout;
   } else if (shared != 0) {
     const bool has_code = !kernel.instructions.empty();
     (has_code ? header.private_bytes : header.spill_bytes) = shared;
-    build.private_rounded = has_code;
+    build.private_accuracy = Accuracy::kAtMost;
     build.notes.push_back(Concat("This zebin has one buffer for spills and private memory. All of it is counted as ",
                                  has_code ? "private memory, since there is no HWord message." : "spills."));
   }
-  build.spill_rounded = end == 0;
+  build.spill_accuracy = end == 0 ? Accuracy::kAtMost : Accuracy::kAbout;
 }
 
 }  // namespace

@@ -18,16 +18,20 @@ std::string MessagesText(const SpillCode& code) {
                 Counted(code.traffic_rows, "row"), ", weighted by loops");
 }
 
+std::string_view Hedge(Accuracy accuracy) {
+  return accuracy == Accuracy::kExact ? "" : accuracy == Accuracy::kAbout ? "about " : "up to ";
+}
+
 std::string IgcVerdictText(const IgcFacts& igc) {
   const std::string what = igc.has_stack ? "IGC saves or spills registers on a stack"
-                                         : Concat("IGC spills ", igc.build->spill_rounded ? "up to " : "",
+                                         : Concat("IGC spills ", Hedge(igc.build->spill_accuracy),
                                                   Counted(igc.header().spill_bytes, "byte"));
   if (igc.hottest_loop)
     return Concat(what, ", and the traffic is hot, above all in ", LoopText(igc.loops[*igc.hottest_loop]), ".");
   if (igc.verdict == IgcVerdict::kSpills)
     return Concat(what, igc.messages.empty() ? "." : ", and the traffic is cold: all of it is outside loops.");
   if (igc.verdict == IgcVerdict::kFits) return "IGC does not spill.";
-  return Concat("IGC does not spill, but it keeps ", igc.build->private_rounded ? "up to " : "",
+  return Concat("IGC does not spill, but it keeps ", Hedge(igc.build->private_accuracy),
                 Counted(igc.header().private_bytes, "byte"), " in private memory.");
 }
 
@@ -137,6 +141,8 @@ std::vector<std::string> OurAnswer(const Explanation& facts, const KernelReport&
                            ? Concat(" of ", std::filesystem::path(report.subject->kernel.path).filename().string())
                            : "",
                        ", and ", facts.available_grfs, " are available."));
+  if (report.subject->kernel.HasStackCalls())
+    out.emplace_back("These figures leave out the stack-call functions, which are allocated by themselves.");
   if (report.igc) {
     if (spills && report.igc->verdict <= IgcVerdict::kPrivateMemory)
       out.emplace_back(

@@ -67,7 +67,7 @@ function liveAt(instruction) {
       if (here.length === 0 || live.has(number)) return;
       live.set(number, {
         bytes: Math.min(variable.bytes, here.reduce((sum, stay) => sum + stay[4], 0)),
-        note: here.every((stay) => stay[5]) ? "parked" : here.every((stay) => stay[2] < 0) ? "out" : "",
+        note: here.every((stay) => stay[5]) ? "parked" : here.every((stay) => stay[2] < 0) ? "spilled" : "",
       });
     });
   }
