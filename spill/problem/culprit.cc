@@ -18,8 +18,9 @@ absl::Status Blamed(const Blame& blame, const absl::Status& error) {
                             : blame.variable != host::kNone  ? Concat("variable ", blame.variable, ": ")
                                                              : "";
   absl::Status blamed(error.code(), Concat(where, error.message()));
-  blamed.SetPayload(kBlamePayload,
-                    absl::Cord(Concat(blame.instruction, " ", blame.variable, " ", blame.file, " ", error.message())));
+  // Not a temporary: Clang 18 and later mangle the constructor that takes one differently from Debian's Abseil.
+  const std::string payload = Concat(blame.instruction, " ", blame.variable, " ", blame.file, " ", error.message());
+  blamed.SetPayload(kBlamePayload, absl::Cord(payload));
   return blamed;
 }
 
