@@ -75,6 +75,8 @@ Instruction InstructionOf(Opcode opcode, int channels, const Form& form, int grf
 // The bits of each byte of the GRFs, the flags and a0.
 using Bits = std::vector<uint8_t>;
 
+// The loops over all cells use pointers, since the sanitizer build inlines nothing and a call for each cell takes
+// minutes.
 class Bench {
  public:
   explicit Bench(std::string_view platform)
@@ -85,7 +87,7 @@ class Bench {
     EnterProgram(machine_, unit_, 0);
     sim::Memory& memory = machine_.memory();
     memory.Invent(machine_.AllocatedFiles(), 2);
-    const sim::PointerId target = machine_.PointerTo(machine_.Grfs(kGrfsOfOperand - 1, 1));
+    const sim::PointerId target = machine_.PointerTo(Target());
     const sim::Extent a0 = machine_.FileExtent(File::kAddress);
     for (int at = 0; at < a0.size; at += 2)
       memory.Store(a0, at, 2, {static_cast<uint64_t>(at), ~uint64_t{0}, {target}});
@@ -118,6 +120,9 @@ class Bench {
  private:
   static constexpr sim::Channels kAll = ~sim::Channels{0};
   static constexpr sim::Channels kSome = 0x6B2D59C5;
+
+  // Where addresses point.
+  sim::Extent Target() const { return machine_.Grfs(kGrfsOfOperand - 1, 1); }
 
   // A message makes its padding undefined whichever channels are on.
   bool HasLanes(const Instruction& inst) const {
@@ -152,12 +157,13 @@ class Bench {
   // Starts with only those bits defined, and the target of addresses. Returns the registers, then some scratch.
   std::vector<Cell> Run(const Instruction& inst, const Bits& defined, sim::Channels active, bool replay) {
     std::vector<Cell> cells = everything_;
-    for (int i = 0; i < Count(cells); ++i) {
-      if (i / grf_bytes() == kGrfsOfOperand - 1) continue;
-      cells[i].defined = defined[i];
-      cells[i].value &= defined[i];
+    Cell* cell = cells.data();
+    for (const uint8_t *bits = defined.data(), *end = bits + defined.size(); bits != end; ++bits, ++cell) {
+      cell->defined = *bits;
+      cell->value &= *bits;
     }
     machine_.memory().Write(machine_.AllocatedFiles(), 0, cells);
+    machine_.memory().Write(Target(), 0, std::span(everything_).subspan(Target().base, Target().size));
     machine_.memory().Invent(machine_.FileExtent(File::kAccumulator).Part(0, 256), 3);
     machine_.ForgetScratchFrom(0);
     machine_.set_active(active);
@@ -173,23 +179,28 @@ class Bench {
   }
 
   static bool Agree(const std::vector<Cell>& a, const std::vector<Cell>& b, const Bits& written) {
-    for (size_t i = 0; i < a.size(); ++i) {
-      const int bits = i < written.size() ? written[i] : 0xFF;
-      if ((((a[i].value ^ b[i].value) | (a[i].defined ^ b[i].defined)) & bits) != 0) return false;
+    Bits compared = written;
+    compared.resize(a.size(), 0xFF);
+    const Cell* x = a.data();
+    const Cell* y = b.data();
+    for (const uint8_t *bits = compared.data(), *end = bits + compared.size(); bits != end; ++bits, ++x, ++y) {
+      if ((((x->value ^ y->value) | (x->defined ^ y->defined)) & *bits) != 0) return false;
     }
     return true;
   }
 
   // A bit is written if it becomes defined, or if it stops being so when it alone was.
   Bits Changes(const Instruction& inst, const Bits& read, sim::Channels active) {
-    Bits others(read.size());
-    for (size_t i = 0; i < read.size(); ++i) others[i] = static_cast<uint8_t>(~read[i]);
+    Bits others = read;
+    for (uint8_t *bits = others.data(), *end = bits + others.size(); bits != end; ++bits) *bits ^= 0xFF;
     const std::vector<Cell> gained = Run(inst, read, active, false);
     const std::vector<Cell> lost = Run(inst, inst.predicated() ? Bits(read.size(), 0xFF) : others, active, false);
-    Bits changed(read.size());
-    for (int i = 0; i < Count(read); ++i) {
-      if (i / grf_bytes() != kGrfsOfOperand - 1) changed[i] = (gained[i].defined | ~lost[i].defined) & others[i];
-    }
+    Bits changed = others;
+    const Cell* gain = gained.data();
+    const Cell* loss = lost.data();
+    for (uint8_t *bits = changed.data(), *end = bits + changed.size(); bits != end; ++bits, ++gain, ++loss)
+      *bits &= gain->defined | ~loss->defined;
+    std::fill_n(changed.begin() + Target().base, Target().size, 0);
     return changed;
   }
 

@@ -70,7 +70,9 @@ std::vector<Cell> Memory::Copy(Extent extent) const {
 }
 
 void Memory::Write(Extent extent, int offset, std::span<const Cell> cells) {
-  for (const Cell& cell : cells) Set(extent, offset++, cell);
+  const int begin = std::max(offset, 0);
+  const int end = std::min(offset + Count(cells), extent.size);
+  if (begin < end) std::copy_n(cells.begin() + (begin - offset), end - begin, cells_.begin() + extent.base + begin);
 }
 
 void Memory::Forget(Extent extent) { std::fill_n(cells_.begin() + extent.base, extent.size, Cell()); }
