@@ -46,7 +46,8 @@ function(spillway_configure target)
     -Wno-missing-field-initializers $<$<BOOL:${SPILLWAY_WERROR}>:-Werror>
     # GCC 12 reports these inside std::string and std::vector when it optimises.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds>)
-  if(SPILLWAY_PCH)
+  get_target_property(shared_headers ${target} PRECOMPILE_HEADERS_REUSE_FROM)
+  if(SPILLWAY_PCH AND NOT shared_headers)
     target_precompile_headers(${target} PRIVATE <algorithm> <map> <memory> <optional> <span> <string> <vector>
       <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <absl/status/statusor.h>
       <absl/strings/str_cat.h> <absl/strings/str_format.h> <absl/strings/str_split.h>)
