@@ -109,6 +109,7 @@ absl::Status CheckSlots(const Values& values, const Pieces& pieces, const Transf
       return Broken("a store or a fill in step ", transfer.step, " comes when its slot may be another's");
   }
   std::vector<Holding> holdings;
+  holdings.reserve(transfers.stays.size());
   for (const Stay& stay : transfers.stays)
     holdings.push_back({stay.ticks, stay.first_row, values.cell(stay.cell).rows});
   return CheckApart(std::move(holdings), "scratch row");

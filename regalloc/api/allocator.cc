@@ -72,7 +72,7 @@ absl::StatusOr<Kernel> ApplyPins(const Kernel& original, const Options& options)
 
 absl::StatusOr<Kernel> ApplyOptions(const Kernel& original, const Options& options) {
   if (api::Access::Of(original).allocated) return original;
-  SPILLWAY_ASSIGN_OR_RETURN(const Kernel pinned, ApplyPins(original, options));
+  SPILLWAY_ASSIGN_OR_RETURN(Kernel pinned, ApplyPins(original, options));
   if (!options.legalize) return pinned;
   SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel legal, visa::Legalize(api::Access::Of(pinned)));
   return api::Access::Derive(original, std::move(legal));

@@ -105,7 +105,8 @@ bool Repairer::Repair(const Node& node) {
       run.insert(run.end(), atoms[next].begin(), atoms[next].end());
     }
     if (run.empty()) {
-      if (next < atoms.size() && !PlaceAlone(atoms[next++])) return false;
+      if (next < atoms.size() && !PlaceAlone(atoms[next])) return false;
+      ++next;
       continue;
     }
     std::ranges::sort(run);

@@ -172,7 +172,7 @@ class Comparison {
                               (Contains(comment, "inserted:") && !Contains(comment, "hardware") && !needed);
       if (spill_code || code.starts_with("sync.nop") || code.starts_with("sync.all")) continue;
       const size_t id = comment.rfind('$');
-      balance[{needed || id == std::string::npos ? -1 : std::atoi(&comment[id + 1]), code}] += sign;
+      balance[{needed || id == std::string::npos ? -1 : std::stoi(std::string(comment.substr(id + 1))), code}] += sign;
       ++added;
     }
     return added;
@@ -231,7 +231,7 @@ std::set<int> BranchesAfterSelects(const std::string& listing) {
   std::set<int> ids;
   for (size_t i = 1; i < code.size(); ++i) {
     if (code[i - 1].code.starts_with("(W) csel (4|M0)") && std::regex_match(code[i].code, kBranch))
-      ids.insert(std::atoi(&code[i].comment[code[i].comment.rfind('$') + 1]));
+      ids.insert(std::stoi(code[i].comment.substr(code[i].comment.rfind('$') + 1)));
   }
   return ids;
 }

@@ -20,7 +20,7 @@ namespace {
 
 int SeedCount(int usual) {
   const char* const given = std::getenv("SPILLWAY_HOST_SEEDS");
-  return given != nullptr ? std::atoi(given) : usual;
+  return given != nullptr ? std::stoi(given) : usual;
 }
 
 std::string DifferenceInRuns(const host::Machine& machine, const host::Problem& problem, const host::Answer& answer,

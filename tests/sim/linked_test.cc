@@ -72,6 +72,7 @@ std::vector<Program> ProgramsWithDirectCalls(const std::string& collection) {
 absl::Status RunLinked(const Program& program, const std::vector<Kernel>& kernel_from,
                        const std::vector<Kernel>& functions_from) {
   std::vector<LinkedUnit> units;
+  units.reserve(program.inputs.size());
   for (size_t i = 0; i < program.inputs.size(); ++i) {
     units.push_back({&program.inputs[i], &(i == 0 ? kernel_from : functions_from)[i]});
   }

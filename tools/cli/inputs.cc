@@ -82,7 +82,7 @@ absl::StatusOr<spillway::Kernel> ParseKernel(const std::string& path, ParseOptio
   SPILLWAY_ASSIGN_OR_RETURN(const KernelFile file, ReadKernelFile(path));
   const std::string& text = file.text;
   options.path = file.path;
-  SPILLWAY_ASSIGN_OR_RETURN(const spillway::Kernel kernel, spillway::Kernel::Parse(text, options));
+  SPILLWAY_ASSIGN_OR_RETURN(spillway::Kernel kernel, spillway::Kernel::Parse(text, options));
   if (kernel.from_visa()) NoteAssumedPlatform(text, api::ToReadOptions(options));
   return kernel;
 }

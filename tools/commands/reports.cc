@@ -193,6 +193,7 @@ class DiffCommand : public ReportCommand {
     SPILLWAY_ASSIGN_OR_RETURN(const Subjects after, Load({after_}, {.build_options = after_options_}));
     if (before.all.size() == 1 && after.all.size() == 1) return Compare(before.all[0], after.all[0]);
     std::vector<const Subject*> unpaired;
+    unpaired.reserve(after.all.size());
     for (const Subject& each : after.all) unpaired.push_back(&each);
     for (const Subject& old : before.all) {
       const auto match = std::ranges::find(unpaired, old.kernel_name(), &Subject::kernel_name);

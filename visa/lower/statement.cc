@@ -71,7 +71,10 @@ std::optional<Statement> ParseStatement(std::string_view code) {
   statement.suffixes = Split(statement.mnemonic, ".");
   statement.name = statement.suffixes.front();
   statement.suffixes.erase(statement.suffixes.begin());
-  if (word != words.end() && word->starts_with("(M") && !ReadExecution(Cursor(*word++), statement)) return std::nullopt;
+  if (word != words.end() && word->starts_with("(M")) {
+    if (!ReadExecution(Cursor(*word), statement)) return std::nullopt;
+    ++word;
+  }
   statement.operands.assign(word, words.end());
   return statement;
 }

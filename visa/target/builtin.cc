@@ -56,6 +56,7 @@ void AddClasses(const IntelShape& shape, TargetDescription& target) {
   const auto always = [&](int value) { return std::vector<int>(shape.modes.size(), value); };
   const int row = 8 * shape.grf_bytes;
   std::vector<int> whole_file;
+  whole_file.reserve(shape.modes.size());
   for (const GrfMode& mode : shape.modes) whole_file.push_back(mode.grfs * row);
   target.classes = {
       {"General", whole_file, {"grf"}, 1, false, {"Row", "RowPair"}, {}},
