@@ -22,8 +22,8 @@ foreach(folder IN LISTS folders)
     target_precompile_headers(${folder}_tests REUSE_FROM ${first}_tests)
   endif()
   spillway_configure(${folder}_tests)
-  # Optimising the tests themselves takes longer than it saves.
-  target_compile_options(${folder}_tests PRIVATE -O0)
+  # Optimising the tests further takes longer than it saves.
+  target_compile_options(${folder}_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Og>)
   target_link_libraries(${folder}_tests PRIVATE spillway_test_support spillway_tools GTest::gmock_main)
   add_dependencies(${folder}_tests spillsim)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)

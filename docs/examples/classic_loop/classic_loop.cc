@@ -39,7 +39,7 @@ absl::StatusOr<Result> ColorAndSpill(const Kernel& kernel) {
     Round round;
     // Addresses and flags spill to GRFs, so they come first.
     for (const File file : {File::kAddress, File::kFlag, File::kGrf}) {
-      if (const absl::Status status = ColorFile(*manager, file, round); !status.ok()) return status;
+      if (absl::Status status = ColorFile(*manager, file, round); !status.ok()) return status;
       if (!round.uncolored.empty()) break;
     }
     if (round.uncolored.empty()) return manager->Finish(round.assignments);

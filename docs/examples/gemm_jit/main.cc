@@ -68,7 +68,8 @@ absl::StatusOr<spillway::Assembly> Compile(int grf_count) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const absl::StatusOr<spillway::Assembly> assembly = Compile(argc > 1 ? std::atoi(argv[1]) : kDefaultGrfs);
+  const int grfs = argc > 1 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : kDefaultGrfs;
+  const absl::StatusOr<spillway::Assembly> assembly = Compile(grfs);
   if (!assembly.ok()) {
     std::fprintf(stderr, "gemm_jit: %s\n", std::string(assembly.status().message()).c_str());
     return EXIT_FAILURE;
