@@ -80,7 +80,10 @@ function(spillway_layer name)
   spillway_configure(${name})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
-  if(NOT SPILLWAY_SANITIZE)
+  if(SPILLWAY_SANITIZE)
+    # The sanitized tests spend most of their time here.
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  else()
     # The loops over register sets are only unrolled and vectorised at this level.
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3>)
   endif()

@@ -75,7 +75,12 @@ Instruction InstructionOf(Opcode opcode, int channels, const Form& form, int grf
 // The bits of each byte of the GRFs, the flags and a0.
 using Bits = std::vector<uint8_t>;
 
-// The loops over all cells use pointers, since the sanitizer build inlines nothing and a call for each cell takes
+struct Cells {
+  std::vector<Cell> registers;
+  std::vector<Cell> scratch;  // its start
+};
+
+// The loops over all cells use pointers, since sanitized tests inline nothing and a call for each cell takes
 // minutes.
 class Bench {
  public:
@@ -106,10 +111,12 @@ class Bench {
     const Bits read = Footprints(inst, Reads, kAll);
     const Bits written = Footprints(inst, Writes, kAll);
     // What is read and written beyond the footprints would differ between these two, or show as a change.
-    const std::vector<Cell> from_all = Run(inst, Bits(read.size(), 0xFF), kAll, /*replay=*/false);
-    const std::vector<Cell> from_few = Run(inst, read, kAll, /*replay=*/true);
+    const Cells from_all = Run(inst, Bits(read.size(), 0xFF), kAll, /*replay=*/false);
+    const Cells from_few = Run(inst, read, kAll, /*replay=*/true);
     EXPECT_OK(machine_.status()) << name;
-    EXPECT_TRUE(Agree(from_all, from_few, written)) << name << " reads more than its footprints";
+    EXPECT_TRUE(Agree(from_all.registers, from_few.registers, written) &&
+                Agree(from_all.scratch, from_few.scratch, Bits(kScratchBytesSeen, 0xFF)))
+        << name << " reads more than its footprints";
     EXPECT_TRUE(Changes(inst, read, kAll) == written) << name << " does not write exactly its footprints";
     if (HasLanes(inst)) {
       EXPECT_TRUE(Changes(inst, read, kSome) == Footprints(inst, Writes, kSome)) << name << " has other lanes";
@@ -154,15 +161,15 @@ class Bench {
     return bits;
   }
 
-  // Starts with only those bits defined, and the target of addresses. Returns the registers, then some scratch.
-  std::vector<Cell> Run(const Instruction& inst, const Bits& defined, sim::Channels active, bool replay) {
-    std::vector<Cell> cells = everything_;
-    Cell* cell = cells.data();
+  // Starts with only those bits defined, and the target of addresses.
+  Cells Run(const Instruction& inst, const Bits& defined, sim::Channels active, bool replay) {
+    start_ = everything_;
+    Cell* cell = start_.data();
     for (const uint8_t *bits = defined.data(), *end = bits + defined.size(); bits != end; ++bits, ++cell) {
       cell->defined = *bits;
       cell->value &= *bits;
     }
-    machine_.memory().Write(machine_.AllocatedFiles(), 0, cells);
+    machine_.memory().Write(machine_.AllocatedFiles(), 0, start_);
     machine_.memory().Write(Target(), 0, std::span(everything_).subspan(Target().base, Target().size));
     machine_.memory().Invent(machine_.FileExtent(File::kAccumulator).Part(0, 256), 3);
     machine_.ForgetScratchFrom(0);
@@ -173,14 +180,12 @@ class Bench {
       trace_ = {};
     }
     RunStraightLine(machine_, inst);
-    cells = machine_.memory().Copy(machine_.AllocatedFiles());
-    for (int i = 0; i < kScratchBytesSeen; ++i) cells.push_back(machine_.ScratchAt(i));
-    return cells;
+    Cells after{machine_.memory().Copy(machine_.AllocatedFiles()), {}};
+    for (int i = 0; i < kScratchBytesSeen; ++i) after.scratch.push_back(machine_.ScratchAt(i));
+    return after;
   }
 
-  static bool Agree(const std::vector<Cell>& a, const std::vector<Cell>& b, const Bits& written) {
-    Bits compared = written;
-    compared.resize(a.size(), 0xFF);
+  static bool Agree(const std::vector<Cell>& a, const std::vector<Cell>& b, const Bits& compared) {
     const Cell* x = a.data();
     const Cell* y = b.data();
     for (const uint8_t *bits = compared.data(), *end = bits + compared.size(); bits != end; ++bits, ++x, ++y) {
@@ -193,8 +198,9 @@ class Bench {
   Bits Changes(const Instruction& inst, const Bits& read, sim::Channels active) {
     Bits others = read;
     for (uint8_t *bits = others.data(), *end = bits + others.size(); bits != end; ++bits) *bits ^= 0xFF;
-    const std::vector<Cell> gained = Run(inst, read, active, false);
-    const std::vector<Cell> lost = Run(inst, inst.predicated() ? Bits(read.size(), 0xFF) : others, active, false);
+    const std::vector<Cell> gained = Run(inst, read, active, false).registers;
+    const std::vector<Cell> lost =
+        Run(inst, inst.predicated() ? Bits(read.size(), 0xFF) : others, active, false).registers;
     Bits changed = others;
     const Cell* gain = gained.data();
     const Cell* loss = lost.data();
@@ -211,6 +217,7 @@ class Bench {
   sim::Trace trace_;
   sim::Machine machine_;
   std::vector<Cell> everything_;
+  std::vector<Cell> start_;
 };
 
 // Unmasked; in the upper channels with a condition modifier; and with a predicate for each channel or for groups.
