@@ -1,0 +1,22 @@
+// A kernel as it stands in a binary, with what the driver made it from.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "tools/igc/metadata.h"
+
+namespace spillway::tools {
+
+struct ShippedKernel {
+  KernelMetadata metadata;
+  std::string device;   // the argument of `ocloc -device`
+  std::string target;   // the built-in target's name
+  std::string options;  // the module's build options
+  // These three are of the attempt that shipped.
+  std::string visa;
+  std::string listing;
+  int64_t cycles = 0;  // IGC's estimate
+};
+
+}  // namespace spillway::tools
