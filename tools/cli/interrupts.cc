@@ -2,23 +2,31 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <limits>
+#include <thread>
 
 namespace spillway::tools {
 namespace {
 
-std::atomic<int> interrupt_delays = 0;
+constexpr int kProgramIsEnding = std::numeric_limits<int>::min();
+constexpr size_t kMostChildren = 1024;
+
+std::atomic<int> interrupt_delays = 0;  // negative once the program is ending
 std::atomic<int> waiting_signal = 0;
-std::atomic<pid_t> interruptible_child = 0;
+std::array<std::atomic<pid_t>, kMostChildren> interruptible_groups = {};
 static_assert(std::atomic<int>::is_always_lock_free, "a signal handler uses these");
 
 void ActOnInterrupt() {
   const int signal = waiting_signal;
   if (signal == 0) return;
-  if (const pid_t child = interruptible_child; child != 0) kill(child, SIGKILL);
-  if (interrupt_delays != 0) return;
+  for (const pid_t group : interruptible_groups) {
+    if (group != 0) kill(-group, SIGKILL);
+  }
+  if (int none = 0; !interrupt_delays.compare_exchange_strong(none, kProgramIsEnding)) return;
   // Dying of the signal itself tells a shell to stop its script too.
   std::signal(signal, SIG_DFL);
   std::raise(signal);
@@ -29,11 +37,6 @@ void NoteInterrupt(int signal) {
   waiting_signal = signal;
   ActOnInterrupt();
   errno = error;
-}
-
-void EndDelay() {
-  --interrupt_delays;
-  ActOnInterrupt();
 }
 
 }  // namespace
@@ -49,18 +52,26 @@ void HandleInterrupts() {
 }
 
 InterruptDelay::InterruptDelay() {
-  ++interrupt_delays;
-  if (waiting_signal == 0) return;
-  // It is too late to start anything. If this does not end the program, another thread soon will.
-  EndDelay();
+  if (interrupt_delays++ >= 0) return;
+  // It is too late to start anything: another thread is ending the program.
   for (;;) pause();
 }
 
-InterruptDelay::~InterruptDelay() { EndDelay(); }
-
-void KillOnInterrupt(pid_t child) {
-  interruptible_child = child;
+InterruptDelay::~InterruptDelay() {
+  --interrupt_delays;
   ActOnInterrupt();
 }
+
+KillOnInterrupt::KillOnInterrupt(pid_t group) {
+  for (pid_t free = 0; !interruptible_groups[slot_].compare_exchange_strong(free, group); free = 0) {
+    slot_ = (slot_ + 1) % kMostChildren;
+    if (slot_ == 0) std::this_thread::yield();
+  }
+  ActOnInterrupt();
+}
+
+KillOnInterrupt::~KillOnInterrupt() { interruptible_groups[slot_] = 0; }
+
+bool IsInterrupted() { return waiting_signal != 0; }
 
 }  // namespace spillway::tools

@@ -5,13 +5,15 @@
 
 #include <sys/types.h>
 
+#include <cstddef>
+
 namespace spillway::tools {
 
 // A signal that is ignored, as under nohup, stays so.
 void HandleInterrupts();
 
 // While any of these exists, an interrupt waits, and the last one to go then ends the program. Make one before a
-// temporary file, and let it go after. A thread may hold only one.
+// temporary file, and let it go after.
 class InterruptDelay {
  public:
   InterruptDelay();
@@ -20,7 +22,20 @@ class InterruptDelay {
   InterruptDelay& operator=(const InterruptDelay&) = delete;
 };
 
-// An interrupt, even one that is already waiting, kills this child, so that it need not wait long. 0 names none.
-void KillOnInterrupt(pid_t child);
+// While it exists, an interrupt, even one that is already waiting, kills a process group, so that it need not wait
+// long.
+class KillOnInterrupt {
+ public:
+  explicit KillOnInterrupt(pid_t group);
+  ~KillOnInterrupt();
+  KillOnInterrupt(const KillOnInterrupt&) = delete;
+  KillOnInterrupt& operator=(const KillOnInterrupt&) = delete;
+
+ private:
+  size_t slot_ = 0;
+};
+
+// Whether an interrupt is waiting.
+bool IsInterrupted();
 
 }  // namespace spillway::tools

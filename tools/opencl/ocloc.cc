@@ -1,5 +1,6 @@
 #include "tools/opencl/ocloc.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "tools/cli/files.h"
@@ -72,6 +73,11 @@ absl::Status RunOcloc(const std::string& path, const OclocOptions& options, cons
   std::vector<std::string> settings = {"IGC_ShaderDumpEnable=1",
                                        Concat("IGC_DumpToCustomDir=", folder.path().string())};
   if (options.simd_width != 0) settings.push_back(Concat("IGC_ForceOCLSIMDWidth=", options.simd_width));
+  for (std::string& setting : DriverSettings()) {
+    const std::string name = setting.substr(0, setting.find('=') + 1);
+    if (std::ranges::none_of(settings, [&](const std::string& own) { return own.starts_with(name); }))
+      settings.push_back(std::move(setting));
+  }
   std::vector<std::string> command = {
       "ocloc", "compile", "-file", source, "-device", visa::OclocDeviceOf(options.platform), "-options", build_options};
   if (options.spirv) command.emplace_back("-spirv_input");
