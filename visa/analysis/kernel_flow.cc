@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "visa/analysis/branches.h"
+#include "visa/flow/branch_edges.h"
 #include "visa/ir/validate.h"
 #include "visa/support/status.h"
 
@@ -28,17 +29,11 @@ class FlowDescriber {
     shapes_.Reserve(kernel_.blocks.size());
     edges_.reserve(2 * static_cast<size_t>(kernel_.blocks.size()));
     for (const BlockId block : kernel_.blocks.ids()) SPILLWAY_RETURN_IF_ERROR(AddBlock(block));
-    if (!divergent_.empty()) AddThreadEdges();
+    if (!divergent_.empty()) AddThreadEdges(FindStops(), divergent_, edges_);
     return FlowGraph::Build(shapes_, std::move(edges_), names_);
   }
 
  private:
-  // A branch that may send some channels one way and some the other.
-  struct DivergentBranch {
-    BlockId block;
-    Branch branch;
-  };
-
   bool EndsRoutine(BlockId block) const {
     return block.next() == kernel_.blocks.next_id() || kernel_.blocks[block.next()].Has(BlockTag::kInit);
   }
@@ -61,61 +56,31 @@ class FlowDescriber {
     if (branch.falls_through && EndsRoutine(block))
       return names_.refuse(block, "control runs off the end of the routine");
     if (branch.target >= kernel_.blocks.next_id()) return names_.refuse(block, "a branch cannot leave its routine");
-    AddChannelEdges(block, branch, IsSimdBranch(opcode));
+    const BlockExit exit{block, branch.target, branch.falls_through, EndsRoutine(block)};
+    AddChannelEdges(exit, IsSimdBranch(opcode), edges_);
+    if (IsSimdBranch(opcode)) divergent_.push_back(exit);
     return absl::OkStatus();
-  }
-
-  // Channels wait at the target of a forward branch, and after a backward one.
-  void AddChannelEdges(BlockId block, const Branch& branch, bool diverges) {
-    const auto add = [&](BlockId to, bool waits) {
-      edges_.push_back({block, to, diverges && waits ? Passage::kChannels : Passage::kBoth});
-    };
-    if (diverges) divergent_.push_back({block, branch});
-    if (branch.falls_through) add(block.next(), branch.target <= block.next());
-    if (branch.target.valid() && !(branch.falls_through && branch.target == block.next()))
-      add(branch.target, branch.target > block);
   }
 
   // A stop is a block at which a thread with no active channel may land: one where channels wait, or the block of
   // a `while` after a `break`, which the hardware runs with an empty mask. Gives each stop the start of its range.
   IdVector<BlockId, BlockId> FindStops() const {
     IdVector<BlockId, BlockId> from = FindWaits(shapes_.size(), edges_).from;
-    for (const auto& [block, branch] : divergent_) {
+    for (const BlockExit& exit : divergent_) {
+      const BlockId block = exit.block;
       const BlockId jump = kernel_.TerminatorOf(block)->src(0).label();
-      if (jump <= block || jump >= branch.target) continue;
+      if (jump <= block || jump >= exit.target) continue;
       const IdRange<InstId> body = kernel_.blocks[jump].instructions;
       if (body.empty() || !IsJoin(kernel_.instructions[body.first].opcode)) LowerTo(from[jump], block.next());
     }
     return from;
   }
 
-  // When a branch leaves no channel active, the thread visits stop after stop until it finds some.
-  void AddThreadEdges() {
-    const IdVector<BlockId, BlockId> from = FindStops();
-    const IdVector<BlockId, BlockId> next_stop = FindNextStops(from);
-    IdVector<BlockId, BlockId> reach(shapes_.size());  // how far a thread that lands here may have to go
-    auto divergent = divergent_.begin();
-    for (const BlockId block : shapes_.ids()) {
-      if (const BlockId stop = next_stop[block]; reach[block] > block && stop.valid()) {
-        edges_.push_back({block, stop, Passage::kSkip});
-        reach[stop] = std::max(reach[stop], reach[block]);
-      }
-      if (divergent == divergent_.end() || divergent->block != block) continue;
-      const Branch& branch = divergent++->branch;
-      if (EndsRoutine(block)) continue;
-      const BlockId stop = from[block.next()].valid() ? block.next() : next_stop[block.next()];
-      if (!stop.valid() || (branch.target <= block && branch.falls_through)) continue;
-      if (stop != branch.target && !(stop == block.next() && branch.falls_through))
-        edges_.push_back({block, stop, Passage::kThread});
-      reach[stop] = std::max(reach[stop], branch.target);
-    }
-  }
-
   const Kernel& kernel_;
   BlockNames names_;
   IdVector<BlockId, BlockShape> shapes_;
   std::vector<FlowEdge> edges_;
-  std::vector<DivergentBranch> divergent_;
+  std::vector<BlockExit> divergent_;
   bool in_subroutine_ = false;
 };
 

@@ -322,16 +322,18 @@ constexpr auto kOwnRules = std::to_array<Rule>({
 
 }  // namespace
 
+std::optional<Opcode> OpcodeOfPlainStatement(std::string_view name) {
+  const auto same = std::ranges::find(kSameOpcodes, name, [](Opcode opcode) { return InfoOf(opcode).name; });
+  if (same != kSameOpcodes.end()) return *same;
+  return std::ranges::count(kMathNames, name, &MathName::name) != 0 ? std::optional(Opcode::kMath) : std::nullopt;
+}
+
 bool LowerArithmetic(Lowering& in) {
   const std::string_view name = in.statement.name;
-  const auto same = std::ranges::find(kSameOpcodes, name, [](Opcode opcode) { return InfoOf(opcode).name; });
-  if (same != kSameOpcodes.end()) {
-    LowerSameOpcode(*same, in);
-    return true;
-  }
-  const auto math = std::ranges::find(kMathNames, name, &MathName::name);
-  if (math == kMathNames.end()) return ApplyRule(kOwnRules, in);
-  LowerMath(*math, in);
+  const std::optional<Opcode> opcode = OpcodeOfPlainStatement(name);
+  if (!opcode) return ApplyRule(kOwnRules, in);
+  *opcode == Opcode::kMath ? LowerMath(*std::ranges::find(kMathNames, name, &MathName::name), in)
+                           : LowerSameOpcode(*opcode, in);
   return true;
 }
 

@@ -19,13 +19,6 @@ using Words = std::span<const std::string_view>;
 constexpr auto kAlignments = std::to_array<std::pair<std::string_view, int>>(
     {{"", 2}, {"byte", 2}, {"word", 2}, {"dword", 4}, {"qword", 8}, {"oword", 16}, {"hword", 32}});
 
-int AlignmentBytes(std::string_view name, int grf_bytes) {
-  for (const auto& [known, bytes] : kAlignments) {
-    if (known == name) return bytes;
-  }
-  return grf_bytes;
-}
-
 Operand AddRoot(std::string_view name, File file, Type type, int bytes, int alignment, Lowering& in) {
   if (in.kernel.variables.size() >= kMaxVariables)
     return in.Fail(name, Concat("more than ", kMaxVariables, " variables"));
@@ -91,6 +84,13 @@ bool Bind(std::string_view name, const Operand& declared, Lowering& in) {
 }
 
 }  // namespace
+
+int AlignmentBytes(std::string_view name, int grf_bytes) {
+  for (const auto& [known, bytes] : kAlignments) {
+    if (known == name) return bytes;
+  }
+  return grf_bytes;
+}
 
 std::string_view FieldOf(Words words, std::string_view key) {
   for (const std::string_view word : words) {

@@ -15,4 +15,7 @@ void ReadInput(std::span<const std::string_view> words, Lowering& in);
 // The value of `key=value` among the words, or an empty string.
 std::string_view FieldOf(std::span<const std::string_view> words, std::string_view key);
 
+// What the `align` field of a declaration asks for.
+int AlignmentBytes(std::string_view name, int grf_bytes);
+
 }  // namespace spillway::visa

@@ -30,6 +30,9 @@ inline bool ApplyInexactRule(std::span<const Rule> rules, Lowering& in) {
   return applied;
 }
 
+// For a statement that is one instruction of the IR, with a result and then its sources.
+std::optional<Opcode> OpcodeOfPlainStatement(std::string_view name);
+
 bool LowerArithmetic(Lowering& in);
 // The load-store cache of DG2 and later.
 bool LowerLscMessage(Lowering& in);

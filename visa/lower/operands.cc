@@ -16,22 +16,6 @@ constexpr int kMaxDisplacement = 1024;
 
 bool StartsNumber(std::string_view word) { return !word.empty() && (absl::ascii_isdigit(word[0]) || word[0] == '-'); }
 
-// Up to three numbers between brackets, such as `(0,2)` or `<8;8,1>`. None if the text does not start with `open`.
-std::vector<int> TakeNumbers(Cursor& text, char open, char close, int most) {
-  Cursor ahead = text;
-  if (!ahead.Take(open)) return {};
-  std::vector<int> numbers;
-  do {
-    ahead.SkipBlanks();
-    const std::optional<int> number = ahead.TakeInteger(0, most);
-    if (!number) return {};
-    numbers.push_back(*number);
-  } while (numbers.size() < 3 && (ahead.Take(',') || ahead.Take(';')));
-  if (!ahead.Take(close)) return {};
-  text = ahead;
-  return numbers;
-}
-
 // A name, then `(row,element)`, `(element)`, `.bytes` or nothing.
 Operand TakeElement(Cursor& text, Lowering& in) {
   const Operand base = in.Lookup(text.TakeName());
@@ -120,6 +104,21 @@ Operand ReadAddressOf(Cursor text, Lowering& in) {
 }
 
 }  // namespace
+
+std::vector<int> TakeNumbers(Cursor& text, char open, char close, int most) {
+  Cursor ahead = text;
+  if (!ahead.Take(open)) return {};
+  std::vector<int> numbers;
+  do {
+    ahead.SkipBlanks();
+    const std::optional<int> number = ahead.TakeInteger(0, most);
+    if (!number) return {};
+    numbers.push_back(*number);
+  } while (numbers.size() < 3 && (ahead.Take(',') || ahead.Take(';')));
+  if (!ahead.Take(close)) return {};
+  text = ahead;
+  return numbers;
+}
 
 Operand ReadDst(std::string_view word, Lowering& in) {
   Cursor text(word);

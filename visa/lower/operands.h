@@ -7,6 +7,9 @@
 
 namespace spillway::visa {
 
+// Up to three numbers between brackets, such as `(0,2)` or `<8;8,1>`. None if the text does not start with `open`.
+std::vector<int> TakeNumbers(Cursor& text, char open, char close, int most);
+
 // `V1(0,2)<1>`, `r[A0(1),8]<1>:f`, `A0(0)<1>` or `P1`.
 Operand ReadDst(std::string_view word, Lowering& in);
 
