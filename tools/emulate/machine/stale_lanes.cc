@@ -1,0 +1,93 @@
+#include "tools/emulate/machine/stale_lanes.h"
+
+#include <algorithm>
+
+namespace spillway::tools::emulate {
+
+void StaleLanes::Read(const Thread& thread, int byte, int size) {
+  for (int at = byte; at < byte + size; ++at) {
+    if (marks_[at] == kUnreadConstant) marks_[at] = kWritten;
+    if (marks_[at] != kWritten && !HasLane(thread.active, marks_[at] - 1)) found_ = true;
+  }
+}
+
+void StaleLanes::Write(const Thread& thread, const Instruction& inst, int lane, int byte, int size) {
+  const bool is_constant =
+      inst.no_mask && inst.opcode == Opcode::kMov && inst.src[0].kind == Operand::Kind::kImmediate;
+  const bool enabled = HasLane(EnabledLanes(thread, inst), lane);
+  for (int at = byte; at < byte + size; ++at) {
+    if (enabled) {
+      marks_[at] = is_constant ? kUnreadConstant : kWritten;
+    } else if (!HasLane(ActiveLanes(thread, inst), lane) && marks_[at] != kUnreadConstant) {
+      marks_[at] = static_cast<uint8_t>(inst.first_channel + lane + 1);
+    }
+  }
+}
+
+void StaleLanes::WatchArithmetic(const Thread& thread, const Instruction& inst) {
+  const Mask enabled = EnabledLanes(thread, inst);
+  const auto locate = [&](const Operand& operand, int lane) {
+    return operand.kind == Operand::Kind::kDirect || operand.is_indirect() ? LocateLane(thread, operand, lane) : -1;
+  };
+  // A copy of whole registers only moves the marks, and a result that goes nowhere only waits for its source.
+  const bool moves_marks = inst.no_mask && inst.copies_bits && inst.src[0].kind == Operand::Kind::kDirect &&
+                           inst.opcode == Opcode::kMov && inst.src[0].stride != 0 && inst.dst.is_grf();
+  if (inst.dst.kind == Operand::Kind::kNull && inst.condition == Condition::kNone) return;
+  const int size = SizeOf(inst.dst.type);
+  for (int lane = 0; lane < inst.lanes && !moves_marks; ++lane) {
+    for (int index = 0; index < inst.source_count && HasLane(enabled, lane); ++index) {
+      if (const int byte = locate(inst.src[index], lane); byte >= 0) Read(thread, byte, SizeOf(inst.src[index].type));
+    }
+  }
+  for (int lane = 0; lane < inst.lanes; ++lane) {
+    const int byte = locate(inst.dst, lane);
+    if (byte >= 0 && !moves_marks) Write(thread, inst, lane, byte, size);
+    if (moves_marks && HasLane(enabled, lane)) std::memmove(&marks_[byte], &marks_[inst.src[0].ByteOf(lane)], size);
+  }
+}
+
+void StaleLanes::WatchSpill(const Thread& thread, const Message& message) {
+  const int address = message.src0.first * thread.grf_bytes + message.address_at;
+  const uint32_t start =
+      (message.address_bytes == 0 ? 0 : thread.Get<uint32_t>(address)) * message.scale + message.offset;
+  const bool loads = message.action == Message::Action::kLoad;
+  const GrfRun data = loads ? message.dst : message.src1;
+  for (int at = 0; at < std::min(message.elements * message.memory_bytes, data.rows.count * thread.grf_bytes); ++at) {
+    uint8_t& in_register = marks_[data.first * thread.grf_bytes + at];
+    uint8_t& in_scratch = scratch_marks_[start + at];
+    (loads ? in_register : in_scratch) = loads ? in_scratch : in_register;
+  }
+}
+
+void StaleLanes::WatchMessage(const Thread& thread, const Instruction& inst) {
+  const Message& message = thread.program.messages[inst.message];
+  const ByteRange response = ResultRange(thread.program, inst);
+  const bool enabled = EnabledLanes(thread, inst) != 0;
+  if (message.is_spill && enabled) return WatchSpill(thread, message);
+  if (message.shape == Message::Shape::kLanes && message.action < Message::Action::kFence) {
+    for (int first = response.begin; first < response.end; first += message.pitch) {
+      for (int lane = 0; lane < inst.lanes; ++lane)
+        Write(thread, inst, lane, first + lane * message.register_bytes, message.register_bytes);
+    }
+    return;
+  }
+  if (!enabled) return;
+  if (message.action == Message::Action::kStore && message.shape != Message::Shape::kImageLanes) {
+    const ByteRange data = SourceRange(thread.program, inst, 1);
+    const bool is_block = message.shape == Message::Shape::kBlock;
+    Read(thread, data.begin, std::min(data.end - data.begin, is_block ? message.elements * message.memory_bytes : kGrfSpace));
+  }
+  std::fill(marks_.begin() + response.begin, marks_.begin() + response.end, kWritten);
+}
+
+void StaleLanes::Watch(const Thread& thread, const Instruction& inst) {
+  if (IsArithmetic(inst.opcode)) return WatchArithmetic(thread, inst);
+  if (inst.message.valid()) return WatchMessage(thread, inst);
+  if (!IsDpas(inst.opcode)) return;
+  // The whole sub-group has to take part.
+  if ((thread.active >> inst.first_channel & AllLanes(inst)) != AllLanes(inst)) found_ = true;
+  const ByteRange result = ResultRange(thread.program, inst);
+  std::fill(marks_.begin() + result.begin, marks_.begin() + result.end, kWritten);
+}
+
+}  // namespace spillway::tools::emulate
