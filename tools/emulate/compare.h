@@ -30,16 +30,13 @@ struct Comparison {
 };
 
 // Disassembles `kernel` of both zebins, and runs the two on the same made-up
-// inputs. `target` is a name that `FindTarget` knows, such as "xe2".
+// inputs. `target` is a name that `BuiltinTarget` knows, such as "XE2".
 //
 // OK only if the new code keeps the rules, and both store the same bytes.
 // kUnavailable: iga64 is missing, crashed or hung. kDataLoss: they differ, or
 // a rule is broken. Any other status: it cannot be run, or is not reached. The
 // message is one line for the user. Several threads may call this at once.
-absl::StatusOr<Comparison> CompareKernels(const ElfFile& before,
-                                          const ElfFile& after,
-                                          std::string_view kernel,
-                                          std::string_view target,
-                                          const CompareOptions& options);
+absl::StatusOr<Comparison> CompareKernels(const ElfFile& before, const ElfFile& after, std::string_view kernel,
+                                          std::string_view target, const CompareOptions& options);
 
 }  // namespace spillway::tools

@@ -97,8 +97,8 @@ bool DecodeSendgAddress(const Descriptors& descriptors, Message& message) {
     message.space = Message::Space::kSurface;
     message.surface = descriptors.Field(22, 5);
   }
-  message.offset =
-      (kind == 3 ? SignedField(descriptors.main, 27, 17) : SignedField(descriptors.main, 22, 22)) * message.memory_bytes;
+  message.offset = (kind == 3 ? SignedField(descriptors.main, 27, 17) : SignedField(descriptors.main, 22, 22)) *
+                   message.memory_bytes;
   // The reader takes the scale from the comment.
   return (descriptors.Field(44, 2) != 0 || message.scale == 1) && descriptors.main >> 46 == 0 &&
          (kind != 3 || message.surface_register >= 0);

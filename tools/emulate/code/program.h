@@ -181,9 +181,9 @@ struct Message {
   int address_at = 0;         // in the payload
   int address_bytes = 4;      // 0 if `offset` is all
   int scale = 1;
-  int offset = 0;    // in bytes; of a rectangle, in columns
-  int offset_y = 0;  // of a rectangle
-  int data_at = 0;   // in the payload
+  int offset = 0;          // in bytes; of a rectangle, in columns
+  int offset_y = 0;        // of a rectangle
+  int data_at = 0;         // in the payload
   int memory_bytes = 4;    // of one element
   int register_bytes = 4;  // of one element
   int elements = 1;        // of each channel, or of the block

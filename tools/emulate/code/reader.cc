@@ -133,7 +133,8 @@ void ReadChannels(Cursor& cursor, Instruction& inst) {
 }
 
 void ReadCondition(Cursor& cursor, Instruction& inst) {
-  constexpr auto kNames = std::to_array<std::string_view>({"(eq)", "(ne)", "(lt)", "(le)", "(gt)", "(ge)", "(un)", "(eo)"});
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"(eq)", "(ne)", "(lt)", "(le)", "(gt)", "(ge)", "(un)", "(eo)"});
   for (int index = 0; index < Count(kNames); ++index) {
     if (!cursor.Take(kNames[index])) continue;
     inst.condition = static_cast<Condition>(index + 1);

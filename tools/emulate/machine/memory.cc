@@ -19,7 +19,8 @@ uint64_t RandomFloats(uint64_t random, int width, int fraction_bits, const Filli
   uint64_t word = 0;
   for (int at = 0; at < 64; at += width) {
     const uint64_t part = random >> at;
-    const int exponent = std::clamp(bias + filling.exponent - 1, 4, 2 * bias) - static_cast<int>(part >> fraction_bits & 3);
+    const int exponent =
+        std::clamp(bias + filling.exponent - 1, 4, 2 * bias) - static_cast<int>(part >> fraction_bits & 3);
     word |= ((part & kept) | static_cast<uint64_t>(exponent) << fraction_bits) << at;
   }
   return word;

@@ -23,9 +23,9 @@ struct RunLimits {
 };
 
 struct RunResult {
-  int64_t work = 0;            // about the number of plain instructions that take as long to emulate
-  int64_t repeats = kNoLimit;  // the limit that makes another allocation hurry from the same point on
-  bool cut_short = false;      // a loop was left early
+  int64_t work = 0;                          // about the number of plain instructions that take as long to emulate
+  int64_t repeats = kNoLimit;                // the limit that makes another allocation hurry from the same point on
+  bool cut_short = false;                    // a loop was left early
   IdVector<InstructionId, uint8_t> reached;  // whether it ran with a lane enabled
 };
 

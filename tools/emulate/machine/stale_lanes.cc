@@ -4,16 +4,17 @@
 
 namespace spillway::tools::emulate {
 
-void StaleLanes::Read(const Thread& thread, int byte, int size) {
+void StaleLanes::Read(Thread& thread, int byte, int size) {
   for (int at = byte; at < byte + size; ++at) {
     if (marks_[at] == kUnreadConstant) marks_[at] = kWritten;
-    if (marks_[at] != kWritten && !HasLane(thread.active, marks_[at] - 1)) found_ = true;
+    if (marks_[at] == kWritten || HasLane(thread.active, marks_[at] - 1)) continue;
+    originals_.emplace_back(at, thread.registers[at]);
+    thread.registers[at] = static_cast<uint8_t>(random_.Next());
   }
 }
 
 void StaleLanes::Write(const Thread& thread, const Instruction& inst, int lane, int byte, int size) {
-  const bool is_constant =
-      inst.no_mask && inst.opcode == Opcode::kMov && inst.src[0].kind == Operand::Kind::kImmediate;
+  const bool is_constant = inst.no_mask && inst.opcode == Opcode::kMov && inst.src[0].kind == Operand::Kind::kImmediate;
   const bool enabled = HasLane(EnabledLanes(thread, inst), lane);
   for (int at = byte; at < byte + size; ++at) {
     if (enabled) {
@@ -24,7 +25,7 @@ void StaleLanes::Write(const Thread& thread, const Instruction& inst, int lane, 
   }
 }
 
-void StaleLanes::WatchArithmetic(const Thread& thread, const Instruction& inst) {
+void StaleLanes::WatchArithmetic(Thread& thread, const Instruction& inst) {
   const Mask enabled = EnabledLanes(thread, inst);
   const auto locate = [&](const Operand& operand, int lane) {
     return operand.kind == Operand::Kind::kDirect || operand.is_indirect() ? LocateLane(thread, operand, lane) : -1;
@@ -59,7 +60,7 @@ void StaleLanes::WatchSpill(const Thread& thread, const Message& message) {
   }
 }
 
-void StaleLanes::WatchMessage(const Thread& thread, const Instruction& inst) {
+void StaleLanes::WatchMessage(Thread& thread, const Instruction& inst) {
   const Message& message = thread.program.messages[inst.message];
   const ByteRange response = ResultRange(thread.program, inst);
   const bool enabled = EnabledLanes(thread, inst) != 0;
@@ -75,19 +76,25 @@ void StaleLanes::WatchMessage(const Thread& thread, const Instruction& inst) {
   if (message.action == Message::Action::kStore && message.shape != Message::Shape::kImageLanes) {
     const ByteRange data = SourceRange(thread.program, inst, 1);
     const bool is_block = message.shape == Message::Shape::kBlock;
-    Read(thread, data.begin, std::min(data.end - data.begin, is_block ? message.elements * message.memory_bytes : kGrfSpace));
+    Read(thread, data.begin,
+         std::min(data.end - data.begin, is_block ? message.elements * message.memory_bytes : kGrfSpace));
   }
   std::fill(marks_.begin() + response.begin, marks_.begin() + response.end, kWritten);
 }
 
-void StaleLanes::Watch(const Thread& thread, const Instruction& inst) {
+void StaleLanes::Watch(Thread& thread, const Instruction& inst) {
+  for (; !originals_.empty(); originals_.pop_back()) {
+    const auto [byte, value] = originals_.back();
+    if (marks_[byte] != kWritten && marks_[byte] != kUnreadConstant) thread.registers[byte] = value;
+  }
   if (IsArithmetic(inst.opcode)) return WatchArithmetic(thread, inst);
   if (inst.message.valid()) return WatchMessage(thread, inst);
   if (!IsDpas(inst.opcode)) return;
-  // The whole sub-group has to take part.
-  if ((thread.active >> inst.first_channel & AllLanes(inst)) != AllLanes(inst)) found_ = true;
-  const ByteRange result = ResultRange(thread.program, inst);
-  std::fill(marks_.begin() + result.begin, marks_.begin() + result.end, kWritten);
+  const ByteRange shared = SourceRange(thread.program, inst, 2);
+  Read(thread, shared.begin, shared.end - shared.begin);
+  const int size = SizeOf(inst.dst.type);
+  for (int element = 0; element < inst.function * inst.lanes; ++element)
+    Write(thread, inst, element % inst.lanes, inst.dst.byte + element * size, size);
 }
 
 }  // namespace spillway::tools::emulate

@@ -1,35 +1,38 @@
-// Finds out whether a thread uses what lies in the lane of a channel that is off.
+// Scrambles what a thread reads from the lane of a channel that is off, to find out whether its results depend on that.
 //
 // A shuffle from such a channel is undefined: it gets whatever had the register before, and so depends on the
 // allocation. A reduction is defined, since it first sets all lanes to a constant with NoMask.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "tools/emulate/machine/thread.h"
+#include "visa/support/random.h"
 
 namespace spillway::tools::emulate {
 
 class StaleLanes {
  public:
   // Call before each instruction is executed.
-  void Watch(const Thread& thread, const Instruction& inst);
-  bool found() const { return found_; }
+  void Watch(Thread& thread, const Instruction& inst);
 
  private:
   // A byte that a masked write passed over is marked with its channel plus 1.
   static constexpr uint8_t kWritten = 0;
   static constexpr uint8_t kUnreadConstant = 0xFF;
 
-  void Read(const Thread& thread, int byte, int size);
+  void Read(Thread& thread, int byte, int size);
   void Write(const Thread& thread, const Instruction& inst, int lane, int byte, int size);
-  void WatchArithmetic(const Thread& thread, const Instruction& inst);
-  void WatchMessage(const Thread& thread, const Instruction& inst);
+  void WatchArithmetic(Thread& thread, const Instruction& inst);
+  void WatchMessage(Thread& thread, const Instruction& inst);
   void WatchSpill(const Thread& thread, const Message& message);
 
   std::vector<uint8_t> marks_ = std::vector<uint8_t>(kRegisterSpace);
   absl::flat_hash_map<uint32_t, uint8_t> scratch_marks_;
-  bool found_ = false;
+  // What was scrambled for the last instruction. The channel itself may still need it.
+  std::vector<std::pair<int, uint8_t>> originals_;
+  Random random_{1};
 };
 
 }  // namespace spillway::tools::emulate

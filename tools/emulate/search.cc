@@ -1,0 +1,171 @@
+// The search keeps each input that reaches a new instruction, and varies those. An instruction counts as run only on an
+// input for which both kernels were compared and agreed. Effort is counted in emulated work, never by the clock.
+#include "tools/emulate/search.h"
+
+#include <algorithm>
+
+#include "tools/emulate/rules.h"
+#include "tools/emulate/spills.h"
+#include "tools/emulate/trial.h"
+#include "visa/support/status.h"
+
+namespace spillway::tools::emulate {
+namespace {
+
+// The work of a search that has reached all it wants, that has reached enough, and that has not.
+constexpr double kLeastWork = 1.2e6;
+constexpr double kUsualWork = 4e6;
+constexpr double kMostWork = 16e6;
+// A wrong value can hide on one input behind an overflow or a `sel`.
+constexpr int kLeastRuns = 8;
+constexpr int kAmpleRuns = 48;
+// Without this, a kernel whose spills are all at its start would pass with the rest unseen.
+constexpr double kInstructionReach = 0.5;
+
+class Search {
+ public:
+  Search(const Kernel& before, const Kernel& after, const CompareOptions& options)
+      : before_(before), after_(after), options_(options), maker_(before, options.seed), random_(options.seed + 1) {
+    seen_.Assign(after.program.instructions.size());
+    agreed_.Assign(after.program.instructions.size());
+    for (const InstructionId id : after.program.instructions.ids()) {
+      counts_.instructions += Counts(id);
+      counts_.spill_messages += IsSpill(id);
+    }
+  }
+
+  absl::StatusOr<Comparison> Run() {
+    for (int attempt = 0; !IsDone(); ++attempt) {
+      Input input = NextInput();
+      // Every third has a partial dispatch mask.
+      if (attempt % 3 == 2) input.channels = random_.Between(1, input.channels - 1);
+      SPILLWAY_RETURN_IF_ERROR(Try(input));
+    }
+    if (!other_values_.empty() && !has_stored_) return WrongResult(other_values_);
+    if (HasReachedEnough()) return counts_;
+    if (counts_.runs == 0) return absl::FailedPreconditionError("the old code cannot be run: " + undefined_);
+    const bool lacks_spills = counts_.spill_messages_run < options_.reach * counts_.spill_messages;
+    return absl::FailedPreconditionError(
+        Concat("made-up inputs reach only ",
+               lacks_spills ? Concat(counts_.spill_messages_run, " of ", counts_.spill_messages, " spills and fills")
+                            : Concat(counts_.instructions_run, " of ", counts_.instructions, " instructions"),
+               undefined_.empty() ? "" : "; on others, the old code is undefined: " + undefined_));
+  }
+
+ private:
+  bool IsSpill(InstructionId id) const {
+    const MessageId message = after_.program.instructions[id].message;
+    return message.valid() && after_.program.messages[message].is_spill;
+  }
+
+  bool Counts(InstructionId id) const {
+    const Instruction& inst = after_.program.instructions[id];
+    const bool is_idle =
+        IsArithmetic(inst.opcode) && inst.dst.kind == Operand::Kind::kNull && inst.condition == Condition::kNone;
+    return inst.opcode != Opcode::kNop && inst.opcode != Opcode::kIllegal && !is_idle;
+  }
+
+  bool HasReachedEnough() const {
+    return counts_.runs > 0 && counts_.spill_messages_run >= options_.reach * counts_.spill_messages &&
+           counts_.instructions_run >= kInstructionReach * counts_.instructions;
+  }
+
+  bool IsDone() const {
+    const double work = static_cast<double>(work_) / options_.effort;
+    if (work >= kMostWork) return true;
+    if (!HasReachedEnough() || telling_runs_ < kLeastRuns) return false;
+    const bool has_all =
+        counts_.spill_messages_run == counts_.spill_messages && counts_.instructions_run >= 0.97 * counts_.instructions;
+    return work >= kUsualWork || (has_all && (work >= kLeastWork || telling_runs_ >= kAmpleRuns));
+  }
+
+  Input NextInput() {
+    if (kept_.empty() || random_.Percent(25)) return maker_.Fresh();
+    if (random_.Percent(40)) return maker_.Vary(deepest_);
+    // The later ones have got further.
+    return maker_.Vary(kept_[std::max(random_.Below(Count(kept_)), random_.Below(Count(kept_)))]);
+  }
+
+  absl::Status Try(const Input& input) {
+    const int64_t size = after_.program.instructions.size();
+    Trial trial(before_, after_, input, random_.Percent(12) ? 150'000 + 8 * size : 15'000 + 3 * size);
+    int reached = 0;
+    bool is_new = false;
+    bool adds = false;
+    for (const InstructionId id : seen_.ids()) {
+      if (trial.result().reached[id] == 0) continue;
+      ++reached;
+      is_new |= std::exchange(seen_[id], 1) == 0;
+      adds |= agreed_[id] == 0;
+    }
+    // One that leaves at once is not worth a second run.
+    const bool is_deep = 2 * reached >= most_reached_ && (trial.stores() > 0 || !has_stored_);
+    Verdict verdict;
+    if (adds || trial.failed() || (is_deep && telling_runs_ < kAmpleRuns)) verdict = trial.Judge();
+    work_ += trial.work() + size / 16;
+    if (verdict.kind == Verdict::Kind::kDifferent) return WrongResult(verdict.reason);
+    if (verdict.kind == Verdict::Kind::kOtherValues) other_values_ = verdict.reason;
+    if (verdict.kind == Verdict::Kind::kUndefined && !verdict.reason.empty()) undefined_ = verdict.reason;
+    const bool agrees = verdict.kind == Verdict::Kind::kSameStores || verdict.kind == Verdict::Kind::kSameValues;
+    if (is_new || (agrees && adds)) kept_.push_back(input);
+    if (kept_.size() == 1 && is_new) deepest_ = input;
+    if (!agrees) return absl::OkStatus();
+    if (reached >= most_reached_) {
+      most_reached_ = reached;
+      deepest_ = input;
+    }
+    has_stored_ |= verdict.kind == Verdict::Kind::kSameStores;
+    telling_runs_ += is_deep;
+    Credit(trial.result());
+    return absl::OkStatus();
+  }
+
+  void Credit(const RunResult& result) {
+    ++counts_.runs;
+    for (const InstructionId id : agreed_.ids()) {
+      if (result.reached[id] == 0 || std::exchange(agreed_[id], 1) != 0) continue;
+      counts_.instructions_run += Counts(id);
+      counts_.spill_messages_run += IsSpill(id);
+    }
+  }
+
+  const Kernel& before_;
+  const Kernel& after_;
+  const CompareOptions& options_;
+  InputMaker maker_;
+  Random random_;
+  std::vector<Input> kept_;
+  Input deepest_;
+  int most_reached_ = 0;
+  IdVector<InstructionId, uint8_t> seen_;
+  IdVector<InstructionId, uint8_t> agreed_;
+  Comparison counts_;
+  int telling_runs_ = 0;  // that went deep, and agreed
+  int64_t work_ = 0;
+  bool has_stored_ = false;
+  // The last reasons for two verdicts.
+  std::string undefined_;
+  std::string other_values_;
+};
+
+}  // namespace
+
+absl::StatusOr<Comparison> CompareLoaded(Kernel before, Kernel after, const CompareOptions& options) {
+  if (before.interface.contract != after.interface.contract)
+    return WrongResult("the new metadata gives the kernel other arguments, or another width");
+  std::array<ScratchSlot, 2>& scratch = after.interface.scratch;
+  for (int slot = 0; slot < 2; ++slot) {
+    // Allocation does not move private memory, whatever the new metadata counts as such.
+    scratch[slot].private_bytes = before.interface.scratch[slot].private_bytes;
+    if (scratch[slot].size < std::min(scratch[slot].private_bytes, before.interface.scratch[slot].size))
+      return WrongResult("the new metadata declares too little scratch for the private memory");
+  }
+  const Bytes private_bytes = std::max(scratch[0].private_bytes, scratch[1].private_bytes);
+  MarkSpills(before.program, private_bytes);
+  MarkSpills(after.program, private_bytes);
+  if (const absl::Status rules = CheckRules(after.program, std::max(scratch[0].size, scratch[1].size)); !rules.ok())
+    return WrongResult("in the new code, ", rules.message());
+  return Search(before, after, options).Run();
+}
+
+}  // namespace spillway::tools::emulate
