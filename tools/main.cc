@@ -11,6 +11,8 @@ namespace spillway::tools {
 namespace {
 
 constexpr std::array kCommands = {
+    CommandInfo{"optimize", "Replace the kernels of a GPU binary that spill with faster ones",
+                "spillsim optimize kernel.cl --platform bmg -o kernel.bin", MakeOptimize},
     CommandInfo{"alloc", "Allocate registers and insert spill code",
                 "spillsim alloc kernel.g4 -o allocated.g4 --verify", MakeAlloc},
     CommandInfo{"spill", "Spill the named variables, and assign no registers",

@@ -7,6 +7,7 @@
 
 namespace spillway::tools {
 
+std::unique_ptr<Command> MakeOptimize();
 std::unique_ptr<Command> MakeAlloc();
 std::unique_ptr<Command> MakeSpill();
 std::unique_ptr<Command> MakeVerify();

@@ -62,13 +62,23 @@ constexpr std::string_view kCompileError = ": ocloc failed:\n";
 
 }  // namespace
 
+absl::StatusOr<std::vector<std::string>> CompileArguments(const std::string& path, const OclocOptions& options,
+                                                          const std::string& device) {
+  const std::string source = AbsolutePath(path);
+  SPILLWAY_ASSIGN_OR_RETURN(const std::string build_options, BuildOptions(source, options));
+  std::vector<std::string> arguments = {"compile", "-file", source, "-device", device, "-options", build_options};
+  if (options.spirv) arguments.emplace_back("-spirv_input");
+  return arguments;
+}
+
 absl::Status RunOcloc(const std::string& path, const OclocOptions& options, const ScratchFolder& folder) {
   const std::string_view language = options.spirv ? "SPIR-V" : "OpenCL C";
   if (options.platform.empty())
     return BadInput(path, ": ", language, " needs a platform: pass --platform, such as dg2");
   SPILLWAY_RETURN_IF_ERROR(ReadFile(path).status());
-  const std::string source = AbsolutePath(path);
-  SPILLWAY_ASSIGN_OR_RETURN(const std::string build_options, BuildOptions(source, options));
+  SPILLWAY_ASSIGN_OR_RETURN(std::vector<std::string> command,
+                            CompileArguments(path, options, visa::OclocDeviceOf(options.platform)));
+  command.insert(command.begin(), "ocloc");
   if (folder.path().empty()) return BadInput("cannot make a temporary folder for ocloc: check TMPDIR");
   std::vector<std::string> settings = {"IGC_ShaderDumpEnable=1",
                                        Concat("IGC_DumpToCustomDir=", folder.path().string())};
@@ -78,9 +88,6 @@ absl::Status RunOcloc(const std::string& path, const OclocOptions& options, cons
     if (std::ranges::none_of(settings, [&](const std::string& own) { return own.starts_with(name); }))
       settings.push_back(std::move(setting));
   }
-  std::vector<std::string> command = {
-      "ocloc", "compile", "-file", source, "-device", visa::OclocDeviceOf(options.platform), "-options", build_options};
-  if (options.spirv) command.emplace_back("-spirv_input");
   const absl::StatusOr<ProcessResult> run = RunProcess(std::move(command), std::move(settings), folder.path());
   if (absl::IsNotFound(run.status()))
     return BadInput(language, " needs Intel's compiler, ocloc, which is not on the PATH: install intel-opencl-icd");

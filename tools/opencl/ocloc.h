@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "tools/opencl/process.h"
 
 namespace spillway::tools {
@@ -18,6 +18,10 @@ struct OclocOptions {
   int grf_count = 0;   // so does this
   bool spirv = false;
 };
+
+// What follows `ocloc` on the command line, for a run in any folder.
+absl::StatusOr<std::vector<std::string>> CompileArguments(const std::string& path, const OclocOptions& options,
+                                                          const std::string& device);
 
 // Makes `folder` a dump folder.
 absl::Status RunOcloc(const std::string& path, const OclocOptions& options, const ScratchFolder& folder);
