@@ -16,7 +16,7 @@ namespace spillway::tools {
 
 void RunInParallel(int count, int threads, std::string_view things, absl::FunctionRef<void(int, int)> job) {
   constexpr std::string_view kClearLine = "\r\x1b[K";
-  const bool shows_progress = count > 1 && isatty(STDERR_FILENO) != 0;
+  const bool shows_progress = !things.empty() && count > 1 && isatty(STDERR_FILENO) != 0;
   std::atomic<int> next = 0;
   std::mutex mutex;
   int finished = 0;

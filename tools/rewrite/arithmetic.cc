@@ -130,8 +130,6 @@ class Arithmetic {
     const std::string_view word = in_.Word(1);
     if (IsImmediate(word)) {
       statement_.instruction.repeatable = TypeOfImmediate(word) == result_->type;
-      statement_.forwards =
-          !visa::IsVector(TypeOfImmediate(word)) && (all_integers_ || TypeOfImmediate(word) == result_->type);
       return;
     }
     if (statement_.references.size() != 2 || word.starts_with('(')) return;
@@ -139,7 +137,6 @@ class Arithmetic {
     const bool keeps_bits =
         source.type == result_->type || (all_integers_ && SizeOf(source.type) == SizeOf(result_->type));
     statement_.instruction.repeatable = keeps_bits;
-    statement_.forwards = keeps_bits || (all_integers_ && widest_ == 4 && SizeOf(result_->type) == 4);
     const bool same_bytes = source.operand.size == result_->operand.size &&
                             source.operand.pattern == result_->operand.pattern && IsPacked(source);
     if (keeps_bits && same_bytes) statement_.instruction.kind = host::InstructionKind::kCopy;

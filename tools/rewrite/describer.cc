@@ -162,7 +162,7 @@ void Describer::Finish() {
       Variable& variable = program_.variables[named.variable];
       variable.opaque = true;
       references.push_back({named.variable, host::Operand::Read(0, 0, variable.size_bytes)});
-      statement_.instruction.repeatable = statement_.forwards = false;
+      statement_.instruction.repeatable = false;
     }
   }
   std::ranges::stable_partition(references, &Reference::reads);

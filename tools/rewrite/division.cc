@@ -14,16 +14,12 @@ class Divider {
   Divider(const Program& program, const IdVector<VariableId, Life>& lives, const Plan& plan)
       : program_(program), lives_(lives), plan_(plan), grf_bytes_(program.grf_bytes()) {
     division_.ours.Assign(program.variables.size(), 1);
-    division_.folded_reads.Resize(program.statements.size());
   }
 
   Division Run() {
-    if (plan_.folds) {
-      for (const StatementId id : program_.statements.ids()) TryToFold(id);
-    }
     LeaveWhatIgcNeeds();
     const int needed = CeilDiv(std::ranges::max(load_), grf_bytes_);
-    const int outside = std::max(InputGrfs() + 1, FixedGrfs() + std::max(needed, plan_.room));
+    const int outside = std::max(InputGrfs() + 1 + LastGrfs(), FixedGrfs() + std::max(needed, plan_.room));
     LeaveShortLives((outside - FixedGrfs()) * grf_bytes_);
     division_.our_grfs = plan_.grf_count - outside - plan_.margin;
     if (plan_.most_grfs != 0) division_.our_grfs = std::min(division_.our_grfs, plan_.most_grfs);
@@ -48,41 +44,9 @@ class Divider {
     return CeilDiv(end, grf_bytes_);
   }
 
-  // Whether the statements that read the result of a move can all read its source instead.
-  bool CanFold(StatementId move, const Reference& result) const {
-    const Life& life = lives_[result.variable];
-    if (!life.local || life.writes != 1 || life.in_message || program_.variables[result.variable].opaque) return false;
-    const std::vector<Reference>& references = program_.statements[move].references;
-    for (const StatementId id : IdRange<StatementId>{move.next(), life.last.next()}) {
-      for (const Reference& later : program_.statements[id].references) {
-        const bool is_whole = later.operand.offset == result.operand.offset && later.type == result.type &&
-                              later.operand.size == result.operand.size &&
-                              later.operand.channels == result.operand.channels;
-        if (later.variable == result.variable
-                ? !is_whole
-                : later.variable == references[0].variable && !later.reads() && id != life.last)
-          return false;
-      }
-    }
-    return true;
-  }
-
-  void TryToFold(StatementId id) {
-    const Statement& move = program_.statements[id];
-    if (!move.forwards || move.instruction.kind == host::InstructionKind::kCopy || move.references.size() != 2) return;
-    const Reference& result = move.references.back();
-    if (!CanFold(id, result)) return;
-    const std::vector<Reference> sources =
-        division_.folded_reads[id].empty() ? std::vector{move.references[0]} : division_.folded_reads[id];
-    division_.ours[result.variable] = 0;
-    for (const StatementId reader : IdRange<StatementId>{id.next(), lives_[result.variable].last.next()}) {
-      if (std::ranges::count(program_.statements[reader].references, result.variable, &Reference::variable) == 0)
-        continue;
-      for (const Reference& source : sources) {
-        division_.folded_reads[reader].push_back(source);
-        lives_[source.variable].last = std::max(lives_[source.variable].last, reader);
-      }
-    }
+  // IGC puts the last message into the first GRF that it may have. A subroutine keeps our variable alive past that.
+  int LastGrfs() const {
+    return std::ranges::any_of(program_.blocks, &Block::starts_subroutine) ? program_.target->intel().eot_grfs : 0;
   }
 
   std::span<int> LoadOver(const Life& life) { return std::span(load_).subspan(life.first.index(), life.length() + 1); }
@@ -113,8 +77,8 @@ class Divider {
     std::vector<VariableId> candidates;
     for (const VariableId id : program_.variables.ids()) {
       const Life& life = lives_[id];
-      if (division_.ours[id] != 0 && life.local && !life.in_message && life.length() <= plan_.longest_left)
-        candidates.push_back(id);
+      const bool may_go = life.local && (plan_.leaves_payloads || !life.in_message);
+      if (division_.ours[id] != 0 && may_go && life.length() <= plan_.longest_left) candidates.push_back(id);
     }
     std::ranges::stable_sort(candidates, {}, [this](VariableId id) { return lives_[id].length(); });
     for (const VariableId id : candidates) {
@@ -123,7 +87,7 @@ class Divider {
   }
 
   const Program& program_;
-  IdVector<VariableId, Life> lives_;
+  const IdVector<VariableId, Life>& lives_;
   const Plan& plan_;
   int grf_bytes_;
   Division division_;

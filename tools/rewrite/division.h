@@ -5,8 +5,6 @@
 // lives fill that room at the others.
 #pragma once
 
-#include <vector>
-
 #include "tools/rewrite/lives.h"
 #include "tools/rewrite/plan.h"
 
@@ -14,8 +12,6 @@ namespace spillway::rewrite {
 
 struct Division {
   IdVector<VariableId, uint8_t> ours;
-  // What a statement will read in place of a variable of IGC's, once IGC has folded the move that writes that.
-  IdVector<StatementId, std::vector<Reference>> folded_reads;
   int our_grfs = 0;
 };
 

@@ -69,6 +69,7 @@ class ProblemBuilder {
       if (!references[0].reads()) AddKill(references[0].variable);
       return;
     }
+    if (statement.text.empty()) return;
     if (statement.copies_input && !IsOurs(references[0])) return;
     // A variable that is first written under a predicate would otherwise seem to live round a loop.
     for (const Reference& reference : references) {
@@ -85,11 +86,6 @@ class ProblemBuilder {
     AddInstruction(id, instruction);
     for (const Reference& reference : references) {
       if (IsOurs(reference)) AddOperand(reference);
-    }
-    for (Reference folded : division_.folded_reads[id]) {
-      folded.operand.overlap = host::Overlap::kApart;
-      folded.operand.read_port = host::kNone;
-      if (IsOurs(folded)) AddOperand(folded);
     }
   }
 

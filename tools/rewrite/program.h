@@ -46,21 +46,20 @@ struct Reference {
   // The name and the position, in the statement's text.
   int text_begin = 0;
   int text_end = 0;
+  bool forwarded = false;  // the text names a copy of the variable, which is gone
 
   bool reads() const { return operand.effect == host::Effect::kRead; }
   int end() const { return operand.offset + operand.size; }
 };
 
 struct Statement {
-  std::string text;
+  std::string text;                   // empty if it is removed
   std::vector<Reference> references;  // the sources come first
   host::Instruction instruction;      // its kind and its timing
   int temporary_bytes = 0;            // about what IGC needs in order to expand it
-  // A move of a value as it is, or to a wider integer, which IGC may fold into the statements that read its result.
-  bool forwards = false;
-  bool is_message = false;    // or a dpas
-  bool copies_input = false;  // it is not in the text, and is needed only if we place that input
-  bool marks_life = false;    // it is a `lifetime`, and so no instruction
+  bool is_message = false;            // or a dpas
+  bool copies_input = false;          // it is not in the text, and is needed only if we place that input
+  bool marks_life = false;            // it is a `lifetime`, and so no instruction
 };
 
 struct Block {

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/rewrite/arithmetic.h"
+#include "tools/rewrite/forward.h"
 #include "tools/rewrite/messages.h"
 #include "visa/lower/directives.h"
 #include "visa/support/limits.h"
@@ -245,6 +246,7 @@ absl::StatusOr<Program> ReadProgram(std::string_view text, std::string_view targ
   for (const std::string_view line : Split(text, "\n"))
     SPILLWAY_RETURN_IF_ERROR(reader.ReadLine(WithOwnNames(visa::CodeOf(line))));
   SPILLWAY_RETURN_IF_ERROR(reader.Finish());
+  ForwardCopies(program);
   return program;
 }
 

@@ -8,7 +8,9 @@
 namespace spillway::rewrite {
 namespace {
 
-std::string NameOfAlias(int byte, int size, visa::Type type) { return Concat("AT", byte, "_", size, NameOf(type)); }
+std::string NameOfAlias(std::string_view variable, int byte, int size, visa::Type type) {
+  return Concat(variable == kRegisters ? "R" : variable, "_", byte, "_", size, NameOf(type));
+}
 
 }  // namespace
 
@@ -16,22 +18,33 @@ std::string RegisterFile::Alias(int byte, int size, visa::Type type) {
   size = RoundUp(size, SizeOf(type));
   end_ = std::max(end_, byte + size);
   aliases_.emplace(byte, size, type);
-  return NameOfAlias(byte, size, type);
+  return NameOfAlias(kRegisters, byte, size, type);
 }
 
-std::string RegisterFile::Region(int byte, int size, visa::Type type) {
-  const int within = byte % grf_bytes_;
-  return Concat(Alias(byte - within, RoundUp(within + size, grf_bytes_), type), "(0,", within / SizeOf(type), ")");
+std::string RegisterFile::Region(int byte, int size, visa::Type type, std::string_view variable) {
+  constexpr int kRowsOfRegion = 256;  // vISA keeps a row in one byte
+  const int start = byte - byte % (kRowsOfRegion * grf_bytes_);
+  if (variable == kRegisters) end_ = std::max(end_, byte + size);
+  int& extent = views_[{variable, start, type}];
+  extent = std::max(extent, byte + size - start);
+  return Concat(NameOfAlias(variable, start, 0, type), "(", (byte - start) / grf_bytes_, ",",
+                byte % grf_bytes_ / SizeOf(type), ")");
 }
 
 std::string RegisterFile::Declarations() const {
-  if (aliases_.empty()) return {};
-  std::string text =
-      Concat(".decl REGISTERS v_type=G type=ud num_elts=", RoundUp(end_, grf_bytes_) / 4, " align=GRF\n");
-  for (const auto& [byte, size, type] : aliases_) {
-    Append(text, ".decl ", NameOfAlias(byte, size, type), " v_type=G type=", NameOf(type),
-           " num_elts=", size / SizeOf(type), " alias=<REGISTERS, ", byte, ">\n");
+  std::string text;
+  if (end_ != 0)
+    Append(text, ".decl ", kRegisters, " v_type=G type=ud num_elts=", RoundUp(end_, grf_bytes_) / 4, " align=GRF\n");
+  const auto declare = [&](const std::string& name, std::string_view variable, int byte, int size, visa::Type type) {
+    Append(text, ".decl ", name, " v_type=G type=", NameOf(type), " num_elts=", size / SizeOf(type), " alias=<",
+           variable, ", ", byte, ">\n");
+  };
+  for (const auto& [view, size] : views_) {
+    const auto& [variable, byte, type] = view;
+    declare(NameOfAlias(variable, byte, 0, type), variable, byte, size, type);
   }
+  for (const auto& [byte, size, type] : aliases_)
+    declare(NameOfAlias(kRegisters, byte, size, type), kRegisters, byte, size, type);
   return text;
 }
 

@@ -1,6 +1,7 @@
 #include "tools/rewrite/writer.h"
 
-#include <algorithm>
+#include <map>
+#include <utility>
 
 #include "tools/rewrite/spill_code.h"
 #include "visa/support/strings.h"
@@ -27,7 +28,7 @@ class Writer {
     const int scratch_bytes =
         answer_.spill_bytes == 0 ? program_.private_bytes : SpillBase(program_) + answer_.spill_bytes;
     if (scratch_bytes != 0) Append(text, ".kernel_attr SpillMemOffset=", scratch_bytes, "\n");
-    return Concat(text, registers_.Declarations(), answer_.spill_bytes == 0 ? "" : spill_code_.Setup(), code_);
+    return Concat(text, registers_.Declarations(), code_);
   }
 
  private:
@@ -37,10 +38,18 @@ class Writer {
     const int end = block.next() < program_.blocks.next_id() ? problem.blocks[block.next().index()].first_instruction
                                                              : Count(problem.instructions);
     for (int index = problem.blocks[block.index()].first_instruction; index < end; ++index) {
-      if (!WriteEdits(block, index) || !described_.statements[index].valid()) continue;
+      const StatementId id = described_.statements[index];
+      if (id.valid() && !program_.statements[id].copies_input) SetUp();
+      if (!WriteEdits(block, index) || !id.valid()) continue;
       Append(code_, Placed(index, answer_.places.data() + problem.instructions[index].first_operand), "\n");
     }
+    SetUp();
     WriteEdits(block, end);
+  }
+
+  // As late as can be, so that its variables can have the registers of the inputs.
+  void SetUp() {
+    if (answer_.spill_bytes != 0 && !std::exchange(is_set_up_, true)) code_ += spill_code_.Setup();
   }
 
   // False if they drop the instruction.
@@ -51,6 +60,7 @@ class Writer {
         case host::EditKind::kSpill:
         case host::EditKind::kFill:
         case host::EditKind::kMove:
+          SetUp();
           spill_code_.Write(*edit_, code_);
           break;
         case host::EditKind::kRepeat:
@@ -80,14 +90,17 @@ class Writer {
 
   std::string Placed(int instruction, const host::Place* places) {
     const Statement& statement = program_.statements[described_.statements[instruction]];
-    std::vector<std::pair<const Reference*, host::Place>> placed;
-    for (const Reference& reference : statement.references) {
-      if (division_.ours[reference.variable] != 0) placed.emplace_back(&reference, *places++);
+    std::map<int, std::pair<int, std::string>, std::greater<>> changes;
+    for (const Reference& each : statement.references) {
+      if (division_.ours[each.variable] != 0) {
+        changes[each.text_begin] = {each.text_end, Spelled(each, *places++)};
+      } else if (each.forwarded) {
+        changes[each.text_begin] = {each.text_end, registers_.Region(each.operand.offset, each.operand.size, each.type,
+                                                                     program_.variables[each.variable].name)};
+      }
     }
-    std::ranges::sort(placed, std::greater(), [](const auto& each) { return each.first->text_begin; });
     std::string text = statement.text;
-    for (const auto& [reference, place] : placed)
-      text.replace(reference->text_begin, reference->text_end - reference->text_begin, Spelled(*reference, place));
+    for (const auto& [begin, change] : changes) text.replace(begin, change.first - begin, change.second);
     return text;
   }
 
@@ -99,6 +112,7 @@ class Writer {
   RegisterFile registers_;
   SpillCode spill_code_;
   std::string code_;
+  bool is_set_up_ = false;
 };
 
 }  // namespace
