@@ -13,12 +13,27 @@ TEST(Platforms, HaveTheNamesThatPeopleAndOclocUse) {
   struct Name {
     std::string_view given, target, device;
   };
-  const std::vector<Name> names = {
-      {"adl", "TGLLP", "tgllp"},   {"dg1", "TGLLP", "dg1"},       {"ACM_G10", "DG2", "acm-g10"},
-      {"mtl", "MTL", "mtl"},       {"arl-s", "MTL", "arl-s"},     {"arl", "ARL", "arl-h"},
-      {"pvcxt", "PVCXT", "pvc"},   {"pvc-sdv", "PVC", "pvc-sdv"}, {"bmg", "XE2", "bmg"},
-      {"LunarLake", "XE2", "lnl"}, {"xe2", "XE2", "bmg"},         {"ptl", "XE3", "ptl"},
-      {"cri", "XE3P_CRI", "cri"},  {"nvl", "NVL", "nvl-p"}};
+  const std::vector<Name> names = {{"adl", "TGLLP", "tgllp"},
+                                   {"dg1", "TGLLP", "dg1"},
+                                   {"ACM_G10", "DG2", "acm-g10"},
+                                   {"mtl", "MTL", "mtl"},
+                                   {"arl-s", "MTL", "arl-s"},
+                                   {"arl", "ARL", "arl-h"},
+                                   {"pvcxt", "PVCXT", "pvc"},
+                                   {"pvc-sdv", "PVC", "pvc-sdv"},
+                                   {"bmg", "XE2", "bmg"},
+                                   {"LunarLake", "XE2", "lnl"},
+                                   {"xe2", "XE2", "bmg"},
+                                   {"ptl", "XE3", "ptl"},
+                                   {"cri", "XE3P_CRI", "cri"},
+                                   {"nvl", "NVL", "nvl-p"},
+                                   {"nvl-s", "XE3", "nvl-s"},
+                                   {"NVL_U_B0", "XE3", "nvl-u-b0"},
+                                   {"pvc-vg", "PVCXT", "pvc-vg"},
+                                   {"pvc-xl-a0p", "PVC", "pvc-xl-a0p"},
+                                   {"pvc-xt-b1", "PVCXT", "pvc-xt-b1"},
+                                   {"xe3p-xpc", "XE3P_CRI", "cri"},
+                                   {"xe3p-lpg", "NVL", "nvl-p"}};
   for (const Name& name : names) {
     EXPECT_EQ(Must(BuiltinTarget(name.given))->name(), name.target);
     EXPECT_EQ(OclocDeviceOf(name.given), name.device);

@@ -31,6 +31,12 @@ bool DeclaresANameTwice(std::string_view text) {
   return false;
 }
 
+bool HoldsSeveralRoutines(std::string_view text) {
+  const size_t last = text.rfind("\n.global_function ");
+  return last != std::string_view::npos &&
+         (Contains(text.substr(0, last), "\n.kernel ") || Contains(text.substr(0, last), "\n.global_function "));
+}
+
 // The machine that a neighbour states, as lines for the end of vISA text. Empty if it states none.
 std::string MachineLinesOf(const DumpName& neighbour) {
   const std::string text = ReadDecoded(neighbour.WithEnding(neighbour.ending).string()).value_or("");
@@ -66,6 +72,12 @@ absl::StatusOr<KernelFile> ReadKernelFile(const std::string& path) {
   if (!visa::LooksLikeVisa(file.text) || !IsFile(path)) return file;
   SPILLWAY_ASSIGN_OR_RETURN(file.text, ReadDecoded(path));
   const DumpName name = DumpName::Parse(path);
+  // Today's `.isaasm` has the kernel and then its stack-call functions. Each also has a file of its own.
+  if (const std::string alone = name.WithEnding(".visaasm").string();
+      name.ending == ".isaasm" && HoldsSeveralRoutines(file.text) && IsFile(alone)) {
+    file.path = alone;
+    SPILLWAY_ASSIGN_OR_RETURN(file.text, ReadDecoded(alone));
+  }
   if (const std::string scoped = name.WithEnding(".inline.visaasm").string();
       IsFile(scoped) && DeclaresANameTwice(file.text)) {
     file.path = scoped;

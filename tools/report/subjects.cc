@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "tools/cli/files.h"
+#include "tools/igc/archive.h"
 #include "tools/igc/attempts.h"
 #include "tools/igc/compile.h"
 #include "tools/igc/disassembly.h"
@@ -44,6 +45,28 @@ absl::StatusOr<std::vector<Subject>> LoadBinary(const std::string& path, std::st
     SPILLWAY_ASSIGN_OR_RETURN(subjects.back().igc, Disassemble(kernel, zebin->platform, path));
   }
   return subjects;
+}
+
+// Each kernel is named for its device too, as in `64.bmg/gemm`.
+absl::StatusOr<std::vector<Subject>> LoadArchive(const std::string& path, std::string_view bytes,
+                                                 const std::string& platform) {
+  SPILLWAY_ASSIGN_OR_RETURN(std::vector<ArchiveMember> members, ReadArchive(bytes, path));
+  std::vector<Subject> subjects;
+  for (ArchiveMember& member : members) {
+    // The others are padding, and the program as SPIR-V.
+    if (!member.name.starts_with("64.") && !member.name.starts_with("32.")) continue;
+    SPILLWAY_ASSIGN_OR_RETURN(std::vector<Subject> kernels,
+                              LoadBinary(Concat(path, "(", member.name, ")"), std::move(member.bytes), platform));
+    for (Subject& subject : kernels) subject.name = Concat(member.name, "/", subject.name);
+    std::ranges::move(kernels, std::back_inserter(subjects));
+  }
+  if (subjects.empty()) return BadInput(path, ": this archive holds no zebin with a kernel");
+  return subjects;
+}
+
+bool IsBinaryFile(const std::string& path) {
+  const std::string bytes = BytesIfFile(path);
+  return LooksLikeElf(bytes) || LooksLikeArchive(bytes);
 }
 
 // Two folders may hold the same program.
@@ -134,8 +157,9 @@ absl::StatusOr<std::vector<Subject>> SubjectFlags::LoadFile(const std::string& p
                                                             const BuildVariant& variant) const {
   SPILLWAY_ASSIGN_OR_RETURN(const visa::ReadOptions options, machine_.Resolve());
   if (IsSource(path)) return Compile(path, options, variant);
-  if (std::string bytes = BytesIfFile(path); LooksLikeElf(bytes))
-    return LoadBinary(path, std::move(bytes), options.platform);
+  std::string bytes = BytesIfFile(path);
+  if (LooksLikeElf(bytes)) return LoadBinary(path, std::move(bytes), options.platform);
+  if (LooksLikeArchive(bytes)) return LoadArchive(path, bytes, options.platform);
   absl::StatusOr<std::vector<Subject>> subjects = LoadDumpFile(path, options);
   const DumpName name = DumpName::Parse(path);
   const bool is_by_product = (!name.program.empty() || name.ending == ".zeinfo" || name.stem == "HardwareCaps") &&
@@ -166,7 +190,7 @@ absl::StatusOr<Subjects> SubjectFlags::Load(const std::vector<std::string>& path
   for (const std::string& file : files) {
     absl::StatusOr<std::vector<Subject>> loaded = LoadFile(file, variant);
     if (!loaded.ok() && files.size() == 1) return loaded.status();
-    if (loaded.ok() && loaded->size() > 1 && LooksLikeElf(BytesIfFile(file))) subjects.from_many_files = true;
+    if (loaded.ok() && loaded->size() > 1 && IsBinaryFile(file)) subjects.from_many_files = true;
     if (loaded.ok()) TellApart(file, subjects.all, *loaded);
     if (loaded.ok()) std::ranges::move(*loaded, std::back_inserter(subjects.all));
     if (!loaded.ok()) subjects.failures.push_back(loaded.status());

@@ -183,11 +183,13 @@ class ListedInstructionReader {
     if (descriptor) inst().src(3) = Operand::Immediate(descriptor->TakeInteger().value_or(0), Type::kUD);
     ReadLengths();
     ReadSpill();
-    const auto has_surface = [](std::string_view text) { return Contains(text, "ss[a0") && !Contains(text, "bss["); };
+    const auto has_surface = [](std::string_view text) {
+      return (Contains(text, "ss[a0") && !Contains(text, "bss[")) || Contains(text, "surf[s0.56]");
+    };
     read_.uses_scratch = has_surface(code_) || has_surface(comment_);
   }
 
-  // `wr:1h+4, rd:0`. A length that is in a0 is not a number.
+  // `wr:1h+4, rd:0`. A length that is in a0 is not a number. A `sendg` has only `rd:256 B`.
   void ReadLengths() {
     const auto take = [&](std::optional<Cursor> text, const Operand& operand, uint8_t& rows) {
       const std::optional<int> stated =
@@ -195,10 +197,18 @@ class ListedInstructionReader {
       if (stated && operand.is_storage()) rows = static_cast<uint8_t>(*stated);
     };
     std::optional<Cursor> written = After(comment_, " wr:");
-    if (!written) return;
+    if (!written) return ReadResponseBytes();
     take(written, inst().src(0), inst().src0_rows);
     take(After(written->TakeWord(), "+"), inst().src(1), inst().src1_rows);
     take(After(comment_, " rd:"), inst().dst(), inst().dst_rows);
+  }
+
+  void ReadResponseBytes() {
+    std::optional<Cursor> text = After(comment_, " rd:");
+    const int row = kernel_.grf_bytes();
+    const std::optional<int> bytes = text ? text->TakeInteger(0, kMostPayloadRows * row) : std::nullopt;
+    if (bytes && text->Take(" B") && inst().dst().is_storage())
+      inst().dst_rows = static_cast<uint8_t>((*bytes + row - 1) / row);
   }
 
   // Today `spill to offset[1*64] of NAME`, and in 2022 `spill: NAME from offset[2x32]`. A frame has `FP` for `offset`.

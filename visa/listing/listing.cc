@@ -58,7 +58,11 @@ class ListingReader {
     if (const size_t at = line.substr(0, quotes_source ? line.find(':') : line.size()).find("\u00A0");
         at != std::string_view::npos)
       return lines_.Error(line.substr(at), "this is a no-break space; use a plain one");
-    if (Cursor remark(line); remark.Take("//")) return ReadRemark(remark);
+    if (Cursor remark(line); remark.Take("//")) {
+      in_complaint_ = false;
+      return ReadRemark(remark);
+    }
+    if (IsDecoderComplaint(line)) return absl::OkStatus();
     const size_t slashes = std::min(line.find("//"), line.size());
     const std::string_view code = Trim(line.substr(0, slashes));
     if (code.empty()) return absl::OkStatus();
@@ -73,6 +77,12 @@ class ListingReader {
     AddInstruction(read.inst, code);
     listing_.lines.back().uses_scratch = read.uses_scratch;
     return absl::OkStatus();
+  }
+
+  // Where IGC cannot decode its own binary, it says so before the code, which starts with a comment.
+  bool IsDecoderComplaint(std::string_view line) {
+    if (line.starts_with("vISA asm emission: ") && kernel().instructions.empty()) in_complaint_ = true;
+    return in_complaint_;
   }
 
   void AddInstruction(const Instruction& inst, std::string_view code) {
@@ -138,6 +148,8 @@ class ListingReader {
   absl::Status ReadSlot(VarId id, std::string_view place) {
     kernel().variables[id].spilled = true;
     SpilledDeclare& declare = listing_.spilled.emplace_back(SpilledDeclare{id});
+    // A scalar with no slot has the offset -1, which IGC divides by the size of a GRF.
+    if (Contains(place, "[67108863x64]") || Contains(place, "[134217727x32]")) return absl::OkStatus();
     if (const size_t bracket = place.find('['); bracket != std::string_view::npos) {
       const std::optional<int> offset = ParseSlot(place.substr(bracket));
       if (!offset) return lines_.Error(place, "expected a slot such as Scratch[2x64]");
@@ -162,6 +174,7 @@ class ListingReader {
   Listing listing_;
   LineReader lines_;
   bool wide_r0_ = false;
+  bool in_complaint_ = false;
   bool block_ended_ = true;
   std::vector<std::string_view> waiting_labels_;
   absl::flat_hash_map<std::string_view, BlockId> labels_;

@@ -224,8 +224,8 @@ TargetDescription Xe3p(const std::string& name, std::vector<GrfMode> modes, std:
   return Intel({name, 64, 4, std::move(modes), kXe2Reads, /*address_words=*/32}, rules);
 }
 
-TargetDescription Cri() { return Xe3p("XE3P_CRI", Xe3Modes(8, {{512, 4, 8}}), "xe3p"); }
-TargetDescription Nvl() { return Xe3p("NVL", Xe3Modes(10, {{320, 3, 8}, {448, 2, 8}, {512, 2, 8}}), "xe3p"); }
+TargetDescription Cri() { return Xe3p("XE3P_CRI", Xe3Modes(8, {{512, 4, 8}}), "xe3pxpc"); }
+TargetDescription Nvl() { return Xe3p("NVL", Xe3Modes(10, {{320, 3, 8}, {448, 2, 8}, {512, 2, 8}}), "xe3pxpc"); }
 
 constexpr auto kBuiltinTargets =
     std::to_array<std::pair<std::string_view, TargetDescription (*)()>>({{"TGLLP", Tgllp},

@@ -19,18 +19,19 @@ struct PlatformNames {
 
 // For ocloc, `pvc` is the stepping that shipped, which a dump calls PVCXT.
 constexpr auto kPlatformNames = std::to_array<PlatformNames>({
-    {"TGLLP", "tgllp rkl adl-p adl-s adl-n rpl-p rpl-s dg1", "tgl adl rpl xe-lp"},
+    {"TGLLP", "tgllp rkl adl-p adl-s adl-n rpl-p rpl-s dg1", "tgl adl rpl xe-lp gen12lp"},
     {"DG2", "dg2 acm-g10 acm-g11 acm-g12 dg2-g10 dg2-g11 dg2-g12 ats-m75 ats-m150", "acm alchemist xe-hpg"},
     {"MTL", "mtl mtl-h mtl-u mtl-s mtl-m mtl-p arl-s arl-u", "meteorlake xe-lpg"},
     {"ARL", "arl-h", "arrowlake xe-lpgplus"},
     {"PVC", "pvc", ""},
     {"PVC", "pvc-sdv", "pvc-xl"},
     {"PVCXT", "pvc", "pvc-xt pontevecchio xe-hpc"},
+    {"PVCXT", "pvc-vg pvc-xt-c0-vg", "xe-hpc-vg"},
     {"XE2", "bmg bmg-g21 bmg-g31", "battlemage xe2-hpg"},
     {"XE2", "lnl lnl-m", "lunarlake xe2-lpg"},
-    {"XE3", "ptl ptl-h ptl-u wcl", "pantherlake xe3-lpg"},
-    {"XE3P_CRI", "cri", "crescentisland xe3p"},
-    {"NVL", "nvl-p", "novalake"},
+    {"XE3", "ptl ptl-h ptl-u wcl nvl-s nvl-hx nvl-ul nvl-u nvl-h", "pantherlake xe3-lpg"},
+    {"XE3P_CRI", "cri", "crescentisland xe3p xe3p-xpc"},
+    {"NVL", "nvl-p", "novalake xe3p-lpg"},
     {"GFX10", "gfx10", ""},
 });
 
@@ -62,17 +63,24 @@ const PlatformNames* FindPlatformNames(const std::string& folded) {
   return found == kPlatformNames.end() ? nullptr : found;
 }
 
+// `bmg-g21` for `bmg-g21-b0`, and `pvc-xl` for `pvc-xl-a0p`.
+std::string WithoutStepping(const std::string& folded) {
+  const size_t dash = folded.rfind('-');
+  if (dash == std::string::npos) return folded;
+  return IsAmong(folded.substr(dash + 1), "a0 a0p a1 b0 b1 c0") ? folded.substr(0, dash) : folded;
+}
+
 }  // namespace
 
 std::string_view TargetNamed(std::string_view name) {
-  const PlatformNames* const names = FindPlatformNames(Folded(name));
+  const PlatformNames* const names = FindPlatformNames(WithoutStepping(Folded(name)));
   return names == nullptr ? std::string_view() : names->target;
 }
 
 std::string OclocDeviceOf(std::string_view name) {
   const std::string folded = Folded(name);
   const PlatformNames* const names = FindPlatformNames(folded);
-  if (names == nullptr) return absl::AsciiStrToLower(ToAbsl(name));
+  if (names == nullptr) return TargetNamed(name).empty() ? absl::AsciiStrToLower(ToAbsl(name)) : folded;
   return IsAmong(folded, names->devices) ? folded : std::string(Split(names->devices, " ").front());
 }
 
