@@ -54,6 +54,15 @@ TEST_F(CliFiles, TwoOutputsShareNoFileUnderAnyName) {
   EXPECT_EQ(Shell("spillsim alloc k.g4 -o /dev/null --json /dev/null"), 0);
 }
 
+TEST_F(CliFiles, AnOutputKeepsItsModeAndItsLinks) {
+  EXPECT_EQ(Shell("umask 022 && touch old && chmod 664 old && spillsim alloc k.g4 -o old >log && stat -c %a old"), 0);
+  EXPECT_EQ(File("stdout"), "664\n");
+  ASSERT_EQ(Shell("mkdir d && ln -s new d/link && ln -s round round"), 0);
+  EXPECT_EQ(Shell("spillsim alloc k.g4 -o d/link --json d/new"), 2);
+  EXPECT_EQ(Shell("spillsim alloc k.g4 -o d/link && test -L d/link && cmp old d/new"), 0);
+  EXPECT_EQ(Shell("spillsim alloc k.g4 -o round"), 2);
+}
+
 TEST_F(CliFiles, AnOpenDescriptorKeepsWhatItHolds) {
   ASSERT_EQ(Shell("ln -s /dev/stdout link"), 0);
   for (const std::string_view output : {"/dev/stdout >>log", "/dev/stderr 2>>log", "/dev/fd/7 7>>log",

@@ -19,6 +19,7 @@ namespace spillway::tools {
 namespace {
 
 constexpr size_t kReadChunk = 1 << 16;
+constexpr int kMostLinks = 40;
 
 absl::Status SystemError(const std::string& path, std::string_view action) {
   return BadInput(path, ": cannot ", action, ": ", std::generic_category().message(errno));
@@ -49,9 +50,12 @@ bool WriteAll(int descriptor, std::string_view contents) {
   return true;
 }
 
-bool WriteTo(const std::string& path, int flags, mode_t mode, std::string_view contents) {
+// The file gets the mode of the one that it `replaces`, if any, whatever the umask.
+bool WriteTo(const std::string& path, int flags, const struct stat* replaces, std::string_view contents) {
+  const mode_t mode = replaces != nullptr ? replaces->st_mode & 0777 : 0666;
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode);
   if (descriptor < 0) return false;
+  if (replaces != nullptr) fchmod(descriptor, mode);
   const bool written = WriteAll(descriptor, contents);
   return close(descriptor) == 0 && written;
 }
@@ -69,7 +73,6 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
 
 std::optional<int> DescriptorNamedBy(const std::string& path) {
   namespace fs = std::filesystem;
-  constexpr int kMostLinks = 40;
   if (path == "-") return STDOUT_FILENO;
   std::error_code error;
   fs::path name = path;
@@ -84,6 +87,16 @@ std::optional<int> DescriptorNamedBy(const std::string& path) {
   return std::nullopt;
 }
 
+std::optional<std::string> EndOfLinks(std::filesystem::path path) {
+  for (int links = 0; links < kMostLinks; ++links) {
+    std::error_code error;
+    const std::filesystem::path next = std::filesystem::read_symlink(path, error);
+    if (error) return path.string();
+    path = path.parent_path() / next;
+  }
+  return std::nullopt;
+}
+
 bool IsStandardOutput(const std::string& path) { return DescriptorNamedBy(path) == STDOUT_FILENO; }
 
 absl::Status WriteFile(const std::string& path, std::string_view contents) {
@@ -94,15 +107,13 @@ absl::Status WriteFile(const std::string& path, std::string_view contents) {
   const bool exists = stat(path.c_str(), &info) == 0;
   // A device or a pipe cannot be replaced.
   if (exists && !S_ISREG(info.st_mode))
-    return WriteTo(path, 0, 0, contents) ? absl::OkStatus() : SystemError(path, "write");
+    return WriteTo(path, 0, nullptr, contents) ? absl::OkStatus() : SystemError(path, "write");
   if (exists && access(path.c_str(), W_OK) != 0) return SystemError(path, "write");
-  std::error_code error;
-  const std::string resolved = exists ? std::filesystem::canonical(path, error).string() : path;
-  const std::string& target = error ? path : resolved;
+  const std::string target = EndOfLinks(path).value_or("");
+  if (target.empty()) return BadInput(path, ": cannot write: it leads to no file");
   const std::string temporary = Concat(target, ".", gettid(), ".tmp");
-  const mode_t mode = exists ? info.st_mode & 0777 : 0666;
   const InterruptDelay delay;
-  if (WriteTo(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, mode, contents) &&
+  if (WriteTo(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, exists ? &info : nullptr, contents) &&
       rename(temporary.c_str(), target.c_str()) == 0) {
     return absl::OkStatus();
   }

@@ -20,7 +20,8 @@ std::optional<std::string> IdentityOf(const std::string& path, int standard_desc
   if ((path == "-" ? fstat(standard_descriptor, &info) : stat(path.c_str(), &info)) == 0)
     return S_ISREG(info.st_mode) ? std::optional(Concat(info.st_dev, ":", info.st_ino)) : std::nullopt;
   std::error_code error;
-  const std::filesystem::path whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  const std::filesystem::path whole =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(EndOfLinks(path).value_or(path), error), error);
   return error ? path : whole.string();
 }
 
