@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <thread>
 
 #include "tests/support/fixtures.h"
 
@@ -14,6 +15,8 @@ void InterruptDuringADelay() {
   {
     const InterruptDelay delay;
     std::raise(SIGINT);
+    // A thread that is waited for may still need a delay of its own.
+    std::thread([] { const InterruptDelay inner; }).join();
     std::fputs("tidied", stderr);
   }
   std::fputs(" and went on", stderr);

@@ -62,12 +62,15 @@ class Rebuilding {
     if (!constants.empty()) arguments.insert(arguments.end(), {"-spec_const", "constants"});
     SPILLWAY_RETURN_IF_ERROR(Put("constants", constants));
     SPILLWAY_RETURN_IF_ERROR(Put("module.spv", zebin_.file.BytesOf(".spv")));
-    SPILLWAY_ASSIGN_OR_RETURN(
-        const ProcessResult run,
+    const absl::StatusOr<ProcessResult> ended =
         driver.Run(std::move(arguments),
                    {"IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=.", "IGC_VISAOptions=-kernelCostInfo -dumpKCI",
                     R"(IGC_ShaderDumpRegexFilter=\.(asm|dat|visaasm|isaasm)$)"},
-                   folder_));
+                   folder_);
+    // An older finalizer aborts at these options.
+    if (Contains(ToStd(ended.status().message()), ": unrecognized option"))
+      return BadInput("this driver is too old: it gives no estimate of cycles");
+    SPILLWAY_ASSIGN_OR_RETURN(const ProcessResult run, ended);
     if (LacksDevice(run))
       return absl::UnimplementedError(Concat("this ocloc is too old to know the device, ", device_));
     if (!run.succeeded && Contains(run.output, "Build failed"))
