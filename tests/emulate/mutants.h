@@ -18,4 +18,8 @@ struct Mutant {
 std::vector<Mutant> MutantsOf(Kernel kernel, int count, uint64_t seed);
 Kernel Mutated(Kernel kernel, Mutant mutant);
 
+// IGC's code has spills that store what the slot already holds, and fills that are overwritten. A mutant is idle if it
+// runs, and yet no store and no instruction but a copy ever gets another operand, on many inputs.
+bool IsIdle(const Kernel& kernel, Mutant mutant);
+
 }  // namespace spillway::tools::emulate

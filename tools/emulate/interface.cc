@@ -37,6 +37,7 @@ void ReadArguments(const YAML::Node& kernel, const YAML::Node& declarations, Int
                              .offset = NumberIn(node["offset"], 1 << 14),
                              .size = NumberIn(node["size"], 1 << 14),
                              .argument = NumberIn(node["arg_index"], kMostArguments - 1, -1),
+                             .binding = NumberIn(node["bti_value"], 255, -1),
                              .source_offset = std::max(node["source_offset"].as<int>(0), 0) % (1 << 16)};
     if (field.argument >= 0) argument_at(node["arg_index"]).by_value |= field.type == "arg_byvalue";
     contract.fields.push_back(field);

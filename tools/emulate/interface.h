@@ -18,6 +18,7 @@ struct PayloadField {
   int offset = 0;
   int size = 0;
   int argument = -1;
+  int binding = -1;       // its index in the binding table, if it is no argument
   int source_offset = 0;  // within an argument that is a structure
 
   bool operator==(const PayloadField&) const = default;

@@ -15,24 +15,28 @@ void FillBytes(std::span<uint8_t> bytes, const Filling& filling) {
   }
 }
 
-uint32_t BindlessHandle(int argument) { return static_cast<uint32_t>(argument + 1) << 12; }
+uint32_t BindlessHandle(int region) { return static_cast<uint32_t>(region) << 12; }
+
+// The memory that a field points to, or 0.
+int RegionOfField(const PayloadField& field) {
+  if (field.type == "arg_bypointer" || field.type == "buffer_address")
+    return RegionOfArgument(std::max(field.argument, 0));
+  if (field.type == "indirect_data_pointer") return kArgumentRegion;
+  if (field.type == "private_base_stateless") return kPrivateRegion;
+  if (field.type == "const_base") return kFirstDataRegion;
+  if (field.type == "global_base") return kFirstDataRegion + 2;
+  return field.type.ends_with("_buffer") ? kPrintfRegion : 0;
+}
 
 // The value of an argument or of an address.
 uint64_t ScalarField(const Interface::Contract& contract, const PayloadField& field) {
-  const int argument = std::max(field.argument, 0);
-  if (field.type == "arg_bypointer" && field.mode == "slm")
-    return RoundUp(contract.local_memory.count, 64) + 0x4000 * argument;
-  if (field.mode == "bindless") return BindlessHandle(argument);
-  if (field.type == "arg_bypointer" || field.type == "buffer_address") return BaseOf(RegionOfArgument(argument));
+  if (field.mode == "slm") return RoundUp(contract.local_memory.count, 64) + 0x4000 * std::max(field.argument, 0);
+  if (field.mode == "bindless") return BindlessHandle(RegionOfField(field));
+  if (const int region = RegionOfField(field); region != 0) return BaseOf(region);
   if (field.type == "buffer_offset" || field.type == "global_id_offset") return 0;
-  if (field.type == "indirect_data_pointer") return BaseOf(kArgumentRegion);
   if (field.type == "scratch_pointer") return kScratchSurface;
-  if (field.type == "private_base_stateless") return BaseOf(kPrivateRegion);
-  if (field.type == "const_base") return BaseOf(kFirstDataRegion);
-  if (field.type == "global_base") return BaseOf(kFirstDataRegion + 2);
   if (field.type == "work_dimensions") return 3;
-  // Any other is a buffer of the runtime, or a property of an image or the like.
-  if (field.type.ends_with("_buffer")) return BaseOf(kPrintfRegion);
+  // Any other is a property of a sampler, an image or the like.
   return field.type.starts_with("sampler") ? 0 : 64;
 }
 
@@ -81,10 +85,16 @@ void SetUpMemory(const Kernel& kernel, const Input& input, uint64_t poison, Thre
   memory.Fill(kLocalRegion, input.local_memory);
   memory.Fill(kPrivateRegion, small);
   memory.Fill(kPrintfRegion, {.kind = Filling::Kind::kInts, .least = 0x4000, .count = 0x4000});
-  for (int index = 0; index < Count(kernel.data); ++index) memory.Place(kFirstDataRegion + index, kernel.data[index]);
+  for (int index = 0; index < Count(kernel.data); ++index) {
+    memory.Fill(kFirstDataRegion + index, {.kind = Filling::Kind::kBytes});  // zeros
+    memory.Place(kFirstDataRegion + index, kernel.data[index]);
+  }
+  for (const PayloadField& field : kernel.interface.contract.fields) {
+    if (field.mode == "bindless") thread.surfaces[BindlessHandle(RegionOfField(field))] = RegionOfField(field);
+    if (field.binding >= 0) thread.surfaces[field.binding] = RegionOfField(field);
+  }
   for (int index = 0; index < Count(input.arguments); ++index) {
     memory.Fill(RegionOfArgument(index), input.arguments[index]);
-    thread.surfaces[BindlessHandle(index)] = RegionOfArgument(index);
     if (const int binding = kernel.interface.contract.arguments[index].binding; binding >= 0)
       thread.surfaces[binding] = RegionOfArgument(index);
   }

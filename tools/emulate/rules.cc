@@ -110,6 +110,8 @@ absl::Status CheckRules(const Program& program, Bytes scratch) {
     if (!inst.message.valid()) continue;
     const Message& message = program.messages[inst.message];
     if (!message.is_spill || !offsets[inst.message]) continue;
+    if (*offsets[inst.message] % 4 != 0)
+      return WrongResult(Describe(inst), " has a place in scratch that is not aligned");
     const int64_t end = *offsets[inst.message] + message.elements * message.memory_bytes;
     if (end > scratch.count)
       return WrongResult(Describe(inst), " reaches byte ", end, " of ", scratch.count, " bytes of scratch");

@@ -25,7 +25,12 @@ constexpr double kInstructionReach = 0.5;
 class Search {
  public:
   Search(const Kernel& before, const Kernel& after, const CompareOptions& options)
-      : before_(before), after_(after), options_(options), maker_(before, options.seed), random_(options.seed + 1) {
+      : before_{before},
+        after_{after},
+        code_(after.program),
+        options_(options),
+        maker_(before, options.seed),
+        random_(options.seed + 1) {
     seen_.Assign(after.program.instructions.size());
     agreed_.Assign(after.program.instructions.size());
     for (const InstructionId id : after.program.instructions.ids()) {
@@ -41,7 +46,6 @@ class Search {
       if (attempt % 3 == 2) input.channels = random_.Between(1, input.channels - 1);
       SPILLWAY_RETURN_IF_ERROR(Try(input));
     }
-    if (!other_values_.empty() && !has_stored_) return WrongResult(other_values_);
     if (HasReachedEnough()) return counts_;
     if (counts_.runs == 0) return absl::FailedPreconditionError("the old code cannot be run: " + undefined_);
     const bool lacks_spills = counts_.spill_messages_run < options_.reach * counts_.spill_messages;
@@ -54,12 +58,12 @@ class Search {
 
  private:
   bool IsSpill(InstructionId id) const {
-    const MessageId message = after_.program.instructions[id].message;
-    return message.valid() && after_.program.messages[message].is_spill;
+    const MessageId message = code_.instructions[id].message;
+    return message.valid() && code_.messages[message].is_spill;
   }
 
   bool Counts(InstructionId id) const {
-    const Instruction& inst = after_.program.instructions[id];
+    const Instruction& inst = code_.instructions[id];
     const bool is_idle =
         IsArithmetic(inst.opcode) && inst.dst.kind == Operand::Kind::kNull && inst.condition == Condition::kNone;
     return inst.opcode != Opcode::kNop && inst.opcode != Opcode::kIllegal && !is_idle;
@@ -87,7 +91,7 @@ class Search {
   }
 
   absl::Status Try(const Input& input) {
-    const int64_t size = after_.program.instructions.size();
+    const int64_t size = code_.instructions.size();
     Trial trial(before_, after_, input, random_.Percent(12) ? 150'000 + 8 * size : 15'000 + 3 * size);
     int reached = 0;
     bool is_new = false;
@@ -104,9 +108,8 @@ class Search {
     if (adds || trial.failed() || (is_deep && telling_runs_ < kAmpleRuns)) verdict = trial.Judge();
     work_ += trial.work() + size / 16;
     if (verdict.kind == Verdict::Kind::kDifferent) return WrongResult(verdict.reason);
-    if (verdict.kind == Verdict::Kind::kOtherValues) other_values_ = verdict.reason;
     if (verdict.kind == Verdict::Kind::kUndefined && !verdict.reason.empty()) undefined_ = verdict.reason;
-    const bool agrees = verdict.kind == Verdict::Kind::kSameStores || verdict.kind == Verdict::Kind::kSameValues;
+    const bool agrees = verdict.kind == Verdict::Kind::kSame;
     if (is_new || (agrees && adds)) kept_.push_back(input);
     if (kept_.size() == 1 && is_new) deepest_ = input;
     if (!agrees) return absl::OkStatus();
@@ -114,7 +117,7 @@ class Search {
       most_reached_ = reached;
       deepest_ = input;
     }
-    has_stored_ |= verdict.kind == Verdict::Kind::kSameStores;
+    has_stored_ |= trial.stores() > 0;
     telling_runs_ += is_deep;
     Credit(trial.result());
     return absl::OkStatus();
@@ -129,8 +132,9 @@ class Search {
     }
   }
 
-  const Kernel& before_;
-  const Kernel& after_;
+  Contender before_;
+  Contender after_;
+  const Program& code_;  // the new one
   const CompareOptions& options_;
   InputMaker maker_;
   Random random_;
@@ -143,9 +147,7 @@ class Search {
   int telling_runs_ = 0;  // that went deep, and agreed
   int64_t work_ = 0;
   bool has_stored_ = false;
-  // The last reasons for two verdicts.
-  std::string undefined_;
-  std::string other_values_;
+  std::string undefined_;  // the last reason for that verdict
 };
 
 }  // namespace

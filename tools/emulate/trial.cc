@@ -1,8 +1,10 @@
 #include "tools/emulate/trial.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "tools/emulate/launch.h"
+#include "tools/emulate/machine/stale_lanes.h"
 #include "visa/support/strings.h"
 
 namespace spillway::tools::emulate {
@@ -13,6 +15,18 @@ constexpr uint64_t kOldPoison = 2;
 // What setting up a thread costs.
 constexpr int kLaunchWork = 800;
 
+constexpr const char* kUnsetRegisters = "it reads registers that it has not set";
+
+uint64_t SumOf(const std::vector<uint64_t>& values) {
+  return std::accumulate(values.begin(), values.end(), uint64_t{0});
+}
+
+std::vector<uint64_t> SetOf(std::vector<uint64_t> values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
 std::string PlaceOf(uint64_t address) {
   const int region = RegionOf(address);
   const auto offset = static_cast<int64_t>(address - BaseOf(region));
@@ -20,6 +34,11 @@ std::string PlaceOf(uint64_t address) {
   if (region == kImageRegion) return "an image";
   if (region < kFirstBufferRegion) return Concat("address 0x", absl::Hex(address));
   return Concat("byte ", offset, " of argument ", region - kFirstBufferRegion);
+}
+
+bool HasShuffles(const Program& program) {
+  return std::ranges::any_of(program.instructions,
+                             [](const Instruction& inst) { return inst.src[0].kind == Operand::Kind::kIndirectRows; });
 }
 
 std::string DifferenceOf(const Thread& old, const Thread& young) {
@@ -31,25 +50,37 @@ std::string DifferenceOf(const Thread& old, const Thread& young) {
 
 }  // namespace
 
-Trial::Trial(const Kernel& before, const Kernel& after, const Input& input, int64_t patience)
-    : before_(before), after_(after), input_(input) {
-  limits_ = {.trips = input.trips,
-             .hurry_work = patience,
-             .work = 8 * patience + 400 * int64_t{after.program.instructions.size()}};
-  new_ = RunKernel(after, kNewPoison, Way::kPlain);
+Trial::Trial(Contender& before, Contender& after, const Input& input, int64_t patience)
+    : before_(before), after_(after), input_(input), patience_(patience) {
+  RunNew();
+}
+
+void Trial::RunNew() {
+  const int64_t size = after_.kernel.program.instructions.size();
+  limits_ = {.trips = input_.trips, .hurry_work = patience_, .work = 8 * patience_ + 400 * size};
+  new_ = RunKernel(after_, kNewPoison, Way::kPlain);
   // All other runs follow this one.
   limits_.hurry_work = kNoLimit;
   limits_.repeats = new_.result.repeats;
 }
 
-Trial::Outcome Trial::RunKernel(const Kernel& kernel, uint64_t poison, Way way) {
+bool Trial::Agrees(const Outcome& old) const {
+  return !failed() && old.thread->fault.empty() && old.thread->memory.Digest() == new_.thread->memory.Digest();
+}
+
+Trial::Outcome Trial::RunKernel(Contender& contender, uint64_t poison, Way way) {
+  const Kernel& kernel = contender.kernel;
   Outcome outcome{std::make_unique<Thread>(kernel.program)};
   Thread& thread = *outcome.thread;
-  thread.traces = way == Way::kTraced;
   const InstructionId entry = Launch(kernel, input_, Mix(input_.local_memory.seed, poison), thread);
   const auto scrambler = way == Way::kScrambled ? std::make_unique<StaleLanes>() : nullptr;
-  outcome.result = Run(thread, entry, limits_, scrambler.get());
-  work_ += kLaunchWork + outcome.result.work * (way == Way::kScrambled ? 5 : way == Way::kTraced ? 2 : 1);
+  ShuffleWrapper wrapper(kernel.interface.contract.simd, contender.shuffles);
+  const auto watch = [&](const Instruction& inst) {
+    if (wraps_shuffles_) wrapper.Watch(thread, inst);
+    if (scrambler != nullptr) scrambler->Watch(thread, inst);
+  };
+  outcome.result = Run(thread, entry, limits_, wraps_shuffles_ || scrambler != nullptr ? Watcher(watch) : Watcher());
+  work_ += kLaunchWork + outcome.result.work * (way == Way::kScrambled ? 5 : 1);
   return outcome;
 }
 
@@ -62,27 +93,29 @@ bool Trial::IsUndefined(const Outcome& old) {
 }
 
 // The finalizer may drop an instruction from one of the two. A wrong value leaves each with some that the other lacks.
-Verdict Trial::CompareValues() {
-  const auto values_of = [&](const Kernel& kernel, uint64_t poison) {
-    std::vector<uint64_t> values = std::move(RunKernel(kernel, poison, Way::kTraced).thread->trace);
-    std::ranges::sort(values);
-    values.erase(std::unique(values.begin(), values.end()), values.end());
-    return values;
-  };
-  const std::vector<uint64_t> old = values_of(before_, kOldPoison);
-  const std::vector<uint64_t> young = values_of(after_, kNewPoison);
-  if (std::ranges::includes(old, young) || std::ranges::includes(young, old)) return {Verdict::Kind::kSameValues};
-  if (old != values_of(before_, kNewPoison))
-    return {Verdict::Kind::kUndefined, "it reads registers that it has not set"};
-  return {Verdict::Kind::kOtherValues, "the new code computes other values than the old"};
+Verdict Trial::CompareValues(Outcome& old) {
+  if (SumOf(old.thread->trace) == SumOf(new_.thread->trace)) return {Verdict::Kind::kSame};
+  const std::vector<uint64_t> olds = SetOf(old.thread->trace);
+  const std::vector<uint64_t> news = SetOf(new_.thread->trace);
+  work_ += Count(olds) + Count(news);
+  if (std::ranges::includes(olds, news) || std::ranges::includes(news, olds)) return {Verdict::Kind::kSame};
+  // Code may compute with undefined values, as long as it does not store the results.
+  if (SumOf(RunKernel(before_, kOldPoison + 1, Way::kScrambled).thread->trace) != SumOf(old.thread->trace))
+    return stores() > 0 ? Verdict{Verdict::Kind::kSame} : Verdict{Verdict::Kind::kUndefined, kUnsetRegisters};
+  return {Verdict::Kind::kDifferent, "the new code computes other values than the old"};
 }
 
 Verdict Trial::Judge() {
-  const Outcome old = RunKernel(before_, kOldPoison, Way::kPlain);
+  Outcome old = RunKernel(before_, kOldPoison, Way::kPlain);
+  // The first round may only find out which instructions are shuffles.
+  for (int round = 0; round < 2 && !Agrees(old) && HasShuffles(before_.kernel.program); ++round) {
+    wraps_shuffles_ = true;
+    RunNew();
+    old = RunKernel(before_, kOldPoison, Way::kPlain);
+  }
   if (!old.thread->fault.empty()) return {Verdict::Kind::kUndefined, old.thread->fault};
-  if (!failed() && old.thread->memory.Digest() == new_.thread->memory.Digest())
-    return stores() > 0 ? Verdict{Verdict::Kind::kSameStores} : CompareValues();
-  if (IsUndefined(old)) return {Verdict::Kind::kUndefined, "it reads registers that it has not set"};
+  if (Agrees(old)) return CompareValues(old);
+  if (IsUndefined(old)) return {Verdict::Kind::kUndefined, kUnsetRegisters};
   return {Verdict::Kind::kDifferent, DifferenceOf(*old.thread, *new_.thread)};
 }
 

@@ -7,15 +7,14 @@
 #include "tools/emulate/inputs.h"
 #include "tools/emulate/kernel.h"
 #include "tools/emulate/machine/run.h"
+#include "tools/emulate/machine/shuffles.h"
 
 namespace spillway::tools::emulate {
 
 struct Verdict {
   enum class Kind : uint8_t {
-    kSameStores,
-    kSameValues,   // neither stores anything, and they compute the same
-    kOtherValues,  // neither stores anything, and they do not
-    kDifferent,
+    kSame,
+    kDifferent,  // in what they store, or in what they compute on the way
     kUndefined,  // the old kernel fails, or its results depend on registers that it has not set
   };
 
@@ -23,10 +22,16 @@ struct Verdict {
   std::string reason;  // unless they are the same
 };
 
+// One of the two kernels, with what earlier trials have found out about it.
+struct Contender {
+  const Kernel& kernel;
+  KnownShuffles shuffles;
+};
+
 class Trial {
  public:
   // Runs the new kernel. It leaves its loops once it has done `patience` work.
-  Trial(const Kernel& before, const Kernel& after, const Input& input, int64_t patience);
+  Trial(Contender& before, Contender& after, const Input& input, int64_t patience);
 
   const RunResult& result() const { return new_.result; }
   bool failed() const { return !new_.thread->fault.empty(); }
@@ -42,16 +47,20 @@ class Trial {
     std::unique_ptr<Thread> thread;
     RunResult result;
   };
-  enum class Way : uint8_t { kPlain, kTraced, kScrambled };
+  enum class Way : uint8_t { kPlain, kScrambled };
 
-  Outcome RunKernel(const Kernel& kernel, uint64_t poison, Way way);
+  Outcome RunKernel(Contender& contender, uint64_t poison, Way way);
+  void RunNew();
+  bool Agrees(const Outcome& old) const;
   bool IsUndefined(const Outcome& old);
-  Verdict CompareValues();
+  Verdict CompareValues(Outcome& old);
 
-  const Kernel& before_;
-  const Kernel& after_;
+  Contender& before_;
+  Contender& after_;
   const Input& input_;
+  int64_t patience_;
   RunLimits limits_;
+  bool wraps_shuffles_ = false;
   int64_t work_ = 0;
   Outcome new_;
 };

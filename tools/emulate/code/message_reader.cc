@@ -53,12 +53,14 @@ void ReadSendgDescriptors(Cursor& cursor, std::string_view comment, int grf_byte
                           Message& message) {
   if (cursor.Take("s0.")) message.surface_register = kScalarAt + cursor.UpTo(56);
   cursor.SkipSpaces();
-  // That of a sampler.
-  if (cursor.Take("s0.")) cursor.UpTo(56);
+  if (cursor.Take("s0.")) message.sampler_register = kScalarAt + cursor.UpTo(56);
   cursor.SkipSpaces();
   descriptors.main = cursor.Number();
   cursor.Require(message.src0.rows != kUnstated && message.src1.rows != kUnstated);
-  if (message.dst.rows == kUnstated) {
+  if (message.dst.rows == kUnstated && Trim(comment).starts_with("load_block2d.")) {
+    message.open_ended = true;
+    message.dst.rows = {1};
+  } else if (message.dst.rows == kUnstated) {
     Cursor length(Trim(comment));
     length.Expect("rd:");
     message.dst.rows = {CeilDiv(length.UpTo(32 * grf_bytes), grf_bytes)};
@@ -76,7 +78,8 @@ bool DecodeSampler(const Descriptors& descriptors, Message& message) {
   message.action = Message::Action::kLoad;
   message.shape = Message::Shape::kImageLanes;
   message.function = descriptors.Field(0, 19);
-  if (descriptors.general) return false;
+  // Beyond the operation and the channels, the fields of this form are not known.
+  if (descriptors.general) return descriptors.main >> 11 == 0 && descriptors.Field(6, 1) == 0;
   message.has_header = descriptors.Field(19, 1) != 0;
   if (descriptors.Field(30, 1) != 0) message.register_bytes = 2;
   return descriptors.Field(29, 1) == 0;  // else the coordinates have 16 bits

@@ -170,13 +170,15 @@ struct Message {
   GrfRun src1;
   int gather_list = -1;       // the byte of s0 from which src0's GRFs are listed
   int surface_register = -1;  // the byte of a0 or s0 that holds the surface or base
-  uint32_t surface = 0;       // where no register does
+  int sampler_register = -1;
+  uint32_t surface = 0;  // where no register does
   bool has_header = false;
   bool signed_address = false;
   bool default_caching = true;
   bool masks_dwords = false;  // channel i of a block store guards dword i
   bool transposed = false;    // of a rectangle
   bool packs_rows = false;    // of a rectangle: VNNI
+  bool open_ended = false;    // only the payload says how far the response goes beyond `dst`
   bool is_spill = false;      // or a fill
   int address_at = 0;         // in the payload
   int address_bytes = 4;      // 0 if `offset` is all

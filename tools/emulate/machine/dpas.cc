@@ -59,6 +59,7 @@ void MultiplyMatrices(Thread& thread, const Instruction& inst, Mask enabled) {
       }
     }
     WriteLanes(thread, dst, inst.lanes, enabled, bits);
+    Trace(thread, inst, enabled, bits);
     dst.byte += inst.lanes * SizeOf(dst.type);
   }
 }

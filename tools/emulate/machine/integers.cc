@@ -243,8 +243,8 @@ void ExecuteInteger(Thread& thread, const Instruction& inst, Mask enabled) {
   }
   if (IsFloat(inst.dst.type) && !inst.copies_bits) return ConvertToFloats(thread, inst, enabled, a);
   // The finalizer neither folds nor makes these.
-  if (thread.traces && (inst.opcode == Opcode::kBfn || inst.opcode == Opcode::kXor || inst.opcode == Opcode::kRol ||
-                        inst.opcode == Opcode::kDp4a))
+  if (inst.opcode == Opcode::kBfn || inst.opcode == Opcode::kXor || inst.opcode == Opcode::kRol ||
+      inst.opcode == Opcode::kDp4a)
     Trace(thread, inst, enabled, a);
   WriteIntegers(thread, inst, enabled, a);
 }

@@ -77,7 +77,7 @@ class AddressSpace {
   }
 
   void TraceLoad(uint64_t offset) {
-    if (thread_.traces && scratch_ == nullptr) thread_.trace.push_back(Mix(base_, offset));
+    if (scratch_ == nullptr) thread_.trace.push_back(Mix(base_, offset));
   }
 
  private:

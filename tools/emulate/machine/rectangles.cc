@@ -34,9 +34,15 @@ struct BlockLayout {
   int elements;  // of one block, with its padding
 };
 
+int ResponseRoom(const Thread& thread, const Message& message) {
+  const int rows = message.open_ended ? thread.program.grf_count - message.dst.first : message.dst.rows.count;
+  return std::max(rows, 0) * thread.grf_bytes;
+}
+
 uint64_t ImageKey(const Thread& thread, const Message& message, const uint8_t* payload) {
   uint64_t key = Mix(message.function, message.surface);
   if (message.surface_register >= 0) key = Mix(key, thread.Get<uint32_t>(message.surface_register));
+  if (message.sampler_register >= 0) key = Mix(key, thread.Get<uint32_t>(message.sampler_register));
   const bool has_options = message.has_header && message.shape == Message::Shape::kImageLanes;
   return has_options ? Mix(key, LoadBytes(payload + 8, 4)) : key;
 }
@@ -55,7 +61,7 @@ void AccessImageBlock(Thread& thread, const Message& message, const uint8_t* pay
   const int pitch = PowerOfTwoFrom(std::max(width, 4));
   uint64_t key = Mix(Mix(ImageKey(thread, message, payload), LoadBytes(place, 8)), width << 16 | height);
   if (message.action == Message::Action::kLoad) {
-    const int bytes = std::min(pitch * height, message.dst.rows.count * thread.grf_bytes);
+    const int bytes = std::min(pitch * height, ResponseRoom(thread, message));
     for (int at = 0; at < bytes; at += 4)
       thread.Set(message.dst.first * thread.grf_bytes + at, static_cast<uint32_t>(Texel(key, at)));
     return;
@@ -71,7 +77,8 @@ void AccessImageBlock(Thread& thread, const Message& message, const uint8_t* pay
 
 void AccessRectangle(Thread& thread, const Message& message, const uint8_t* payload) {
   const bool loads = message.action == Message::Action::kLoad;
-  const int room = (loads ? message.dst : message.src1).rows.count * thread.grf_bytes;
+  const int room = loads ? ResponseRoom(thread, message)
+                         : (message.src0.rows + message.src1.rows).count * thread.grf_bytes - message.data_at;
   if (room == 0) return;  // a prefetch
   const auto field = [&](int dword) { return SignExtend(LoadBytes(payload + 4 * dword, 4), 32); };
   const auto extent = [&](int dword) { return (field(dword) & 0xFFFFFF) + 1; };

@@ -62,12 +62,12 @@ class Runner {
     result_.reached.Assign(program_.instructions.size());
   }
 
-  RunResult Run(InstructionId at, StaleLanes* watcher) && {
+  RunResult Run(InstructionId at, const Watcher& watcher) && {
     while (at.valid()) {
       const Instruction& inst = program_.instructions[at];
       thread_.active |= std::exchange(waiting_[at], 0);
       thread_.Set(kChannelEnableAt, thread_.active);
-      if (watcher != nullptr) watcher->Watch(thread_, inst);
+      if (watcher) watcher(inst);
       at = Step(at, inst);
       if (++result_.work > limits_.work) thread_.Fail("is in a loop that does not end");
       if (!thread_.fault.empty()) {
@@ -193,7 +193,7 @@ class Runner {
 
 }  // namespace
 
-RunResult Run(Thread& thread, InstructionId entry, const RunLimits& limits, StaleLanes* watcher) {
+RunResult Run(Thread& thread, InstructionId entry, const RunLimits& limits, const Watcher& watcher) {
   return Runner(thread, limits).Run(entry, watcher);
 }
 

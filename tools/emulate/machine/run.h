@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 
-#include "tools/emulate/machine/stale_lanes.h"
 #include "tools/emulate/machine/thread.h"
 
 namespace spillway::tools::emulate {
@@ -29,7 +29,10 @@ struct RunResult {
   IdVector<InstructionId, uint8_t> reached;  // whether it ran with a lane enabled
 };
 
-// A failure is left in `thread.fault`. `watcher` may be null.
-RunResult Run(Thread& thread, InstructionId entry, const RunLimits& limits, StaleLanes* watcher = nullptr);
+// Is called before each instruction.
+using Watcher = std::function<void(const Instruction&)>;
+
+// A failure is left in `thread.fault`. `watcher` may be empty.
+RunResult Run(Thread& thread, InstructionId entry, const RunLimits& limits, const Watcher& watcher = {});
 
 }  // namespace spillway::tools::emulate

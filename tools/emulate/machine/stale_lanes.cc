@@ -36,8 +36,13 @@ void StaleLanes::WatchArithmetic(Thread& thread, const Instruction& inst) {
   if (inst.dst.kind == Operand::Kind::kNull && inst.condition == Condition::kNone) return;
   const int size = SizeOf(inst.dst.type);
   for (int lane = 0; lane < inst.lanes && !moves_marks; ++lane) {
-    for (int index = 0; index < inst.source_count && HasLane(enabled, lane); ++index) {
-      if (const int byte = locate(inst.src[index], lane); byte >= 0) Read(thread, byte, SizeOf(inst.src[index].type));
+    for (int index = 0; index < inst.source_count; ++index) {
+      const int byte = locate(inst.src[index], lane);
+      if (byte < 0) continue;
+      // A constant has had its use, even in the lanes that are off.
+      const int source_size = SizeOf(inst.src[index].type);
+      std::replace(&marks_[byte], &marks_[byte] + source_size, kUnreadConstant, kWritten);
+      if (HasLane(enabled, lane)) Read(thread, byte, source_size);
     }
   }
   for (int lane = 0; lane < inst.lanes; ++lane) {

@@ -146,12 +146,13 @@ Operand ImplicitAccumulator(const Thread& thread, const Instruction& inst) {
 
 void Trace(Thread& thread, const Instruction& inst, Mask enabled, const Lanes& values) {
   if (inst.no_mask) return;
+  const uint64_t bits = LowBits(BitsOf(inst.dst.type));
   for (int first = 0; first < inst.lanes; first += 8) {
     uint64_t hash = 0;
     for (int lane = first; lane < std::min<int>(first + 8, inst.lanes); ++lane) {
-      if (HasLane(enabled, lane)) hash = Mix(hash, values[lane] & LowBits(BitsOf(inst.dst.type)));
+      if (HasLane(enabled, lane)) hash += std::rotl(values[lane] & bits, 7 * (lane - first));
     }
-    thread.trace.push_back(hash);
+    if ((enabled >> first & 0xFF) != 0) thread.trace.push_back(Mix(0, hash));
   }
 }
 

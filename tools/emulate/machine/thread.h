@@ -57,8 +57,7 @@ struct Thread {
   std::array<ScratchSurface, 2> scratch;
   // The region behind each index of the binding table, and behind each bindless handle.
   absl::flat_hash_map<uint64_t, int> surfaces;
-  // If asked for: hashes of values computed and of addresses loaded from.
-  bool traces = false;
+  // Hashes of values computed and of addresses loaded from.
   std::vector<uint64_t> trace;
   std::string fault;
 };
