@@ -163,21 +163,25 @@ TEST_P(OptimizeEverywhere, RunsAlikeWithTheFewestRegisters) {
   Build("in", GetParam().device, GetParam().options);
   const std::vector<nlohmann::json> reports = Optimize("in -o out --kernel hot --fewest-registers");
   EXPECT_EQ(Contains(File("stderr"), "debug information"), Contains(GetParam().options, "-g"));
-  ExpectHotReplaced(File("in"), File("out"), reports.at(0));
+  ASSERT_NO_FATAL_FAILURE(ExpectHotReplaced(File("in"), File("out"), reports.at(0)));
+  const ElfFile after = testing::Must(ReadElf(File("out")));
+  EXPECT_EQ(std::ranges::count(after.Find(".text.hot")->relocations, "weights", &ElfRelocation::symbol) != 0,
+            Contains(GetParam().options, "TABLE"));
   EXPECT_GT(reports[0]["checked"]["spill_messages_run"], 0);
   EXPECT_EQ(reports.at(1)["reason"], "--kernel does not name it");
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , OptimizeEverywhere,
-    ::testing::Values(SpillingBuild{"Tgllp", "tgllp", "-DN=40 -DTABLE -DPRIVATE"},
-                      SpillingBuild{"Dg2", "dg2", "-DN=40 -DTABLE -DPRIVATE"}, SpillingBuild{"Arl", "arl-h", "-DN=40"},
-                      SpillingBuild{"PvcWithNoSpill", "pvc", "-DN=40 -DTABLE"},
-                      SpillingBuild{"BmgWithDebugInformation", "bmg", "-g -DN=72 -DTABLE -DPRIVATE"},
-                      SpillingBuild{"Lnl", "lnl", "-DN=72 -DPRIVATE"},
-                      SpillingBuild{"Ptl", "ptl", "-cl-intel-128-GRF-per-thread -DN=72 -DTABLE"},
-                      SpillingBuild{"Cri", "cri", "-cl-intel-128-GRF-per-thread -DN=72 -DTABLE -DPRIVATE"}),
-    [](const ::testing::TestParamInfo<SpillingBuild>& each) { return each.param.name; });
+INSTANTIATE_TEST_SUITE_P(, OptimizeEverywhere,
+                         ::testing::Values(SpillingBuild{"Tgllp", "tgllp", "-DN=40 -DPRIVATE"},
+                                           SpillingBuild{"Dg2", "dg2", "-DN=40 -DPRIVATE"},
+                                           SpillingBuild{"ArlWithRelocations", "arl-h", "-DN=8 -DTABLE"},
+                                           SpillingBuild{"PvcWithRelocations", "pvc", "-DN=20 -DTABLE"},
+                                           SpillingBuild{"BmgWithDebugInformation", "bmg", "-g -DN=72 -DPRIVATE"},
+                                           SpillingBuild{"LnlWithRelocations", "lnl", "-g -DN=12 -DTABLE -DPRIVATE"},
+                                           SpillingBuild{"Ptl", "ptl", "-cl-intel-128-GRF-per-thread -DN=72"},
+                                           SpillingBuild{"Cri", "cri",
+                                                         "-cl-intel-128-GRF-per-thread -DN=72 -DPRIVATE"}),
+                         [](const ::testing::TestParamInfo<SpillingBuild>& each) { return each.param.name; });
 
 TEST_F(OptimizeTest, LeavesWhatItCannotBuildAgain) {
   Build("bare", "bmg", "", "-exclude_ir");

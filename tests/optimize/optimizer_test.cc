@@ -32,7 +32,7 @@ OptimizeOptions MockedOptions(const std::vector<Candidate>& candidates, std::vec
   OptimizeOptions options;
   options.find_candidates = [=](const ShippedKernel&, const SearchOptions&) { return candidates; };
   options.compare_kernels = [verdicts = std::move(verdicts), next = 0](auto&&...) mutable {
-    const absl::Status verdict = verdicts.at(next++);
+    const absl::Status& verdict = verdicts.at(next++);
     return verdict.ok() ? absl::StatusOr<Comparison>(Comparison{.runs = 1}) : verdict;
   };
   return options;
@@ -54,13 +54,16 @@ std::vector<uint64_t> PlacesIn(const ElfFile& file, const std::string& section) 
 
 TEST(Optimizer, ChangesOnlyTheKernelThatItReplaces) {
   REQUIRE_TODAYS_DRIVER();
-  const std::string bytes = BuiltPair("-DTABLE -g");
+  const std::string bytes = BuiltPair("-DN=12 -DTABLE -g");
   const Candidate candidate = SmallerHot("-DTABLE");
+  OptimizeOptions options = MockedOptions({candidate}, {absl::OkStatus()});
+  options.search.fewest_registers = true;
+  options.kernels = {"hot"};
   OptimizeReport report;
   const Zebin before = testing::Must(ReadZebin(bytes, ""));
-  const Zebin after = testing::Must(ReadZebin(
-      testing::Must(OptimizeBinary(bytes, "in", "", MockedOptions({candidate}, {absl::OkStatus()}), report)), ""));
-  EXPECT_EQ(after.file.BytesOf(".text.hot"), candidate.binary.BytesOf(".text.hot"));
+  const Zebin after = testing::Must(ReadZebin(testing::Must(OptimizeBinary(bytes, "in", "", options, report)), ""));
+  ASSERT_EQ(LastOutcome(report, "hot").reason, "");
+  EXPECT_TRUE(after.file.BytesOf(".text.hot") == candidate.binary.BytesOf(".text.hot"));
   EXPECT_EQ(PlacesIn(after.file, ".text.hot"), PlacesIn(candidate.binary, ".text.hot"));
   EXPECT_EQ(PlacesIn(after.file, ".text.cold"), PlacesIn(before.file, ".text.cold"));
   for (const ZebinKernel& each : after.kernels)
@@ -75,7 +78,7 @@ TEST(Optimizer, ChangesOnlyTheKernelThatItReplaces) {
   ASSERT_EQ(report.kernels.size(), 2);
   EXPECT_EQ(LastOutcome(report, "hot").cycles_after, 1000);
   EXPECT_GT(LastOutcome(report, "hot").cycles_before, LastOutcome(report, "cold").cycles_before);
-  EXPECT_EQ(LastOutcome(report, "cold").reason, "it does not spill");
+  EXPECT_EQ(LastOutcome(report, "cold").reason, "--kernel does not name it");
 }
 
 TEST(Optimizer, KeepsOnlyACandidateThatPassesItsChecks) {
@@ -119,7 +122,7 @@ TEST(Optimizer, TakesTheEstimateOfTheAttemptThatShipped) {
 
 TEST(Splice, RefusesCodeThatTheLoaderWouldTreatOtherwise) {
   REQUIRE_TODAYS_DRIVER();
-  const ElfFile file = testing::Must(ReadElf(BuiltPair("-DTABLE")));
+  const ElfFile file = testing::Must(ReadElf(BuiltPair("-DN=8 -DTABLE")));
   const auto splice = [&](const auto& change) {
     Candidate candidate{.binary = file};
     change(candidate.binary);
@@ -134,6 +137,8 @@ TEST(Splice, RefusesCodeThatTheLoaderWouldTreatOtherwise) {
   using ::testing::HasSubstr;
   EXPECT_THAT(splice([](ElfFile& binary) { binary.Find(".text.hot")->relocations.clear(); }),
               HasSubstr("lacks the relocation"));
+  EXPECT_THAT(splice([](ElfFile& binary) { binary.Find(".text.hot")->relocations[0].symbol.clear(); }),
+              HasSubstr("does not name its relocations"));
   EXPECT_THAT(splice([](ElfFile& binary) {
                 binary.Find(".text.hot")->relocations.push_back({0, 2, "other"});
               }),

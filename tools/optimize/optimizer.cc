@@ -133,8 +133,11 @@ class ZebinOptimizer {
       absl::StatusOr<ShippedKernel>& shipped = kernels->at(job.outcome.name);
       if (shipped.ok()) job.outcome.cycles_before = job.outcome.cycles_after = shipped->cycles;
       if (!is_wanted(job)) continue;
-      if (shipped.ok()) job.shipped = *std::move(shipped);
-      if (!job.shipped) job.outcome.reason = ReasonFrom(shipped.status());
+      if (shipped.ok()) {
+        job.shipped = *std::move(shipped);
+      } else {
+        job.outcome.reason = ReasonFrom(shipped.status());
+      }
     }
     return absl::OkStatus();
   }

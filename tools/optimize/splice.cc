@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "tools/igc/zebin.h"
@@ -25,19 +26,43 @@ const ElfSymbol* SymbolIn(const ElfFile& file, const std::string& section, const
   return found == file.symbols.end() ? nullptr : &*found;
 }
 
+// The candidate was built without the program's variables, so a relocation of one has no symbol. The listing names
+// each, in the order of the code, in a comment such as `R_SYM_ADDR_32_HI: table; `.
+absl::StatusOr<std::vector<ElfRelocation>> NamedRelocations(std::vector<ElfRelocation> relocations,
+                                                            std::string_view listing) {
+  if (std::ranges::count(relocations, "", &ElfRelocation::symbol) == 0) return relocations;
+  const std::map<std::string_view, uint32_t> types = {
+      {"R_SYM_ADDR", 1}, {"R_SYM_ADDR_32", 2}, {"R_SYM_ADDR_32_HI", 3}, {"R_SYM_ADDR_16", 7}};
+  std::vector<ElfRelocation> listed;
+  for (const std::string_view line : Split(listing, "\n")) {
+    const size_t at = line.find(" R_SYM_ADDR", line.find("//"));
+    if (line.starts_with("//") || at == std::string_view::npos) continue;
+    const std::vector<std::string_view> words = Split(line.substr(at), " :;");
+    if (words.size() >= 2 && types.contains(words[0])) listed.push_back({0, types.at(words[0]), std::string(words[1])});
+  }
+  std::ranges::sort(relocations, {}, &ElfRelocation::offset);
+  const auto agrees = [](const ElfRelocation& stated, const ElfRelocation& named) {
+    return stated.type == named.type && (stated.symbol.empty() || stated.symbol == named.symbol);
+  };
+  if (!std::ranges::equal(relocations, listed, agrees))
+    return BadInput("the listing of the new code does not name its relocations");
+  for (size_t i = 0; i < listed.size(); ++i) relocations[i].symbol = listed[i].symbol;
+  return relocations;
+}
+
 // The loader patches the new code with just what it patched the old with.
-absl::StatusOr<std::vector<ElfRelocation>> CarriedRelocations(const ElfSection& before, const ElfSection& after) {
+absl::StatusOr<std::vector<ElfRelocation>> CarriedRelocations(const ElfSection& before,
+                                                              const std::vector<ElfRelocation>& after) {
   const auto alike = [](const ElfRelocation& one) {
     return [&one](const ElfRelocation& other) {
       return one.symbol == other.symbol && one.type == other.type && one.addend == other.addend;
     };
   };
   for (const ElfRelocation& old : before.relocations) {
-    if (std::ranges::none_of(after.relocations, alike(old)))
-      return BadInput("the new code lacks the relocation of ", old.symbol);
+    if (std::ranges::none_of(after, alike(old))) return BadInput("the new code lacks the relocation of ", old.symbol);
   }
   std::vector<ElfRelocation> carried;
-  for (const ElfRelocation& wanted : after.relocations) {
+  for (const ElfRelocation& wanted : after) {
     const auto old = std::ranges::find_if(before.relocations, alike(wanted));
     if (old == before.relocations.end()) return BadInput("only the new code has a relocation of ", wanted.symbol);
     carried.push_back(*old);
@@ -135,7 +160,9 @@ absl::Status SpliceKernel(const ShippedKernel& kernel, const Candidate& candidat
       whole->size > code->bytes.size())
     return BadInput("the driver gave no code for the kernel");
   SPILLWAY_RETURN_IF_ERROR(CheckNothingPointsInto(file, text));
-  SPILLWAY_ASSIGN_OR_RETURN(std::vector<ElfRelocation> relocations, CarriedRelocations(*section, *code));
+  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<ElfRelocation> named,
+                            NamedRelocations(code->relocations, candidate.listing));
+  SPILLWAY_ASSIGN_OR_RETURN(std::vector<ElfRelocation> relocations, CarriedRelocations(*section, named));
   SPILLWAY_ASSIGN_OR_RETURN(std::vector<ElfSymbol> symbols, MovedSymbols(file, candidate.binary, text));
   SPILLWAY_ASSIGN_OR_RETURN(file.Find(".ze_info")->bytes, MetadataFor(kernel, candidate, file));
   const size_t least = std::max<size_t>(code->bytes.size(), whole->size + kPrefetchedBytes);

@@ -111,7 +111,7 @@ absl::StatusOr<std::string> StockDriver::Compile(const std::string& path, OclocO
     return BadInput(path, ": this ocloc does not know the platform '", devices,
                     "'. `tools/dev driver` gets the latest");
   if (!run.succeeded) {
-    const absl::Status failure = BadInput(path, ": ocloc failed:\n", Trim(run.output));
+    absl::Status failure = BadInput(path, ": ocloc failed:\n", Trim(run.output));
     if (options.spirv || Contains(options.build_options, "-cl-std=")) return failure;
     options.build_options += " -cl-std=CL2.0";
     SPILLWAY_ASSIGN_OR_RETURN(const ProcessResult again, build());

@@ -157,8 +157,8 @@ class Device {
     cl_kernel made = clCreateKernel(program, launch.kernel.c_str(), &error);
     Check(error, "finding the kernel " + launch.kernel);
     const Owned<cl_kernel> kernel(made, clReleaseKernel);
-    std::vector<Owned<cl_mem>> buffers;
-    for (cl_uint i = 0; i < launch.arguments.size(); ++i) buffers.push_back(Pass(made, i, launch.arguments[i]));
+    std::vector<Owned<cl_mem>> buffers(launch.arguments.size());
+    for (cl_uint i = 0; i < buffers.size(); ++i) buffers[i] = Pass(made, i, launch.arguments[i]);
     cl_event event = nullptr;
     Check(clEnqueueNDRangeKernel(queue_.get(), made, static_cast<cl_uint>(launch.global.size()), nullptr,
                                  launch.global.data(), launch.local.empty() ? nullptr : launch.local.data(), 0, nullptr,

@@ -1,5 +1,5 @@
 // `hot` keeps N values alive across a loop, and so spills. `cold` does not.
-// With TABLE, `hot` reads a constant, which takes relocations. With PRIVATE, it also has private memory.
+// With TABLE, `hot` reads a constant, which takes relocations. With PRIVATE, it has private memory.
 #ifndef N
 #define N 110
 #endif
@@ -34,4 +34,10 @@ kernel void hot(global const float* in, global float* out, int n) {
   UNROLLED for (int i = 0; i < N; ++i) out[g * N + i] = sums[i];
 }
 
-kernel void cold(global float* out) { out[get_global_id(0)] *= 2; }
+kernel void cold(global float* out) {
+  out[get_global_id(0)] *= 2;
+#ifdef TABLE
+  // Without this, or if N makes it compile `hot` twice, the driver passes the constants' address as an argument.
+  printf("%d", 1);
+#endif
+}
