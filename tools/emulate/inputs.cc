@@ -60,6 +60,10 @@ Filling InputMaker::SomeFilling(const Argument& argument) {
     filling.kind = random_.OneOf({FillKind::kAnyFloats, FillKind::kAnyFloats, FillKind::kAnyFloats, FillKind::kFloats,
                                   FillKind::kInts, FillKind::kInts, FillKind::kBits, FillKind::kBits});
   }
+  // Code has special ways for zeros, for negative numbers, and for very large and very small ones.
+  if (random_.Percent(4)) filling.exponent = static_cast<int8_t>(random_.OneOf({-120, -30, 10, 30, 120}));
+  if (random_.Percent(argument.by_value && filling.kind < FillKind::kBytes ? 12 : 2)) return {.kind = FillKind::kBytes};
+  if (random_.Percent(2)) return {.seed = filling.seed};
   if (argument.by_value && declared) {
     filling.least = SomeInteger();
     // Most such numbers are offsets in bytes.

@@ -20,7 +20,8 @@ struct Input {
   int thread = 0;    // within its group
   int channels = 0;  // that are dispatched, from the first on
   bool hardware_ids = false;
-  int trips = 0;  // the most of any loop
+  int trips = 0;                 // the most of any loop
+  std::vector<ForkId> inverted;  // the branches that go the other way than their flags say
 };
 
 // Kernels run deep on small integers and moderate floats. The types of the arguments say which is which, where known.

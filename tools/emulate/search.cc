@@ -1,8 +1,11 @@
 // The search keeps each input that reaches a new instruction, and varies those. An instruction counts as run only on an
 // input for which both kernels were compared and agreed. Effort is counted in emulated work, never by the clock.
+//
+// Where inputs get no further, a branch is inverted in both kernels. Allocation is right on all paths or it is wrong.
 #include "tools/emulate/search.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "tools/emulate/rules.h"
 #include "tools/emulate/spills.h"
@@ -22,6 +25,18 @@ constexpr int kAmpleRuns = 48;
 // Without this, a kernel whose spills are all at its start would pass with the rest unseen.
 constexpr double kInstructionReach = 0.5;
 
+bool HaveSameForks(const Program& a, const Program& b) {
+  const auto shape_of = [](const Program& program) {
+    std::vector<int> shape;
+    for (const Instruction& inst : program.instructions) {
+      if (inst.fork.valid()) shape.push_back(inst.lanes);
+      if (inst.loop.valid() || inst.opcode == Opcode::kCall) shape.push_back(0);
+    }
+    return shape;
+  };
+  return shape_of(a) == shape_of(b);
+}
+
 class Search {
  public:
   Search(const Kernel& before, const Kernel& after, const CompareOptions& options)
@@ -31,6 +46,8 @@ class Search {
         options_(options),
         maker_(before, options.seed),
         random_(options.seed + 1) {
+    may_steer_ = HaveSameForks(before.program, code_);
+    input_at_.Assign(code_.forks.size(), -1);
     seen_.Assign(after.program.instructions.size());
     agreed_.Assign(after.program.instructions.size());
     for (const InstructionId id : after.program.instructions.ids()) {
@@ -83,9 +100,34 @@ class Search {
     return work >= kUsualWork || (has_all && (work >= kLeastWork || telling_runs_ >= kAmpleRuns));
   }
 
+  // An input that gets to a branch with code behind it that has not run, with that branch inverted.
+  std::optional<Input> SteeredInput() {
+    std::vector<ForkId> open;
+    for (const ForkId fork : code_.forks.ids()) {
+      const InstructionId at = code_.forks[fork];
+      if (input_at_[fork] >= 0 && (IsUnseen(at.next()) || IsUnseen(code_.instructions[at].uip))) open.push_back(fork);
+    }
+    if (open.empty()) return std::nullopt;
+    const ForkId fork = open[random_.Below(Count(open))];
+    Input input = kept_[input_at_[fork]];
+    if (random_.Percent(30)) input = maker_.Vary(input);
+    input.channels = before_.kernel.interface.contract.simd;
+    input.inverted.push_back(fork);
+    return input;
+  }
+
+  bool IsUnseen(InstructionId at) const {
+    while (code_.instructions[at].opcode == Opcode::kNop || code_.instructions[at].opcode == Opcode::kJoin)
+      at = at.next();
+    return agreed_[at] == 0;
+  }
+
   Input NextInput() {
+    if (may_steer_ && static_cast<double>(work_) > kLeastWork * options_.effort && random_.Percent(60)) {
+      if (std::optional<Input> input = SteeredInput()) return *std::move(input);
+    }
     if (kept_.empty() || random_.Percent(25)) return maker_.Fresh();
-    if (random_.Percent(40)) return maker_.Vary(deepest_);
+    if (most_reached_ > 0 && random_.Percent(40)) return maker_.Vary(deepest_);
     // The later ones have got further.
     return maker_.Vary(kept_[std::max(random_.Below(Count(kept_)), random_.Below(Count(kept_)))]);
   }
@@ -107,13 +149,16 @@ class Search {
     Verdict verdict;
     if (adds || trial.failed() || (is_deep && telling_runs_ < kAmpleRuns)) verdict = trial.Judge();
     work_ += trial.work() + size / 16;
-    if (verdict.kind == Verdict::Kind::kDifferent) return WrongResult(verdict.reason);
+    if (verdict.kind == Verdict::Kind::kDifferent)
+      return WrongResult(verdict.reason, input.inverted.empty() ? "" : ", with a branch inverted");
     if (verdict.kind == Verdict::Kind::kUndefined && !verdict.reason.empty()) undefined_ = verdict.reason;
     const bool agrees = verdict.kind == Verdict::Kind::kSame;
     if (is_new || (agrees && adds)) kept_.push_back(input);
-    if (kept_.size() == 1 && is_new) deepest_ = input;
     if (!agrees) return absl::OkStatus();
-    if (reached >= most_reached_) {
+    for (const ForkId fork : code_.forks.ids()) {
+      if (input_at_[fork] < 0 && trial.result().reached[code_.forks[fork]] != 0) input_at_[fork] = Count(kept_) - 1;
+    }
+    if (reached >= most_reached_ && input.inverted.empty()) {
       most_reached_ = reached;
       deepest_ = input;
     }
@@ -139,6 +184,8 @@ class Search {
   InputMaker maker_;
   Random random_;
   std::vector<Input> kept_;
+  bool may_steer_ = false;
+  IdVector<ForkId, int> input_at_;  // one of those kept that gets there, or -1
   Input deepest_;
   int most_reached_ = 0;
   IdVector<InstructionId, uint8_t> seen_;

@@ -57,7 +57,8 @@ Trial::Trial(Contender& before, Contender& after, const Input& input, int64_t pa
 
 void Trial::RunNew() {
   const int64_t size = after_.kernel.program.instructions.size();
-  limits_ = {.trips = input_.trips, .hurry_work = patience_, .work = 8 * patience_ + 400 * size};
+  limits_ = {
+      .trips = input_.trips, .hurry_work = patience_, .work = 8 * patience_ + 400 * size, .inverted = input_.inverted};
   new_ = RunKernel(after_, kNewPoison, Way::kPlain);
   // All other runs follow this one.
   limits_.hurry_work = kNoLimit;

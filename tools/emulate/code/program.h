@@ -14,6 +14,8 @@ namespace spillway::tools::emulate {
 using InstructionId = Id<struct InstructionTag>;
 using MessageId = Id<struct MessageTag>;
 using LoopId = Id<struct LoopTag>;
+// Counts the conditional branches that go forward.
+using ForkId = Id<struct ForkTag>;
 
 // A bit for each channel.
 using Mask = uint32_t;
@@ -117,6 +119,7 @@ struct Instruction {
   InstructionId jip;  // where the thread goes if no channel is left
   InstructionId uip;  // where the channels go that take the branch
   LoopId loop;        // which this branch repeats
+  ForkId fork;
   MessageId message;
   Operand dst;
   std::array<Operand, 3> src;
@@ -208,6 +211,7 @@ struct Program {
   IdVector<InstructionId, Instruction> instructions;
   IdVector<MessageId, Message> messages;
   IdVector<LoopId, Loop> loops;
+  IdVector<ForkId, InstructionId> forks;
 
   int grf_bytes() const { return target->grf_bytes(); }
   // Invalid if none starts there.

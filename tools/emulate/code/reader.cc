@@ -240,7 +240,12 @@ class ProgramReader {
           return absl::UnimplementedError(Concat(Describe(inst), " does not name the end of its loop"));
         inst.uip = inst.uip.next();
       }
-      if (inst.uip <= reference.from && inst.opcode != Opcode::kCall) AddToLoop(reference.from);
+      if (inst.opcode == Opcode::kCall) continue;
+      if (inst.uip <= reference.from) {
+        AddToLoop(reference.from);
+      } else if (inst.predicate != Predicate::kNone) {
+        inst.fork = program_.forks.Add(reference.from);
+      }
     }
     return std::move(program_);
   }
@@ -283,8 +288,9 @@ class ProgramReader {
     inst.saturate = cursor.Take("(sat)");
     inst.dst = ReadOperand(cursor, program_, inst);
     const Operand& dst = inst.dst;
+    const bool is_exception_status = dst.byte == kStateAt + 4 && inst.lanes == 1;  // sr0.1
     cursor.Require(dst.kind <= Operand::Kind::kIndirect && dst.stride >= 0 && !dst.negate && !dst.absolute &&
-                   !dst.invert && dst.byte < kStateAt);
+                   !dst.invert && (dst.byte < kStateAt || is_exception_status));
     for (int index = 0; index < inst.source_count; ++index) {
       cursor.SkipSpaces();
       inst.src[index] = ReadOperand(cursor, program_, inst);

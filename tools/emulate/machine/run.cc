@@ -122,6 +122,7 @@ class Runner {
     const Mask everyone = inst.opcode == Opcode::kJmpi ? ~Mask{0} : thread_.active;
     const Mask lanes = PredicateLanes(thread_, inst);
     Mask takers = inst.lanes == 1 ? (lanes != 0 ? everyone : 0) : lanes << inst.first_channel & everyone;
+    if (std::ranges::count(limits_.inverted, inst.fork) != 0) takers = everyone & ~takers;
     if (inst.opcode == Opcode::kIf) return everyone & ~takers;
     const Loop* const loop = LoopToLeave();
     if (loop == nullptr || inst.predicate == Predicate::kNone || inst.opcode >= Opcode::kCall) return takers;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <span>
 
 #include "tools/emulate/machine/thread.h"
 
@@ -20,6 +21,7 @@ struct RunLimits {
   int64_t repeats = kNoLimit;
   int64_t hurry_work = kNoLimit;
   int64_t work = kNoLimit;  // the thread fails beyond this
+  std::span<const ForkId> inverted;
 };
 
 struct RunResult {
