@@ -32,7 +32,7 @@ ElfFile CompileSpiller(const Spiller& spiller, const std::string& finalizer_opti
                       finalizer_options);
 }
 
-TEST(CompareKernelsTest, PassesAnotherAllocationAndCatchesItsMutants) {
+TEST(MutationTest, PassesAnotherAllocationAndCatchesItsMutants) {
   REQUIRE_TODAYS_DRIVER();
   int needed = 0;
   int caught = 0;

@@ -148,6 +148,11 @@ TEST(ComparisonTest, WatchesTheScratchSurfaceAndItsSize) {
               HasSubstr("byte 192 of 128"));
 }
 
+TEST(ComparisonTest, SeesAnotherFloatMode) {
+  EXPECT_THAT(ErrorOf(CompareBodies(kStore, Concat("(W) or (1|M0) cr0.0<1>:ud cr0.0<0;1,0>:ud 0x80:uw", kStore))),
+              HasSubstr("floating-point mode"));
+}
+
 TEST(ComparisonTest, UsesPartialMasks) {
   const auto with_constant = [](std::string_view mask) {
     return Concat(mask, "mov (16|M0) r7.0<1>:d 5:w\nmov (16|M0) r6.0<1>:d r7.15<0;1,0>:d", kStore);
@@ -169,6 +174,26 @@ TEST(ComparisonTest, DoesNotPassSpillsThatNeverRun) {
   const absl::Status status = CompareBodies(kStore, Concat("(W) jmpi L1", kSpill, kFill, "L1:", kStore));
   EXPECT_TRUE(absl::IsFailedPrecondition(status));
   EXPECT_THAT(ErrorOf(status), HasSubstr("0 of 2 spills"));
+}
+
+TEST(ComparisonTest, InvertsABranchThatNoInputTakes) {
+  const auto rarely = [](std::string_view code) {
+    return Concat("cmp (16|M0) (ne)f0.0 null<1>:d r6.0<1;1,0>:d 0x12345678:d\n(f0.0) goto (16|M0) L1 L1", code,
+                  "add (16|M0) r6.0<1>:d r6.0<1;1,0>:d 1:w\nL1:\njoin (16|M0) L2\nL2:", kStore);
+  };
+  EXPECT_OK(CompareBodies(rarely("\n"), rarely(Concat(kSpill, kFill))));
+  EXPECT_THAT(ErrorOf(CompareBodies(rarely("\n"), rarely(kFill))), HasSubstr("with a branch inverted"));
+}
+
+TEST(ComparisonTest, KeepsAShuffleInsideTheSubGroup) {
+  const auto shuffle = [](int grf) {
+    return Concat("mov (16|M0) r", grf, ".0<1>:d r6.0<1;1,0>:d\nand (16|M0) r7.0<1>:w r6.0<2;1,0>:w 0xFC:w\n",
+                  "(W) add (16|M0) a0.0<1>:uw r7.0<1;1,0>:uw ", 64 * grf, ":uw\n",
+                  "mov (16|M0) r6.0<1>:d r[a0.0]<1,0>:d", kStore);
+  };
+  // The next registers after r8 hold values that are defined, and those after r20 do not.
+  const std::string_view defined = "(W) mov (32|M0) r10.0<1>:d 1:w\n(W) mov (16|M0) r9.0<1>:d 1:w\n";
+  EXPECT_OK(CompareBodies(Concat(defined, shuffle(8)), shuffle(20)));
 }
 
 TEST(ComparisonTest, LeavesAnEndlessLoopAtTheSameTrip) {

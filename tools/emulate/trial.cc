@@ -41,8 +41,12 @@ bool HasShuffles(const Program& program) {
                              [](const Instruction& inst) { return inst.src[0].kind == Operand::Kind::kIndirectRows; });
 }
 
+// Made-up numbers are seldom small enough to show how denormals are treated.
+uint32_t FloatModeOf(const Thread& thread) { return thread.Get<uint32_t>(kControlAt) & 0x4F1; }
+
 std::string DifferenceOf(const Thread& old, const Thread& young) {
   if (!young.fault.empty()) return "in the new code, " + young.fault;
+  if (FloatModeOf(old) != FloatModeOf(young)) return "the new code has another floating-point mode than the old";
   if (const std::optional<uint64_t> address = old.memory.FirstDifference(young.memory))
     return "the new code stores other bytes than the old, near " + PlaceOf(*address);
   return "the new code makes other stores than the old on its way";
@@ -66,7 +70,8 @@ void Trial::RunNew() {
 }
 
 bool Trial::Agrees(const Outcome& old) const {
-  return !failed() && old.thread->fault.empty() && old.thread->memory.Digest() == new_.thread->memory.Digest();
+  return !failed() && old.thread->fault.empty() && FloatModeOf(*old.thread) == FloatModeOf(*new_.thread) &&
+         old.thread->memory.Digest() == new_.thread->memory.Digest();
 }
 
 Trial::Outcome Trial::RunKernel(Contender& contender, uint64_t poison, Way way) {
