@@ -8,6 +8,7 @@
 #include "tools/optimize/finalize.h"
 #include "tools/rewrite/reader.h"
 #include "tools/rewrite/rewrite.h"
+#include "tools/rewrite/scopes.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -68,11 +69,11 @@ class PlanSearch {
 
   absl::StatusOr<Candidate> Try(const Plan& plan) const {
     SPILLWAY_ASSIGN_OR_RETURN(rewrite::Rewritten ours, Rewrite(program_, plan));
-    absl::StatusOr<Finalized> code = Finalize(kernel_, ours.text, program_.float_mode, options_.time_limit);
+    const StockDriver driver(options_.time_limit);
+    absl::StatusOr<Finalized> code = Finalize(kernel_, ours.text, program_.float_mode, driver);
     // A driver that crashes on any text is broken. One that crashes on this text only loses us a plan.
-    if (absl::IsAborted(code.status()) &&
-        absl::IsAborted(Finalize(kernel_, "ret (M1, 1)\n", program_.float_mode, options_.time_limit).status()))
-      return absl::UnavailableError("ocloc crashed");
+    if (IsCrash(code.status()) && Finalize(kernel_, "ret (M1, 1)\n", program_.float_mode, driver).ok())
+      return BadInput("the driver crashes on our vISA");
     SPILLWAY_RETURN_IF_ERROR(code.status());
     return Candidate{std::move(ours.text), std::move(code->listing), std::move(code->binary),
                      code->cycles,         ours.spill_bytes,         ours.scratch_bytes};
@@ -110,10 +111,17 @@ class PlanSearch {
   const SearchOptions& options_;
 };
 
+absl::StatusOr<rewrite::Program> ProgramOf(const ShippedKernel& kernel, const SearchOptions& options) {
+  if (kernel.scoped_visa.empty()) return rewrite::ReadProgram(kernel.visa, kernel.target);
+  SPILLWAY_ASSIGN_OR_RETURN(const std::string text, Reprint(kernel, rewrite::WithoutScopes(kernel.scoped_visa),
+                                                            StockDriver(options.time_limit)));
+  return rewrite::ReadProgram(text, kernel.target);
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Candidate>> FindCandidates(const ShippedKernel& kernel, const SearchOptions& options) {
-  SPILLWAY_ASSIGN_OR_RETURN(const rewrite::Program program, rewrite::ReadProgram(kernel.visa, kernel.target));
+  SPILLWAY_ASSIGN_OR_RETURN(const rewrite::Program program, ProgramOf(kernel, options));
   return PlanSearch(kernel, program, options).Run();
 }
 

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_join.h"
 #include "tools/cli/files.h"
-#include "tools/opencl/process.h"
+#include "tools/optimize/scratch_order.h"
 #include "tools/optimize/wrapper.h"
 #include "tools/rewrite/reader.h"
 #include "visa/lower/statement.h"
@@ -20,7 +20,7 @@ namespace {
 constexpr auto kOptionsOfOneBuild = std::to_array<std::string_view>(
     {"-hashmovs", "-hashmovs1", "-abortOnSpill", "-abortonspill", "-TotalGRFNum", "-autoGRFSelection", "-maxGRFNum",
      "-minGRFNum", "-generateDebugInfo", "-setstartbp", "-addKernelID", "-kernelCostInfo", "-dumpKCI",
-     "-dumpVISAJsonStats"});
+     "-dumpVISAJsonStats", "-shaderDumpRegexFilter"});
 
 // The finalizer's options that decide the code, each with its arguments.
 std::set<std::string> OptionsThatMatter(std::string_view visa) {
@@ -36,7 +36,10 @@ std::set<std::string> OptionsThatMatter(std::string_view visa) {
 }
 
 std::vector<std::string> SettingsFor(const ShippedKernel& kernel) {
-  return {"IGC_DisableRecompilation=1", "IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=.",
+  return {"IGC_DisableRecompilation=1",
+          "IGC_ShaderDumpEnable=1",
+          "IGC_DumpToCustomDir=.",
+          R"(IGC_ShaderDumpRegexFilter=\.(asm|visaasm|isaasm)$)",
           Concat("IGC_TotalGRFNum=", kernel.metadata.grf_count),
           Concat("IGC_VISAOptions=-kernelCostInfo -dumpKCI ", absl::StrJoin(OptionsThatMatter(kernel.visa), " "))};
 }
@@ -66,9 +69,9 @@ int64_t NumberAfter(std::string_view text, std::string_view words) {
 
 // Whether the driver read our text as it read the shipped kernel's.
 absl::Status CheckSetting(const ShippedKernel& kernel, std::string_view read, std::string_view float_mode) {
-  const std::set<std::string> wanted = OptionsThatMatter(kernel.visa);
+  const std::vector<std::string_view> wanted = Split(rewrite::OptionsOf(kernel.visa), " ");
   for (const std::string& option : OptionsThatMatter(read)) {
-    if (!wanted.contains(option))
+    if (std::ranges::count(wanted, visa::Cursor(option).TakeWord()) == 0)
       return BadInput("the driver finalizes inline vISA with ", option, ", unlike this kernel");
   }
   const std::vector<std::string_view> start =
@@ -78,33 +81,37 @@ absl::Status CheckSetting(const ShippedKernel& kernel, std::string_view read, st
   return absl::OkStatus();
 }
 
-std::string_view FirstError(std::string_view output) {
-  const std::vector<std::string_view> lines = Split(output, "\n");
-  const auto error = std::ranges::find_if(lines, [](std::string_view line) { return Contains(line, "rror"); });
-  return error == lines.end() ? "it gave no reason" : Trim(*error).substr(0, 200);
+// Gives what the driver prints.
+absl::StatusOr<std::string> BuildInWrapper(const ShippedKernel& kernel, std::string_view visa,
+                                           const ScratchFolder& folder, const StockDriver& driver) {
+  const std::string module = WrapInSpirv(visa, kernel.metadata.name, kernel.metadata.simd_width);
+  const absl::Status written =
+      folder.path().empty() ? absl::OkStatus() : WriteFile(folder.path() / "wrapper.spv", module);
+  if (!written.ok()) return absl::UnavailableError(written.message());
+  SPILLWAY_ASSIGN_OR_RETURN(ProcessResult run,
+                            driver.Run({"compile", "-spirv_input", "-file", "wrapper.spv", "-device", kernel.device,
+                                        "-options", FloatOptionsOf(kernel), "-output", "wrapper", "-output_no_suffix"},
+                                       SettingsFor(kernel), folder));
+  if (!run.succeeded) return BadInput("the driver refuses our vISA", LastWordsOf(run));
+  return std::move(run.output);
 }
 
 }  // namespace
 
-absl::StatusOr<Finalized> Finalize(const ShippedKernel& kernel, std::string_view visa, std::string_view float_mode,
-                                   std::chrono::seconds time_limit) {
+absl::StatusOr<std::string> Reprint(const ShippedKernel& kernel, std::string_view visa, const StockDriver& driver) {
   const ScratchFolder folder;
-  if (folder.path().empty()) return absl::UnavailableError("cannot make a temporary folder for ocloc: check TMPDIR");
-  const absl::Status written = WriteFile((folder.path() / "wrapper.spv").string(),
-                                         WrapInSpirv(visa, kernel.metadata.name, kernel.metadata.simd_width));
-  if (!written.ok()) return absl::UnavailableError(written.message());
-  const absl::StatusOr<ProcessResult> run =
-      RunProcess({"ocloc", "compile", "-spirv_input", "-file", "wrapper.spv", "-device", kernel.device, "-options",
-                  FloatOptionsOf(kernel), "-output", "wrapper", "-output_no_suffix"},
-                 SettingsFor(kernel), folder.path(), time_limit);
-  if (!run.ok()) return absl::UnavailableError(run.status().message());
-  if (run->timed_out)
-    return absl::UnavailableError(Concat("ocloc did not end within ", time_limit.count(), " seconds"));
-  if (run->crashed) return absl::AbortedError("ocloc crashed on our vISA");
-  if (!run->succeeded) return BadInput("the driver refuses our vISA: ", FirstError(run->output));
-  Finalized finalized{.cycles = NumberAfter(run->output, "Total Cycles = ")};
+  SPILLWAY_RETURN_IF_ERROR(BuildInWrapper(kernel, visa, folder, driver).status());
+  return ReadDump(folder, ".isaasm");
+}
+
+absl::StatusOr<Finalized> Finalize(const ShippedKernel& kernel, std::string_view visa, std::string_view float_mode,
+                                   const StockDriver& driver) {
+  const ScratchFolder folder;
+  SPILLWAY_ASSIGN_OR_RETURN(const std::string output, BuildInWrapper(kernel, visa, folder, driver));
+  Finalized finalized{.cycles = NumberAfter(output, "Total Cycles = ")};
   SPILLWAY_ASSIGN_OR_RETURN(finalized.listing, ReadDump(folder, ".asm"));
   if (NumberAfter(finalized.listing, "//.spill size ") != 0) return DoesNotFit("IGC spills in our allocation");
+  SPILLWAY_RETURN_IF_ERROR(CheckScratchOrder(finalized.listing));
   if (finalized.cycles == 0) return BadInput("the driver gives no estimate for our vISA");
   if (NumberAfter(finalized.listing, "numGRF=") != kernel.metadata.grf_count)
     return BadInput("the driver does not finalize our vISA with ", kernel.metadata.grf_count, " GRFs");

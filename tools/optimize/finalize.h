@@ -1,7 +1,6 @@
 // Has the driver turn vISA text into machine code, as it did for the kernel that shipped.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "tools/igc/elf_file.h"
 #include "tools/optimize/shipped.h"
+#include "tools/optimize/stock_driver.h"
 
 namespace spillway::tools {
 
@@ -19,9 +19,11 @@ struct Finalized {
 };
 
 // The text lacks `float_mode`, the statement with which the kernel starts, since the driver has to put it there.
-// kResourceExhausted means that IGC would have spilled, kAborted that the driver crashed on this text, and
-// kUnavailable that it cannot be run or hangs.
+// kResourceExhausted means that IGC spilled, and kUnavailable that the driver failed.
 absl::StatusOr<Finalized> Finalize(const ShippedKernel& kernel, std::string_view visa, std::string_view float_mode,
-                                   std::chrono::seconds time_limit);
+                                   const StockDriver& driver);
+
+// The text as the driver prints it once it has read it, with one spelling for everything.
+absl::StatusOr<std::string> Reprint(const ShippedKernel& kernel, std::string_view visa, const StockDriver& driver);
 
 }  // namespace spillway::tools

@@ -101,6 +101,7 @@ class Rebuilding {
     ShippedKernel result{kernel.metadata, device_, zebin_.platform, options()};
     result.cycles = estimates->second[shipped - attempts.begin()];
     result.visa = ReadFile(shipped->listing.WithEnding(".visaasm")).value_or("");
+    result.scoped_visa = ReadFile(shipped->listing.WithEnding(".inline.visaasm")).value_or("");
     result.listing = ReadFile(shipped->listing.WithEnding(".asm")).value_or("");
     if (result.visa.empty()) return BadInput("the driver's dumps do not have its vISA");
     return result;

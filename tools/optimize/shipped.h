@@ -16,7 +16,8 @@ struct ShippedKernel {
   // These three are of the attempt that shipped.
   std::string visa;
   std::string listing;
-  int64_t cycles = 0;  // IGC's estimate
+  int64_t cycles = 0;       // IGC's estimate
+  std::string scoped_visa;  // the same with the scopes of its inline vISA, if it has any
 };
 
 }  // namespace spillway::tools

@@ -17,6 +17,7 @@
 namespace spillway::tools {
 namespace {
 
+constexpr std::string_view kCrashed = "ocloc crashed";
 constexpr std::string_view kWhereToGetIt =
     "Intel's GPU driver has it, and `tools/dev driver` gets the latest into build/driver/bin";
 
@@ -68,7 +69,7 @@ absl::StatusOr<ProcessResult> StockDriver::Run(std::vector<std::string> argument
   if (run->timed_out)
     return absl::UnavailableError(
         Concat("ocloc did not finish in ", limit_.count(), " s; --time-limit gives it longer"));
-  if (run->crashed || AdmitsACrash(*run)) return absl::UnavailableError(Concat("ocloc crashed", LastWordsOf(*run)));
+  if (run->crashed || AdmitsACrash(*run)) return absl::UnavailableError(Concat(kCrashed, LastWordsOf(*run)));
   return run;
 }
 
@@ -123,6 +124,8 @@ absl::StatusOr<std::string> StockDriver::Compile(const std::string& path, OclocO
   }
   return absl::UnavailableError(Concat("ocloc wrote no binary", LastWordsOf(run)));
 }
+
+bool IsCrash(const absl::Status& status) { return ToStd(status.message()).starts_with(kCrashed); }
 
 bool LacksDevice(const ProcessResult& run) {
   return !run.succeeded && (Contains(run.output, "Cannot get HW Info") || Contains(run.output, "Unknown device"));

@@ -36,6 +36,7 @@ class StockDriver {
 };
 
 // Whether ocloc's output says that it does not know the device.
+bool IsCrash(const absl::Status& status);
 bool LacksDevice(const ProcessResult& run);
 
 // The end of what a program printed, for a message.

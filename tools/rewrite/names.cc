@@ -1,6 +1,7 @@
 #include "tools/rewrite/names.h"
 
 #include <algorithm>
+#include <array>
 
 #include "visa/lower/directives.h"
 #include "visa/support/limits.h"
@@ -59,11 +60,20 @@ std::vector<std::string_view> NamesIn(std::string_view code) {
   return names;
 }
 
-std::string WithOwnNames(std::string_view code) {
+bool IsInWrapper(std::string_view code) {
+  constexpr auto kStarts = std::to_array<std::string_view>(
+      {".version ", ".kernel ", ".kernel_attr OutputAsmPath=", ".kernel_attr Target=\"3d\"",
+       ".kernel_attr SimdSize=", ".decl S0 ", ".decl T6 ", ".function \"_main_0\"", "_main_0:"});
+  return std::ranges::any_of(kStarts, [code](std::string_view start) { return code.starts_with(start); });
+}
+
+bool SetsFloatMode(std::string_view code) { return code.starts_with("or (M1_NM, 1) %cr0(0,0)<1> %cr0(0,0)"); }
+
+std::string WithOwnNames(std::string_view code, char letter) {
   std::string renamed(code);
   for (const std::string_view name : NamesIn(code)) {
     const bool is_usual = name.size() > 4 && name[0] == 'V' && std::ranges::all_of(name.substr(1), absl::ascii_isdigit);
-    if (is_usual) renamed[name.data() - code.data()] = 'W';
+    if (is_usual) renamed[name.data() - code.data()] = letter;
   }
   return renamed;
 }

@@ -36,7 +36,10 @@ class Names {
 // The parts of `code` that are spelled like names.
 std::vector<std::string_view> NamesIn(std::string_view code);
 
-// The driver wraps our text in a kernel of its own, which has the usual names of variables. This gives ours others.
-std::string WithOwnNames(std::string_view code);
+// The driver wraps our text in a kernel of its own. That has these lines already, and the second kind once.
+bool IsInWrapper(std::string_view code);
+bool SetsFloatMode(std::string_view code);
+// It also has the usual names of variables, `V0032` and so on. This gives ours another first letter.
+std::string WithOwnNames(std::string_view code, char letter);
 
 }  // namespace spillway::rewrite

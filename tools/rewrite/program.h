@@ -75,7 +75,6 @@ struct Block {
 struct Program {
   std::shared_ptr<const visa::Target> target;
   bool sends_may_overlap = true;
-  int simd_width = 0;
   int private_bytes = 0;                  // of scratch, below the spills
   std::string float_mode;                 // the statement that sets cr0 at the entry, which is not among the others
   std::vector<std::string> declarations;  // with the inputs and the attributes

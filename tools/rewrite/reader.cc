@@ -20,9 +20,6 @@ namespace {
 using host::InstructionKind;
 using Words = std::span<const std::string_view>;
 
-// The kernel that the driver wraps round our text declares these.
-constexpr auto kGivenLines = std::to_array<std::string_view>(
-    {".version ", ".kernel ", ".decl S0 ", ".decl T6 ", ".function \"_main_0\"", "_main_0:"});
 constexpr auto kDebugStatements = std::to_array<std::string_view>({"LOC", "FILE", "loc", "file"});
 
 class Reader {
@@ -30,8 +27,7 @@ class Reader {
   explicit Reader(Program& program) : program_(program) { StartBlock(); }
 
   absl::Status ReadLine(std::string_view code) {
-    const auto starts = [&](std::string_view start) { return code.starts_with(start); };
-    if (code.empty() || std::ranges::any_of(kGivenLines, starts)) return absl::OkStatus();
+    if (code.empty() || IsInWrapper(code)) return absl::OkStatus();
     if (code.starts_with('.')) return ReadDirective(code);
     if (!code.ends_with(':')) return ReadStatement(code);
     if (ended_ || !program_.blocks.back().statements.empty() || program_.blocks.size() == 1) StartBlock();
@@ -43,7 +39,7 @@ class Reader {
 
   absl::Status Finish() {
     DropTrailingLabels();
-    if (!returned_ || program_.simd_width == 0) return BadInput("its vISA is cut short");
+    if (!returned_) return BadInput("its vISA is cut short");
     for (const auto& [block, label] : jumps_) {
       const auto found = labels_.find(label);
       if (found == labels_.end() || found->second >= program_.blocks.next_id())
@@ -89,14 +85,12 @@ class Reader {
     const std::vector<std::string_view> parts = Split(words.empty() ? "" : words[0], "=");
     const std::string_view name = parts.empty() ? "" : parts[0];
     const int number = parts.size() == 2 ? visa::ParseNumber(parts[1], 0, INT32_MAX / 2).value_or(-1) : -1;
-    if (name == "SimdSize" && number >= 0) {
-      program_.simd_width = number;
-    } else if (name == "SpillMemOffset" && number >= 0) {
+    if (name == "SpillMemOffset" && number >= 0) {
       program_.private_bytes = number;
     } else if (name == "PerThreadInputSize" || name == "CrossThreadInputSize" || name == "NBarrierCnt" ||
                name == "SLMSize" || name == "NumGRF") {
       program_.declarations.emplace_back(code);
-    } else if (name != "OutputAsmPath" && !(name == "Target" && parts.back() == "\"3d\"")) {
+    } else {
       return BadInput("its vISA has the attribute ", words.empty() ? "" : words[0]);
     }
     return absl::OkStatus();
@@ -137,7 +131,7 @@ class Reader {
 
   absl::Status ReadStatement(std::string_view code) {
     if (std::ranges::count(kDebugStatements, visa::Cursor(code).TakeWord()) != 0) return absl::OkStatus();
-    if (!std::exchange(has_statement_, true) && code.starts_with("or ") && Contains(code, "%cr0")) {
+    if (!std::exchange(has_statement_, true) && SetsFloatMode(code)) {
       program_.float_mode = code;
       return absl::OkStatus();
     }
@@ -244,7 +238,7 @@ absl::StatusOr<Program> ReadProgram(std::string_view text, std::string_view targ
       program.target->intel().send_may_overlap && !Contains(OptionsOf(text), "-noSendSrcDstOverlap");
   Reader reader(program);
   for (const std::string_view line : Split(text, "\n"))
-    SPILLWAY_RETURN_IF_ERROR(reader.ReadLine(WithOwnNames(visa::CodeOf(line))));
+    SPILLWAY_RETURN_IF_ERROR(reader.ReadLine(WithOwnNames(visa::CodeOf(line), 'W')));
   SPILLWAY_RETURN_IF_ERROR(reader.Finish());
   ForwardCopies(program);
   return program;

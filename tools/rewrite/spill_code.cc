@@ -34,8 +34,12 @@ int SpillReach(const visa::Target& target) {
 }
 
 std::string SpillCode::Setup() const {
-  if (UsesHwords(target_))
-    return Concat(".decl SPILL_HEADER v_type=G type=ud num_elts=", target_.grf_bytes() / 4, " alias=<%r0, 0>\n");
+  if (UsesHwords(target_)) {
+    const int dwords = target_.grf_bytes() / 4;
+    return Concat(".decl SPILL_HEADER v_type=G type=ud num_elts=", dwords, " align=GRF\n",
+                  ".decl SPILL_R0 v_type=G type=ud num_elts=", dwords, " alias=<%r0, 0>\n", "mov (M1_NM, ", dwords,
+                  ") SPILL_HEADER(0,0)<1> SPILL_R0(0,0)<1;1,0>\n");
+  }
   const std::string address = Concat(".decl SPILL_ADDRESS v_type=G type=ud num_elts=1 align=GRF\n",
                                      "mov (M1_NM, 1) SPILL_ADDRESS(0,0)<1> ", BiasOf(target_), ":ud\n");
   if (target_.intel().has_sendg)
@@ -54,6 +58,19 @@ std::string SpillCode::HwordMessage(bool stores, const std::string& data, int by
   return Concat("raw_sends.", kDataCache0, ".1.", stores ? rows : 0, ".", stores ? 0 : rows, " (M1_NM, ",
                 stores && rows == 1 ? 8 : 16, ") 0x0:ud 0x", absl::Hex(descriptor), ":ud SPILL_HEADER.0 ",
                 stores ? data : "%null", ".0 ", stores ? "%null" : data, ".0\n");
+}
+
+// vISA has an HWord message only as a raw send, and IGC's scheduler lets anything pass a raw store. It does keep the
+// order of whatever reads the header before and after a write of it.
+void SpillCode::KeepOrder(const Access& access, std::string& out) {
+  const auto conflicts = [&access](const Access& earlier) {
+    return (earlier.stores || access.stores) && earlier.begin < access.end && access.begin < earlier.end;
+  };
+  if (std::ranges::any_of(unordered_, conflicts)) {
+    out += "and (M1_NM, 1) SPILL_HEADER(0,0)<1> SPILL_HEADER(0,0)<0;1,0> SPILL_R0(0,0)<0;1,0>\n";
+    unordered_.clear();
+  }
+  unordered_.push_back(access);
 }
 
 std::string SpillCode::LscMessage(bool stores, const std::string& data, int bytes, int offset) const {
@@ -90,6 +107,7 @@ void SpillCode::Write(const host::Edit& edit, std::string& out) {
   const int widest = WidestSpill(target_) * target_.grf_bytes();
   for (int done = 0, bytes = 0; done < edit.size_bytes; done += bytes) {
     bytes = static_cast<int>(std::bit_floor<unsigned>(std::min(edit.size_bytes - done, widest)));
+    if (UsesHwords(target_)) KeepOrder({slot + done, slot + done + bytes, stores}, out);
     const std::string data = registers_.Alias(first + done, bytes, visa::Type::kUD);
     out += UsesHwords(target_) ? HwordMessage(stores, data, bytes, slot + done)
                                : LscMessage(stores, data, bytes, slot + done);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "spillway/answer.h"
 #include "tools/rewrite/register_file.h"
@@ -27,6 +28,14 @@ class SpillCode {
   void Write(const host::Edit& edit, std::string& out);
 
  private:
+  // Bytes of scratch.
+  struct Access {
+    int begin;
+    int end;
+    bool stores;
+  };
+
+  void KeepOrder(const Access& access, std::string& out);
   void WriteMove(const host::Edit& edit, std::string& out);
   std::string HwordMessage(bool stores, const std::string& data, int bytes, int offset) const;
   std::string LscMessage(bool stores, const std::string& data, int bytes, int offset) const;
@@ -34,6 +43,7 @@ class SpillCode {
   const visa::Target& target_;
   int base_;
   RegisterFile& registers_;
+  std::vector<Access> unordered_;  // since the header was last written
 };
 
 }  // namespace spillway::rewrite
