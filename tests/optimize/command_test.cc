@@ -183,6 +183,13 @@ INSTANTIATE_TEST_SUITE_P(, OptimizeEverywhere,
                                                          "-cl-intel-128-GRF-per-thread -DN=72 -DPRIVATE"}),
                          [](const ::testing::TestParamInfo<SpillingBuild>& each) { return each.param.name; });
 
+TEST_F(OptimizeTest, EachConstructRunsAlikeWithTheFewestRegisters) {
+  const std::vector<nlohmann::json> reports =
+      Optimize("constructs.cl --platform tgllp,bmg --cl-options=-cl-std=CL3.0 -o out --fewest-registers");
+  EXPECT_EQ(reports.size(), 12);
+  for (const nlohmann::json& report : reports) EXPECT_EQ(report["replaced"], true) << report;
+}
+
 TEST_F(OptimizeTest, LeavesWhatItCannotBuildAgain) {
   Build("bare", "bmg", "", "-exclude_ir");
   EXPECT_THAT(ReasonOf("bare -o out"), HasSubstr("does not embed its SPIR-V"));
