@@ -153,6 +153,11 @@ TEST(ComparisonTest, SeesAnotherFloatMode) {
               HasSubstr("floating-point mode"));
 }
 
+TEST(ComparisonTest, KnowsAVectorOfFloats) {
+  EXPECT_OK(CompareBodies(Concat("(W) mov (4|M0) r6.0<1>:f 0x48403000:vf", kStore),
+                          Concat("(W) mov (4|M0) r6.0<1>:f r2.0<1;1,0>:w", kStore)));
+}
+
 TEST(ComparisonTest, UsesPartialMasks) {
   const auto with_constant = [](std::string_view mask) {
     return Concat(mask, "mov (16|M0) r7.0<1>:d 5:w\nmov (16|M0) r6.0<1>:d r7.15<0;1,0>:d", kStore);

@@ -86,6 +86,7 @@ Trial::Outcome Trial::RunKernel(Contender& contender, uint64_t poison, Way way) 
     if (scrambler != nullptr) scrambler->Watch(thread, inst);
   };
   outcome.result = Run(thread, entry, limits_, wraps_shuffles_ || scrambler != nullptr ? Watcher(watch) : Watcher());
+  outcome.shuffles_astray = wrapper.went_astray();
   work_ += kLaunchWork + outcome.result.work * (way == Way::kScrambled ? 5 : 1);
   return outcome;
 }
@@ -121,6 +122,8 @@ Verdict Trial::Judge() {
   }
   if (!old.thread->fault.empty()) return {Verdict::Kind::kUndefined, old.thread->fault};
   if (Agrees(old)) return CompareValues(old);
+  // The wrapper does not follow an address that has been spilled.
+  if (old.shuffles_astray) return {Verdict::Kind::kUndefined, "it shuffles from beyond the sub-group"};
   if (IsUndefined(old)) return {Verdict::Kind::kUndefined, kUnsetRegisters};
   return {Verdict::Kind::kDifferent, DifferenceOf(*old.thread, *new_.thread)};
 }

@@ -46,6 +46,7 @@ class Trial {
   struct Outcome {
     std::unique_ptr<Thread> thread;
     RunResult result;
+    bool shuffles_astray = false;
   };
   enum class Way : uint8_t { kPlain, kScrambled };
 

@@ -24,9 +24,10 @@ Operand ReadImmediate(Cursor& cursor, bool negative) {
   cursor.Expect(":");
   if (cursor.At("v") || cursor.At("uv")) {
     const std::string_view name = cursor.Word();
-    cursor.Require(name == "v" || name == "uv");
-    operand.kind = Operand::Kind::kNibbles;
-    operand.type = name == "v" ? Type::kW : Type::kUw;
+    cursor.Require(name == "v" || name == "uv" || name == "vf");
+    operand.kind = Operand::Kind::kVector;
+    operand.stride = 1;
+    operand.type = name == "v" ? Type::kW : name == "uv" ? Type::kUw : Type::kF;
     return operand;
   }
   operand.type = ReadType(cursor, false);

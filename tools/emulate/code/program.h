@@ -55,7 +55,7 @@ struct Operand {
     kIndirect,      // from one address
     kIndirectRows,  // from an address for each row of the region
     kImmediate,
-    kNibbles,  // an immediate of eight 4-bit elements
+    kVector,  // an immediate of eight 4-bit integers, or of four 8-bit floats
   };
 
   Kind kind = Kind::kNull;

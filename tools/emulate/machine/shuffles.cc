@@ -4,7 +4,7 @@
 
 namespace spillway::tools::emulate {
 
-void ShuffleWrapper::Wrap(Thread& thread, const Instruction& inst) const {
+void ShuffleWrapper::Wrap(Thread& thread, const Instruction& inst) {
   const Operand& source = inst.src[0];
   const int size = SizeOf(source.type);
   const int first = (source.byte - kAddressAt) / 2;
@@ -20,8 +20,12 @@ void ShuffleWrapper::Wrap(Thread& thread, const Instruction& inst) const {
   }
   if (!is_shuffle) return;
   known_.insert(inst.address);
-  for (int lane = 0; lane < inst.lanes; ++lane)
-    thread.Set(source.byte + 2 * lane, static_cast<uint16_t>(origins_[first + lane].base + offset_of(lane)));
+  for (int lane = 0; lane < inst.lanes; ++lane) {
+    const int base = origins_[first + lane].base;
+    const int offset = (thread.Get<uint16_t>(source.byte + 2 * lane) - base) & 0xFFFF;
+    went_astray_ |= HasLane(enabled, lane) && offset >= 2 * simd_ * size;
+    thread.Set(source.byte + 2 * lane, static_cast<uint16_t>(base + offset_of(lane)));
+  }
 }
 
 void ShuffleWrapper::Watch(Thread& thread, const Instruction& inst) {

@@ -19,6 +19,9 @@ class ShuffleWrapper {
   // Call before each instruction is executed.
   void Watch(Thread& thread, const Instruction& inst);
 
+  // Whether an index lay beyond two sub-groups, which is more than any kind of shuffle has.
+  bool went_astray() const { return went_astray_; }
+
  private:
   // How an address was made.
   struct Origin {
@@ -26,10 +29,11 @@ class ShuffleWrapper {
     bool no_mask = false;
   };
 
-  void Wrap(Thread& thread, const Instruction& inst) const;
+  void Wrap(Thread& thread, const Instruction& inst);
 
   int simd_;
   KnownShuffles& known_;
+  bool went_astray_ = false;
   std::array<Origin, 32> origins_;  // for each word of a0
 };
 

@@ -38,6 +38,14 @@ uint64_t Widened(T value) {
   return static_cast<uint64_t>(static_cast<int64_t>(value));
 }
 
+uint64_t VectorElement(uint64_t bits, Type type, int lane) {
+  if (type != Type::kF) return IsSigned(type) ? SignExtend(bits >> 4 * (lane % 8), 4) : bits >> 4 * (lane % 8) & 15;
+  // A sign, three bits of exponent with a bias of 3, and four of fraction.
+  const uint64_t small = bits >> 8 * (lane % 4);
+  const uint64_t magnitude = small & 0x7F;
+  return (small & 0x80) << 24 | (magnitude == 0 ? 0 : (magnitude + ((127 - 3) << 4)) << 19);
+}
+
 template <typename T>
 void ReadRegisters(Thread& thread, const Operand& operand, int lanes, Mask enabled, Lanes& values) {
   const int byte = operand.byte;
@@ -116,11 +124,8 @@ void ReadLanes(Thread& thread, const Operand& operand, int lanes, Mask enabled, 
   WithStorage(operand.type, [&]<typename T>(T) {
     if (operand.kind == Operand::Kind::kImmediate || operand.kind == Operand::Kind::kNull) {
       std::fill_n(values.begin(), lanes, Widened(static_cast<T>(bits)));
-    } else if (operand.kind == Operand::Kind::kNibbles) {
-      for (int lane = 0; lane < lanes; ++lane) {
-        const uint64_t nibble = bits >> 4 * (lane % 8) & 15;
-        values[lane] = IsSigned(operand.type) ? SignExtend(nibble, 4) : nibble;
-      }
+    } else if (operand.kind == Operand::Kind::kVector) {
+      for (int lane = 0; lane < lanes; ++lane) values[lane] = VectorElement(bits, operand.type, lane);
     } else {
       ReadRegisters<T>(thread, operand, lanes, enabled, values);
     }
