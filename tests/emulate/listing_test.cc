@@ -190,6 +190,20 @@ TEST(ComparisonTest, InvertsABranchThatNoInputTakes) {
   EXPECT_THAT(ErrorOf(CompareBodies(rarely("\n"), rarely(kFill))), HasSubstr("with a branch inverted"));
 }
 
+// Nearly all has run without the rare store, which is still not taken on trust.
+TEST(ComparisonTest, RunsEveryStore) {
+  std::string sums;
+  for (int i = 0; i < 300; ++i) sums += "add (16|M0) r7.0<1>:d r6.0<1;1,0>:d 1:w\n";
+  const std::string test = Concat(sums, "cmp (16|M0) (eq)f0.0 null<1>:d r6.0<1;1,0>:d 0x12345678:d\n");
+  const auto behind_branch = [&](std::string_view data) {
+    return Concat(test, "(~f0.0) goto (16|M0) L1 L1\nsend.ugm (16|M0) null r4 ", data,
+                  ":1 0x0 0x04000584\nL1:\njoin (16|M0) L2\nL2:", kStore);
+  };
+  EXPECT_TRUE(absl::IsDataLoss(CompareBodies(behind_branch("r6"), behind_branch("r7"))));
+  const std::string predicated = Concat(test, "(f0.0) ", kStore.substr(1), kStore);
+  EXPECT_THAT(ErrorOf(CompareBodies(predicated, predicated)), HasSubstr("do not reach 1 of the stores"));
+}
+
 TEST(ComparisonTest, KeepsAShuffleInsideTheSubGroup) {
   const auto shuffle = [](int grf) {
     return Concat("mov (16|M0) r", grf, ".0<1>:d r6.0<1;1,0>:d\nand (16|M0) r7.0<1>:w r6.0<2;1,0>:w 0xFC:w\n",

@@ -87,11 +87,12 @@ TEST(Optimizer, KeepsOnlyACandidateThatPassesItsChecks) {
   std::vector<Candidate> candidates(4, SmallerHot(""));
   candidates[1].cycles = 1001;
   const absl::Status differs = WrongResult("they differ");
+  const absl::Status unreached = absl::FailedPreconditionError("too little ran");
   OptimizeReport report;
-  EXPECT_NE(testing::Must(OptimizeBinary(bytes, "in", "", MockedOptions(candidates, {differs, {}}), report)), bytes);
+  EXPECT_NE(testing::Must(OptimizeBinary(bytes, "in", "", MockedOptions(candidates, {unreached, {}}), report)), bytes);
   EXPECT_EQ(LastOutcome(report, "hot").cycles_after, 1001);
-  EXPECT_THAT(LastOutcome(report, "hot").rejected, ::testing::ElementsAre("they differ"));
-  const OptimizeOptions all_fail = MockedOptions(candidates, {differs, BadInput("unknown"), differs, {}});
+  EXPECT_THAT(LastOutcome(report, "hot").rejected, ::testing::ElementsAre("too little ran"));
+  const OptimizeOptions all_fail = MockedOptions(candidates, {unreached, differs, {}});
   EXPECT_EQ(testing::Must(OptimizeBinary(bytes, "in", "", all_fail, report)), bytes);
   EXPECT_EQ(LastOutcome(report, "hot").reason, "they differ");
   EXPECT_EQ(LastOutcome(report, "hot").cycles_after, LastOutcome(report, "hot").cycles_before);

@@ -112,6 +112,14 @@ TEST(Rewrite, LeavesToIgcWhatItCannotDescribe) {
   EXPECT_THAT(text, Not(HasSubstr("C(0,0)")));
 }
 
+TEST(Rewrite, GivesIgcNoOperandWhosePositionItWouldDrop) {
+  const std::string text = Rewritten(R"(add (M1_NM, 1) U(0,0)<1> Q(1,1)<0;1,0> 0x80:uq
+      lsc_atomic_icas.ugm (M1, 16) A:d32 flat[Q]:a64 B C)",
+                                     {}, "DG2");
+  EXPECT_THAT(text, ::testing::ContainsRegex(R"(<1> R_[0-9]+_8uq\(0,0\)<0;1,0> 0x80)"));
+  EXPECT_THAT(text, HasSubstr(":a64 B C\n"));
+}
+
 TEST(Rewrite, ShortLivesTakeTheRoomOfTemporariesOnlyWhereItIsFree) {
   const Program program = testing::Must(Read(R"(add (M1, 16) A(0,0)<1> S(0,0)<0;1,0> 0x1:d
       add (M1, 16) B(0,0)<1> A(0,0)<1;1,0> 0x1:d

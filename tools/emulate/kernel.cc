@@ -60,7 +60,7 @@ absl::StatusOr<std::string> ListingOf(std::string_view code, const visa::Target&
   if (folder.path().empty()) return absl::UnavailableError("cannot make a temporary folder");
   SPILLWAY_RETURN_IF_ERROR(WriteFile(folder.path() / "code", code));
   // iga64 has one name for all of Xe3P.
-  const std::string platform = target.intel().has_sendg ? "3pxpc" : target.intel().assembler_platform;
+  const std::string platform = target.intel().assembler_platform;
   const absl::StatusOr<ProcessResult> run =
       RunProcess({iga64, "-d", "-p=" + platform, "-Xprint-pc", "-Xprint-hex-floats", "code", "-o", "text"}, {},
                  folder.path(), std::chrono::seconds(60));
@@ -68,7 +68,8 @@ absl::StatusOr<std::string> ListingOf(std::string_view code, const visa::Target&
   if (!run.ok()) return absl::UnavailableError(Concat("cannot run ", iga64, ": ", run.status().message()));
   if (run->timed_out || run->crashed)
     return absl::UnavailableError(Concat(iga64, run->timed_out ? " did not finish" : " crashed"));
-  if (!run->succeeded) return BadInput(iga64, " cannot disassemble the code for ", target.name());
+  if (!run->succeeded)
+    return BadInput(iga64, " cannot disassemble the code for ", target.name(), ", so it may be too old");
   return ReadFile(folder.path() / "text");
 }
 

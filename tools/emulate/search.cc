@@ -5,6 +5,7 @@
 #include "tools/emulate/search.h"
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 
 #include "tools/emulate/rules.h"
@@ -22,8 +23,10 @@ constexpr double kMostWork = 16e6;
 // A wrong value can hide on one input behind an overflow or a `sel`.
 constexpr int kLeastRuns = 8;
 constexpr int kAmpleRuns = 48;
-// Without this, a kernel whose spills are all at its start would pass with the rest unseen.
-constexpr double kInstructionReach = 0.5;
+// How often each branch with code behind it that has not run is inverted, at the least.
+constexpr int kLeastInversions = 3;
+// IGC may misplace any operand, not only those of spill code.
+constexpr double kInstructionReach = 0.9;
 
 bool HaveSameForks(const Program& a, const Program& b) {
   const auto shape_of = [](const Program& program) {
@@ -48,11 +51,13 @@ class Search {
         random_(options.seed + 1) {
     may_steer_ = HaveSameForks(before.program, code_);
     input_at_.Assign(code_.forks.size(), -1);
+    inversions_.Assign(code_.forks.size());
     seen_.Assign(after.program.instructions.size());
     agreed_.Assign(after.program.instructions.size());
     for (const InstructionId id : after.program.instructions.ids()) {
       counts_.instructions += Counts(id);
       counts_.spill_messages += IsSpill(id);
+      unseen_stores_ += IsStore(id);
     }
   }
 
@@ -63,13 +68,10 @@ class Search {
       if (attempt % 3 == 2) input.channels = random_.Between(1, input.channels - 1);
       SPILLWAY_RETURN_IF_ERROR(Try(input));
     }
-    if (HasReachedEnough()) return counts_;
+    if (Shortfall().empty()) return counts_;
     if (counts_.runs == 0) return absl::FailedPreconditionError("the old code cannot be run: " + undefined_);
-    const bool lacks_spills = counts_.spill_messages_run < options_.reach * counts_.spill_messages;
     return absl::FailedPreconditionError(
-        Concat("made-up inputs reach only ",
-               lacks_spills ? Concat(counts_.spill_messages_run, " of ", counts_.spill_messages, " spills and fills")
-                            : Concat(counts_.instructions_run, " of ", counts_.instructions, " instructions"),
+        Concat("made-up inputs ", Shortfall(),
                undefined_.empty() ? "" : "; on others, the old code is undefined: " + undefined_));
   }
 
@@ -79,6 +81,13 @@ class Search {
     return message.valid() && code_.messages[message].is_spill;
   }
 
+  bool IsStore(InstructionId id) const {
+    const MessageId message = code_.instructions[id].message;
+    if (!message.valid() || IsSpill(id)) return false;
+    const Message::Action action = code_.messages[message].action;
+    return action == Message::Action::kStore || action == Message::Action::kAtomic;
+  }
+
   bool Counts(InstructionId id) const {
     const Instruction& inst = code_.instructions[id];
     const bool is_idle =
@@ -86,29 +95,45 @@ class Search {
     return inst.opcode != Opcode::kNop && inst.opcode != Opcode::kIllegal && !is_idle;
   }
 
-  bool HasReachedEnough() const {
-    return counts_.runs > 0 && counts_.spill_messages_run >= options_.reach * counts_.spill_messages &&
-           counts_.instructions_run >= kInstructionReach * counts_.instructions;
+  // Empty once enough has run.
+  std::string Shortfall() const {
+    if (counts_.spill_messages_run < options_.reach * counts_.spill_messages)
+      return Concat("reach only ", counts_.spill_messages_run, " of ", counts_.spill_messages, " spills and fills");
+    if (counts_.instructions_run < kInstructionReach * counts_.instructions)
+      return Concat("reach only ", counts_.instructions_run, " of ", counts_.instructions, " instructions");
+    return unseen_stores_ == 0 ? "" : Concat("do not reach ", unseen_stores_, " of the stores and atomics");
   }
 
   bool IsDone() const {
     const double work = static_cast<double>(work_) / options_.effort;
     if (work >= kMostWork) return true;
-    if (!HasReachedEnough() || telling_runs_ < kLeastRuns) return false;
+    if (telling_runs_ < kLeastRuns || !Shortfall().empty() || !OpenForks(kLeastInversions).empty()) return false;
     const bool has_all =
         counts_.spill_messages_run == counts_.spill_messages && counts_.instructions_run >= 0.97 * counts_.instructions;
-    return work >= kUsualWork || (has_all && (work >= kLeastWork || telling_runs_ >= kAmpleRuns));
+    return work >= kUsualWork || (has_all && HasTriedPlainInputs());
   }
 
-  // An input that gets to a branch with code behind it that has not run, with that branch inverted.
-  std::optional<Input> SteeredInput() {
+  bool HasTriedPlainInputs() const {
+    return static_cast<double>(work_) >= kLeastWork * options_.effort || telling_runs_ >= kAmpleRuns;
+  }
+
+  // The branches that an input gets to, with code behind them that has not run, and with fewer inversions than that.
+  std::vector<ForkId> OpenForks(int inversions) const {
     std::vector<ForkId> open;
     for (const ForkId fork : code_.forks.ids()) {
+      if (!may_steer_ || input_at_[fork] < 0 || inversions_[fork] >= inversions) continue;
       const InstructionId at = code_.forks[fork];
-      if (input_at_[fork] >= 0 && (IsUnseen(at.next()) || IsUnseen(code_.instructions[at].uip))) open.push_back(fork);
+      if (IsUnseen(at.next()) || IsUnseen(code_.instructions[at].uip)) open.push_back(fork);
     }
+    return open;
+  }
+
+  std::optional<Input> SteeredInput() {
+    std::vector<ForkId> open = OpenForks(kLeastInversions);
+    if (open.empty()) open = OpenForks(std::numeric_limits<int>::max());
     if (open.empty()) return std::nullopt;
     const ForkId fork = open[random_.Below(Count(open))];
+    ++inversions_[fork];
     Input input = kept_[input_at_[fork]];
     if (random_.Percent(30)) input = maker_.Vary(input);
     input.channels = before_.kernel.interface.contract.simd;
@@ -123,7 +148,7 @@ class Search {
   }
 
   Input NextInput() {
-    if (may_steer_ && static_cast<double>(work_) > kLeastWork * options_.effort && random_.Percent(60)) {
+    if (HasTriedPlainInputs() && random_.Percent(60)) {
       if (std::optional<Input> input = SteeredInput()) return *std::move(input);
     }
     if (kept_.empty() || random_.Percent(25)) return maker_.Fresh();
@@ -174,6 +199,7 @@ class Search {
       if (result.reached[id] == 0 || std::exchange(agreed_[id], 1) != 0) continue;
       counts_.instructions_run += Counts(id);
       counts_.spill_messages_run += IsSpill(id);
+      unseen_stores_ -= IsStore(id);
     }
   }
 
@@ -186,11 +212,13 @@ class Search {
   std::vector<Input> kept_;
   bool may_steer_ = false;
   IdVector<ForkId, int> input_at_;  // one of those kept that gets there, or -1
+  IdVector<ForkId, int> inversions_;
   Input deepest_;
   int most_reached_ = 0;
   IdVector<InstructionId, uint8_t> seen_;
   IdVector<InstructionId, uint8_t> agreed_;
   Comparison counts_;
+  int unseen_stores_ = 0;
   int telling_runs_ = 0;  // that went deep, and agreed
   int64_t work_ = 0;
   bool has_stored_ = false;

@@ -79,7 +79,7 @@ Trial::Outcome Trial::RunKernel(Contender& contender, uint64_t poison, Way way) 
   Outcome outcome{std::make_unique<Thread>(kernel.program)};
   Thread& thread = *outcome.thread;
   const InstructionId entry = Launch(kernel, input_, Mix(input_.local_memory.seed, poison), thread);
-  const auto scrambler = way == Way::kScrambled ? std::make_unique<StaleLanes>() : nullptr;
+  const auto scrambler = way == Way::kPlain ? nullptr : std::make_unique<StaleLanes>(way == Way::kAllOnes);
   ShuffleWrapper wrapper(kernel.interface.contract.simd, contender.shuffles);
   const auto watch = [&](const Instruction& inst) {
     if (wraps_shuffles_) wrapper.Watch(thread, inst);
@@ -87,7 +87,7 @@ Trial::Outcome Trial::RunKernel(Contender& contender, uint64_t poison, Way way) 
   };
   outcome.result = Run(thread, entry, limits_, wraps_shuffles_ || scrambler != nullptr ? Watcher(watch) : Watcher());
   outcome.shuffles_astray = wrapper.went_astray();
-  work_ += kLaunchWork + outcome.result.work * (way == Way::kScrambled ? 5 : 1);
+  work_ += kLaunchWork + outcome.result.work * (way == Way::kPlain ? 1 : 5);
   return outcome;
 }
 
@@ -96,7 +96,8 @@ bool Trial::IsUndefined(const Outcome& old) {
     const Outcome other = RunKernel(before_, poison, way);
     return !other.thread->fault.empty() || other.thread->memory.Digest() != old.thread->memory.Digest();
   };
-  return differs(kNewPoison, Way::kPlain) || differs(kOldPoison + 1, Way::kScrambled);
+  return differs(kNewPoison, Way::kPlain) || differs(kOldPoison + 1, Way::kScrambled) ||
+         differs(kOldPoison, Way::kAllOnes);
 }
 
 // The finalizer may drop an instruction from one of the two. A wrong value leaves each with some that the other lacks.

@@ -48,7 +48,7 @@ class Trial {
     RunResult result;
     bool shuffles_astray = false;
   };
-  enum class Way : uint8_t { kPlain, kScrambled };
+  enum class Way : uint8_t { kPlain, kScrambled, kAllOnes };
 
   Outcome RunKernel(Contender& contender, uint64_t poison, Way way);
   void RunNew();

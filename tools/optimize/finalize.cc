@@ -92,7 +92,7 @@ absl::StatusOr<std::string> BuildInWrapper(const ShippedKernel& kernel, std::str
                             driver.Run({"compile", "-spirv_input", "-file", "wrapper.spv", "-device", kernel.device,
                                         "-options", FloatOptionsOf(kernel), "-output", "wrapper", "-output_no_suffix"},
                                        SettingsFor(kernel), folder));
-  if (!run.succeeded) return BadInput("the driver refuses our vISA", LastWordsOf(run));
+  if (!run.succeeded) return BadInput("the driver cannot read its vISA back", LastWordsOf(run));
   return std::move(run.output);
 }
 

@@ -179,7 +179,9 @@ class ZebinOptimizer {
         break;
       }
       outcome.rejected.push_back(ReasonFrom(comparison.status()));
-      outcome.reason = outcome.rejected.front();
+      outcome.reason = outcome.rejected.back();
+      // The next candidate may have the same fault, and hide it better.
+      if (absl::IsDataLoss(comparison.status())) break;
     }
     return absl::OkStatus();
   }

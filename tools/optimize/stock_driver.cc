@@ -120,7 +120,10 @@ absl::StatusOr<std::string> StockDriver::Compile(const std::string& path, OclocO
     notes.emplace_back("The source only builds with -cl-std=CL2.0, so that was added. --cl-options sets the version.");
   }
   for (const char* name : {"built.bin", "built", "built.ar"}) {
-    if (IsFile(folder.path() / name)) return ReadFile(folder.path() / name);
+    if (!IsFile(folder.path() / name)) continue;
+    SPILLWAY_ASSIGN_OR_RETURN(std::string bytes, ReadFile(folder.path() / name));
+    if (Contains(bytes, ".ze_info")) return bytes;
+    return BadInput(path, ": ocloc finds no kernel in it, so it is empty or damaged");
   }
   return absl::UnavailableError(Concat("ocloc wrote no binary", LastWordsOf(run)));
 }

@@ -92,9 +92,13 @@ class LscMessage {
     temporary_grfs_ += is_2d ? 1 : terms.size() > 1 || adds ? Count(terms) * GrfsOf(payload.bytes) : 0;
   }
 
+  // IGC joins two arguments by copying from the start of their variables, whatever the alias. So those stay its own.
   void AddArguments(const Payload& payload) {
-    in_.AddPayload(in_.Word(2), payload, Effect::kRead);
-    if (in_.AddPayload(in_.Word(3), payload, Effect::kRead) != nullptr) temporary_grfs_ += 2 * GrfsOf(payload.bytes);
+    if (in_.Word(3).starts_with("%null")) {
+      in_.AddPayload(in_.Word(2), payload, Effect::kRead);
+    } else {
+      temporary_grfs_ += 2 * GrfsOf(payload.bytes);
+    }
   }
 
   Describer& in_;

@@ -14,14 +14,16 @@ std::string NameOfAlias(std::string_view variable, int byte, int size, visa::Typ
 
 }  // namespace
 
-std::string RegisterFile::Alias(int byte, int size, visa::Type type) {
+std::string RegisterFile::Alias(int byte, int size, visa::Type type, std::string_view variable) {
   size = RoundUp(size, SizeOf(type));
-  end_ = std::max(end_, byte + size);
-  aliases_.emplace(byte, size, type);
-  return NameOfAlias(kRegisters, byte, size, type);
+  if (variable == kRegisters) end_ = std::max(end_, byte + size);
+  aliases_.emplace(variable, byte, size, type);
+  return NameOfAlias(variable, byte, size, type);
 }
 
 std::string RegisterFile::Region(int byte, int size, visa::Type type, std::string_view variable) {
+  // Where IGC emulates an addition of qwords, it drops the position of each operand within its alias.
+  if (size == SizeOf(type)) return Concat(Alias(byte, size, type, variable), "(0,0)");
   constexpr int kRowsOfRegion = 256;  // vISA keeps a row in one byte
   const int start = byte - byte % (kRowsOfRegion * grf_bytes_);
   if (variable == kRegisters) end_ = std::max(end_, byte + size);
@@ -43,8 +45,8 @@ std::string RegisterFile::Declarations() const {
     const auto& [variable, byte, type] = view;
     declare(NameOfAlias(variable, byte, 0, type), variable, byte, size, type);
   }
-  for (const auto& [byte, size, type] : aliases_)
-    declare(NameOfAlias(kRegisters, byte, size, type), kRegisters, byte, size, type);
+  for (const auto& [variable, byte, size, type] : aliases_)
+    declare(NameOfAlias(variable, byte, size, type), variable, byte, size, type);
   return text;
 }
 

@@ -9,7 +9,7 @@ void StaleLanes::Read(Thread& thread, int byte, int size) {
     if (marks_[at] == kUnreadConstant) marks_[at] = kWritten;
     if (marks_[at] == kWritten || HasLane(thread.active, marks_[at] - 1)) continue;
     originals_.emplace_back(at, thread.registers[at]);
-    thread.registers[at] = static_cast<uint8_t>(random_.Next());
+    thread.registers[at] = all_ones_ ? 0xFF : static_cast<uint8_t>(random_.Next());
   }
 }
 

@@ -14,6 +14,9 @@ namespace spillway::tools::emulate {
 
 class StaleLanes {
  public:
+  // With `all_ones`, a stale float becomes a NaN, which shows even in a sum that is infinite.
+  explicit StaleLanes(bool all_ones) : all_ones_(all_ones) {}
+
   // Call before each instruction is executed.
   void Watch(Thread& thread, const Instruction& inst);
 
@@ -33,6 +36,7 @@ class StaleLanes {
   // What was scrambled for the last instruction. The channel itself may still need it.
   std::vector<std::pair<int, uint8_t>> originals_;
   Random random_{1};
+  bool all_ones_;
 };
 
 }  // namespace spillway::tools::emulate
