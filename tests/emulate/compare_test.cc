@@ -21,14 +21,14 @@ struct Spiller {
 };
 
 constexpr auto kSpillers =
-    std::to_array<Spiller>({{"flash_prefill", "flash_prefill", "tgllp", ""},
-                            {"kinetics", "kinetics", "mtl", "-cl-fast-relaxed-math -DSPECIES=72"},
-                            {"fft", "fft", "pvc", ""},
-                            {"gemm", "gemm_gelu", "bmg", ""},
-                            {"interp", "interp", "bmg", "-DN=112"}});
+    std::to_array<Spiller>({{"common/flash_prefill", "flash_prefill", "tgllp", ""},
+                            {"today/kinetics", "kinetics", "mtl", "-cl-fast-relaxed-math -DSPECIES=72"},
+                            {"common/fft", "fft", "pvc", ""},
+                            {"today/gemm", "gemm_gelu", "bmg", ""},
+                            {"own/interp", "interp", "bmg", "-DN=112"}});
 
 ElfFile CompileSpiller(const Spiller& spiller, const std::string& finalizer_options = "") {
-  return CompileZebin(std::string("tests/kernels/today/") + spiller.name + ".cl", spiller.device, spiller.options,
+  return CompileZebin(std::string("tests/kernels/") + spiller.name + ".cl", spiller.device, spiller.options,
                       finalizer_options);
 }
 

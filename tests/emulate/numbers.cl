@@ -2,12 +2,12 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define STRIDE n
-#include "addresses.cl"
+#include "today/addresses.cl"
 #define N 40
-#include "interp.cl"
+#include "own/interp.cl"
 #undef N
 #define N 6
-#include "subcalls.cl"
+#include "own/subcalls.cl"
 
 kernel void integers(global const long *in, global long *out) {
   int g = get_global_id(0);
@@ -68,7 +68,7 @@ kernel void together(global const uint *in, global uint *out, local uint *shared
 }
 
 #ifdef SG
-#include "dpas.h"
+#include "own/dpas.h"
 KERNEL void product(global const uint *a, global const uint *b, global uint *out) {
   intel_sub_group_block_write8(out, as_uint8(intel_sub_group_i8_i8_matrix_mad_k32(LOADA(a), LOADB(b), (int8)7)));
 }

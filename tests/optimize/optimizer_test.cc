@@ -104,7 +104,7 @@ TEST(Optimizer, TakesTheEstimateOfTheAttemptThatShipped) {
   REQUIRE_TODAYS_DRIVER();
   std::vector<std::string> notes;
   const std::string bytes = testing::Must(StockDriver(std::chrono::seconds(600))
-                                              .Compile(testing::SourcePath("tests/kernels/today/flash_prefill.cl"),
+                                              .Compile(testing::SourcePath("tests/kernels/common/flash_prefill.cl"),
                                                        {.platform = "tgllp", .build_options = "-cl-std=CL2.0"}, notes));
   ShippedKernel shipped;
   OptimizeOptions options;
