@@ -63,7 +63,7 @@ ElfFile WithMetadata(ElfFile file, const std::string& from, const std::string& t
 
 TEST(CompareKernelsTest, HoldsTheCodeToItsMetadata) {
   REQUIRE_TODAYS_DRIVER();
-  const ElfFile file = CompileSpiller({"addresses", "addresses", "bmg", "-DSTRIDE=n"});
+  const ElfFile file = CompileSpiller({"today/addresses", "addresses", "bmg", "-DSTRIDE=n"});
   const auto compare = [&](const ElfFile& after) {
     return CompareKernels(file, after, "addresses", "XE2", {}).status();
   };
