@@ -165,7 +165,7 @@ void Describer::Finish() {
       statement_.instruction.repeatable = false;
     }
   }
-  std::ranges::stable_partition(references, &Reference::reads);
+  std::stable_partition(references.begin(), references.end(), [](const Reference& each) { return each.reads(); });
 }
 
 }  // namespace spillway::rewrite
