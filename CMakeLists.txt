@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(spillway VERSION 1.0.0 LANGUAGES CXX
+project(spillway VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "A register allocator and spill manager for Intel GPUs")
 
 option(SPILLWAY_BUILD_TOOLS "Build spillsim" ${PROJECT_IS_TOP_LEVEL})
@@ -20,19 +20,22 @@ endif()
 find_package(absl CONFIG REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
-find_package(spdlog CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 set(SPILLWAY_PUBLIC_ABSL absl::status absl::statusor)
 set(SPILLWAY_PRIVATE_ABSL absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set absl::btree
     absl::inlined_vector absl::cleanup absl::hash absl::cord)
 
-# spdlog and its formatter are used from their headers, so that a client has no shared library to load for them.
-add_library(spillway_spdlog INTERFACE)
-target_include_directories(spillway_spdlog SYSTEM INTERFACE
-                           $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_definitions(spillway_spdlog INTERFACE FMT_HEADER_ONLY
-                           $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_COMPILE_DEFINITIONS>)
+# The linker merges inline functions of one name, even hidden ones in an archive, and a host may have other versions of
+# Boost and nlohmann-json. So the library's copies get namespaces of their own. Boost builds some paths with macros,
+# which the new name changes too, and the link leads those back.
+set(renamed_includes ${PROJECT_BINARY_DIR}/renamed)
+file(MAKE_DIRECTORY ${renamed_includes})
+file(CREATE_LINK ${Boost_INCLUDE_DIRS}/boost ${renamed_includes}/spillway_bgl SYMBOLIC)
+add_library(spillway_private_libraries INTERFACE)
+target_compile_definitions(spillway_private_libraries INTERFACE boost=spillway_bgl nlohmann=spillway_json)
+target_include_directories(spillway_private_libraries SYSTEM INTERFACE ${renamed_includes})
+target_link_libraries(spillway_private_libraries INTERFACE Boost::headers nlohmann_json::nlohmann_json)
 
 # The language level, warnings and sanitizers of every target of ours.
 function(spillway_configure target)
@@ -87,8 +90,7 @@ function(spillway_layer name)
     # The loops over register sets are only unrolled and vectorised at this level.
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3>)
   endif()
-  target_link_libraries(${name} PUBLIC ${SPILLWAY_PUBLIC_ABSL} ${SPILLWAY_PRIVATE_ABSL}
-                        Boost::headers nlohmann_json::nlohmann_json spillway_spdlog)
+  target_link_libraries(${name} PUBLIC ${SPILLWAY_PUBLIC_ABSL} ${SPILLWAY_PRIVATE_ABSL} spillway_private_libraries)
 endfunction()
 
 add_subdirectory(visa)
@@ -102,7 +104,7 @@ set_target_properties(spillway PROPERTIES LINKER_LANGUAGE CXX)
 # The library with its internal headers, for the tools and the tests.
 add_library(spillway_internal INTERFACE)
 target_link_libraries(spillway_internal INTERFACE spillway ${SPILLWAY_PRIVATE_ABSL}
-                      Boost::headers nlohmann_json::nlohmann_json spillway_spdlog)
+                      Boost::headers nlohmann_json::nlohmann_json)
 target_link_libraries(spillway PUBLIC ${SPILLWAY_PUBLIC_ABSL} PRIVATE ${SPILLWAY_PRIVATE_ABSL})
 
 if(SPILLWAY_BUILD_TOOLS)

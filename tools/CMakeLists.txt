@@ -5,6 +5,12 @@ add_library(spillway_tools STATIC ${sources})
 spillway_configure(spillway_tools)
 find_package(CLI11 CONFIG REQUIRED)
 target_link_libraries(spillway_tools PUBLIC spillway_internal Threads::Threads PRIVATE CLI11::CLI11)
+# spdlog and its formatter are used from their headers, so that there is no shared library to load for them.
+find_package(spdlog CONFIG REQUIRED)
+target_include_directories(spillway_tools SYSTEM PRIVATE
+                           $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(spillway_tools PRIVATE FMT_HEADER_ONLY
+                           $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_COMPILE_DEFINITIONS>)
 # For zebins. Archives come first, for the reason given below.
 foreach(library elf z yaml-cpp)
   find_library(SPILLWAY_LIBRARY_${library} NAMES lib${library}.a ${library} REQUIRED)

@@ -1,17 +1,13 @@
-// Logging through spdlog, in a form that keeps its headers out of the passes.
+// Lines for the caller's logger, which are only put together if it wants them.
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "spillway/log.h"
 #include "visa/support/strings.h"
-
-namespace spdlog {
-class logger;
-}
 
 namespace spillway::regalloc {
 
@@ -20,9 +16,9 @@ class Log {
   using Sink = std::function<void(LogLevel, std::string_view)>;
 
   // With no sink it says nothing, and costs nothing.
-  Log(const Sink& sink, LogLevel level);
+  Log(Sink sink, LogLevel level) : sink_(std::move(sink)), level_(level) {}
 
-  bool Wants(LogLevel level) const { return logger_ != nullptr && IsOn(level); }
+  bool Wants(LogLevel level) const { return sink_ && level <= level_; }
 
   template <typename... Parts>
   void Phase(const Parts&... parts) const {
@@ -34,10 +30,11 @@ class Log {
   }
 
  private:
-  bool IsOn(LogLevel level) const;
+  // An exception from the sink is dropped, since the library neither throws nor prints.
   void Write(LogLevel level, const std::string& line) const;
 
-  std::shared_ptr<spdlog::logger> logger_;
+  Sink sink_;
+  LogLevel level_;
 };
 
 }  // namespace spillway::regalloc

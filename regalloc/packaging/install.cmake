@@ -9,6 +9,11 @@ target_include_directories(spillway PUBLIC
 set_target_properties(spillway PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_link_options(spillway PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
+  set_target_properties(spillway PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+endif()
+
 # The same library for a client of host.h, which needs only C++17, and for one of spillway_c.h, which may have no C++
 # compiler to bring the run-time libraries.
 get_target_property(SPILLWAY_LIBRARY_TYPE spillway TYPE)

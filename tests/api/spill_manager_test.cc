@@ -169,5 +169,21 @@ TEST(Logging, DecisionsComeOnlyWhenAskedFor) {
   EXPECT_THAT(log_at(LogLevel::kDecisions), HasSubstr("spill 32 bytes at register"));
 }
 
+TEST(Logging, WhatALoggerThrowsIsIgnoredInSilence) {
+  int lines = 0;
+  const auto logger = [&](std::string_view) {
+    if (++lines % 2 == 0) throw lines;
+    throw std::runtime_error("cancelled");
+  };
+  const Kernel kernel = TwoValues();
+  ::testing::internal::CaptureStdout();
+  ::testing::internal::CaptureStderr();
+  const absl::StatusOr<Result> result = Allocate(kernel, {.verify = true, .logger = logger});
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
+  EXPECT_EQ(::testing::internal::GetCapturedStdout(), "");
+  EXPECT_OK(result);
+  EXPECT_GT(lines, 2);
+}
+
 }  // namespace
 }  // namespace spillway::testing

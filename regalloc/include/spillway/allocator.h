@@ -61,7 +61,7 @@ struct Options {
   bool verify = false;
   // For Result::LocationsOf. Turn it off to save time.
   bool record_locations = true;
-  // Called on the calling thread, with each line of `log_level` or a coarser one.
+  // Called on the calling thread, with each line of `log_level` or a coarser one. What it throws is ignored.
   std::function<void(std::string_view)> logger = {};
   LogLevel log_level = LogLevel::kPhases;
 

@@ -27,7 +27,7 @@ struct Options {
   // Fails with kAborted once the registers filled from memory, each times its block's frequency, must be more than
   // this.
   std::optional<double> give_up_above = {};
-  // Called on the calling thread, with each line of `log_level` or a coarser one.
+  // Called on the calling thread, with each line of `log_level` or a coarser one. What it throws is ignored.
   std::function<void(LogLevel, std::string_view)> logger = {};
   LogLevel log_level = LogLevel::kPhases;
 };

@@ -6,8 +6,8 @@
 namespace spillway {
 
 enum class LogLevel : uint8_t {
-  kPhases,     // a line for each phase; spdlog's `info`
-  kDecisions,  // also each attempt, and each spill, fill, move and repeat; spdlog's `debug`
+  kPhases,     // a line for each phase
+  kDecisions,  // also each attempt, and each spill, fill, move and repeat
 };
 
 }  // namespace spillway
