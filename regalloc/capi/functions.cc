@@ -209,6 +209,30 @@ int32_t spillway_find_class(const spillway_machine* machine, const char* name) {
   return machine == nullptr || name == nullptr ? host::kNone : machine->machine.FindClass(name);
 }
 
+spillway_status spillway_machine_shape(spillway_context* context, const spillway_machine* machine, int32_t mode,
+                                       const spillway_variable* variable, size_t variable_size, spillway_shape* shape,
+                                       size_t shape_size) {
+  return capi::Guard(context, [&] {
+    if (machine == nullptr) return spillway::BadInput("the machine is null");
+    SPILLWAY_ASSIGN_OR_RETURN(const host::Variable asked, capi::Convert(variable, variable_size));
+    SPILLWAY_ASSIGN_OR_RETURN(const host::Machine::Shape found, machine->machine.ShapeOf(asked, mode));
+    return capi::CopyOut(spillway_shape{found.file, found.size_bytes, found.alignment_bytes}, shape, shape_size);
+  });
+}
+
+spillway_status spillway_machine_spill_sizes(spillway_context* context, const spillway_machine* machine, int32_t file,
+                                             int32_t* sizes, int32_t* count) {
+  return capi::Guard(context, [&] {
+    if (machine == nullptr || sizes == nullptr || count == nullptr)
+      return spillway::BadInput("the machine, the sizes and their count cannot be null");
+    const std::vector<int> found = machine->machine.SpillSizes(file);
+    const int room = std::exchange(*count, spillway::Count(found));
+    if (room < *count) return spillway::BadInput("there are ", *count, " sizes, and room for ", room);
+    std::ranges::copy(found, sizes);
+    return absl::OkStatus();
+  });
+}
+
 spillway_status spillway_begin(spillway_context* context, const spillway_machine* machine,
                                const spillway_problem* problem, size_t size) {
   return capi::Change(context, [&] {

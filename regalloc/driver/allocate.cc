@@ -6,7 +6,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "regalloc/driver/job.h"
 #include "regalloc/driver/staging.h"
-#include "spill/problem/machine_access.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/support/status.h"
 
@@ -41,7 +40,7 @@ absl::StatusOr<Allocation> AllocateKernel(const visa::Kernel& input, const Alloc
   job.Apply(answer, lowered, /*with_notes=*/options.stage == Stage::kIntrinsics);
   const host::FileAnswer& grfs = answer.files[g4::NumberOf(input, visa::File::kGrf)];
   SPILLWAY_ASSIGN_OR_RETURN(Allocation allocation,
-                            std::move(job).Finish(host::ToSet(grfs.used), grfs.peak_pressure, core));
+                            std::move(job).Finish(g4::SetOf(grfs.used), grfs.peak_pressure, core));
   allocation.insight = std::move(insight);
   return allocation;
 }

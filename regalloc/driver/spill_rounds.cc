@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "spill/problem/classes.h"
-#include "spill/problem/machine_access.h"
 #include "visa/support/status.h"
 
 namespace spillway::regalloc {
@@ -13,10 +11,6 @@ host::Place PlaceOfByte(const visa::Kernel& kernel, visa::File file, int byte) {
   const int row_bytes = g4::RowBytesOf(kernel, file);
   return {host::PlaceKind::kRegister, static_cast<int16_t>(g4::NumberOf(kernel, file)), byte / row_bytes,
           byte % row_bytes};
-}
-
-spill::VariableFacts FactsIn(const visa::Kernel& kernel, const host::Variable& variable) {
-  return spill::FactsOf(*kernel.target, kernel.target->ModeOf(kernel.grf_count).value_or(0), variable);
 }
 
 }  // namespace
@@ -65,21 +59,20 @@ absl::StatusOr<host::Analysis> SpillRounds::Analyze(host::Detail detail) const {
   return analysis;
 }
 
-absl::Status SpillRounds::CheckPlace(visa::VarId id, const host::Variable& variable, int byte) const {
+absl::Status SpillRounds::CheckPlace(visa::VarId id, const host::Machine::Shape& shape, int byte) const {
   const visa::Kernel& kernel = job_.kernel();
   const visa::File file = kernel.variables[id].file;
   const auto refuse = [&](const auto&... cause) {
     return BadInput(kernel.path, ": '", kernel.NameOf(id), "' ", cause...);
   };
-  const spill::VariableFacts facts = FactsIn(kernel, variable);
   if (byte == host::kNone) return refuse("has been given no register");
-  if (byte > kernel.target->FileBytes(file, kernel.grf_count) - facts.size_bytes)
+  if (byte > kernel.target->FileBytes(file, kernel.grf_count) - shape.size_bytes)
     return refuse("would end beyond its file");
-  if (byte % facts.align_bytes != 0) return refuse("must start at a multiple of ", facts.align_bytes, " bytes");
+  if (byte % shape.alignment_bytes != 0) return refuse("must start at a multiple of ", shape.alignment_bytes, " bytes");
   if (file != visa::File::kGrf) return absl::OkStatus();
   const RegisterSet reserved =
       ~job_.layout().tracked &
-      RegisterSet::Range(byte / kernel.grf_bytes(), CeilDiv(byte + facts.size_bytes, kernel.grf_bytes()));
+      RegisterSet::Range(byte / kernel.grf_bytes(), CeilDiv(byte + shape.size_bytes, kernel.grf_bytes()));
   return reserved.None() ? absl::OkStatus() : refuse("would be in r", reserved.First(), ", which is reserved");
 }
 
@@ -94,15 +87,15 @@ absl::StatusOr<host::Answer> SpillRounds::AnswerWith(const g4::Lowered& lowered,
   for (const host::Operand& operand : problem.operands) {
     const host::Variable& variable = problem.variables[operand.variable];
     const visa::VarId id = lowered.variables[operand.variable];
-    const spill::VariableFacts facts = FactsIn(kernel, variable);
-    const visa::File file = g4::FileNumbered(kernel, facts.file);
+    SPILLWAY_ASSIGN_OR_RETURN(const host::Machine::Shape shape, job_.machine().ShapeOf(variable, problem.mode));
+    const visa::File file = g4::FileNumbered(kernel, shape.file);
     if (operand.effect == host::Effect::kKill) {
       answer.places.emplace_back();
       continue;
     }
     const bool is_fixed = variable.fixed_byte != host::kNone;
     const int byte = is_fixed ? variable.fixed_byte : first_bytes[id];
-    if (!is_fixed) SPILLWAY_RETURN_IF_ERROR(CheckPlace(id, variable, byte));
+    if (!is_fixed) SPILLWAY_RETURN_IF_ERROR(CheckPlace(id, shape, byte));
     answer.homes[operand.variable].place = PlaceOfByte(kernel, file, byte);
     answer.places.push_back(PlaceOfByte(kernel, file, byte + operand.offset / UnitsPerByte(file)));
     if (file == visa::File::kGrf) {
@@ -110,7 +103,7 @@ absl::StatusOr<host::Answer> SpillRounds::AnswerWith(const g4::Lowered& lowered,
       used |= RegisterSet::Range(first / kernel.grf_bytes(), CeilDiv(first + operand.size, kernel.grf_bytes()));
     }
   }
-  answer.files[g4::NumberOf(kernel, visa::File::kGrf)].used = host::ToMask(used & job_.layout().tracked);
+  answer.files[g4::NumberOf(kernel, visa::File::kGrf)].used = g4::MaskOf(used & job_.layout().tracked);
   return answer;
 }
 
@@ -127,7 +120,7 @@ absl::StatusOr<Allocation> SpillRounds::Finish(const IdVector<visa::VarId, int>&
     job_.kernel().variables[id].flag_bits = job_.input().variables[id].flag_bits;
   }
   host::Allocator allocator;
-  return std::move(job_).Finish(host::ToSet(answer.files[grfs].used), analysis.peak_pressure[grfs], allocator);
+  return std::move(job_).Finish(g4::SetOf(answer.files[grfs].used), analysis.peak_pressure[grfs], allocator);
 }
 
 }  // namespace spillway::regalloc

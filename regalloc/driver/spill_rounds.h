@@ -26,7 +26,7 @@ class SpillRounds {
  private:
   explicit SpillRounds(Job job) : job_(std::move(job)) {}
 
-  absl::Status CheckPlace(visa::VarId id, const host::Variable& variable, int byte) const;
+  absl::Status CheckPlace(visa::VarId id, const host::Machine::Shape& shape, int byte) const;
   absl::StatusOr<host::Answer> AnswerWith(const g4::Lowered& lowered,
                                           const IdVector<visa::VarId, int>& first_bytes) const;
 

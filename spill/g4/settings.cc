@@ -1,13 +1,11 @@
 #include "spill/g4/settings.h"
 
-#include "spill/problem/machine_access.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/message.h"
 
 namespace spillway::g4 {
 namespace {
 
-using host::ToMask;
 using visa::File;
 
 constexpr RegisterSet kDescriptorWords =
@@ -19,10 +17,10 @@ host::FileSettings GrfSettings(const visa::Kernel& kernel, const GrfUse& use, co
       use.is_function || use.has_stack_calls ? visa::Abi(kernel).CalleeSave() : RegisterSet();
   return {
       .file = NumberOf(kernel, File::kGrf),
-      .reserved = ToMask(all & ~use.tracked),
-      .avoided = ToMask(use.tracked & ~use.pool),
-      .kept_by_calls = ToMask(callee_save),
-      .must_save = ToMask(use.is_function ? callee_save : RegisterSet()),
+      .reserved = MaskOf(all & ~use.tracked),
+      .avoided = MaskOf(use.tracked & ~use.pool),
+      .kept_by_calls = MaskOf(callee_save),
+      .must_save = MaskOf(use.is_function ? callee_save : RegisterSet()),
       .spill_sizes = scratch.sizes,
       .widest_spill =
           MaxMessageBytes(scratch.FormFor(scratch.base + Bytes{1}), kernel.grf_bytes()) / kernel.grf_bytes(),
@@ -60,14 +58,14 @@ std::vector<host::FileSettings> SettingsOf(const visa::Kernel& kernel, const Grf
   return {
       GrfSettings(kernel, use, scratch),
       {.file = NumberOf(kernel, File::kFlag),
-       .reserved = ToMask(PinnedRowsOf(kernel, File::kFlag, use)),
+       .reserved = MaskOf(PinnedRowsOf(kernel, File::kFlag, use)),
        .register_bytes = flag_bytes,
        .counts_bits = true,
        .register_name = flag_bytes == 2 ? "halves of flag registers" : "flags"},
       {.file = NumberOf(kernel, File::kAddress),
-       .reserved = ToMask(PinnedRowsOf(kernel, File::kAddress, use)),
+       .reserved = MaskOf(PinnedRowsOf(kernel, File::kAddress, use)),
        // Spill code in a subroutine may take a0.2 without saving it.
-       .overwritten_by_subroutines = ToMask(kernel.target->Has(visa::Message::kLsc) ? kDescriptorWords : RegisterSet()),
+       .overwritten_by_subroutines = MaskOf(kernel.target->Has(visa::Message::kLsc) ? kDescriptorWords : RegisterSet()),
        .register_name = "address words"}};
 }
 

@@ -21,6 +21,9 @@ inline int RowBytesOf(const visa::Kernel& kernel, visa::File file) {
 inline int NumberOf(const visa::Kernel& kernel, visa::File file) { return kernel.target->StorageOf(file).file_index; }
 visa::File FileNumbered(const visa::Kernel& kernel, int number);
 
+inline host::RegisterMask MaskOf(const RegisterSet& set) { return {set.words()}; }
+inline RegisterSet SetOf(const host::RegisterMask& mask) { return RegisterSet::OfWords(mask.words); }
+
 struct GrfUse {
   RegisterSet tracked;  // those that are not reserved
   RegisterSet pool;     // those of them that any variable may take

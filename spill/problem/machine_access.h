@@ -22,16 +22,7 @@ struct MachineAccess {
   static const visa::Target& Of(const Machine& machine) { return *machine.impl_->target; }
 };
 
-inline RegisterSet ToSet(const RegisterMask& mask) {
-  RegisterSet set;
-  for (int word = 0; word < RegisterSet::kWords; ++word) set.word(word) = mask.words[word];
-  return set;
-}
-
-inline RegisterMask ToMask(const RegisterSet& set) {
-  RegisterMask mask;
-  for (int word = 0; word < RegisterSet::kWords; ++word) mask.words[word] = set.word(word);
-  return mask;
-}
+inline RegisterSet ToSet(const RegisterMask& mask) { return RegisterSet::OfWords(mask.words); }
+inline RegisterMask ToMask(const RegisterSet& set) { return {set.words()}; }
 
 }  // namespace spillway::host

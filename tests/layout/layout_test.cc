@@ -78,11 +78,11 @@ TEST(Layout, FindsTheIrInTheCore) {
 
 TEST(Layout, FindsAPrivateWayIntoTheCore) {
   for (const std::string client : {"spill/g4/1.cc", "regalloc/driver/1.h"}) {
-    EXPECT_THAT(
-        LayoutFaults(TreeOf({{client, "spill/problem/classes.h"}, {client, "spill/include/spillway/answer.h"}})),
-        IsEmpty());
-    EXPECT_THAT(LayoutFaults(TreeOf({{client, "spill/problem/cells.h"}})),
-                ElementsAre(Concat("a private way into the core: ", client, " includes spill/problem/cells.h")));
+    EXPECT_THAT(LayoutFaults(TreeOf({{client, "spill/include/spillway/answer.h"}})), IsEmpty());
+    for (const std::string header : {"spill/problem/classes.h", "spill/problem/machine_access.h"}) {
+      EXPECT_THAT(LayoutFaults(TreeOf({{client, header}})),
+                  ElementsAre(Concat("a private way into the core: ", client, " includes ", header)));
+    }
   }
 }
 

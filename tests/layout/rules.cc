@@ -23,12 +23,12 @@ constexpr std::array kIr = {"visa/ir/kernel.h", "visa/ir/instruction.h"};
 constexpr std::array kClientFolders = {"spill/g4", "regalloc/driver"};
 constexpr std::array kCoreFolders = {"spill",          "spill/problem",  "spill/ranges",   "spill/plan",
                                      "spill/code",     "regalloc/color", "regalloc/solve", "regalloc/host",
-                                     "regalloc/prove", "regalloc/capi",  "regalloc/log"};
+                                     "regalloc/prove", "regalloc/capi"};
 constexpr std::array kHostHeaders = {"spill/include/", "regalloc/include/spillway/host.h",
                                      "regalloc/include/spillway/log.h", "regalloc/include/spillway/spillway_c.h"};
-// The client has its target loaded already, and logs as the core does.
-constexpr std::array kOpenToClient = {"spill/problem/machine_access.h", "spill/problem/classes.h",
-                                      "regalloc/log/log.h"};
+// The one exception. A kernel has its target loaded, and Machine::FromJson would load it again for each allocation.
+constexpr std::pair<std::string_view, std::string_view> kWrapsTarget = {"regalloc/driver/job.cc",
+                                                                        "spill/problem/machine_access.h"};
 
 std::string FolderOf(const std::string& path) { return std::filesystem::path(path).parent_path().string(); }
 
@@ -82,7 +82,7 @@ class Layout {
       if (PrefixOf(source, kLayers) < PrefixOf(header, kLayers))
         faults.push_back(Concat("against the layers: ", source, " includes ", header));
       if (IsAmong(FolderOf(source), kClientFolders) && IsAmong(FolderOf(header), kCoreFolders) &&
-          !IsAmong(header, kOpenToClient))
+          (source != kWrapsTarget.first || header != kWrapsTarget.second))
         faults.push_back(Concat("a private way into the core: ", source, " includes ", header));
     }
   }

@@ -9,23 +9,12 @@
 namespace spillway::rewrite {
 namespace {
 
-constexpr int kLongestLscVector = 64;
-
 bool UsesHwords(const visa::Target& target) { return target.Has(visa::Message::kHword); }
 
 // The address in the payload of every LSC message, to which each adds a signed offset.
 int BiasOf(const visa::Target& target) { return target.intel().has_sendg ? 0 : visa::kLscImmediateBias; }
 
 }  // namespace
-
-int WidestSpill(const visa::Target& target) {
-  // On Xe3P, IGC moves no vector of qwords.
-  const int bytes =
-      target.intel().has_sendg
-          ? 4 * kLongestLscVector
-          : MaxMessageBytes(UsesHwords(target) ? visa::Message::kHword : visa::Message::kLsc, target.grf_bytes());
-  return bytes / target.grf_bytes();
-}
 
 int SpillReach(const visa::Target& target) {
   return UsesHwords(target)         ? visa::kHwordReachBytes
@@ -74,7 +63,7 @@ void SpillCode::KeepOrder(const Access& access, std::string& out) {
 }
 
 std::string SpillCode::LscMessage(bool stores, const std::string& data, int bytes, int offset) const {
-  const int element = bytes / 4 > kLongestLscVector ? 8 : 4;
+  const int element = bytes / 4 > visa::kLongestLscVector ? 8 : 4;
   const std::string payload = Concat(data, ":d", 8 * element, "x", bytes / element, "t");
   const int added = offset - BiasOf(target_);
   const bool is_wide = target_.intel().has_sendg;

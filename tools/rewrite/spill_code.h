@@ -8,12 +8,11 @@
 
 #include "spillway/answer.h"
 #include "tools/rewrite/register_file.h"
+#include "visa/target/message_sizes.h"
 #include "visa/target/target.h"
 
 namespace spillway::rewrite {
 
-// The GRFs of one message.
-int WidestSpill(const visa::Target& target);
 // The bytes of scratch that the messages reach.
 int SpillReach(const visa::Target& target);
 

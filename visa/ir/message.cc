@@ -169,11 +169,6 @@ uint64_t WideLscDescriptor(uint32_t descriptor) {
          (access.address_bytes == 8 ? 2 << 14 : 0);
 }
 
-int MaxMessageBytes(Message form, int grf_bytes) {
-  if (form == Message::kLsc) return 8 * grf_bytes;
-  return form == Message::kHword ? 8 * kHwordBytes : 8 * kOwordBytes;
-}
-
 uint64_t EncodeScratch(const ScratchMessage& message, int grf_bytes) {
   if (message.general) return EncodeGeneral(message);
   const auto rows = static_cast<uint32_t>(message.bytes / grf_bytes);

@@ -6,6 +6,7 @@
 
 #include "visa/ir/instruction.h"
 #include "visa/target/description.h"
+#include "visa/target/message_sizes.h"
 
 namespace spillway::visa {
 
@@ -36,8 +37,6 @@ std::optional<SendRows> RowsInDescriptors(const Instruction& send);
 // The descriptor of a sendg for the same operation on the same payloads. It has no caching, offset or surface.
 uint64_t WideLscDescriptor(uint32_t descriptor);
 
-inline constexpr int kHwordBytes = 32;
-inline constexpr int kOwordBytes = 16;
 // How far the offset field of an HWord message, and the immediate offset of an LSC message, reach.
 inline constexpr int kHwordReachBytes = 128 * 1024;
 inline constexpr int kLscImmediateBias = 0x10000;
@@ -52,8 +51,6 @@ struct ScratchMessage {
   bool general = false;  // LSC: it is a sendg
 };
 
-// The most that one message of the form moves.
-int MaxMessageBytes(Message form, int grf_bytes);
 uint64_t EncodeScratch(const ScratchMessage& message, int grf_bytes);
 // Nothing if the send is not one of the scratch messages.
 std::optional<ScratchMessage> DecodeScratch(const Instruction& send);

@@ -40,6 +40,13 @@ class BitSet {
     return set;
   }
 
+  static constexpr BitSet OfWords(const std::array<uint64_t, kWords>& words) {
+    BitSet set;
+    set.words_ = words;
+    return set;
+  }
+
+  constexpr const std::array<uint64_t, kWords>& words() const { return words_; }
   constexpr uint64_t& word(int w) { return words_[w]; }
   constexpr uint64_t word(int w) const { return words_[w]; }
 

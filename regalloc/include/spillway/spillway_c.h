@@ -53,6 +53,20 @@ int32_t spillway_find_mode(const spillway_machine* machine, const char* name);
 int32_t spillway_find_file(const spillway_machine* machine, const char* name);
 int32_t spillway_find_class(const spillway_machine* machine, const char* name);
 
+typedef struct spillway_shape {
+  int32_t file, size_bytes, alignment_bytes;
+} spillway_shape;
+
+// What its class, size and alignment make of a variable. `mode` may be SPILLWAY_NONE, for the machine's default.
+struct spillway_variable;
+spillway_status spillway_machine_shape(spillway_context* context, const spillway_machine* machine, int32_t mode,
+                                       const struct spillway_variable* variable, size_t variable_size,
+                                       spillway_shape* shape, size_t shape_size);
+// For the file's settings; see Machine::SpillSizes. `count` comes in as the room in `sizes`, and goes out as the number
+// of sizes. Too little room is an error, and 10 is always enough.
+spillway_status spillway_machine_spill_sizes(spillway_context* context, const spillway_machine* machine, int32_t file,
+                                             int32_t* sizes, int32_t* count);
+
 // The problem.
 
 enum { SPILLWAY_EDGE_BOTH, SPILLWAY_EDGE_CHANNELS, SPILLWAY_EDGE_THREAD, SPILLWAY_EDGE_SKIP };

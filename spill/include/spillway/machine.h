@@ -5,8 +5,10 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "spillway/problem.h"
 
 namespace spillway::host {
 
@@ -30,6 +32,18 @@ class Machine {
   int FindMode(std::string_view mode_name) const;
   int FindFile(std::string_view file_name) const;
   int FindClass(std::string_view class_name) const;
+
+  // What a variable takes of its register file.
+  struct Shape {
+    int file = 0;
+    int size_bytes = 0;
+    int alignment_bytes = 1;
+  };
+  // What its class, size and alignment make of a variable. `ShapeOf({register_class})` gives the class's own shape.
+  absl::StatusOr<Shape> ShapeOf(const Variable& variable, int mode = kNone) const;
+  // The numbers of registers that one spill or fill message moves, in rising order, for FileSettings::spill_sizes.
+  // Only the GRFs of an Intel GPU have such a list. For any other file it is empty, which sets no limit.
+  std::vector<int> SpillSizes(int file) const;
 
  private:
   friend struct MachineAccess;
