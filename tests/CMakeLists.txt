@@ -29,13 +29,17 @@ foreach(folder IN LISTS folders)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
 endforeach()
 
-# The example programs of the release see only what a client does.
-foreach(example gemm_jit guide)
-  file(GLOB sources release/1.0.0/examples/${example}/*.cc)
+add_test(NAME Library.ExportsOnlyItsOwnSymbols
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/api/symbols.sh $<TARGET_FILE:spillway>)
+
+# The example programs of the releases see only what a client does.
+enable_language(C)
+file(GLOB examples release/*/examples/*)
+foreach(folder IN LISTS examples)
+  cmake_path(GET folder FILENAME example)
+  file(GLOB sources ${folder}/*.cc ${folder}/*.c)
   add_executable(released_${example} ${sources})
   target_link_libraries(released_${example} PRIVATE spillway::spillway)
-  target_include_directories(released_${example} PRIVATE ${PROJECT_SOURCE_DIR}/regalloc/include)
-  target_compile_features(released_${example} PRIVATE cxx_std_20)
   target_compile_options(released_${example} PRIVATE -O0)
   if(SPILLWAY_SANITIZE)
     target_compile_options(released_${example} PRIVATE -fsanitize=${SPILLWAY_SANITIZE})

@@ -1,8 +1,9 @@
-// What users of release 1.0.0 depend on. README.md says what each frozen file is.
+// What users of each release depend on. README.md says what each frozen file is.
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_replace.h"
+#include "spillway/host.h"
 #include "tests/support/shell.h"
 #include "visa/support/strings.h"
 #include "visa/text/printer.h"
@@ -128,6 +129,28 @@ TEST_F(Release, ItsGuidePrintsAssembly) {
 TEST_F(Release, ItsGemmJitSweepsTilesAndPrintsAssembly) {
   ASSERT_EQ(Shell("released_gemm_jit 128"), 0) << File("stderr");
   EXPECT_THAT(File("stdout"), ::testing::AllOf(HasSubstr("dpas"), HasSubstr("EOT")));
+}
+
+TEST_F(Release, ItsHostsComputeTheSameResults) {
+  for (const char* host : {"released_toy_ir", "released_own_ir"}) {
+    ASSERT_EQ(Shell(host), 0) << File("stderr");
+    EXPECT_THAT(File("stdout"), HasSubstr("same results"));
+  }
+}
+
+TEST_F(Release, ItsClassicLoopSpillsAndIsVerified) {
+  const std::filesystem::path kernel = SourcePath("tests/kernels/own/own-topk-dg2-simd16.g4");
+  ASSERT_EQ(Shell(Concat("released_classic_loop '", kernel.string(), "'")), 0) << File("stderr");
+  EXPECT_THAT(File("stdout"), ::testing::AllOf(HasSubstr("spilling"), HasSubstr("verified")));
+}
+
+TEST_F(Release, ItsProblemKeepsEveryValueAndIsProved) {
+  const std::string text = Slurp(SourcePath("tests/release/8128a78/inputs/problem.json"));
+  const auto [machine, problem] = Must(host::FromText(text));
+  const Json now = Json::parse(ToText(machine, problem)).flatten();
+  const Json then = Json::parse(text).flatten();
+  for (const auto& item : then.items()) EXPECT_EQ(now.value(item.key(), Json("missing")), item.value()) << item.key();
+  EXPECT_OK(Check(machine, problem, Must(host::Allocate(machine, problem))));
 }
 
 }  // namespace
