@@ -45,14 +45,16 @@ run_host() {
   grep -q "same results" log || fail "$1 compared nothing"
 }
 
-# The two examples with an IR of their own, in C99 and C++17, through CMake and through pkg-config.
+# The examples with an IR of their own, in C99 and C++17, through CMake and through pkg-config.
 check_hosts() {
   local strict="-pedantic-errors -Wall -Wextra -Wno-missing-field-initializers -Werror" flags
   quietly cmake -S examples/own_ir -B own_ir -GNinja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_C_FLAGS="$strict"
   quietly cmake -S examples/toy_ir -B toy_ir -GNinja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="$strict"
   [[ $(ninja -C toy_ir -t commands) != *++2* ]] || fail "spillway::host asks for C++20"
-  for example in own_ir toy_ir; do quietly cmake --build $example; done
+  quietly cmake -S examples/intel_ir -B intel_ir -GNinja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="$strict"
+  for example in own_ir toy_ir intel_ir; do quietly cmake --build $example; done
   run_host toy_ir/toy_ir
+  run_host intel_ir/intel_ir
   run_host own_ir/own_ir problem.json
   quietly prefix/bin/spillsim replay problem.json
 
@@ -76,9 +78,8 @@ check_installed() {
   quietly classic_loop/classic_loop "$source/tests/kernels/own/own-topk-dg2-simd16.g4"
   grep -q spilling log && grep -q verified log || fail "classic_loop spilled or verified nothing"
   # The tests compile and run the released examples. Here their CMake files have to find the package.
-  for example in gemm_jit guide; do
-    quietly cmake -S "$source/tests/release/1.0.0/examples/$example" -B released_$example -GNinja \
-      -DCMAKE_PREFIX_PATH="$work/prefix"
+  for example in "$source"/tests/release/*/examples/*; do
+    quietly cmake -S "$example" -B "released/${example#"$source"/}" -GNinja -DCMAKE_PREFIX_PATH="$work/prefix"
   done
 
   PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name spillway.pc)")
@@ -108,6 +109,7 @@ check_fetched() {
   [ ! -e unwanted ] || fail "FetchContent adds install rules"
   quietly cmake --build fetched
   run_gemm fetched/gemm_jit
+  quietly bash "$source/tests/api/symbols.sh" "$(find fetched -name libspillway.so)"
 }
 
 [ $# -gt 0 ] || set -- installed deb fetched

@@ -9,7 +9,7 @@ if(SPILLWAY_GIT_URL)
   FetchContent_Declare(spillway GIT_REPOSITORY ${SPILLWAY_GIT_URL} GIT_TAG ${SPILLWAY_GIT_TAG})
   FetchContent_MakeAvailable(spillway)
 else()
-  find_package(spillway 1.0 CONFIG REQUIRED)
+  find_package(spillway 1.1 CONFIG REQUIRED)
 endif()
 
 add_executable(gemm_jit gemm.cc main.cc)
