@@ -29,8 +29,11 @@ foreach(folder IN LISTS folders)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
 endforeach()
 
-add_test(NAME Library.ExportsOnlyItsOwnSymbols
-         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/api/symbols.sh $<TARGET_FILE:spillway>)
+# Sanitizers add symbols of their own.
+if(NOT SPILLWAY_SANITIZE)
+  add_test(NAME Library.ExportsOnlyItsOwnSymbols
+           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/api/symbols.sh $<TARGET_FILE:spillway>)
+endif()
 
 # The example programs of the releases see only what a client does.
 enable_language(C)
@@ -42,7 +45,8 @@ foreach(folder IN LISTS examples)
   target_link_libraries(released_${example} PRIVATE spillway::spillway)
   target_compile_options(released_${example} PRIVATE -O0)
   if(SPILLWAY_SANITIZE)
-    target_compile_options(released_${example} PRIVATE -fsanitize=${SPILLWAY_SANITIZE})
+    # The C compiler may be of another family, with another run-time library.
+    target_compile_options(released_${example} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${SPILLWAY_SANITIZE}>)
     target_link_options(released_${example} PRIVATE -fsanitize=${SPILLWAY_SANITIZE})
   endif()
   set_target_properties(released_${example} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

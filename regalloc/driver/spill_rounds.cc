@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "visa/ir/footprint.h"
 #include "visa/support/status.h"
 
 namespace spillway::regalloc {

@@ -5,11 +5,11 @@
 set -euo pipefail
 
 library=${1:?usage: $0 LIBRARY}
-own='^spillway_|8spillway'
+own='^spillway_|^_Z[A-Z]*8spillway'
 if [[ $library == *.a ]]; then
   table=--extern-only
-  # The renamed libraries, what the interface shares with the host, and what compilers and sanitizers add.
-  allowed="$own|[0-9]spillway_|^_Z[A-Z]*(St|S[absiod]|4absl|9__gnu_cxx|6__pstl)|^_Z(nw|dl|na|da)|^DW\.ref\.|^__"
+  # The renamed libraries, what the interface shares with the host, and what compilers add.
+  allowed="$own|[0-9]spillway|^_Z[A-Z]*(St|S[absiod]|4absl|9__gnu_cxx|6__pstl)|^_Z(nw|dl|na|da)|^DW\.ref\.|^__"
 else
   table=--dynamic
   allowed=$own
