@@ -10,6 +10,7 @@
 #include "regalloc/check/hardware_code.h"
 #include "regalloc/check/proof.h"
 #include "visa/analysis/kernel_flow.h"
+#include "visa/analysis/own_scratch.h"
 
 namespace spillway::regalloc {
 namespace check {
@@ -53,11 +54,26 @@ Finding FindFaultInCode(const Kernel& input, const Kernel& output, const CheckOp
   return finding;
 }
 
+// With no size, no byte of scratch is known to be free.
+Finding CheckOwnScratch(const Kernel& input, const Kernel& output, const CheckOptions& options) {
+  const auto count = [](const Kernel& kernel) {
+    return std::count_if(kernel.instructions.begin(), kernel.instructions.end(), [](const Instruction& inst) {
+      return IsScratchIntrinsic(inst.opcode) || IsSend(inst.opcode);
+    });
+  };
+  if (options.spill_offset_bytes != 0 || (count(output) <= count(input) && !input.HasStackCalls())) return std::nullopt;
+  const InstId access = FindUnsizedScratchAccess(input);
+  if (!access.valid()) return std::nullopt;
+  return Wrong(input, input.instructions[access], "uses scratch of no stated size, which spills and frames overwrite; ",
+               "`//.private_bytes N` states it");
+}
+
 Finding FindFault(const Kernel& input, const Kernel& output, const CheckOptions& options) {
   if (Finding finding = CheckMachine(input, output)) return finding;
   if (const absl::Status valid = Validate(output); !valid.ok())
     return CheckResult{Verdict::kWrong, std::string(valid.message())};
   if (Finding finding = CheckDeclares(input, output)) return finding;
+  if (Finding finding = CheckOwnScratch(input, output, options)) return finding;
   if (Finding finding = CheckHardwareCode(input, output, options)) return finding;
   const absl::StatusOr<FlowGraph> graph = BuildFlowGraph(input);
   if (!graph.ok()) return CheckResult{Verdict::kNotProved, std::string(graph.status().message())};

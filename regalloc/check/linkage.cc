@@ -1,5 +1,7 @@
 #include "regalloc/check/linkage.h"
 
+#include <algorithm>
+
 namespace spillway::regalloc::check {
 namespace {
 
@@ -23,13 +25,16 @@ std::vector<Linkage::Promise> Linkage::ForEveryFunction() const {
   return promises;
 }
 
+std::vector<Linkage::Promise> Linkage::ForDescriptor() const {
+  const int frame = abi_.frame_register;
+  return {{EntryOf(frame), frame, abi_.return_address_byte(), abi_.return_address_bytes(), abi_.return_address_byte()},
+          {{Symbol::Kind::kStack}, frame, Abi::kSpByte, kPointerBytes},
+          {EntryOf(frame), frame, abi_.fp_byte(), kPointerBytes, abi_.fp_byte()}};
+}
+
 // What a function hands back as it found it.
 std::vector<Linkage::Promise> Linkage::ForThisFunction() const {
-  const int frame = abi_.frame_register;
-  std::vector<Promise> promises = {
-      {EntryOf(frame), frame, abi_.return_address_byte(), abi_.return_address_bytes(), abi_.return_address_byte()},
-      {{Symbol::Kind::kStack}, frame, Abi::kSpByte, kPointerBytes},
-      {EntryOf(frame), frame, abi_.fp_byte(), kPointerBytes, abi_.fp_byte()}};
+  std::vector<Promise> promises = ForDescriptor();
   abi_.CalleeSave().ForEach([&](int grf) { promises.push_back({EntryOf(grf), grf, 0, rows_.grf_bytes()}); });
   return promises;
 }
@@ -58,7 +63,20 @@ void Linkage::Clobber(const Extent& places) {
   places.ForEachRow([&](const Piece& piece) { facts_.Clobber(PlaceId(piece.row), piece.mask, kNoLanes); });
 }
 
+bool Linkage::HasDescriptor() {
+  return std::ranges::all_of(ForDescriptor(), [this](const Promise& promise) {
+    return symbols_.Holds(promise.symbol, rows_.OfScratch(promise.first_byte, promise.bytes), promise.skipped);
+  });
+}
+
+// The frames are a chain that a debugger can walk: FP points to the descriptor, which has the caller's FP.
+Finding Linkage::CheckFrame(const Instruction& call) {
+  if (!HasDescriptor()) return NotProved(subject_.output, call, "may be made with no frame descriptor");
+  return Require({{{Symbol::Kind::kStack}, abi_.frame_register, abi_.fp_byte(), kPointerBytes}}, call);
+}
+
 Finding Linkage::Call(const Instruction& call) {
+  if (Finding finding = subject_.is_function ? CheckFrame(call) : std::nullopt) return finding;
   if (Finding finding = Require(ForEveryFunction(), call)) return finding;
   const int row = rows_.grf_bytes();
   const int after_arguments = abi_.first_argument + abi_.argument_rows;

@@ -15,6 +15,8 @@ class Linkage {
   // Also overwrites what a callee may, apart from the argument area.
   Finding Call(const Instruction& call);
   Finding Return(const Instruction& ret);
+  // Whether the start of the frame holds the return address, SP and FP that the function was entered with.
+  bool HasDescriptor();
 
  private:
   // Bytes of a GRF that hold a symbol.
@@ -27,7 +29,9 @@ class Linkage {
   };
 
   std::vector<Promise> ForEveryFunction() const;
+  std::vector<Promise> ForDescriptor() const;
   std::vector<Promise> ForThisFunction() const;
+  Finding CheckFrame(const Instruction& call);
   Extent PlacesOf(const Promise& promise) const;
   Finding Require(const std::vector<Promise>& promises, const Instruction& inst);
   void Clobber(const Extent& places);

@@ -33,8 +33,25 @@ Finding Pairing::Build() {
   guessed_ = !OriginsAreIndices();
   if (Finding finding = guessed_ ? Guess() : FollowOrigins()) return finding;
   if (same_blocks()) return std::nullopt;
+  if (Finding finding = guessed_ ? std::nullopt : FindCodeAfterBranch()) return finding;
   return CheckResult{Verdict::kNotProved, Concat(output_.path, ": the output has ", output_.blocks.size(),
                                                  " blocks, and the input has ", input_.blocks.size())};
+}
+
+// Inserted code goes before the branch of the block that it serves. After it, it makes a block of its own.
+Finding Pairing::FindCodeAfterBranch() const {
+  const Instruction* last = nullptr;
+  for (const BlockId block : output_.blocks.ids()) {
+    const IdRange<InstId> body = output_.blocks[block].instructions;
+    if (body.empty()) continue;
+    const Instruction& first = output_.instructions[body.first];
+    const bool ends_inserted = output_.instructions[body.last.previous()].inserted();
+    if (last != nullptr && ends_inserted && first.inserted() && first.role != Role::kRemat &&
+        first.origin <= last->origin)
+      return Wrong(output_, first, "comes after ", Quote(output_, *last), ", which ends the block that it serves");
+    last = output_.TerminatorOf(block);
+  }
+  return std::nullopt;
 }
 
 // IGC writes `&N` too, but counts its own instructions. Its count drifts, and so does not end where the input does.

@@ -46,6 +46,7 @@ class Pairing {
   void GuessIn(IdRange<InstId> originals, IdRange<InstId> code);
   void RateGuesses(IdRange<InstId> originals, IdRange<InstId> code);
   Finding FindChanged() const;
+  Finding FindCodeAfterBranch() const;
   // Nothing if the output does not say where the original's destination is.
   std::optional<bool> WritesDeclaredPlace(const Instruction& original, const Instruction& inst) const;
 

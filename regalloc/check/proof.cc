@@ -24,8 +24,8 @@ class Prover {
         facts_(rows_, needs, stores),
         symbols_(rows_, facts_),
         code_(subject, facts_, symbols_),
-        scratch_(subject, facts_, symbols_),
         linkage_(subject, facts_, symbols_),
+        scratch_(subject, facts_, symbols_, linkage_),
         worklist_(graph_),
         blocks_(graph_.size()),
         callees_(graph_.routines().size()) {
@@ -254,8 +254,8 @@ class Prover {
   Facts facts_;
   Symbols symbols_;
   InsertedCode code_;
-  Scratch scratch_;
   Linkage linkage_;
+  Scratch scratch_;
   Worklist worklist_;
   IdVector<BlockId, BlockState> blocks_;
   IdVector<RoutineId, Callee> callees_;

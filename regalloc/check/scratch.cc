@@ -101,6 +101,14 @@ Finding Scratch::LendToCallee(const Instruction& call) {
   return std::nullopt;
 }
 
+// Nothing need read a descriptor back, so it is judged where it is stored.
+Finding Scratch::CheckDescriptor(const Instruction& store, const Operand& data, int64_t address) {
+  if (address != 0 && data.offset / rows_.grf_bytes() == abi_.frame_register)
+    return Wrong(output_, store, "stores the frame descriptor at byte ", address, " of the frame, not at its start");
+  if (address >= abi_.linkage_bytes() || linkage_.HasDescriptor()) return std::nullopt;
+  return Wrong(output_, store, "writes the frame descriptor, but not with the caller's return address, SP and FP");
+}
+
 Finding Scratch::Transfer(const Instruction& inst, Port data, std::optional<int64_t> address, bool masked) {
   if (!address) return NotProved(output_, inst, "has an unknown scratch address");
   Extent registers = rows_.OfOutput(inst, data);
@@ -118,10 +126,10 @@ Finding Scratch::Transfer(const Instruction& inst, Port data, std::optional<int6
   }
   if (data == Port::kDst) {
     facts_.Copy(registers, slot, false);
-  } else {
-    facts_.Copy(slot, registers, masked);
+    return std::nullopt;
   }
-  return std::nullopt;
+  facts_.Copy(slot, registers, masked);
+  return subject_.is_function ? CheckDescriptor(inst, inst[data], *address) : std::nullopt;
 }
 
 Finding Scratch::Run(const Instruction& inst) {

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "regalloc/check/linkage.h"
 #include "regalloc/check/symbols.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/message.h"
@@ -12,13 +13,14 @@ namespace spillway::regalloc::check {
 // In a function, addresses count from its SP at entry. In a kernel they count from the start of scratch.
 class Scratch {
  public:
-  Scratch(const Subject& subject, Facts& facts, Symbols& symbols)
+  Scratch(const Subject& subject, Facts& facts, Symbols& symbols, Linkage& linkage)
       : subject_(subject),
         output_(subject.output),
         rows_(subject.rows),
         abi_(subject.input),
         facts_(facts),
-        symbols_(symbols) {}
+        symbols_(symbols),
+        linkage_(linkage) {}
 
   // `inst` is a spill or fill intrinsic, or a send that passed CheckConstraints.
   Finding Run(const Instruction& inst);
@@ -33,6 +35,7 @@ class Scratch {
   std::optional<int64_t> AddressOfSend(const Instruction& send, const ScratchMessage& message);
   Finding CheckHeader(const Instruction& send, const ScratchMessage& message);
   Finding CheckBounds(const Instruction& inst, int64_t address, int bytes);
+  Finding CheckDescriptor(const Instruction& store, const Operand& data, int64_t address);
   Finding Transfer(const Instruction& inst, Port data, std::optional<int64_t> address, bool masked);
 
   const Subject& subject_;
@@ -41,6 +44,7 @@ class Scratch {
   const Abi abi_;
   Facts& facts_;
   Symbols& symbols_;
+  Linkage& linkage_;
   bool overwrites_s0_ = abi_.version3 && std::ranges::any_of(output_.instructions, WritesScratchSurfaceInS0);
   int64_t highest_end_ = 0;
   int64_t lowest_sp_ = std::numeric_limits<int64_t>::max();

@@ -45,7 +45,7 @@ class ScriptWriter {
         addresses_(input_),
         script_(script),
         steps_(subject, script) {
-    if (subject.uses_stack) shapes_.emplace(input_, subject.graph);
+    if (subject.uses_stack) shapes_.emplace(input_, subject.graph, UnstatedSizes::kWholeArea);
   }
 
   Finding Write() {

@@ -7,8 +7,10 @@
 #include "regalloc/driver/leftovers.h"
 #include "regalloc/driver/survey.h"
 #include "spill/g4/expand.h"
+#include "spill/problem/culprit.h"
 #include "spill/problem/machine_access.h"
 #include "visa/analysis/kernel_flow.h"
+#include "visa/analysis/own_scratch.h"
 #include "visa/asm/assembly.h"
 #include "visa/asm/guard_no_mask.h"
 #include "visa/ir/abi.h"
@@ -51,6 +53,24 @@ absl::Status NoRoomForHeader(const visa::Kernel& kernel) {
   return DoesNotFit(kernel.path, ": no GRF is left for the header of spill messages");
 }
 
+absl::Status CheckOwnScratch(const visa::Kernel& input, const AllocOptions& options) {
+  const visa::InstId access = options.spill_offset_bytes == 0 ? FindUnsizedScratchAccess(input) : visa::InstId();
+  if (!access.valid()) return absl::OkStatus();
+  return BadInput(
+      Where(input, input.instructions[access]),
+      ": the kernel uses scratch itself and does not say how much, so spills and frames would overwrite it. "
+      "The size is SpillMemOffset in its .visaasm file, `private memory size` in its .asm file, and "
+      "private_size in its .zeinfo file. Add the line `//.private_bytes N`, or pass --spill-offset N");
+}
+
+// The same words, for those who ask host::CulpritOf about the file and the input's instruction.
+absl::Status WithBlame(absl::Status error, const spill::Blame& blame) {
+  spill::Blamed(blame, error).ForEachPayload([&](absl::string_view key, const absl::Cord& payload) {
+    error.SetPayload(key, payload);
+  });
+  return error;
+}
+
 }  // namespace
 
 Job::Job(const visa::Kernel& input, const AllocOptions& options)
@@ -76,7 +96,7 @@ absl::Status Job::Analyze() {
   kernel() = WorkingCopy(input);
   SPILLWAY_ASSIGN_OR_RETURN(layout_, Prepare(graph_, *options_, kernel()));
   if (layout_.has_indirect_operands) SPILLWAY_RETURN_IF_ERROR(CheckIndirectOperands(input, points_to_.emplace(input)));
-  if (layout_.has_stack()) calls_.emplace(input, graph_);
+  if (layout_.has_stack()) calls_.emplace(input, graph_, visa::UnstatedSizes::kWholeArea);
   return absl::OkStatus();
 }
 
@@ -107,10 +127,14 @@ void Job::Lower(std::span<const visa::VarId> force_spill, bool force_spill_all, 
 absl::Status Job::Explain(const absl::Status& error, const g4::Lowered& lowered) const {
   const host::Culprit culprit = host::CulpritOf(error);
   const bool lacks_room = absl::IsResourceExhausted(error);
-  const auto say = [&](const auto&... parts) { return absl::Status(error.code(), Concat(parts...)); };
-  if (culprit.instruction != host::kNone) {
-    const visa::Instruction& inst =
-        input_->instructions[kernel().instructions[visa::InstId(culprit.instruction)].origin];
+  const visa::InstId origin = culprit.instruction == host::kNone
+                                  ? visa::InstId()
+                                  : kernel().instructions[visa::InstId(culprit.instruction)].origin;
+  const auto say = [&](const auto&... parts) {
+    return WithBlame({error.code(), Concat(parts...)}, {.instruction = origin.index(), .file = culprit.file});
+  };
+  if (origin.valid()) {
+    const visa::Instruction& inst = input_->instructions[origin];
     const bool is_end = lacks_room && culprit.file == g4::NumberOf(kernel(), visa::File::kGrf) && inst.end_of_thread &&
                         input_->target->intel().eot_grfs != 0;
     return say(Where(*input_, inst), lacks_room ? ": cannot fit `" : ": `", PrintInstruction(*input_, inst),
@@ -136,6 +160,7 @@ void Job::Apply(const host::Answer& answer, g4::Lowered& lowered, bool with_note
 }
 
 absl::Status Job::ReserveHeaderIfNeeded() {
+  if (spilled_.count != 0) SPILLWAY_RETURN_IF_ERROR(CheckOwnScratch(*input_, *options_));
   if (layout_.scratch.header || spilled_.count == 0 || !layout_.scratch.NeedsHeader(spill_end()))
     return absl::OkStatus();
   const int spare = (layout_.pool & ~layout_.pre_assigned).Last();
@@ -173,6 +198,8 @@ absl::Status Job::LayOutScratch(const RegisterSet& used_grfs) {
   } else if (spilled_.count != 0) {
     stats.scratch_bytes = spill_end().count;
   }
+  if (stats.scratch_bytes != 0 || layout_.has_stack_calls)
+    SPILLWAY_RETURN_IF_ERROR(CheckOwnScratch(*input_, *options_));
   const int needed = std::max(stats.scratch_bytes, kernel().private_bytes);
   const int allowed = input_->target->intel().max_scratch_bytes;
   if (needed <= allowed) return absl::OkStatus();

@@ -122,8 +122,8 @@ TEST(Coalescing, TheTwoPayloadsOfAMessageStayApart) {
 }
 
 TEST(Coalescing, TheSharedCaseOfLoopCopiesHasNoTraffic) {
-  REQUIRE_SHARED();
-  EXPECT_EQ(AllocateVerified(Load(SharedPath("cases/allocate/loop_copies.g4"))).stats.traffic.weighted_rows, 0);
+  EXPECT_EQ(
+      AllocateVerified(Load(SourcePath("tests/kernels/cases/allocate/loop_copies.g4"))).stats.traffic.weighted_rows, 0);
 }
 
 }  // namespace

@@ -47,8 +47,7 @@ void VerifyFolder(const std::filesystem::path& folder, const regalloc::AllocOpti
     const absl::StatusOr<regalloc::Allocation> result = allocator.Allocate(kernel, options);
     // A small budget may be too small for the indirect targets of one instruction.
     if (options.budget != 0 && !result.ok() && HasIndirectOperand(kernel)) {
-      EXPECT_EQ(stress::JustifyRefusal(kernel, options, result.status().code()), stress::Refusal::kGrfs)
-          << result.status();
+      EXPECT_EQ(stress::JustifyRefusal(kernel, options, result.status()), stress::Refusal::kGrfs) << result.status();
       ++refused;
       continue;
     }
@@ -149,17 +148,22 @@ TEST(EditedSweep, OwnKernelsVerify) {
   });
 }
 
-TEST(Refusals, NeedACauseInTheKernelOrTheOptions) {
-  using stress::Refusal;
-  constexpr absl::StatusCode kNoRoom = absl::StatusCode::kResourceExhausted;
+TEST(Refusals, NeedTheCauseThatTheErrorClaims) {
+  using stress::JustifyRefusal;
   const visa::Kernel kernel =
       SmallKernel("V:256", "(W) sends.ugm (1) V(0,0):d OUT(0,0) null 0x0:ud 0x280f500:ud\nout V\nend");
-  EXPECT_EQ(stress::JustifyRefusal(kernel, {.budget = 8}, kNoRoom), Refusal::kGrfs);
-  EXPECT_EQ(stress::JustifyRefusal(kernel, {.spill_offset_bytes = 1 << 18}, kNoRoom), Refusal::kScratch);
-  EXPECT_EQ(stress::JustifyRefusal(kernel, {.budget = 14}, kNoRoom), std::nullopt);
-  for (const absl::StatusCode code :
-       {absl::StatusCode::kInvalidArgument, absl::StatusCode::kInternal, absl::StatusCode::kAborted})
-    EXPECT_EQ(stress::JustifyRefusal(kernel, {.budget = 8}, code), std::nullopt);
+  const regalloc::AllocOptions tight{.budget = 8};
+  const regalloc::AllocOptions far{.force_spill_all = true, .spill_offset_bytes = 1 << 18};
+  const absl::Status no_grfs = regalloc::Allocator().Allocate(kernel, tight).status();
+  const absl::Status no_scratch = regalloc::Allocator().Allocate(kernel, far).status();
+  EXPECT_EQ(JustifyRefusal(kernel, tight, no_grfs), stress::Refusal::kGrfs);
+  EXPECT_EQ(JustifyRefusal(kernel, far, no_scratch), stress::Refusal::kScratch);
+  EXPECT_EQ(JustifyRefusal(kernel, far, no_grfs), std::nullopt);
+  EXPECT_EQ(JustifyRefusal(kernel, tight, no_scratch), std::nullopt);
+  EXPECT_EQ(JustifyRefusal(kernel, {.budget = 14}, no_grfs), std::nullopt);
+  for (const absl::StatusCode code : {absl::StatusCode::kResourceExhausted, absl::StatusCode::kInvalidArgument,
+                                      absl::StatusCode::kInternal, absl::StatusCode::kAborted})
+    EXPECT_EQ(JustifyRefusal(kernel, tight, absl::Status(code, "no")), std::nullopt);
 }
 
 TEST(Refusals, LeadToLooserOptionsUntilTheKernelVerifies) {

@@ -4,28 +4,23 @@
 #include "visa/support/source_text.h"
 #include "visa/support/status.h"
 #include "visa/target/platforms.h"
+#include "visa/text/header_line.h"
 
 namespace spillway::tools {
 namespace {
 
 // The reader reports a line that is malformed.
 void ReadMachineLine(visa::Cursor line, StatedMachine& stated) {
-  if (!line.Take("//.") && !line.Take('.')) {
-    if (!line.Take("//")) return;
-    line.SkipBlanks();
-    if (!line.Take("simdSize")) return;
-    line.TakeWhile([](char c) { return c == ' ' || c == '\t' || c == '='; });
-    stated.simd_size = line.TakeInteger(1, 32).value_or(0);
-    return;
+  if (const std::optional<visa::HeaderLine> header = visa::ParseHeaderLine(line.rest())) {
+    if (header->name == "platform") stated.platform = visa::Cursor(header->value).TakeWord();
+    if (header->name == "thread_config") stated.grf_count = visa::ParseGrfCount(header->value);
+    if (header->name == "full_options") stated.options = visa::WithoutQuotes(header->value);
   }
-  const std::string_view name = line.TakeName();
+  if (!line.Take("//")) return;
   line.SkipBlanks();
-  if (name == "platform") stated.platform = line.TakeWord();
-  if (name == "thread_config" && line.Take("numGRF=")) stated.grf_count = line.TakeInteger(1, 4096).value_or(0);
-  if (name != "full_options") return;
-  const std::string_view text = line.rest();
-  stated.options =
-      text.size() >= 2 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
+  if (!line.Take("simdSize")) return;
+  line.TakeWhile([](char c) { return c == ' ' || c == '\t' || c == '='; });
+  stated.simd_size = line.TakeInteger(1, 32).value_or(0);
 }
 
 }  // namespace

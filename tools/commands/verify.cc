@@ -45,8 +45,10 @@ class VerifyCommand : public Command {
     arguments.Required("INPUT", input_, "The kernel before allocation");
     arguments.Required("ALLOCATED", allocated_, "The same kernel after it, as a G4 dump");
     machine_.Declare(arguments);
+    arguments.Flag("--allow-unproved", allow_unproved_,
+                   "Exit with 0 for a result that is not proved, if no run shows it wrong");
     arguments.Flag("--require-proof", require_proof_,
-                   "Exit with 1 for a result that is not proved, even if no run shows it wrong");
+                   "Exit with 1 for such a result, as by default, whatever else is given");
   }
 
   Exit Run() override { return Report(Compare()); }
@@ -98,7 +100,7 @@ class VerifyCommand : public Command {
     if (result.verdict == regalloc::Verdict::kWrong) return WrongResult("wrong: ", result.reason);
     if (result.verdict == regalloc::Verdict::kProved)
       return WriteFile("-", "proved: the allocation is correct on every path\n");
-    if (require_proof_) return WrongResult("not proved: ", result.reason);
+    if (require_proof_ || !allow_unproved_) return WrongResult("not proved: ", result.reason);
     return WriteFile("-",
                      Concat("not proved, but every simulated run agrees\nThe proof fails at ", result.reason, "\n"));
   }
@@ -106,6 +108,7 @@ class VerifyCommand : public Command {
   std::string input_;
   std::string allocated_;
   MachineFlags machine_;
+  bool allow_unproved_ = false;
   bool require_proof_ = false;
 };
 

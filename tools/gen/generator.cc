@@ -9,6 +9,7 @@
 #include "tools/gen/statements.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/finish.h"
+#include "visa/ir/kernel_attributes.h"
 #include "visa/support/limits.h"
 #include "visa/support/status.h"
 
@@ -155,6 +156,18 @@ void Write(Draft& draft, const Style& style, int instructions) {
   if (draft.rare.enabled) Decorate(draft);
 }
 
+// What a dump leaves out. Nothing needs it, except that a kernel that uses scratch cannot spill without its size.
+void StateSizes(bool is_legal, Random& random, Kernel& kernel) {
+  kernel.attributes.states_private_bytes = is_legal || random.Percent(90);
+  const auto any_size = [&] { return random.Percent(60) ? std::optional(random.Below(6)) : std::nullopt; };
+  if (kernel.IsFunction()) kernel.attributes.sizes = {any_size(), any_size()};
+  for (Instruction& inst : kernel.instructions) {
+    if (inst.opcode != Opcode::kStackCall) continue;
+    if (const std::string sizes = NameOf(visa::CallSizes{any_size(), any_size()}); !sizes.empty())
+      inst.note = kernel.text.Add(sizes);
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Kernel> GenerateKernel(const GenOptions& options) {
@@ -179,6 +192,7 @@ absl::StatusOr<Kernel> GenerateKernel(const GenOptions& options) {
   Draft draft(kernel, random);
   draft.rare = rare;
   Write(draft, style, instructions);
+  StateSizes(options.forms != GenOptions::kAny, random, kernel);
   SPILLWAY_RETURN_IF_ERROR(FinishKernel(kernel));
   return kernel;
 }

@@ -21,16 +21,18 @@ class DemandCounter {
   DemandCounter(const visa::Kernel& kernel, File file)
       : kernel_(kernel), file_(file), row_bytes_(RowBytesOf(kernel, file)), points_to_(kernel) {}
 
-  Demand Count() && {
-    for (const visa::Instruction& inst : kernel_.instructions)
-      demand_.operands = std::max(demand_.operands, RowsOf(inst));
+  Demand Count(visa::InstId only) && {
+    for (const visa::InstId id : kernel_.instructions.ids()) {
+      const int rows = RowsOf(kernel_.instructions[id]);
+      if (!only.valid() || id == only) demand_.operands = std::max(demand_.operands, rows);
+    }
     for (const VarId id : kernel_.variables.ids()) {
       const visa::Variable& variable = kernel_.variables[id];
       // The homes of flags and addresses are GRF variables.
       if (variable.alias.valid() || (variable.file != file_ && file_ != File::kGrf)) continue;
       demand_.total += RowsOf(id);
       if (variable.file != file_) continue;
-      if (variable.no_spill || variable.output) demand_.unspillable += Widening(RowsOf(id));
+      if (variable.no_spill || variable.output) demand_.unspillable += RowsOf(id);
       if (variable.output && !variable.placed()) demand_.outputs += RowsOf(id);
       if (variable.input && !variable.placed()) demand_.inputs += RowsOf(id);
       if (variable.placed() && variable.builtin == visa::Builtin::kNone)
@@ -39,7 +41,6 @@ class DemandCounter {
     }
     const auto is_call = [](const visa::Instruction& inst) { return inst.opcode == visa::Opcode::kCall; };
     if (file_ == File::kGrf && std::ranges::any_of(kernel_.instructions, is_call)) ++demand_.unspillable;
-    demand_.has_homes = !points_to_.address_taken().empty();
     return demand_;
   }
 
@@ -47,11 +48,6 @@ class DemandCounter {
   // Rows that an alignment may leave empty.
   int PaddingOf(VarId id) const { return CeilDiv(2 * kernel_.variables[id].align_words, row_bytes_) - 1; }
   int RowsOf(VarId id) const { return CeilDiv(kernel_.variables[id].size_bytes, row_bytes_) + PaddingOf(id); }
-
-  int Widening(int rows) {
-    demand_.widest = std::max(demand_.widest, rows);
-    return rows;
-  }
 
   int RowsOf(const visa::Instruction& inst) {
     int rows = 0;
@@ -73,19 +69,15 @@ class DemandCounter {
       if (operand.file != file_ || (is_plain_flag && regalloc::CanStage(*kernel_.target, file_))) continue;
       const visa::Footprint footprint = FootprintOf(inst, port, kernel_.grf_bytes());
       const int units = row_bytes_ * UnitsPerByte(file_);
-      rows += Widening(CeilDiv(footprint.end, units) - footprint.begin / units);
+      rows += CeilDiv(footprint.end, units) - footprint.begin / units;
       const int base = operand.is_variable() ? UnitsPerByte(file_) * kernel_.variables[operand.variable()].location : 0;
       if (base >= 0)
         demand_.named |= RegisterSet::Range((base + footprint.begin) / units, CeilDiv(base + footprint.end, units));
-      if (!operand.is_variable()) continue;
-      rows += PaddingOf(operand.variable());
-      const visa::Variable& variable = kernel_.variables[operand.variable()];
-      if (variable.no_spill && footprint.end > RoundUp(variable.size_bytes, row_bytes_))
-        demand_.overrun = std::max(demand_.overrun, CeilDiv(footprint.end, units));
+      if (operand.is_variable()) rows += PaddingOf(operand.variable());
     }
     std::ranges::sort(targets);
     targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
-    for (const VarId id : targets) rows += Widening(RowsOf(id));
+    for (const VarId id : targets) rows += RowsOf(id);
     return rows;
   }
 
@@ -98,7 +90,9 @@ class DemandCounter {
 
 }  // namespace
 
-Demand DemandOn(const visa::Kernel& kernel, File file) { return DemandCounter(kernel, file).Count(); }
+Demand DemandOn(const visa::Kernel& kernel, File file, visa::InstId instruction) {
+  return DemandCounter(kernel, file).Count(instruction);
+}
 
 int RowBytesOf(const visa::Kernel& kernel, File file) { return kernel.target->FileOf(file).register_bits / 8; }
 

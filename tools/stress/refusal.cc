@@ -4,11 +4,15 @@
 #include <array>
 
 #include "regalloc/driver/settings.h"
+#include "spill/g4/settings.h"
+#include "spillway/host.h"
 #include "tools/stress/demand.h"
 #include "tools/stress/unsupported.h"
+#include "visa/analysis/own_scratch.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/message.h"
 #include "visa/legalize/needs.h"
+#include "visa/support/strings.h"
 #include "visa/support/units.h"
 
 namespace spillway::stress {
@@ -24,38 +28,89 @@ int LongestRun(const RegisterSet& set) {
   return length;
 }
 
+struct FormClaim {
+  std::string_view words;
+  Form form;
+};
+
+constexpr auto kFormClaims = std::to_array<FormClaim>({
+    {"sendg needs the finalizer option", Form::kSendg},
+    {"for the target of a call", Form::kCallTarget},
+    {"madw and mullh write dwords", Form::kWideProduct},
+    {"a return takes no operand", Form::kReturnOperand},
+    {"an address that comes from &VARIABLE", Form::kAbsoluteAddress},
+    {"runs past the copy of r0", Form::kPastR0Copy},
+    {"may write r0 or its copy", Form::kWritesR0},
+    {"is an output in a register that the stack-call ABI", Form::kLostOutput},
+    {"must be named as %arg and %retval", Form::kAreaByRegister},
+    {"the size of the arguments or results is unknown", Form::kAreaByAddress},
+    {"the response runs past", Form::kLongResponse},
+    {"which the stack-call ABI keeps", Form::kInAbiGrfs},
+    {"lies in the middle of an operand", Form::kWithheldMiddle},
+    {"it may write the copy of r0", Form::kSpoiltHeader},
+    {"it writes s0.7:uq", Form::kSpoiltSurface},
+});
+
 class RefusalJudge {
  public:
-  RefusalJudge(const Kernel& kernel, const regalloc::AllocOptions& options)
+  RefusalJudge(const Kernel& kernel, const regalloc::AllocOptions& options, const host::Culprit& culprit)
       : kernel_(kernel),
         options_(options),
+        at_(culprit.instruction),
         rules_(kernel.target->intel()),
         abi_(kernel),
         has_stack_(kernel.IsFunction() || kernel.HasStackCalls()),
-        grfs_(DemandOn(kernel, File::kGrf)) {}
+        grfs_(DemandOn(kernel, File::kGrf, at_)) {}
 
-  std::optional<Refusal> LackOfRoom() const {
-    if (BreaksAbi()) return Refusal::kAbi;
+  // The core has found no room in a register file.
+  std::optional<Refusal> LackOfRoomIn(File file) const {
+    if (file == File::kFlag) return If(Lacks(file), Refusal::kFlags);
+    if (file == File::kAddress) return If(Lacks(file), Refusal::kAddresses);
     if (LacksGrfs()) return Refusal::kGrfs;
-    if (IsFragmented()) return Refusal::kFragmented;
     if (LacksRoomForEot()) return Refusal::kEot;
-    if (Lacks(File::kFlag)) return Refusal::kFlags;
-    if (Lacks(File::kAddress)) return Refusal::kAddresses;
-    if (LacksScratch()) return Refusal::kScratch;
-    if (options_.stage != regalloc::Stage::kIntrinsics && SpoilsThreadHeader(kernel_)) return Refusal::kUnsupported;
-    return std::nullopt;
+    return If(kernel_.IsFunction() && (InputsLackCallerSaves() || OutputsLackCallerSaves()), Refusal::kAbi);
   }
 
-  std::optional<Refusal> LackOfMeans() const {
-    if (!regalloc::CheckSettings(kernel_).ok() || ReservesGrfOfAbi()) return Refusal::kUnsupported;
-    if (has_stack_ && OnlyHwords()) return Refusal::kScratch;
-    const bool lacks_instruction = !rules_.has_int64 && std::ranges::any_of(kernel_.instructions, visa::UsesInt64);
-    if (options_.stage == regalloc::Stage::kAssembly && lacks_instruction) return Refusal::kInstruction;
-    if (HasUnsupportedForm(kernel_, ~Usable()) || ForcesWhatNeverSpills()) return Refusal::kUnsupported;
-    return std::nullopt;
+  // The driver has refused, in these words.
+  std::optional<Refusal> CauseIn(std::string_view message) const {
+    for (const FormClaim& claim : kFormClaims) {
+      if (Contains(message, claim.words)) return If(HasForm(kernel_, ~Usable(), claim.form), Refusal::kUnsupported);
+    }
+    struct Claim {
+      std::string_view words;
+      bool (RefusalJudge::*holds)() const;
+      Refusal refusal;
+    };
+    constexpr auto kClaims = std::to_array<Claim>({
+        {"the stack-call ABI does not fit", &RefusalJudge::IsTooSmallForAbi, Refusal::kAbi},
+        {"pinned to a register that stack calls overwrite", &RefusalJudge::PinsCallerSave, Refusal::kAbi},
+        {"the outputs leave no GRF", &RefusalJudge::OutputsFillCallerSaves, Refusal::kAbi},
+        {"no GRF is left for", &RefusalJudge::LacksGrfs, Refusal::kGrfs},
+        {"which all need registers here", &RefusalJudge::LacksGrfs, Refusal::kGrfs},
+        {"bytes of scratch for each thread", &RefusalJudge::LacksScratch, Refusal::kScratch},
+        {"hword messages reach only", &RefusalJudge::PassesHwordReach, Refusal::kScratch},
+        {"cannot reach the stack frame", &RefusalJudge::HasFrameAndOnlyHwords, Refusal::kScratch},
+        {"uses scratch itself", &RefusalJudge::HasUnsizedScratch, Refusal::kScratch},
+        {"cannot be reserved", &RefusalJudge::ReservesGrfOfAbi, Refusal::kUnsupported},
+        {"cannot be forced to spill", &RefusalJudge::ForcesWhatNeverSpills, Refusal::kUnsupported},
+        {"has no 64-bit integers", &RefusalJudge::LacksInt64, Refusal::kInstruction},
+    });
+    for (const Claim& claim : kClaims) {
+      if (Contains(message, claim.words)) return If((this->*claim.holds)(), claim.refusal);
+    }
+    return If(ToStd(regalloc::CheckSettings(kernel_).message()) == message, Refusal::kUnsupported);
   }
 
  private:
+  static std::optional<Refusal> If(bool holds, Refusal refusal) {
+    return holds ? std::optional(refusal) : std::nullopt;
+  }
+
+  bool LacksInt64() const {
+    return options_.stage == regalloc::Stage::kAssembly && !rules_.has_int64 &&
+           std::ranges::any_of(kernel_.instructions, visa::UsesInt64);
+  }
+
   // The rows of variables that have a register and are NoSpill.
   RegisterSet Pinned() const {
     RegisterSet rows;
@@ -100,11 +155,7 @@ class RefusalJudge {
   // Nothing can arrive in a function's callee-save registers, or in its argument area.
   bool InputsLackCallerSaves() const {
     const RegisterSet area = RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.argument_rows);
-    const auto stays_put = [](const visa::Variable& each) {
-      return each.input && each.no_spill && !each.reserved_space;
-    };
-    return grfs_.inputs > LongestRun(Pool() & abi_.CallerSave() & ~area & ~grfs_.named) ||
-           (kernel_.HasStackCalls() && std::ranges::any_of(kernel_.variables, stays_put));
+    return grfs_.inputs > LongestRun(Pool() & abi_.CallerSave() & ~area & ~grfs_.named);
   }
 
   // Nor can a function leave anything in its callee-save registers.
@@ -112,13 +163,15 @@ class RefusalJudge {
     return grfs_.outputs > LongestRun(PoolForVariables() & abi_.CallerSave() & ~grfs_.named);
   }
 
-  bool BreaksAbi() const {
-    if (!has_stack_) return false;
-    if (kernel_.IsFunction() && (InputsLackCallerSaves() || OutputsLackCallerSaves())) return true;
-    if (kernel_.HasStackCalls() && grfs_.overrun > LongestRun(PoolForVariables() & abi_.CalleeSave())) return true;
-    return abi_.first_argument + abi_.argument_rows > abi_.first_callee_save ||
-           (kernel_.HasStackCalls() && (Pinned() & abi_.CallerSave()).Any());
+  bool OutputsFillCallerSaves() const {
+    const RegisterSet results = RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.result_rows);
+    return kernel_.IsFunction() &&
+           grfs_.outputs >= (PoolForVariables() & abi_.CallerSave() & ~results & ~grfs_.named).Count();
   }
+  bool IsTooSmallForAbi() const {
+    return has_stack_ && abi_.first_argument + abi_.argument_rows > abi_.first_callee_save;
+  }
+  bool PinsCallerSave() const { return kernel_.HasStackCalls() && (Pinned() & abi_.CallerSave()).Any(); }
 
   RegisterSet Pool() const {
     return Usable() & RegisterSet::Range(0, options_.budget == 0 ? kernel_.grf_count : options_.budget);
@@ -151,16 +204,9 @@ class RefusalJudge {
   bool LacksGrfs() const {
     const RegisterSet pool = PoolForVariables();
     if (NeverSpills(File::kGrf)) return grfs_.total > pool.Count() || options_.force_spill_all || has_stack_;
-    const bool full_at_entry = SetAside() + grfs_.inputs > (Pool() & ~grfs_.named).Count();
+    const bool full_at_entry =
+        SetAside() + grfs_.inputs > (Pool() & ~grfs_.named).Count() || grfs_.inputs > LongestRun(pool & ~grfs_.named);
     return full_at_entry || ReservedSpaceLacksCalleeSaves() || grfs_.operands + grfs_.unspillable > LongestRun(pool);
-  }
-
-  // A variable that never moves, or that comes back to one home, may leave a run on either side of it that is too short
-  // for an operand.
-  bool IsFragmented() const {
-    if (grfs_.inputs > LongestRun(PoolForVariables() & ~grfs_.named)) return true;
-    return (grfs_.unspillable != 0 || grfs_.has_homes) &&
-           grfs_.operands + grfs_.unspillable + grfs_.widest > LongestRun(PoolForVariables());
   }
 
   bool LacksRoomForEot() const {
@@ -179,7 +225,7 @@ class RefusalJudge {
   }
 
   bool Lacks(File file) const {
-    const Demand demand = DemandOn(kernel_, file);
+    const Demand demand = DemandOn(kernel_, file, at_);
     const int capacity = kernel_.target->FileBytes(file, kernel_.grf_count) / RowBytesOf(kernel_, file);
     const File other = file == File::kFlag ? File::kAddress : File::kFlag;
     const visa::Storage& storage = kernel_.target->StorageOf(other);
@@ -195,14 +241,20 @@ class RefusalJudge {
   }
 
   // Even if every variable had a slot of its own, and a function saved every register.
-  bool LacksScratch() const {
+  int MostScratch() const {
     const int rows = grfs_.total + (has_stack_ ? kernel_.grf_count : 0);
-    const int end = std::max(kernel_.private_bytes, options_.spill_offset_bytes) + (rows + 1) * kernel_.grf_bytes();
-    return end > rules_.max_scratch_bytes || (OnlyHwords() && end > visa::kHwordReachBytes);
+    return std::max(kernel_.private_bytes, options_.spill_offset_bytes) + (rows + 1) * kernel_.grf_bytes();
+  }
+  bool LacksScratch() const { return MostScratch() > rules_.max_scratch_bytes; }
+  bool PassesHwordReach() const { return OnlyHwords() && MostScratch() > visa::kHwordReachBytes; }
+  bool HasFrameAndOnlyHwords() const { return has_stack_ && OnlyHwords(); }
+  bool HasUnsizedScratch() const {
+    return options_.spill_offset_bytes == 0 && FindUnsizedScratchAccess(kernel_).valid();
   }
 
   const Kernel& kernel_;
   const regalloc::AllocOptions& options_;
+  visa::InstId at_;  // the instruction that the error names, if any
   const visa::IntelRules& rules_;
   visa::Abi abi_;
   bool has_stack_;
@@ -212,18 +264,20 @@ class RefusalJudge {
 }  // namespace
 
 std::optional<Refusal> JustifyRefusal(const Kernel& kernel, const regalloc::AllocOptions& options,
-                                      absl::StatusCode code) {
-  if (code == absl::StatusCode::kResourceExhausted) return RefusalJudge(kernel, options).LackOfRoom();
-  if (code == absl::StatusCode::kInvalidArgument) return RefusalJudge(kernel, options).LackOfMeans();
-  if (code == absl::StatusCode::kAborted && options.give_up_above_rows) return Refusal::kTraffic;
-  return std::nullopt;
+                                      const absl::Status& error) {
+  if (absl::IsAborted(error)) return options.give_up_above_rows ? std::optional(Refusal::kTraffic) : std::nullopt;
+  if (!absl::IsResourceExhausted(error) && !absl::IsInvalidArgument(error)) return std::nullopt;
+  const host::Culprit culprit = host::CulpritOf(error);
+  const RefusalJudge judge(kernel, options, culprit);
+  if (absl::IsResourceExhausted(error) && culprit.file != host::kNone)
+    return judge.LackOfRoomIn(g4::FileNumbered(kernel, culprit.file));
+  return judge.CauseIn(ToStd(error.message()));
 }
 
 std::string_view NameOf(Refusal refusal) {
   constexpr std::array<std::string_view, kRefusalCount> kNames = {
-      "invalid input",      "unsupported form",        "too few GRFs",       "GRFs in pieces",
-      "too few flags",      "too few address words",   "no room for EOT",    "stack-call ABI",
-      "too little scratch", "traffic above the limit", "no such instruction"};
+      "invalid input",   "unsupported form", "too few GRFs",       "too few flags",           "too few address words",
+      "no room for EOT", "stack-call ABI",   "too little scratch", "traffic above the limit", "no such instruction"};
   return kNames[static_cast<int>(refusal)];
 }
 

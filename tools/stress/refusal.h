@@ -1,7 +1,7 @@
-// Decides whether the allocator was right to refuse a valid kernel, from the kernel and the options alone.
+// Decides whether the allocator was right to refuse a valid kernel.
 //
-// It counts what each instruction needs in registers at once, beside what cannot be spilled, and never reads the
-// allocator's message. docs/testing.md lists the causes.
+// The error only says which cause is claimed, and in which file and instruction. The kernel and the options then have
+// to show that very cause. docs/testing.md lists them.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,6 @@ enum class Refusal : uint8_t {
   kInvalid,
   kUnsupported,
   kGrfs,
-  kFragmented,
   kFlags,
   kAddresses,
   kEot,
@@ -28,9 +27,9 @@ enum class Refusal : uint8_t {
 };
 inline constexpr int kRefusalCount = static_cast<int>(Refusal::kInstruction) + 1;
 
-// Nothing if a kernel like this has to be allocated.
+// Nothing if the error has no such cause, whatever others the kernel may have.
 std::optional<Refusal> JustifyRefusal(const visa::Kernel& kernel, const regalloc::AllocOptions& options,
-                                      absl::StatusCode code);
+                                      const absl::Status& error);
 
 std::string_view NameOf(Refusal refusal);
 

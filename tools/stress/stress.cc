@@ -67,7 +67,7 @@ Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
       trial.grf_threshold ? AllocateInSmallestMode(allocator, input, options, *trial.grf_threshold, input)
                           : allocator.Allocate(input, options);
   if (!result.ok()) {
-    const std::optional<Refusal> refusal = JustifyRefusal(input, options, result.status().code());
+    const std::optional<Refusal> refusal = JustifyRefusal(input, options, result.status());
     return {refusal ? absl::OkStatus() : result.status(), refusal};
   }
   absl::Status error = Verify(input, *result, options);
@@ -122,8 +122,7 @@ StressResult RunTrial(Trial trial, regalloc::Allocator& allocator) {
     result.verified = !ruling.refusal;
     result.spilled = ruling.spilled;
     if (ruling.refusal) result.refusals.push_back(*ruling.refusal);
-  } while (!result.verified &&
-           Loosen(trial, result.refusals.back() == Refusal::kGrfs || result.refusals.back() == Refusal::kFragmented));
+  } while (!result.verified && Loosen(trial, result.refusals.back() == Refusal::kGrfs));
   return result;
 }
 

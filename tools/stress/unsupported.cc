@@ -24,30 +24,30 @@ class FormFinder {
         row_(kernel.grf_bytes()),
         has_stack_(kernel.IsFunction() || kernel.HasStackCalls()) {}
 
-  bool Find() {
-    bool found = false;
+  bool Has(Form form) && {
     for (const Instruction& inst : kernel_.instructions) {
-      found |= HasOddOperand(inst);
-      for (const Port port : visa::kPorts) found |= IsMisplaced(inst, port);
+      NoteShape(inst);
+      for (const Port port : visa::kPorts) NoteOperand(inst, port);
     }
-    if (found || (has_stack_ && (writes_copy_ || writes_r0_))) return true;
-    return std::any_of(kernel_.variables.begin(), kernel_.variables.end(),
-                       [this](const visa::Variable& variable) { return IsLostOutput(variable); });
+    for (const visa::Variable& variable : kernel_.variables) Note(Form::kLostOutput, IsLostOutput(variable));
+    Note(Form::kWritesR0, has_stack_ && (writes_copy_ || writes_r0_));
+    Note(Form::kSpoiltHeader, !abi_.version3 && writes_copy_ && (writes_r0_ || kernel_.options.preemption));
+    return (found_ >> static_cast<int>(form) & 1) != 0;
   }
 
-  // After Find.
-  bool spoils_header() const { return !abi_.version3 && writes_copy_ && (writes_r0_ || kernel_.options.preemption); }
-
  private:
-  bool HasOddOperand(const Instruction& inst) const {
-    if (IsGeneralSend(inst.opcode)) return !abi_.version3;
+  void Note(Form form, bool is_present) { found_ |= uint64_t{is_present} << static_cast<int>(form); }
+
+  void NoteShape(const Instruction& inst) {
     const Operand& first = inst.src(0);
-    if (inst.opcode == visa::Opcode::kStackCall)
-      return first.is_storage() &&
-             (SizeOf(first.type) != abi_.target_bytes() || first.negate || first.absolute || !IsAllocated(first.file));
-    if (IsWideProduct(inst.opcode))
-      return SizeOf(inst.dst().type) != 4 || inst.dst().region != visa::Region::Strided(1);
-    return IsReturn(inst.opcode) && first.present();
+    Note(Form::kSendg, IsGeneralSend(inst.opcode) && !abi_.version3);
+    Note(Form::kCallTarget,
+         inst.opcode == visa::Opcode::kStackCall && first.is_storage() &&
+             (SizeOf(first.type) != abi_.target_bytes() || first.negate || first.absolute || !IsAllocated(first.file)));
+    Note(Form::kWideProduct,
+         IsWideProduct(inst.opcode) && (SizeOf(inst.dst().type) != 4 || inst.dst().region != visa::Region::Strided(1)));
+    Note(Form::kReturnOperand, IsReturn(inst.opcode) && first.present());
+    Note(Form::kSpoiltSurface, abi_.version3 && WritesScratchSurfaceInS0(inst));
   }
 
   bool IsInAbiGrfs(int begin, int end) const {
@@ -62,11 +62,11 @@ class FormFinder {
     return IsInAbiGrfs(variable.location, end) || (kernel_.IsFunction() && end > abi_.first_callee_save * row_);
   }
 
-  bool IsMisplaced(const Instruction& inst, Port port) {
+  void NoteOperand(const Instruction& inst, Port port) {
     const Operand& operand = inst[port];
     const bool address = operand.kind == visa::OperandKind::kAddressOf;
-    if (operand.indirect && points_to_.IsAbsolute(operand)) return true;
-    if (!address && !operand.is_direct(File::kGrf)) return false;
+    Note(Form::kAbsoluteAddress, operand.indirect && points_to_.IsAbsolute(operand));
+    if (!address && !operand.is_direct(File::kGrf)) return;
     const bool physical = operand.kind == visa::OperandKind::kRegister;
     const visa::Variable variable = physical ? visa::Variable{.location = 0} : kernel_.variables[operand.variable()];
     const visa::Footprint bytes = address ? visa::Footprint{.end = variable.size_bytes} : FootprintOf(inst, port, row_);
@@ -74,16 +74,19 @@ class FormFinder {
     const bool overruns = !physical && bytes.end > variable.size_bytes;
     if (variable.builtin == visa::Builtin::kR0Copy) {
       writes_copy_ |= writes;
-      return overruns;
+      return Note(Form::kPastR0Copy, overruns);
     }
-    if (!variable.placed() || bytes.empty()) return false;
+    if (!variable.placed() || bytes.empty()) return;
     const int begin = variable.location + bytes.begin;
     const int end = variable.location + bytes.end;
     writes_r0_ |= writes && begin < row_;
     const bool in_area = end > abi_.first_argument * row_ && begin < (abi_.first_argument + abi_.argument_rows) * row_;
-    if (has_stack_ && in_area && (physical || (address && variable.builtin != visa::Builtin::kNone))) return true;
+    Note(Form::kAreaByRegister, has_stack_ && in_area && physical);
+    Note(Form::kAreaByAddress, has_stack_ && in_area && address && variable.builtin != visa::Builtin::kNone);
     const RegisterSet middle = RegisterSet::Range(begin / row_ + 1, CeilDiv(end, row_) - 1);
-    return (writes && overruns) || IsInAbiGrfs(begin, end) || (middle & withheld_).Any();
+    Note(Form::kLongResponse, writes && overruns);
+    Note(Form::kInAbiGrfs, IsInAbiGrfs(begin, end));
+    Note(Form::kWithheldMiddle, (middle & withheld_).Any());
   }
 
   const visa::Kernel& kernel_;
@@ -92,20 +95,15 @@ class FormFinder {
   int row_;
   bool has_stack_;
   visa::PointsTo points_to_{kernel_};
+  uint64_t found_ = 0;  // a bit for each Form
   bool writes_r0_ = false;
   bool writes_copy_ = false;
 };
 
 }  // namespace
 
-bool HasUnsupportedForm(const visa::Kernel& kernel, const RegisterSet& withheld) {
-  return FormFinder(kernel, withheld).Find();
-}
-
-bool SpoilsThreadHeader(const visa::Kernel& kernel) {
-  FormFinder finder(kernel, {});
-  finder.Find();
-  return finder.spoils_header();
+bool HasForm(const visa::Kernel& kernel, const RegisterSet& withheld, Form form) {
+  return FormFinder(kernel, withheld).Has(form);
 }
 
 }  // namespace spillway::stress

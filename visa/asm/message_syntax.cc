@@ -22,10 +22,10 @@ constexpr int kSecondLengthShift = 6;
 constexpr uint32_t kCoarsePixelBit = 0x800;
 
 // Bits 30:29 of an LSC descriptor.
-enum class LscSurface : uint8_t { kFlat, kBindlessState, kState, kTableIndex };
+enum class LscSurface : uint8_t { kFlat, kBindlessState, kState, kTableIndex, kUnknown };
 
-std::optional<LscSurface> LscSurfaceOf(const Instruction& send) {
-  if (!send.descriptor().is_immediate()) return std::nullopt;
+LscSurface LscSurfaceOf(const Instruction& send) {
+  if (!send.descriptor().is_immediate()) return LscSurface::kUnknown;
   return static_cast<LscSurface>((send.descriptor().bits() >> 29) & 3);
 }
 
@@ -80,8 +80,8 @@ class MessageSpeller {
     const bool lsc = IsLsc(send_.shared_function());
     // There the instruction always has the length, and may have an offset.
     const bool own_format = send_.shared_function() == SharedFunction::kUgm && !kernel_.target->intel().lsc_needs_exbso;
-    const std::optional<LscSurface> surface = lsc ? LscSurfaceOf(send_) : std::nullopt;
-    if (lsc && !own_format && !surface) {
+    const LscSurface surface = lsc ? LscSurfaceOf(send_) : LscSurface::kUnknown;
+    if (lsc && !own_format && surface == LscSurface::kUnknown) {
       return BadInput("the format of this extended descriptor depends on the descriptor, which is in a register too");
     }
     spelling_.exbso = dialect_ != Dialect::kXeLp && !own_format && surface != LscSurface::kTableIndex;
@@ -113,11 +113,13 @@ class MessageSpeller {
   MessageSpelling spelling_;
 };
 
-// Only the long form has room for the numbers of the GRFs above r255.
+// Only the long form has room for an operand that ends above r255.
 MessageSpelling SpellGeneralSend(const Kernel& kernel, const Instruction& send) {
-  const bool is_long = std::ranges::any_of(send.operands, [&](const Operand& each) {
-    return each.is_direct(File::kGrf) && each.offset >= kGrfsWithoutSendg * kernel.grf_bytes();
-  });
+  const auto ends_high = [&](const Operand& each, int rows) {
+    return each.is_direct(File::kGrf) && each.offset / kernel.grf_bytes() + std::max(1, rows) > kGrfsWithoutSendg;
+  };
+  const bool is_long = ends_high(send.dst(), send.dst_rows) || ends_high(send.src(0), send.src0_rows) ||
+                       ends_high(send.src(1), send.src1_rows);
   MessageSpelling spelling;
   spelling.mnemonic =
       Concat(is_long ? "sendgx" : "sendg", IsOrderedSend(send.opcode) ? "c." : ".", NameOf(send.shared_function()));

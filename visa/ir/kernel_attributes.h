@@ -28,4 +28,8 @@ struct AttributeEffect {
 
 AttributeEffect ApplyKernelAttribute(const Attribute& attribute, Kernel& kernel);
 
+// `ArgSize=2 RetValSize=1`, as a function's attributes and the note of a stack call have them.
+CallSizes ParseCallSizes(std::string_view words);
+std::string NameOf(const CallSizes& sizes);
+
 }  // namespace spillway::visa

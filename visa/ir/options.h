@@ -1,6 +1,7 @@
 // The finalizer options and kernel attributes that change what an allocator may do. docs/kernel-format.md lists them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,10 +31,18 @@ struct FinalizerOptions {
   friend bool operator==(const FinalizerOptions&, const FinalizerOptions&) = default;
 };
 
+// In GRFs, where they are stated.
+struct CallSizes {
+  std::optional<int> arguments;  // ArgSize
+  std::optional<int> results;    // RetValSize
+};
+
 struct KernelAttributes {
   // Target="cm": every channel is dispatched, and a masked write leaves the other channels' bytes for any to read.
   bool cm = false;
   bool separate_spill_surface = false;  // SepSpillPvtSS
+  bool states_private_bytes = false;    // so that 0 means none, and not unknown
+  CallSizes sizes;                      // of a function itself
 };
 
 }  // namespace spillway::visa

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "visa/ir/abi.h"
+#include "visa/ir/kernel_attributes.h"
 #include "visa/ir/validate.h"
 #include "visa/lower/instructions.h"
 #include "visa/lower/operands.h"
@@ -89,6 +90,12 @@ void ControlFlow::LowerCall() {
   } else {
     call.src(0).kind = OperandKind::kSymbol;
     call.src(0).id = in_.kernel.text.Add(in_.Word(0)).index();
+  }
+  if (call.opcode == Opcode::kStackCall) {
+    const auto rows = [this](int word) {
+      return word < Count(in_.statement.operands) ? ParseNumber(in_.Word(word), 0, RegisterSet::kSize) : std::nullopt;
+    };
+    call.note = in_.kernel.text.Add(NameOf(CallSizes{rows(1), rows(2)}));
   }
   in_.Emit(call);
   in_.constant_states.clear();

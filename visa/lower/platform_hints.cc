@@ -6,14 +6,17 @@
 #include "visa/ir/kernel_attributes.h"
 #include "visa/lower/directives.h"
 #include "visa/support/strings.h"
+#include "visa/text/header_line.h"
 
 namespace spillway::visa {
 namespace {
 
 void ReadMachineLine(Cursor remark, PlatformHints& hints) {
-  if (remark.Take("//.platform ")) hints.stated = remark.TakeWord();
-  if (remark.Take("//.thread_config numGRF=")) hints.grf_count = remark.TakeInteger(1, 4096).value_or(0);
-  if (remark.Take("//.full_options ")) hints.finalizer_options = WithoutQuotes(Trim(remark.rest()));
+  const std::optional<HeaderLine> header = ParseHeaderLine(remark.rest());
+  if (!header) return;
+  if (header->name == "platform") hints.stated = Cursor(header->value).TakeWord();
+  if (header->name == "thread_config") hints.grf_count = ParseGrfCount(header->value);
+  if (header->name == "full_options") hints.finalizer_options = WithoutQuotes(header->value);
 }
 
 // The last lines of today's vISA text. The first lines of a listing know more, so they win.

@@ -40,7 +40,7 @@ Unit::Unit(const Kernel& kernel)
 absl::StatusOr<Unit> Unit::OfInput(const Kernel& kernel) {
   Unit unit(kernel);
   SPILLWAY_ASSIGN_OR_RETURN(unit.graph_, BuildFlowGraph(kernel));
-  unit.shapes_.emplace(kernel, unit.graph_);
+  unit.shapes_.emplace(kernel, unit.graph_, UnstatedSizes::kNothing);
   unit.MeasureDistances(unit.graph_);
   unit.FindSharedRows();
   for (const VarId id : kernel.variables.ids()) {

@@ -1,6 +1,7 @@
 #include "visa/text/instruction_reader.h"
 
 #include "visa/ir/forms.h"
+#include "visa/ir/kernel_attributes.h"
 #include "visa/ir/message.h"
 #include "visa/support/limits.h"
 #include "visa/support/strings.h"
@@ -247,6 +248,9 @@ class InstructionReader {
     const std::string_view note = Trim(comment.rest());
     if (IsSend(inst_.opcode)) return ReadMessageNote(note);
     if (!marked) return true;
+    if (const std::string sizes = inst_.opcode == Opcode::kStackCall ? NameOf(ParseCallSizes(note)) : "";
+        !sizes.empty())
+      inst_.note = scope_.kernel.text.Add(sizes);
     if (IsDpas(inst_.opcode)) scope_.kernel.SetPrecisions(note, inst_);
     if (const std::optional<Role> role = ParseRole(note)) inst_.role = *role;
     return true;

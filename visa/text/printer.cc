@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "visa/analysis/branches.h"
 #include "visa/ir/forms.h"
+#include "visa/ir/kernel_attributes.h"
 #include "visa/ir/message.h"
 #include "visa/support/strings.h"
 #include "visa/text/writer.h"
@@ -276,7 +277,9 @@ std::string PrintKernel(const Kernel& kernel) {
       kernel.options_text, "\"\n.kernel ", kernel.name, '\n');
   if (kernel.attributes.cm) out("//.kernel_attr Target=\"cm\"\n");
   if (kernel.attributes.separate_spill_surface) out("//.kernel_attr SepSpillPvtSS\n");
-  if (kernel.private_bytes != 0) out("//.private_bytes ", kernel.private_bytes, '\n');
+  if (const std::string sizes = NameOf(kernel.attributes.sizes); !sizes.empty()) out("//.kernel_attr ", sizes, '\n');
+  if (kernel.private_bytes != 0 || kernel.attributes.states_private_bytes)
+    out("//.private_bytes ", kernel.private_bytes, '\n');
   for (const VarId id : kernel.variables.ids()) {
     if (NeedsDeclare(kernel, kernel.variables[id])) WriteDeclare(kernel, id, out);
   }

@@ -12,6 +12,7 @@
 #include "visa/support/status.h"
 #include "visa/target/builtin.h"
 #include "visa/text/declare_reader.h"
+#include "visa/text/header_line.h"
 #include "visa/text/instruction_reader.h"
 #include "visa/text/printer.h"
 #include "visa/text/scope.h"
@@ -79,6 +80,7 @@ class KernelReader {
 
  private:
   bool ReadLine(std::string_view line) {
+    if (const std::optional<HeaderLine> header = ParseHeaderLine(line)) return ReadHeaderLine(*header);
     Cursor text(line);
     if (text.Take("//.") || text.Take('.')) return ReadDirective(text, line.starts_with('.'));
     const size_t slashes = line.find("//");
@@ -101,17 +103,10 @@ class KernelReader {
     const std::string_view name = text.TakeName();
     text.SkipBlanks();
     if (name == "declare") return RequireMachine(name) && declares_.Read(text);
-    if (name == "kernel_attr") return ReadAttributes(text.rest());
     if (name == "frequency") return ReadFrequency(text.rest());
     if (name == "kernel") {
       if (!kernel_.name.empty()) return scope_.Fail(name, "a file holds one kernel or function");
       kernel_.name = WithoutQuotes(text.rest());
-    } else if (name == "platform" || name == "thread_config" || name == "full_options") {
-      return kernel_.target ? scope_.Fail(name, Concat(".", name, " must come before the declares"))
-                            : ReadMachine(name, text);
-    } else if (name == "private_bytes") {
-      kernel_.private_bytes = text.TakeInteger(0, 1 << 26).value_or(-1);
-      return kernel_.private_bytes >= 0 || scope_.Fail(text.rest(), "expected a number of bytes");
     } else if (name == "spillway_format") {
       return text.TakeInteger(1, kFormatVersion) || scope_.Fail(text.rest(), "this file needs a newer Spillway");
     } else if (bare) {
@@ -143,15 +138,31 @@ class KernelReader {
     return true;
   }
 
-  bool ReadMachine(std::string_view directive, Cursor text) {
-    if (directive == "platform") {
-      platform_ = text.TakeWord();
-    } else if (directive == "full_options") {
-      finalizer_options_ = WithoutQuotes(text.rest());
-    } else {
-      grf_count_ = text.Take("numGRF=") ? text.TakeInteger(1, 4096).value_or(0) : 0;
-      return grf_count_ != 0 || scope_.Fail(text.rest(), "expected numGRF=N");
-    }
+  bool ReadHeaderLine(const HeaderLine& line) {
+    if (Contains(line.value, "//.")) return scope_.Fail(line.value, "each of the first lines needs a line of its own");
+    if (line.name == "kernel_attr") return ReadAttributes(line.value);
+    if (line.name == "private_bytes") return ReadPrivateBytes(line.value);
+    if (kernel_.target) return scope_.Fail(line.value, Concat(".", line.name, " must come before the declares"));
+    if (line.name == "platform") return StateOnce(line, Cursor(line.value).TakeWord(), platform_);
+    if (line.name == "full_options")
+      return StateOnce(line, std::optional(WithoutQuotes(line.value)), finalizer_options_);
+    grf_count_ = ParseGrfCount(line.value);
+    return grf_count_ != 0 ? StateOnce(line, grf_count_, configured_grfs_)
+                           : scope_.Fail(line.value, "expected numGRF=N");
+  }
+
+  template <typename Value>
+  bool StateOnce(const HeaderLine& line, const Value& value, Value& stated) {
+    const Value earlier = std::exchange(stated, value);
+    return earlier == Value() || earlier == value ||
+           scope_.Fail(line.value, Concat("an earlier .", line.name, " says something else"));
+  }
+
+  bool ReadPrivateBytes(std::string_view value) {
+    const std::optional<int> bytes = ParseByteCount(value, kMaxScratchBytes);
+    if (!bytes) return scope_.Fail(value, "expected a number of bytes, in digits alone");
+    kernel_.private_bytes = std::max(kernel_.private_bytes, *bytes);
+    kernel_.attributes.states_private_bytes = true;
     return true;
   }
 
@@ -239,6 +250,7 @@ class KernelReader {
   std::string_view platform_;
   std::optional<std::string_view> finalizer_options_;
   int grf_count_ = 0;
+  int configured_grfs_ = 0;  // by `thread_config`, which wins over the attribute
 };
 
 }  // namespace
