@@ -102,11 +102,13 @@ class ConstraintCheck {
     if (budget <= 0) return;
     if (subject_.is_function) usable_.Set(abi_.first_callee_save - 1);  // for the linkage
     if (subject_.uses_stack) usable_.Set(abi_.header);
+    if (subject_.uses_stack)
+      usable_ |= RegisterSet::Range(abi_.first_argument, abi_.first_argument + abi_.argument_rows);
     if (subject_.uses_stack) usable_ |= RegisterSet::Range(abi_.first_reserved, input_.grf_count);
     for (const Variable& variable : input_.variables) {
       const bool argument_area = variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval;
       if (!variable.placed() || variable.alias.valid() || variable.file != File::kGrf) continue;
-      if (!argument_area || subject_.uses_stack) usable_ |= RowsOf(variable.location, variable.size_bytes);
+      if (!argument_area) usable_ |= RowsOf(variable.location, variable.size_bytes);
     }
     for (const Instruction& inst : input_.instructions) {
       for (const Port port : kPorts) {

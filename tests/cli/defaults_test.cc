@@ -56,10 +56,16 @@ TEST_F(Defaults, ScratchIsFoundHoweverItIsReached) {
   const std::string_view base = "(W) and (1) P(0,0)<1>:d R0_Copy0(0,5)<0;1,0>:d 0xfc00:w";
   for (const std::string_view way :
        {"(W) and (1) P(0,0)<1>:d r0.5<0;1,0>:d 0xfc00:w", "(W) mov (1) P(0,0)<1>:d R0_Copy0(0,11)<0;1,0>:uw",
+        "(W) mov (1) P(0,0)<1>:ud R0_Copy0(0,5)<0;1,0>:ud",
         "(W) mov (8) B(0,0)<1>:ud R0_Copy0(0,0)<1;1,0>:ud\n(W) shr (1) P(0,0)<1>:d B(0,5)<0;1,0>:d 4:w",
         "(W) mov (8) P(0,0)<1>:ud R0_Copy0(0,0)<1;1,0>:ud\n(W) send.dc0 (8) B(0,0)<1>:ud P(0,0) 0x21c0000:ud"})
     EXPECT_THAT(Allocate(Replaced(text, base, way), "--force-spill A"), Exits(2, "uses scratch itself")) << way;
   EXPECT_THAT(Allocate(Replaced(text, "0xfc00:w", "0x3ff:w"), "--force-spill A"), Exits(0));
+  // IGC copies all of r0 a byte at a time, to get at the number of the sub-group.
+  const std::string_view harmless =
+      "(W) mov (1) B(0,8)<1>:b R0_Copy0(0,8)<0;1,0>:b\n(W) mov (1) B(0,21)<1>:b R0_Copy0(0,21)<0;1,0>:b\n"
+      "(W) mov (1) P(0,0)<1>:d B(0,8)<0;1,0>:ub";
+  EXPECT_THAT(Allocate(Replaced(text, base, harmless), "--force-spill A"), Exits(0));
 }
 
 TEST_F(Defaults, AHeaderLineWithASlipIsObeyed) {
@@ -119,7 +125,7 @@ TEST_F(Defaults, ACallStatesItsSizes) {
   const std::string text = CaseText("forward_arg.g4");
   ASSERT_THAT(Allocate(Replaced(text, "(8) g", "(8) g // ArgSize=0"), "--budget 60"), Exits(0));
   const std::string careless = File("out.g4");
-  ASSERT_THAT(Allocate(Replaced(text, "(8) g", "(8) g // ArgSize=12"), "--budget 60"), Exits(0));
+  ASSERT_THAT(Allocate(Replaced(text, "(8) g", "(8) g // ArgSize=32"), "--budget 60"), Exits(0));
   EXPECT_THAT(Verify(careless), Exits(1, "wrong: "));
 }
 

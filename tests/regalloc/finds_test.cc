@@ -231,6 +231,7 @@ TEST(Finds, TheSpaceForTheGuardDoesNotSplitASmallBudget) {
     pseudo_fret (8))",
                                 "DG2");
   function.blocks[visa::BlockId(0)].Tag(visa::BlockTag::kNoMaskWa);
+  function.attributes.sizes.results = 0;
   EXPECT_EQ(AllocateVerified(function, {.budget = 32}).stats.traffic.fills, 0);
 }
 

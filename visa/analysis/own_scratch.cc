@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "visa/ir/abi.h"
+#include "visa/ir/footprint.h"
 #include "visa/ir/message.h"
 
 namespace spillway::visa {
@@ -16,8 +17,8 @@ class ScratchTracer {
  public:
   explicit ScratchTracer(const Kernel& kernel) : kernel_(kernel), holders_(kernel.variables.size() + kOtherHolders) {
     if (const std::optional<VarId> copy = kernel.FindBuiltin(Builtin::kR0Copy))
-      holders_[kOtherHolders + copy->index()].pointers = {Abi::kScratchPointerByte};
-    holders_[kRegisters].pointers = {Abi::kScratchPointerByte};
+      holders_[kOtherHolders + copy->index()].pointer_bytes = {kFirstByte, kFirstByte + 1, kFirstByte + 2};
+    holders_[kRegisters].pointer_bytes = {kFirstByte, kFirstByte + 1, kFirstByte + 2};
   }
 
   InstId Find() {
@@ -34,15 +35,15 @@ class ScratchTracer {
   }
 
  private:
-  static constexpr int kPointerBytes = 4;
+  static constexpr int kFirstByte = Abi::kScratchPointerByte + 1;  // of r0, that has bits of the pointer
   // All physical GRFs are one holder, and all other physical registers are another. Variables follow.
   static constexpr int kRegisters = 0;
   static constexpr int kOtherFiles = 1;
   static constexpr int kOtherHolders = 2;
 
   struct Holder {
-    std::vector<int> pointers;  // the bytes at which it has r0.5 as a part of a wider copy, such as a header
-    bool derived = false;       // it has something that was computed from the pointer
+    std::vector<int> pointer_bytes;  // copies of those of r0, as a header has them
+    bool derived = false;            // it has something that was computed from the pointer
   };
 
   bool IsPhysicalGrf(const Operand& operand) const {
@@ -77,34 +78,46 @@ class ScratchTracer {
     const std::optional<ScratchMessage> message = DecodeScratch(send);
     if (!message || message->form == Message::kLsc) return false;
     const Operand& header = send.src(0);
-    return message->form == Message::kHword ||
-           (header.is_storage() &&
-            std::ranges::count(HolderOf(header).pointers, OffsetOf(header) + Abi::kScratchPointerByte) != 0);
+    return message->form == Message::kHword || (header.is_storage() && Holds(header, OffsetOf(header) + kFirstByte));
+  }
+
+  // Many messages start with a copy of r0 and ignore the pointer. Anywhere else, it was put there for a purpose.
+  bool SendsPointer(const Instruction& send, Port port) {
+    const Operand& operand = send[port];
+    if (IsDerived(operand)) return true;
+    if (!operand.is_direct(File::kGrf)) return false;
+    const int end = OffsetOf(operand) + FootprintOf(send, port, kernel_.grf_bytes()).end - operand.offset;
+    return std::ranges::any_of(HolderOf(operand).pointer_bytes, [&](int byte) {
+      const int in_row = (byte - OffsetOf(operand)) % kernel_.grf_bytes();
+      return byte >= OffsetOf(operand) && byte < end && (in_row < kFirstByte || in_row > kFirstByte + 2);
+    });
+  }
+
+  bool Holds(const Operand& operand, int byte) {
+    return std::ranges::count(HolderOf(operand).pointer_bytes, byte) != 0;
   }
 
   int ByteOf(const Operand& operand, int channel) const {
     return OffsetOf(operand) + operand.region.ElementOf(channel) * SizeOf(operand.type);
   }
 
-  bool HasPointerAt(const Operand& source, int channel) {
-    const int first = ByteOf(source, channel);
-    return std::ranges::any_of(HolderOf(source).pointers, [&](int pointer) {
-      return first < pointer + kPointerBytes && first + SizeOf(source.type) > pointer + 1;
-    });
-  }
-
-  // True if the source makes the result derived. A vector instruction only carries the pointer along in its lane.
+  // True if the source makes the result derived. A copy or a vector instruction only carries bytes along in their lane.
   bool Follow(InstId id, const Operand& source) {
-    const Instruction& inst = kernel_.instructions[id];
     if (IsDerived(source)) return true;
-    if (!source.is_direct(File::kGrf) || HolderOf(source).pointers.empty()) return false;
-    if (source.region.LastElement(inst.exec_size) == 0) return HasPointerAt(source, 0);
+    if (!source.is_direct(File::kGrf) || HolderOf(source).pointer_bytes.empty()) return false;
+    const Instruction& inst = kernel_.instructions[id];
     const Operand& dst = inst.dst();
-    for (int channel = 0; channel < inst.exec_size && dst.is_direct(File::kGrf); ++channel) {
-      const int byte = ByteOf(dst, channel) / kPointerBytes * kPointerBytes;
-      if (!HasPointerAt(source, channel) || std::ranges::count(HolderOf(dst).pointers, byte) != 0) continue;
-      HolderOf(dst).pointers.push_back(byte);
-      changed_at_ = id;
+    const bool carries =
+        dst.is_direct(File::kGrf) && (inst.is_copy() || source.region.LastElement(inst.exec_size) != 0);
+    for (int channel = 0; channel < inst.exec_size; ++channel) {
+      for (int part = 0; part < SizeOf(source.type); ++part) {
+        if (!Holds(source, ByteOf(source, channel) + part)) continue;
+        if (!carries) return true;
+        const int byte = ByteOf(dst, channel) + std::min(part, SizeOf(dst.type) - 1);
+        if (Holds(dst, byte)) continue;
+        HolderOf(dst).pointer_bytes.push_back(byte);
+        changed_at_ = id;
+      }
     }
     return false;
   }
@@ -112,13 +125,13 @@ class ScratchTracer {
   bool Reaches(InstId id) {
     const Instruction& inst = kernel_.instructions[id];
     if (IsSend(inst.opcode)) {
-      const auto is_derived = [this](const Operand& each) { return IsDerived(each); };
-      return !inst.end_of_thread && (std::ranges::any_of(inst.sources(), is_derived) || HasScratchHeader(inst));
+      const auto sends_pointer = [&](Port port) { return port < Port::kDst && SendsPointer(inst, port); };
+      return !inst.end_of_thread && (std::ranges::any_of(kPorts, sends_pointer) || HasScratchHeader(inst));
     }
-    if (!IsArithmetic(inst.opcode) || !inst.dst().is_storage()) return false;
+    if (!IsArithmetic(inst.opcode) || !inst.dst().is_storage() || KeepsOnlyLowBits(inst)) return false;
     bool derived = holders_[kOtherFiles].derived && inst.reads_accumulator();
     for (const Operand& source : inst.sources()) derived |= Follow(id, source);
-    if (!derived || KeepsOnlyLowBits(inst)) return false;
+    if (!derived) return false;
     const Operand& dst = inst.dst();
     if (dst.indirect || (dst.is_variable() && kernel_.variables[dst.variable()].builtin == Builtin::kArg)) return true;
     if (!std::exchange(HolderOf(dst).derived, true)) changed_at_ = id;
