@@ -5,9 +5,9 @@
 
 #include "regalloc/driver/frame.h"
 #include "regalloc/driver/leftovers.h"
+#include "regalloc/driver/shortage.h"
 #include "regalloc/driver/survey.h"
 #include "spill/g4/expand.h"
-#include "spill/problem/culprit.h"
 #include "spill/problem/machine_access.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/analysis/own_scratch.h"
@@ -61,14 +61,6 @@ absl::Status CheckOwnScratch(const visa::Kernel& input, const AllocOptions& opti
       ": the kernel uses scratch itself and does not say how much, so spills and frames would overwrite it. "
       "The size is SpillMemOffset in its .visaasm file, `private memory size` in its .asm file, and "
       "private_size in its .zeinfo file. Add the line `//.private_bytes N`, or pass --spill-offset N");
-}
-
-// The same words, for those who ask host::CulpritOf about the file and the input's instruction.
-absl::Status WithBlame(absl::Status error, const spill::Blame& blame) {
-  spill::Blamed(blame, error).ForEachPayload([&](absl::string_view key, const absl::Cord& payload) {
-    error.SetPayload(key, payload);
-  });
-  return error;
 }
 
 }  // namespace
@@ -131,7 +123,9 @@ absl::Status Job::Explain(const absl::Status& error, const g4::Lowered& lowered)
                                   ? visa::InstId()
                                   : kernel().instructions[visa::InstId(culprit.instruction)].origin;
   const auto say = [&](const auto&... parts) {
-    return WithBlame({error.code(), Concat(parts...)}, {.instruction = origin.index(), .file = culprit.file});
+    absl::Status said(error.code(), Concat(parts...));
+    if (!lacks_room || culprit.file == host::kNone) return said;
+    return WithShortage(std::move(said), {g4::FileNumbered(kernel(), culprit.file), origin});
   };
   if (origin.valid()) {
     const visa::Instruction& inst = input_->instructions[origin];

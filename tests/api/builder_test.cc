@@ -222,8 +222,9 @@ TEST(Builder, BlocksKeepTheirLabels) {
 
 TEST(Parse, BuiltInR0IsR0) {
   for (const std::string_view name : {"BuiltInR0", "H"}) {
-    const std::string text = SmallKernelText(
-        "V", Concat(".declare H size=32 alias=BuiltInR0+0\nlzd (1) V(0,0)<1>:d ", name, "(0,5)<0;1,0>:ud\nout V\nend"));
+    const std::string text =
+        SmallKernelText("V", Concat("//.private_bytes 0\n.declare H size=32 alias=BuiltInR0+0\nlzd (1) V(0,0)<1>:d ",
+                                    name, "(0,5)<0;1,0>:ud\nout V\nend"));
     const Kernel kernel = Must(Kernel::Parse(text, {.finalizer_options = "-preserver0"}));
     const Result result = Must(Allocate(kernel, {.force_spill_all = true, .verify = true}));
     const std::vector<Instruction> code = result.Instructions();

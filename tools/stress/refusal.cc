@@ -4,8 +4,7 @@
 #include <array>
 
 #include "regalloc/driver/settings.h"
-#include "spill/g4/settings.h"
-#include "spillway/host.h"
+#include "regalloc/driver/shortage.h"
 #include "tools/stress/demand.h"
 #include "tools/stress/unsupported.h"
 #include "visa/analysis/own_scratch.h"
@@ -53,10 +52,10 @@ constexpr auto kFormClaims = std::to_array<FormClaim>({
 
 class RefusalJudge {
  public:
-  RefusalJudge(const Kernel& kernel, const regalloc::AllocOptions& options, const host::Culprit& culprit)
+  RefusalJudge(const Kernel& kernel, const regalloc::AllocOptions& options, visa::InstId at)
       : kernel_(kernel),
         options_(options),
-        at_(culprit.instruction),
+        at_(at),
         rules_(kernel.target->intel()),
         abi_(kernel),
         has_stack_(kernel.IsFunction() || kernel.HasStackCalls()),
@@ -267,11 +266,9 @@ std::optional<Refusal> JustifyRefusal(const Kernel& kernel, const regalloc::Allo
                                       const absl::Status& error) {
   if (absl::IsAborted(error)) return options.give_up_above_rows ? std::optional(Refusal::kTraffic) : std::nullopt;
   if (!absl::IsResourceExhausted(error) && !absl::IsInvalidArgument(error)) return std::nullopt;
-  const host::Culprit culprit = host::CulpritOf(error);
-  const RefusalJudge judge(kernel, options, culprit);
-  if (absl::IsResourceExhausted(error) && culprit.file != host::kNone)
-    return judge.LackOfRoomIn(g4::FileNumbered(kernel, culprit.file));
-  return judge.CauseIn(ToStd(error.message()));
+  if (const std::optional<regalloc::Shortage> shortage = regalloc::ShortageOf(error))
+    return RefusalJudge(kernel, options, shortage->instruction).LackOfRoomIn(shortage->file);
+  return RefusalJudge(kernel, options, {}).CauseIn(ToStd(error.message()));
 }
 
 std::string_view NameOf(Refusal refusal) {

@@ -247,10 +247,10 @@ class InstructionReader {
     const bool marked = comment.Take(';');
     const std::string_view note = Trim(comment.rest());
     if (IsSend(inst_.opcode)) return ReadMessageNote(note);
-    if (!marked) return true;
     if (const std::string sizes = inst_.opcode == Opcode::kStackCall ? NameOf(ParseCallSizes(note)) : "";
         !sizes.empty())
       inst_.note = scope_.kernel.text.Add(sizes);
+    if (!marked) return true;
     if (IsDpas(inst_.opcode)) scope_.kernel.SetPrecisions(note, inst_);
     if (const std::optional<Role> role = ParseRole(note)) inst_.role = *role;
     return true;
