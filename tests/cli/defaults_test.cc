@@ -126,7 +126,7 @@ TEST_F(Defaults, ACallStatesItsSizes) {
   ASSERT_THAT(Allocate(Replaced(text, "(8) g", "(8) g // ArgSize=0"), "--budget 60"), Exits(0));
   const std::string careless = File("out.g4");
   ASSERT_THAT(Allocate(Replaced(text, "(8) g", "(8) g // ArgSize=32"), "--budget 60"), Exits(0));
-  EXPECT_THAT(Verify(careless), Exits(1, "wrong: "));
+  EXPECT_THAT(Verify(careless), Exits(1, "overwrote it"));
 }
 
 TEST_F(Defaults, AResultThatIsNotProvedFails) {
