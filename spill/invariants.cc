@@ -60,7 +60,7 @@ absl::Status CheckValues(const Program& program, const Values& values) {
 absl::Status CheckPieces(const Values& values, const Pieces& pieces) {
   for (const AccessId id : values.table().accesses.ids()) {
     const Access& access = values.access(id);
-    if (access.effect == Effect::kKill) continue;
+    if (!access.needs_register()) continue;
     const PieceId use = pieces.piece_of[id];
     if (!use.valid() || !pieces[use].is_use || !pieces[use].ticks.Covers(TickOf(access)) ||
         pieces[use].cell != values.SharedCellOf(access.cell))

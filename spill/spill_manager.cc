@@ -8,7 +8,6 @@
 #include "spill/code/places.h"
 #include "spill/code/recorder.h"
 #include "spill/code/slots.h"
-#include "spill/problem/validate.h"
 #include "visa/support/status.h"
 
 namespace spillway::spill {
@@ -20,9 +19,8 @@ host::Place& FarSideOf(host::Edit& edit) { return edit.kind == host::EditKind::k
 }  // namespace
 
 absl::Status SpillManager::Start(const visa::Target& target, const host::Problem& problem, bool traces) {
-  SPILLWAY_RETURN_IF_ERROR(ValidateProblem(target, problem));
   code_.Reset(target, problem);
-  SPILLWAY_ASSIGN_OR_RETURN(flow_, BuildFlow(problem));
+  SPILLWAY_ASSIGN_OR_RETURN(flow_, BuildFlow(target, problem));
   SPILLWAY_ASSIGN_OR_RETURN(files_, FindRowSpaces(code_));
   steps_.Number(problem, flow_);
   traces_ = traces;

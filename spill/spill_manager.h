@@ -30,7 +30,7 @@ struct Decisions {
 // Keeps its buffers from one problem to the next.
 class SpillManager {
  public:
-  // Checks the problem, which must outlive the calls that follow.
+  // The problem must be valid, have no shorthands, and outlive the calls that follow.
   absl::Status Start(const visa::Target& target, const host::Problem& problem, bool traces);
 
   // In the order in which they must be committed.

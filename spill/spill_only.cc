@@ -22,7 +22,8 @@ class FileSpiller {
       if (IsForced(program_, values_, cell) || IsDisplaced(cell)) EvictEverywhere(cell, pieces_);
     }
     const Remat remat(program_, values_);
-    Transfers transfers = FindTransfers(program_, values_, &remat, pieces_);
+    Transfers transfers = FindTransfers(
+        program_, values_, &remat, [](const Link&) { return RegisterSet(); }, pieces_);
     const Rows slots = manager_.AssignSlots(values_, pieces_, nullptr, transfers);
     FindStretches();
     manager_.Commit({values_, &remat, pieces_, transfers, slots, [this](PieceId id) { return Locate(id); }});

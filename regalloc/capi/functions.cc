@@ -269,6 +269,18 @@ spillway_status spillway_add_operand(spillway_context* context, const spillway_o
   return capi::Add(context, operand, size, "operand", &host::Problem::operands);
 }
 
+spillway_status spillway_add_tie(spillway_context* context, const spillway_tie* tie, size_t size) {
+  return capi::Add(context, tie, size, "tie", &host::Problem::ties);
+}
+
+spillway_status spillway_add_clobber(spillway_context* context, const spillway_clobber* clobber, size_t size) {
+  return capi::Add(context, clobber, size, "clobber", &host::Problem::clobbers);
+}
+
+spillway_status spillway_add_preference(spillway_context* context, const spillway_preference* preference, size_t size) {
+  return capi::Add(context, preference, size, "preference", &host::Problem::preferences);
+}
+
 spillway_status spillway_to_text(spillway_context* context, const char** text) {
   return capi::Guard(context, [&] {
     if (text == nullptr) return spillway::BadInput("the place for the text is null");

@@ -16,7 +16,7 @@ static_assert(SPILLWAY_SPILLING_ALWAYS == static_cast<int>(host::Spilling::kAlwa
 static_assert(SPILLWAY_EFFECT_KILL == static_cast<int>(host::Effect::kKill));
 static_assert(SPILLWAY_REACH_IMPLIED == static_cast<int>(host::Reach::kImplied));
 static_assert(SPILLWAY_OVERLAP_HALVES == static_cast<int>(host::Overlap::kHalves));
-static_assert(SPILLWAY_INSTRUCTION_SUBROUTINE_RETURN == static_cast<int>(host::InstructionKind::kSubroutineReturn));
+static_assert(SPILLWAY_INSTRUCTION_PARALLEL_COPY == static_cast<int>(host::InstructionKind::kParallelCopy));
 static_assert(SPILLWAY_MEMORY_BARRIER == static_cast<int>(host::Memory::kBarrier));
 static_assert(SPILLWAY_PLACE_MEMORY == static_cast<int>(host::PlaceKind::kMemory));
 static_assert(SPILLWAY_EDIT_DROP_DEFINITION == static_cast<int>(host::EditKind::kDropDefinition));
@@ -163,6 +163,16 @@ absl::StatusOr<host::Operand> FromC(const spillway_operand& given) {
   fields.Set("stays", given.stays, out.stays);
   fields.Set("may_spill_masked", given.may_spill_masked, out.may_spill_masked);
   return fields.Finish(out);
+}
+
+absl::StatusOr<host::Tie> FromC(const spillway_tie& given) { return host::Tie{given.source, given.result}; }
+
+absl::StatusOr<host::Clobber> FromC(const spillway_clobber& given) {
+  return host::Clobber{given.instruction, given.file, MaskFromC(given.registers)};
+}
+
+absl::StatusOr<host::Preference> FromC(const spillway_preference& given) {
+  return host::Preference{given.variable, given.first_register};
 }
 
 absl::StatusOr<host::Options> FromC(const spillway_options& given) {

@@ -50,6 +50,9 @@ absl::StatusOr<host::Edge> FromC(const spillway_edge& given);
 absl::StatusOr<host::Variable> FromC(const spillway_variable& given);
 absl::StatusOr<host::Instruction> FromC(const spillway_instruction& given);
 absl::StatusOr<host::Operand> FromC(const spillway_operand& given);
+absl::StatusOr<host::Tie> FromC(const spillway_tie& given);
+absl::StatusOr<host::Clobber> FromC(const spillway_clobber& given);
+absl::StatusOr<host::Preference> FromC(const spillway_preference& given);
 absl::StatusOr<host::Options> FromC(const spillway_options& given);
 
 spillway_answer ToC(const host::Answer& answer);

@@ -40,9 +40,7 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
   // Inputs are at the bottom of the file, but with stack calls it is the top that values need to survive in.
   const bool top = in_.registers.kept_by_callees.None();
   for (const RoutineId routine : IdRange<RoutineId>{RoutineId(1), graph.routines().next_id()}) {
-    Spread(shares_, routine,
-           EndOf(in_.registers.pool, in_.subroutines_take_all ? RegisterSet::kSize : pressure.PeakOf(routine) + margin,
-                 top),
+    Spread(shares_, routine, EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top),
            &visa::Routine::callers);
     NoteWritten(routine, in_.values.space().overwritten_by_subroutines);
   }
@@ -93,11 +91,11 @@ void Board::ForEachRun(const Node& node, Visit visit) const {
     Segment ticks = first.ticks;
     for (++i; i < node.pieces.size(); ++i) {
       const spill::Piece& next = pieces_[node.pieces[i]];
-      if (next.cell != first.cell || next.ticks.begin != ticks.end) break;
+      if (next.cell != first.cell || next.ticks.begin != ticks.end || next.anchored != first.anchored) break;
       if (has_subroutines_ && in_.program.RoutineAtTick(ticks.end) != in_.program.RoutineAtTick(ticks.begin)) break;
       ticks.end = next.ticks.end;
     }
-    visit(first.cell, ticks);
+    if (!first.anchored) visit(first.cell, ticks);
   }
 }
 
@@ -115,7 +113,8 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
       if (rule.kind == Constraint::Kind::kWithin) {
         starts &= RegisterSet::Range(rule.low - offset, rule.high - offset + 1);
         // What the hardware or the ABI places may lie outside the pool.
-        usable |= in_.values.space().tracked & RegisterSet::Range(rule.low - offset, rule.high - offset + node.rows);
+        usable |= in_.values.space().tracked & ~in_.registers.spare &
+                  RegisterSet::Range(rule.low - offset, rule.high - offset + node.rows);
         continue;
       }
       const int other = pieces_[rule.other].reg;
@@ -131,11 +130,8 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
 
 RegisterSet Board::BarredByCalls(CellId cell, Segment ticks) const {
   RegisterSet barred = has_subroutines_ ? kept_across_[in_.program.RoutineAtTick(ticks.begin)] : RegisterSet();
-  const bool ignores_shares = in_.subroutines_take_all && in_.values.RootOf(cell).pinned;
   in_.calls.ForEachCrossed(in_.values, cell, ticks, [&](const spill::CallSites::Site& site) {
-    barred |= !site.callee.valid() ? ~in_.registers.kept_by_callees
-              : ignores_shares     ? written_by_[site.callee]
-                                   : ClaimedBy(site.callee);
+    barred |= site.callee.valid() ? ClaimedBy(site.callee) : ~in_.registers.kept_by_callees;
   });
   return barred;
 }
@@ -160,6 +156,10 @@ RegisterSet Board::Starts(const Node& node, bool respect_others) const {
   const spill::Values& values = in_.values;
   RegisterSet starts = AlignedStarts(node);
   const RegisterSet usable = ApplyConstraints(node, starts);
+  for (const PieceId id : has_anchors_ ? node.pieces : std::span<const PieceId>()) {
+    const int start = pieces_[id].reg - OffsetIn(node, id);
+    if (pieces_[id].anchored) starts &= RegisterSet::Range(start, start + 1);
+  }
   CellId current;
   RegisterSet taken;
   const auto fit = [&] {
@@ -174,7 +174,7 @@ RegisterSet Board::Starts(const Node& node, bool respect_others) const {
     if (respect_others) taken |= occupancy_.TakenIn(ticks);
     if (!in_.calls.all().empty()) taken |= BarredByCalls(cell, ticks);
   });
-  fit();
+  if (current.valid()) fit();
   return starts;
 }
 
@@ -185,6 +185,7 @@ void Board::Spread(IdVector<RoutineId, RegisterSet>& sets, RoutineId routine, co
     routine = pending.back();
     pending.pop_back();
     if ((rows & ~sets[routine]).None()) continue;
+    if (has_checkpoints_) changes_.push_back({&sets, routine, sets[routine]});
     sets[routine] |= rows;
     const std::vector<RoutineId>& others = in_.program.graph.routines()[routine].*next;
     pending.insert(pending.end(), others.begin(), others.end());
@@ -224,6 +225,52 @@ void Board::Lift(const Node& node) {
   ForEachRun(node, [&](CellId id, Segment ticks) {
     occupancy_.Release(ticks, start + in_.values.cell(id).row - node.first_row, in_.values.cell(id).rows);
   });
+}
+
+Board::Checkpoint Board::MakeCheckpoint() {
+  has_checkpoints_ = true;
+  return {changes_.size(), written_by_subroutines_, paid_for_};
+}
+
+void Board::DropCheckpoints() {
+  has_checkpoints_ = false;
+  changes_.clear();
+}
+
+void Board::Restore(const Checkpoint& checkpoint) {
+  for (; changes_.size() > checkpoint.changes; changes_.pop_back())
+    (*changes_.back().sets)[changes_.back().routine] = changes_.back().before;
+  written_by_subroutines_ = checkpoint.written_by_subroutines;
+  paid_for_ = checkpoint.paid_for;
+}
+
+std::vector<RoutineId> Board::NarrowedSince(const Checkpoint& checkpoint) const {
+  std::vector<RoutineId> routines;
+  for (const Change& change : std::span(changes_).subspan(checkpoint.changes)) {
+    if (change.sets == &kept_across_) routines.push_back(change.routine);
+  }
+  return routines;
+}
+
+void Board::Anchor(std::span<const PieceId> pieces) {
+  for (const PieceId id : pieces) pieces_[id].anchored = true;
+  has_anchors_ = true;
+}
+
+void Board::ReleaseAnchors() {
+  if (!std::exchange(has_anchors_, false)) return;
+  for (spill::Piece& piece : pieces_.pieces) piece.anchored = false;
+}
+
+void Board::Borrow(int step, int first, int rows) {
+  const int tick = spill::ReadTick(step);
+  occupancy_.Take({tick - 1, tick + 1}, first, rows);
+  if (has_subroutines_) NoteWritten(in_.program.RoutineAtTick(tick), RegisterSet::Range(first, first + rows));
+}
+
+RegisterSet Board::FreeIn(Segment ticks) const {
+  const RegisterSet free = in_.registers.pool & ~occupancy_.TakenIn(ticks);
+  return has_subroutines_ ? free & ~kept_across_[in_.program.RoutineAtTick(ticks.begin)] : free;
 }
 
 RegisterSet Board::OverwrittenByCalls() const {

@@ -17,6 +17,7 @@ struct Registers {
   RegisterSet kept_by_callees;  // those that survive a stack call
   // Using one of these makes a function save and restore it.
   RegisterSet cost_a_save;
+  RegisterSet spare = {};  // for the host's spill code. Not even an operand with a range may be there
 
   spill::Capacity capacity() const { return {pool.Count(), (pool & kept_by_callees).Count()}; }
 };
@@ -38,12 +39,18 @@ struct BoardInput {
   const spill::CallSites& calls;
   Registers registers;
   const Constraints& constraints;
-  // Nothing that can be evicted is to cross a call to a subroutine in a register.
-  bool subroutines_take_all = false;
 };
 
 class Board {
  public:
+  using Shares = IdVector<spill::RoutineId, RegisterSet>;
+  // Placing leaves traces even once the piece is gone. Restore wipes out those since a checkpoint.
+  struct Checkpoint {
+    size_t changes = 0;
+    RegisterSet written_by_subroutines;
+    RegisterSet paid_for;
+  };
+
   // Sets registers aside for each subroutine, as many as its peak pressure.
   Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pieces& pieces, spill::Occupancy& occupancy);
 
@@ -68,8 +75,31 @@ class Board {
   // Frees the node's registers, though its pieces still name them until it is placed again.
   void Lift(const Node& node);
 
-  // Takes back what was set aside for subroutines and is not written yet. False if there is nothing to take.
-  bool WithdrawShares() { return !std::exchange(shares_, {}).empty(); }
+  // The pieces, which are placed, stay where they are. A node that has one of them has at most one start.
+  void Anchor(std::span<const PieceId> pieces);
+  // Lets renaming move them again.
+  void ReleaseAnchors();
+  // Takes rows for the edits before a step.
+  void Borrow(int step, int first, int rows);
+
+  Checkpoint MakeCheckpoint();
+  void DropCheckpoints();
+  void Restore(const Checkpoint& checkpoint);
+  // The subroutines that have had to leave more registers alone since then.
+  std::vector<spill::RoutineId> NarrowedSince(const Checkpoint& checkpoint) const;
+  // What is set aside for subroutines binds only what could be evicted instead.
+  Shares TakeShares() { return std::exchange(shares_, {}); }
+  void GiveShares(Shares shares) { shares_ = std::move(shares); }
+  RegisterSet ClaimedBy(spill::RoutineId routine) const {
+    return shares_.empty() ? written_by_[routine] : written_by_[routine] | shares_[routine];
+  }
+
+  // The registers that a cell cannot have in these ticks, because of other pieces and of calls.
+  RegisterSet Barred(spill::CellId cell, spill::Segment ticks) const {
+    return occupancy_.TakenIn(ticks) | BarredByCalls(cell, ticks);
+  }
+  // Those of the pool that hold nothing in these ticks, not even for a caller.
+  RegisterSet FreeIn(spill::Segment ticks) const;
 
   // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's share.
   RegisterSet CheapFor(PieceId piece) const;
@@ -80,6 +110,8 @@ class Board {
   // The registers that some call of the kernel's own code may overwrite.
   RegisterSet OverwrittenByCalls() const;
 
+  // Those that would make a function save one more.
+  RegisterSet dear() const { return in_.registers.cost_a_save & ~paid_for_; }
   bool pays_for_saves() const { return pays_for_saves_; }
   // If not, every register is cheap.
   bool has_costs() const { return pays_for_saves_ || !in_.calls.all().empty(); }
@@ -88,13 +120,16 @@ class Board {
   const spill::Occupancy& occupancy() const { return occupancy_; }
 
  private:
+  struct Change {
+    IdVector<spill::RoutineId, RegisterSet>* sets;
+    spill::RoutineId routine;
+    RegisterSet before;
+  };
+
   RegisterSet Starts(const Node& node, bool respect_others) const;
   RegisterSet AlignedStarts(const Node& node) const;
   // Applies the node's constraints, and returns the rows that it may use.
   RegisterSet ApplyConstraints(const Node& node, RegisterSet& starts) const;
-  RegisterSet ClaimedBy(spill::RoutineId routine) const {
-    return shares_.empty() ? written_by_[routine] : written_by_[routine] | shares_[routine];
-  }
   RegisterSet BarredByCalls(spill::CellId cell, spill::Segment ticks) const;
   void NoteFixedPlaces();
   void NoteWritten(spill::RoutineId routine, const RegisterSet& rows);
@@ -103,7 +138,7 @@ class Board {
   void Spread(IdVector<spill::RoutineId, RegisterSet>& sets, spill::RoutineId routine, const RegisterSet& rows,
               std::vector<spill::RoutineId> visa::Routine::*next);
 
-  // Calls `visit(cell, ticks)` for the node's pieces, joining those that adjoin.
+  // Calls `visit(cell, ticks)` for the node's pieces, joining those that adjoin, and leaving out anchors.
   template <typename Visit>
   void ForEachRun(const Node& node, Visit visit) const;
 
@@ -113,13 +148,16 @@ class Board {
   int constrained_;  // pieces that are cut later have no constraints
   bool has_subroutines_;
   bool pays_for_saves_;
+  bool has_anchors_ = false;
   // A value that is kept across a call has no ticks inside the subroutine, so these two sets keep them apart: what
-  // each subroutine or its callees may write, and what has to survive it. Neither ever shrinks.
+  // each subroutine or its callees may write, and what has to survive it.
   IdVector<spill::RoutineId, RegisterSet> written_by_;
   IdVector<spill::RoutineId, RegisterSet> kept_across_;
-  IdVector<spill::RoutineId, RegisterSet> shares_;  // set aside for each subroutine and its callees
+  std::vector<Change> changes_;  // to those two, while there are checkpoints
+  bool has_checkpoints_ = false;
   RegisterSet written_by_subroutines_;
   RegisterSet paid_for_;
+  Shares shares_;  // set aside for each subroutine and its callees
   RegisterSet untouched_;
 };
 

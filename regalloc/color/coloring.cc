@@ -14,12 +14,7 @@ class WebColorer {
 
   const Node* Next() { return next_ < webs_.rank_count() ? &webs_[webs_.AtRank(next_++)] : nullptr; }
   RegisterSet Starts(const Node& node) const { return board_.Starts(node); }
-  Direction Narrow(const Node& node, RegisterSet& starts) {
-    if (!options_.fixed_at_top) return preferences_.Narrow(node, starts);
-    const spill::Root& root = board_.input().values.RootOf(board_.pieces()[node.pieces.front()].cell);
-    return root.pinned || root.homed ? Direction{.from_top = true} : preferences_.Narrow(node, starts);
-  }
-
+  Direction Narrow(const Node& node, RegisterSet& starts) const { return preferences_.Narrow(node, starts); }
   void Assign(const Node& node, int start) { board_.Place(node, start); }
 
   bool Repair(const Node& node) {
@@ -56,19 +51,12 @@ Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   bool placed_by_rule = false;
   const spill::Root& root = board.input().values.RootOf(pieces[node.pieces.front()].cell);
   bool pinned = root.homed;
-  int ticks = 0;
   for (const PieceId id : node.pieces) {
     pinned |= pieces[id].pinned;
-    ticks += pieces[id].ticks.length();
     if (!node.Has(Constraint::Kind::kWithin)) continue;
     for (const Constraint& rule : board.ConstraintsOf(id))
       placed_by_rule |= rule.kind == Constraint::Kind::kWithin && rule.low == rule.high;
   }
-  // A pinned variable needs one register for all its life, and those with a home may come to use all the others.
-  // Only an operand with a range of registers has less choice.
-  if (order == Order::kPinnedFirst && node.Has(Constraint::Kind::kWithin) && !placed_by_rule)
-    return {Tier::kRangedFirst};
-  if (order == Order::kPinnedFirst && root.pinned) return {Tier::kPinnedFirst, false, node.rows, false, -ticks};
   if (placed_by_rule || pinned)
     return {placed_by_rule ? Tier::kFixed
             : root.pinned  ? Tier::kPinned
@@ -80,6 +68,11 @@ Webs::Rank Webs::RankOf(const Board& board, const Node& node, Order order) {
   const bool local = program.BlockAtTick(hull.begin) == program.BlockAtTick(hull.end - 1);
   const bool comes_first = order == Order::kGlobalsFirst && !local;
   return {tier, !comes_first, node.rows, local, local ? hull.begin : -hull.length()};
+}
+
+int Webs::bound_count() const {
+  const Rank first_free(Tier::kSubroutine, false, UINT8_MAX, false, INT32_MIN);
+  return static_cast<int>(std::ranges::count_if(order_, [&](const Ranked& each) { return each.rank < first_free; }));
 }
 
 void Webs::Connect(const spill::Pieces& pieces) {
@@ -122,7 +115,9 @@ void Webs::Find(const Board& board, Order order) {
 
 std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options) {
   WebColorer problem(board, webs, options);
-  if (ColorAll(problem)) return std::nullopt;
+  const bool fits = ColorAll(problem);
+  board.ReleaseAnchors();
+  if (fits) return std::nullopt;
   return problem.failed_piece();
 }
 

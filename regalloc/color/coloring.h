@@ -19,8 +19,6 @@ enum class Order : uint8_t {
   kGlobalsFirst,
   // Local webs are left out, for ColorLocalWebs.
   kGlobalsOnly,
-  // As kWidestFirst, but pinned variables come even before the fixed, those that live longest first.
-  kPinnedFirst,
   // A linear scan.
   kByStart,
 };
@@ -29,8 +27,6 @@ struct ColoringOptions {
   Order order = Order::kWidestFirst;
   // Null if a node that finds no register is a failure.
   spill::EvictionCosts* repair_costs = nullptr;
-  // Puts what can never move in the highest registers, whatever that costs, so that the rest are in one run.
-  bool fixed_at_top = false;
 };
 
 // The webs, and their colouring order.
@@ -46,11 +42,13 @@ class Webs {
   // Whether it lies within one block, and nothing prescribes its place.
   bool IsLocal(int web) const { return is_local_[web] != 0; }
   int rank_count() const { return Count(order_); }
+  // How many are fixed, pinned or have a home. They come first.
+  int bound_count() const;
   // The web that is coloured after `rank` others.
   int AtRank(int rank) const { return order_[rank].web; }
 
  private:
-  enum class Tier : uint8_t { kRangedFirst, kPinnedFirst, kFixed, kPinned, kHomed, kSubroutine, kMain };
+  enum class Tier : uint8_t { kFixed, kPinned, kHomed, kSubroutine, kMain };
 
   // The lowest comes first.
   class Rank {

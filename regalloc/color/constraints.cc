@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "spill/problem/shorthands.h"
+
 namespace spillway::regalloc {
 namespace {
 
@@ -39,14 +41,24 @@ class ConstraintFinder {
       if (!has_places && !MayRelate(step, last.index() - first.index())) continue;
       extents_.clear();
       for (const AccessId id : IdRange<AccessId>{first, last}) {
-        if (accesses[id].effect != spill::Effect::kKill) Collect(id, accesses[id]);
+        if (accesses[id].needs_register()) Collect(id, accesses[id]);
       }
       if (!extents_.empty()) Constrain(step);
     }
+    for (const host::Preference& preference : program_.code.problem().preferences) AddPreference(preference);
     return std::move(found_);
   }
 
  private:
+  void AddPreference(const host::Preference& preference) {
+    const spill::RootId root = values_.table().root_of[spill::VarId(preference.variable)];
+    for (int row = 0; root.valid() && row < values_.table().roots[root].rows; ++row) {
+      const spill::CellId cell = values_.table().CellAt(root, row);
+      if (values_.cell(cell).row != row) continue;
+      for (const PieceId id : pieces_.of_cell[cell]) Add(id, Kind::kCopy, {}, preference.first_register + row, 0);
+    }
+  }
+
   // Whether an instruction with so many accesses can have a rule or a wish between two of them.
   bool MayRelate(int step, int accesses) const {
     if (accesses < 2) return false;
@@ -102,10 +114,11 @@ class ConstraintFinder {
     return result.rows == source.rows && UnitOf(result) == UnitOf(source) && !IsClipped(result) && !IsClipped(source);
   }
 
-  // Pieces that are both occupied in one tick are kept apart anyway. Repair may cut a tied one short.
+  // Pieces that are both occupied in one tick are kept apart anyway. But a source that has a link may end early.
   bool SpansStep(const Extent& extent, int step) const {
     const spill::Piece& piece = pieces_[extent.piece];
-    return !piece.tied && piece.ticks.begin <= spill::ReadTick(step) && piece.ticks.end > spill::WriteTick(step) &&
+    const bool may_end_early = piece.tied || (!piece.writes && !piece.pinned && piece.out.valid());
+    return !may_end_early && piece.ticks.begin <= spill::ReadTick(step) && piece.ticks.end > spill::WriteTick(step) &&
            values_.cell(piece.cell).rows == extent.rows;
   }
 
@@ -134,7 +147,7 @@ class ConstraintFinder {
 
   void ConstrainResult(const Extent& result, const Extent& source) {
     const Overlap rule = result.operand->overlap == Overlap::kApart ? Overlap::kApart : source.operand->overlap;
-    if (rule == Overlap::kAny) return;
+    if (rule == Overlap::kAny || spill::IsClobber(*result.operand)) return;
     if (rule == Overlap::kHalves)
       return Relate(result.piece, Kind::kApart, source.piece, source.rows - 1, source.rows - 1);
     const bool may_coincide = rule != Overlap::kApart && CanCoincide(result, source);

@@ -18,7 +18,7 @@ struct Constraint {
     kUnsaved,       // it and the `high` registers after it are none that must be saved
     kApart,         // the distance is not from `low` to `high`
     kApartOrSame,   // the same, but 0 is allowed
-    kCopy,          // a distance of 0 makes a copy vanish
+    kCopy,          // a distance of 0 makes a copy vanish. With no `other`, the host prefers register `low`
     kReadTogether,  // both are sources of one instruction, so they should be in different banks
   };
 
@@ -27,6 +27,9 @@ struct Constraint {
   int16_t high = 0;
   Kind kind = Kind::kWithin;
   bool with_third_read = false;  // of kReadTogether
+
+  // The register that a kCopy asks for, which is negative until `other` is placed.
+  int WishedFor(const spill::Pieces& pieces) const { return other.valid() ? pieces[other].reg : low; }
 };
 
 // A set of kinds.

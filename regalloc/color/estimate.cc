@@ -72,7 +72,7 @@ class Estimator {
     scheduler_.Add(spill::TimingOf(program_.InstAt(step)));
     for (; next_ < values_.table().accesses.next_id() && values_.access(next_).step == step; next_ = next_.next()) {
       const spill::Access& access = values_.access(next_);
-      if (access.effect == spill::Effect::kKill) continue;
+      if (!access.needs_register()) continue;
       const spill::Piece& piece = pieces_[pieces_.piece_of[next_]];
       const bool is_packed = piece.cell != access.cell && !values_.SharesLanes(access.cell);
       if (is_packed) scheduler_.Touch(space_.rows + access.cell.index(), 1, access.writes());

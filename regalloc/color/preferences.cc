@@ -50,10 +50,10 @@ bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
   double best_weight = 0;
   for (const PieceId id : node.pieces) {
     for (const Constraint& rule : board_.ConstraintsOf(id)) {
-      if (rule.kind != Constraint::Kind::kCopy || pieces[rule.other].reg < 0) continue;
-      const int start = pieces[rule.other].reg - board_.OffsetIn(node, id);
+      if (rule.kind != Constraint::Kind::kCopy || rule.WishedFor(pieces) < 0) continue;
+      const int start = rule.WishedFor(pieces) - board_.OffsetIn(node, id);
       // The copy is where the two pieces meet.
-      const int tick = std::max(pieces[id].ticks.begin, pieces[rule.other].ticks.begin);
+      const int tick = std::max(pieces[id].ticks.begin, rule.other.valid() ? pieces[rule.other].ticks.begin : 0);
       const double weight = board_.input().program.WeightAt(spill::StepOfTick(tick));
       if (weight <= best_weight || !starts.Contains(start)) continue;
       best = start;

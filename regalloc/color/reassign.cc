@@ -108,7 +108,7 @@ class WebReassigner {
     for (const visa::BlockId block : program.graph.ids()) hottest = std::max(hottest, program.loops.WeightOf(block));
     for (const spill::AccessId id : values.table().accesses.ids()) {
       const spill::Access& access = values.access(id);
-      if (!access.direct || access.continues) continue;
+      if (!access.direct || access.continues || access.idle) continue;
       if (std::exchange(step, access.step) != access.step) {
         is_cold = program.WeightAt(step) * kColdShare < hottest;
         if (is_cold) continue;
@@ -144,7 +144,7 @@ class WebReassigner {
     return std::ranges::all_of(node.pieces, [&](PieceId id) {
       const spill::Piece& piece = pieces_[id];
       const auto saves_copy = [&](const Constraint& rule) {
-        return rule.kind == Constraint::Kind::kCopy && pieces_[rule.other].reg == piece.reg;
+        return rule.kind == Constraint::Kind::kCopy && rule.WishedFor(pieces_) == piece.reg;
       };
       const bool was_cut = piece.out.valid() && pieces_.links[piece.out].to.index() >= webs_.piece_count();
       return piece.resident() && !was_cut && piece.reg == start + board_.OffsetIn(node, id) &&

@@ -26,10 +26,9 @@ Repairer::Repairer(Board& board, Preferences& preferences, spill::EvictionCosts&
       preferences_(preferences),
       costs_(costs),
       pieces_(board.pieces()),
-      original_count_(pieces_.pieces.size()) {
+      original_count_(pieces_.pieces.size()),
+      packer_(board) {
   UniteInseparable(pieces_, atoms_);
-  has_tie_.Assign(original_count_);
-  for (const auto& [a, b] : pieces_.ties) has_tie_[a] = has_tie_[b] = 1;
   by_time_.Build(CeilDiv(board.input().program.steps.tick_count(), kBucketTicks), [this](auto add) {
     for (const PieceId id : pieces_.pieces.ids()) {
       const Piece& piece = pieces_[id];
@@ -63,23 +62,6 @@ double Repairer::CostOf(PieceId gap) const {
   return std::max(costs_.RecentCost(group), 1.0) * board_.RowsOf(gap);
 }
 
-std::vector<Repairer::Atom> Repairer::AtomsOf(const Node& node) {
-  std::vector<PieceId> members(node.pieces.begin(), node.pieces.end());
-  std::ranges::stable_sort(members, {}, [this](PieceId id) { return atoms_.Find(id.index()); });
-  std::vector<std::pair<int, Atom>> timed;
-  for (const PieceId id : members) {
-    if (timed.empty() || atoms_.Find(id.index()) != atoms_.Find(timed.back().second.front().index()))
-      timed.emplace_back(pieces_[id].ticks.begin, Atom());
-    timed.back().first = std::min(timed.back().first, pieces_[id].ticks.begin);
-    timed.back().second.push_back(id);
-  }
-  std::ranges::sort(timed, {}, [](const auto& each) { return std::pair(each.first, each.second.front().index()); });
-  std::vector<Atom> atoms;
-  atoms.reserve(timed.size());
-  for (auto& each : timed) atoms.push_back(std::move(each.second));
-  return atoms;
-}
-
 void Repairer::PlaceAt(const Node& node, RegisterSet starts, int wanted) {
   if (starts.Contains(wanted)) return board_.Place(node, wanted);
   const Direction direction = preferences_.Narrow(node, starts);
@@ -88,7 +70,7 @@ void Repairer::PlaceAt(const Node& node, RegisterSet starts, int wanted) {
 
 // Takes the atoms in time order, and keeps them in one place for as long as there is one.
 bool Repairer::Repair(const Node& node) {
-  std::vector<Atom> atoms = AtomsOf(node);
+  std::vector<Atom> atoms = SortIntoAtoms(pieces_, node.pieces, atoms_);
   std::optional<int> first_base;
   for (size_t next = 0; next < atoms.size();) {
     Atom run;
@@ -118,12 +100,6 @@ bool Repairer::Repair(const Node& node) {
   return true;
 }
 
-// A use that no pin or home binds to the register of another instruction.
-bool Repairer::IsFreeUse(PieceId id) const {
-  if (!pieces_[id].is_use || pieces_[id].pinned) return false;
-  return !board_.input().values.RootOf(pieces_[id].cell).homed || has_tie_[id] == 0;
-}
-
 bool Repairer::PlaceAlone(Atom atom) {
   const auto is_evictable = [this](PieceId id) { return pieces_[id].evictable(); };
   if (std::ranges::all_of(atom, is_evictable)) {
@@ -134,34 +110,16 @@ bool Repairer::PlaceAlone(Atom atom) {
   for (const PieceId id : atom) {
     if (is_evictable(id)) Evict(id);
   }
-  std::erase_if(atom, [this](PieceId id) { return !pieces_[id].resident(); });
-  const auto step_of = [this](PieceId id) { return StepOfTick(pieces_[id].ticks.begin); };
-  const auto is_loose_use = [this](PieceId id) { return pieces_[id].is_use && !pieces_[id].pinned; };
-  if (pieces_.has_joined_uses || (atom.size() > 1 && !std::ranges::all_of(atom, is_loose_use)))
-    return PlaceOperand(atom);
+  std::erase_if(atom, [this](PieceId id) { return !pieces_[id].resident() || pieces_[id].anchored; });
   // The operand of a call then need not survive the call.
   for (const PieceId id : atom) {
-    Piece& use = pieces_[id];
-    if (use.is_use && use.tied && !use.writes) use.ticks.end = spill::WriteTick(step_of(id));
+    if (pieces_[id].tied && packer_.MayEndEarly(id)) packer_.EndEarly(id, [this](PieceId gap) { Evict(gap); });
   }
-  const auto stands_alone = [this](PieceId id) { return IsFreeUse(id); };
-  if (atom.size() > 1 && !std::ranges::all_of(atom, stands_alone)) return PlaceOperand(atom);
-  // Nothing holds the operands of different branches together.
-  std::ranges::stable_sort(atom, {}, step_of);
-  Atom operand;
-  for (size_t i = 0; i < atom.size(); ++i) {
-    operand.push_back(atom[i]);
-    const bool is_complete = i + 1 == atom.size() || step_of(atom[i + 1]) != step_of(atom[i]);
-    if (is_complete && !PlaceOperand(std::exchange(operand, {}))) return false;
-  }
-  return true;
+  return std::ranges::all_of(packer_.AtomsOf(atom), [this](const Atom& operand) { return PlaceOperand(operand); });
 }
 
 bool Repairer::PlaceOperand(const Atom& atom) {
-  const Node node = board_.NodeOf(atom);
-  if (MakeRoom(node, kNever) || RedoInstruction(atom)) return true;
-  // What cannot be spilled matters more than the share of a subroutine, which can spill.
-  if (pieces_[atom.front()].pinned && board_.WithdrawShares() && MakeRoom(node, kNever)) return true;
+  if (MakeRoom(board_.NodeOf(atom), kNever) || RedoInstruction(atom)) return true;
   const auto use =
       std::ranges::find_if(atom, [this](PieceId id) { return pieces_[id].is_use && pieces_[id].ticks.begin > 1; });
   failed_piece_ = use == atom.end() ? atom.front() : *use;
@@ -233,8 +191,7 @@ bool Repairer::MakeRoom(const Node& node, double limit) {
     ForEachPlacedIn(pieces_[id].ticks, [&](PieceId other) {
       const int reg = pieces_[other].reg;
       if (reg >= first + board_.RowsOf(id) || first >= reg + board_.RowsOf(other)) return;
-      victims_.push_back({pieces_[other].group, reg});
-      pieces_.ForEachInGroup(other, [this](PieceId member) { board_.Unplace(member); });
+      TakeUp(other);
     });
   }
   board_.Place(node, push.start);
@@ -244,6 +201,7 @@ bool Repairer::MakeRoom(const Node& node, double limit) {
 
 void Repairer::Rehouse() {
   for (const Victim& victim : std::exchange(victims_, {})) {
+    if (!pieces_[victim.piece].resident()) continue;
     Atom group;
     pieces_.ForEachInGroup(victim.piece, [&](PieceId id) { group.push_back(id); });
     const Node node = board_.NodeOf(group);
@@ -262,72 +220,49 @@ void Repairer::Evict(PieceId gap) {
   costs_.NoteChange(pieces_[gap].cell);
 }
 
-// The other operands of the instruction are in the way. Takes them all up and packs them again, widest first.
+void Repairer::TakeUp(PieceId gap) {
+  if (pieces_[gap].reg < 0) return;
+  victims_.push_back({pieces_[gap].group, pieces_[gap].reg});
+  pieces_.ForEachInGroup(gap, [this](PieceId member) { board_.Unplace(member); });
+}
+
+// The other operands of the instruction are in the way. Takes up all but the anchors, and packs them again. Failing
+// that, the sources that live on go through memory, so that `R = P & Q` fits in two flags.
 bool Repairer::RedoInstruction(const Atom& atom) {
-  const auto is_local = [this](const Atom& each) {
-    const int step = StepOfTick(pieces_[each.front()].ticks.begin);
-    return std::ranges::all_of(each, [&](PieceId id) {
-      return pieces_[id].is_use && !pieces_[id].pinned && StepOfTick(pieces_[id].ticks.begin) == step;
-    });
+  const int step = StepOfTick(pieces_[atom.front()].ticks.begin);
+  const auto is_operand = [&](PieceId id) {
+    const Piece& piece = pieces_[id];
+    return piece.is_use && !piece.anchored && StepOfTick(piece.ticks.begin) == step &&
+           std::ranges::none_of(packer_.OnwardFrom(id), [this](spill::LinkId link) {
+             return pieces_.links[link].tied && pieces_[pieces_.links[link].to].pinned;
+           });
   };
   // A joined use may be tied to pieces of other instructions, which would stay behind.
-  if (pieces_.has_joined_uses || !is_local(atom)) return false;
-  const int step = StepOfTick(pieces_[atom.front()].ticks.begin);
-  Atom uses;
-  ForEachPlacedIn({ReadTick(step), ReadTick(step + 1)}, [&](PieceId id) {
-    if (IsFreeUse(id) && !pieces_[id].tied) uses.push_back(id);
-  });
-  for (const PieceId id : uses) board_.Unplace(id);
-  uses.insert(uses.end(), atom.begin(), atom.end());
-  std::ranges::sort(uses);
-  std::vector<Atom> operands = AtomsOf({uses});
-  // Whatever has the fewest places to go to comes first.
-  std::ranges::stable_sort(operands, {},
-                           [this](const Atom& each) { return board_.LegalStarts(board_.NodeOf(each)).Count(); });
+  if (pieces_.has_joined_uses || !std::ranges::all_of(atom, is_operand)) return false;
+  Atom uses = atom;
   Atom gaps;
   ForEachPlacedIn({ReadTick(step), ReadTick(step + 1)}, [&](PieceId id) {
+    if (is_operand(id)) uses.push_back(id);
     if (pieces_[id].evictable()) gaps.push_back(id);
   });
-  for (const PieceId gap : gaps) {
-    victims_.push_back({pieces_[gap].group, pieces_[gap].reg});
-    pieces_.ForEachInGroup(gap, [this](PieceId member) { board_.Unplace(member); });
-  }
-  if (!Pack(operands) && !(EndSourcesEarly(uses) && Pack(operands))) return false;
-  Rehouse();
-  return true;
-}
-
-// Places all the operands, or none.
-bool Repairer::Pack(std::span<const Atom> operands) {
-  for (const Atom& operand : operands) {
-    const Node node = board_.NodeOf(operand);
-    if (const int start = board_.Starts(node).First(); start >= 0) {
-      board_.Place(node, start);
-      continue;
+  for (const PieceId gap : gaps) TakeUp(gap);
+  std::ranges::sort(uses);
+  const auto end_early = [&](bool only_tied) {
+    for (const PieceId id : uses) {
+      board_.Unplace(id);
+      if ((pieces_[id].tied || !only_tied) && packer_.MayEndEarly(id))
+        packer_.EndEarly(id, [this](PieceId gap) { Evict(gap); });
     }
-    for (const Atom& placed : operands) {
-      for (const PieceId id : placed) board_.Unplace(id);
-    }
-    return false;
+  };
+  const std::vector<Atom> operands = packer_.AtomsOf(uses);
+  for (const bool only_tied : {true, false}) {
+    end_early(only_tied);
+    if (!packer_.Pack(operands)) continue;
+    board_.DropCheckpoints();
+    Rehouse();
+    return true;
   }
-  return true;
-}
-
-// Sends the sources that live on through memory, so that `R = P & Q` fits in two flags. An instruction with rules
-// about overlap is left alone, because those were only noted for sources that die.
-bool Repairer::EndSourcesEarly(const Atom& uses) {
-  if (board_.input().values.table().rules[StepOfTick(pieces_[uses.front()].ticks.begin)].any) return false;
-  for (const PieceId id : uses) {
-    Piece& use = pieces_[id];
-    if (use.writes || !use.out.valid()) continue;
-    spill::Link& onward = pieces_.links[use.out];
-    if (pieces_[onward.to].pinned) continue;
-    onward.via_memory = pieces_[onward.to].is_use;
-    if (pieces_[onward.to].evictable()) Evict(onward.to);
-    use.ticks.end = spill::WriteTick(StepOfTick(use.ticks.begin));
-    use.ends_early = true;
-  }
-  return true;
+  return false;
 }
 
 }  // namespace spillway::regalloc

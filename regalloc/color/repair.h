@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "regalloc/color/operands.h"
 #include "regalloc/color/preferences.h"
 #include "spill/plan/costs.h"
 #include "visa/support/disjoint_sets.h"
@@ -24,8 +25,6 @@ class Repairer {
   PieceId failed_piece() const { return failed_piece_; }
 
  private:
-  using Atom = std::vector<PieceId>;  // inseparable pieces
-
   struct Victim {
     PieceId piece;
     int old_reg;
@@ -35,17 +34,14 @@ class Repairer {
     double cost = 0;
   };
 
-  std::vector<Atom> AtomsOf(const Node& node);
   void PlaceAt(const Node& node, RegisterSet starts, int wanted);
-  bool IsFreeUse(PieceId id) const;
   bool PlaceAlone(Atom atom);
   bool PlaceOperand(const Atom& atom);
   bool PlaceInParts(PieceId gap, int wanted_reg);
   bool MakeRoom(const Node& node, double limit);
   Push CheapestPush(const Node& node) const;
   bool RedoInstruction(const Atom& atom);
-  bool Pack(std::span<const Atom> operands);
-  bool EndSourcesEarly(const Atom& uses);
+  void TakeUp(PieceId gap);
   void Evict(PieceId gap);
   void Rehouse();
   double CostOf(PieceId gap) const;
@@ -58,7 +54,7 @@ class Repairer {
   spill::Pieces& pieces_;
   int original_count_;
   DisjointSets atoms_;
-  IdVector<PieceId, uint8_t> has_tie_;
+  OperandPacker packer_;
   Lists<int, PieceId> by_time_;          // the pieces that overlap each run of ticks
   std::vector<PieceId> origin_of_part_;  // for the pieces that cutting adds
   std::vector<Victim> victims_;

@@ -22,7 +22,7 @@ template <typename Visit>
 void Scoreboard::ForEachPlaced(IdRange<AccessId> accesses, Visit visit) const {
   for (const AccessId id : accesses) {
     const spill::Access& access = values_.access(id);
-    if (access.effect == spill::Effect::kKill) continue;
+    if (!access.needs_register()) continue;
     const spill::Piece& piece = pieces_[pieces_.piece_of[id]];
     // The variables of a packed row do not wait for each other.
     if (piece.reg >= 0) visit(piece.reg, access.rows, piece.cell != access.cell && !values_.SharesLanes(access.cell));

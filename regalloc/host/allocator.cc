@@ -4,8 +4,12 @@
 #include "regalloc/solve/file_pass.h"
 #include "regalloc/solve/interference.h"
 #include "spill/code/recorder.h"
+#include "spill/problem/contraction.h"
 #include "spill/problem/culprit.h"
+#include "spill/problem/duplicates.h"
 #include "spill/problem/machine_access.h"
+#include "spill/problem/shorthands.h"
+#include "spill/problem/validate.h"
 #include "spill/spill_only.h"
 #include "spillway/host.h"
 #include "visa/support/status.h"
@@ -13,15 +17,44 @@
 namespace spillway::host {
 
 struct Allocator::Impl {
-  // Runs `job` on a problem that has been checked, unless another job is running.
+  // Runs `job` if the problem is valid, and no other job is running.
   template <typename Job>
-  std::invoke_result_t<Job> Run(const Machine& machine, const Problem& problem, bool traces, Job job) {
+  std::invoke_result_t<Job> Run(const visa::Target& target, const Problem& problem, Job job) {
     if (in_use.exchange(true))
       return absl::FailedPreconditionError(
           "this Allocator is running already; use another for a nested or parallel call");
     const absl::Cleanup release = [this] { in_use = false; };
-    SPILLWAY_RETURN_IF_ERROR(work.manager.Start(MachineAccess::Of(machine), problem, traces));
+    SPILLWAY_RETURN_IF_ERROR(spill::ValidateProblem(target, problem));
     return job();
+  }
+
+  // For a host that colours by itself.
+  absl::Status StartAsItIs(const visa::Target& target, const Problem& problem) {
+    if (spill::HasShorthands(problem) || !problem.preferences.empty())
+      return BadInput("only Allocate takes parallel copies, ties, clobbers and preferences");
+    return work.manager.Start(target, problem, /*traces=*/false);
+  }
+
+  absl::StatusOr<Answer> Solve(const visa::Target& target, const Problem& problem, const Options& options) {
+    SPILLWAY_RETURN_IF_ERROR(work.manager.Start(target, problem, options.trace));
+    const regalloc::Request request{options, regalloc::Log(options.logger, options.log_level)};
+    if (!options.linear) work.timetable.Build(work.manager.program(), work.manager.files());
+    for (const spill::RowSpace& space : work.manager.files())
+      SPILLWAY_RETURN_IF_ERROR(AllocateFile(request, space, work));
+    return work.manager.Finish(/*keeps_temporaries=*/false);
+  }
+
+  absl::StatusOr<Answer> SolveWithDuplicates(const visa::Target& target, const Problem& problem,
+                                             const Options& options) {
+    const std::optional<spill::Expansion> expansion = spill::AddDuplicates(target, problem);
+    if (!expansion) return Solve(target, problem, options);
+    return ForHost(*expansion, spill::Copies::kOfDuplicates, Solve(target, expansion->problem(), options));
+  }
+
+  static absl::StatusOr<Answer> ForHost(const spill::Expansion& expansion, spill::Copies copies,
+                                        absl::StatusOr<Answer> answer) {
+    if (!answer.ok()) return expansion.ForHost(answer.status());
+    return Contract(expansion, copies, *std::move(answer));
   }
 
   std::atomic<bool> in_use = false;
@@ -42,25 +75,27 @@ Allocator::Impl& Allocator::impl() {
 absl::StatusOr<Answer> Allocator::Allocate(const Machine& machine, const Problem& problem, const Options& options) {
   if (options.log_level > LogLevel::kDecisions) return BadInput("there is no such log level");
   if (options.give_up_above && !(*options.give_up_above >= 0)) return BadInput("give_up_above must be 0 or more");
-  regalloc::Workspace& work = impl().work;
-  return impl().Run(machine, problem, options.trace, [&]() -> absl::StatusOr<Answer> {
-    const regalloc::Request request{options, regalloc::Log(options.logger, options.log_level)};
-    if (!options.linear) work.timetable.Build(work.manager.program(), work.manager.files());
-    for (const spill::RowSpace& space : work.manager.files())
-      SPILLWAY_RETURN_IF_ERROR(AllocateFile(request, space, work));
-    return work.manager.Finish(/*keeps_temporaries=*/false);
+  const visa::Target& target = MachineAccess::Of(machine);
+  return impl().Run(target, problem, [&] {
+    if (!spill::HasShorthands(problem)) return impl().SolveWithDuplicates(target, problem, options);
+    const spill::Expansion spelled = spill::SpellOutShorthands(target, problem);
+    return Impl::ForHost(spelled, spill::Copies::kOfShorthands,
+                         impl().SolveWithDuplicates(target, spelled.problem(), options));
   });
 }
 
 absl::StatusOr<Answer> Allocator::Spill(const Machine& machine, const Problem& problem) {
-  return impl().Run(machine, problem, false,
-                    [&]() -> absl::StatusOr<Answer> { return SpillOnly(impl().work.manager); });
+  return impl().Run(MachineAccess::Of(machine), problem, [&]() -> absl::StatusOr<Answer> {
+    SPILLWAY_RETURN_IF_ERROR(impl().StartAsItIs(MachineAccess::Of(machine), problem));
+    return SpillOnly(impl().work.manager);
+  });
 }
 
 absl::StatusOr<Analysis> Allocator::Analyze(const Machine& machine, const Problem& problem, Detail detail) {
   if (detail > Detail::kInterference) return BadInput("there is no such detail");
   regalloc::Workspace& work = impl().work;
-  return impl().Run(machine, problem, false, [&]() -> absl::StatusOr<Analysis> {
+  return impl().Run(MachineAccess::Of(machine), problem, [&]() -> absl::StatusOr<Analysis> {
+    SPILLWAY_RETURN_IF_ERROR(impl().StartAsItIs(MachineAccess::Of(machine), problem));
     const spill::Program program = work.manager.program();
     const spill::CallSites calls(program);
     Analysis analysis;

@@ -27,6 +27,7 @@ struct Claim {
   int repeated = host::kNone;
   int waits_at = kActive;
   bool follows_thread = false;
+  bool for_all = false;     // the bytes of the other channels must not be disturbed either
   bool needs_copy = false;  // an edit has carried it under another name, which only a copy can make right
   StepId point;
   int block = 0;
@@ -38,7 +39,7 @@ struct Claim {
   // All that matters but the mask.
   auto Key() const {
     return std::tuple(piece.row.index(), piece.address, piece.owners.pitch, piece.owners.phase, repeated, waits_at,
-                      follows_thread, needs_copy, point.index(), block, visit.index());
+                      follows_thread, for_all, needs_copy, point.index(), block, visit.index());
   }
 };
 
@@ -91,6 +92,7 @@ class ClaimFollower {
       for (const Read* read : reads[row]) {
         Push({.piece = read->piece,
               .follows_thread = read->follows_thread,
+              .for_all = read->for_all,
               .point = read->point,
               .block = read->block,
               .read = read});
@@ -182,12 +184,17 @@ class ClaimFollower {
     const bool follows_copy = write.copied != host::kNone && active && claim.repeated == host::kNone;
     if (const uint64_t written = write.piece.row == piece.row ? piece.mask & write.piece.mask : 0; written != 0) {
       const bool own = piece.owners.pitch != 0 && piece.owners == write.piece.owners;
+      const bool changes_nothing = write.unplaced || (write.idle && write.copied != host::kNone && !active &&
+                                                      piece.address != write.piece.address);
+      const bool is_in_place = changes_nothing && claim.repeated == host::kNone && piece.address != kNoAddress &&
+                               ClaimSource(claim, written, write, /*as_read=*/true);
       const bool arrives =
           claim.repeated != host::kNone
               ? claim.repeated == write.instruction && !ChangesSource(write, claim.repeated)
-              : piece.address != kNoAddress &&
-                    (piece.address == write.piece.address || (piece.address == write.other && write.other_is_named));
-      if ((!arrives || claim.needs_copy) && (active || !own) && !(follows_copy && ClaimSource(claim, written, write)))
+              : piece.address != kNoAddress && (is_in_place || piece.address == write.piece.address ||
+                                                (piece.address == write.other && write.other_is_named));
+      if ((!arrives || claim.needs_copy) && (active || !own || claim.for_all) &&
+          !(follows_copy && ClaimSource(claim, written, write, /*as_read=*/false)))
         return Refute(claim, written, write);
       const bool replaces =
           !write.masked || (active && (own || write.implied || !script_.written_for_all[piece.row.index()]));
@@ -196,7 +203,7 @@ class ClaimFollower {
     for (const Address address : {write.idle ? kNoAddress : write.piece.address, write.other}) {
       if (write.piece.row == piece.row && address == piece.address) continue;
       const uint64_t covered = Covered(piece, write.piece, address);
-      const bool same_owners = HaveSameOwners(piece, write.piece, address);
+      const bool same_owners = !claim.for_all && HaveSameOwners(piece, write.piece, address);
       if (follows_copy && write.source_shift != 0 && address == write.piece.address &&
           piece.unit_bits == write.piece.unit_bits) {
         Claim moved = claim;
@@ -212,7 +219,8 @@ class ClaimFollower {
   }
 
   // The result of a copy is wherever its source is. Fails if the source is in a reserved register.
-  bool ClaimSource(const Claim& claim, uint64_t units, const Step& write) {
+  // With `as_read`, it is claimed as if the copy ran there.
+  bool ClaimSource(const Claim& claim, uint64_t units, const Step& write, bool as_read) {
     const host::Operand& source = problem_.operands[layout_.OperandsOf(write.instruction).first];
     const int start = layout_.DistanceTo(claim.piece.row, problem_.operands[write.copied]);
     int found = 0;
@@ -220,15 +228,29 @@ class ClaimFollower {
       const int shift = layout_.DistanceTo(row.row, source) - start;
       if (std::abs(shift) >= 64) continue;
       Claim renamed = claim;
-      renamed.point = claim.point.next();
+      renamed.point = write.unplaced ? FirstWriteOf(claim.point) : claim.point.next();
       renamed.piece.row = row.row;
       renamed.piece.mask = row.mask & (shift >= 0 ? units >> shift : units << -shift);
       if (claim.piece.address != kNoAddress) renamed.piece.address += shift * row.unit_bits;
       if (claim.piece.owners.pitch != 0) renamed.piece.owners.phase += shift;
+      if (as_read) {
+        renamed.piece.owners = row.owners;
+        renamed.waits_at = kActive;
+        renamed.follows_thread = layout_.variable(source.variable).follows_thread;
+        renamed.visit = claim.waits_at == kActive ? claim.visit : VisitId();
+      }
       found += std::popcount(renamed.piece.mask);
       Push(renamed);
     }
     return found == std::popcount(units);
+  }
+
+  StepId FirstWriteOf(StepId id) const {
+    const auto is_alike = [&](const Step& step) {
+      return step.unplaced && step.instruction == script_.steps[id].instruction;
+    };
+    while (id.previous().valid() && is_alike(script_.steps[id.previous()])) id = id.previous();
+    return id;
   }
 
   void CrossClobber(Claim& claim, const Step& step) {

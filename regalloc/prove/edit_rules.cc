@@ -27,6 +27,7 @@ class EditRules {
       absl::Status status = IsDrop(edit)                           ? CheckDrop(edit)
                             : edit.kind == host::EditKind::kRepeat ? CheckRepeatable(edit.instruction)
                                                                    : CheckTransfer(edit);
+      if (edit.is_copy) status.Update(WrongResult("is for a copy that its instruction does not have"));
       if (status.ok() && edit.masked) status = CheckMasked(index);
       if (!status.ok()) return BlameEdit(layout_, answer_, index, status);
     }
@@ -60,7 +61,8 @@ class EditRules {
     if (dropped_[edit.instruction]) return WrongResult("drops an instruction twice");
     dropped_[edit.instruction] = true;
     if (edit.kind == host::EditKind::kDropDefinition) return CheckRepeatable(edit.instruction);
-    if (!IsIdleCopy(layout_, answer_, edit.instruction)) return WrongResult("drops what is no copy within one place");
+    if (!DropsUnplacedCopy(edit, problem_, answer_) && !IsIdleCopy(layout_, answer_, edit.instruction))
+      return WrongResult("drops what is no copy within one place");
     return absl::OkStatus();
   }
 

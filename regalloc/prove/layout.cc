@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "spill/problem/classes.h"
+
 namespace spillway::regalloc::prove {
 namespace {
 
@@ -30,7 +32,8 @@ int64_t AlignmentOf(const host::Variable& given, int size, const visa::ClassFact
 
 }  // namespace
 
-Layout::Layout(const visa::Target& target, const host::Problem& problem) : problem_(problem) {
+Layout::Layout(const visa::Target& target, const host::Problem& problem)
+    : problem_(problem), has_channels_(spill::HasChannels(target, problem)) {
   const int mode = problem.mode == host::kNone ? target.description().default_mode : problem.mode;
   AddFiles(target.description(), mode);
   AddVariables(target, mode);
@@ -111,6 +114,7 @@ int Layout::UnitsOf(const host::Operand& operand) const {
 }
 
 bool Layout::IgnoresMask(const host::Operand& operand) const {
+  if (!has_channels_) return true;
   return operand.channels == host::Channels::kDefault ? variables_[operand.variable].follows_thread
                                                       : operand.channels == host::Channels::kAll;
 }

@@ -117,10 +117,19 @@ class Layout {
   std::vector<VariableShape> variables_;
   std::vector<std::vector<Stop>> routes_;  // by class
   int row_count_ = 0;
+  bool has_channels_;
 };
 
 inline bool IsWrite(const host::Operand& operand) {
   return operand.effect == host::Effect::kWrite || operand.effect == host::Effect::kMayWrite;
+}
+
+// Whether it drops a copy that is not in registers. The proof then finds the result wherever the source is.
+inline bool DropsUnplacedCopy(const host::Edit& edit, const host::Problem& problem, const host::Answer& answer) {
+  if (edit.kind != host::EditKind::kDropCopy) return false;
+  const host::Instruction& inst = problem.instructions[edit.instruction];
+  return inst.kind == host::InstructionKind::kCopy &&
+         answer.places[inst.first_operand].kind != host::PlaceKind::kRegister;
 }
 
 inline bool IsDrop(const host::Edit& edit) {

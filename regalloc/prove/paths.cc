@@ -14,9 +14,6 @@ bool HasKind(std::span<const host::Edge> edges, host::EdgeKind kind) {
 Paths::Paths(const Layout& layout) {
   const host::Problem& problem = layout.problem();
   const int blocks = Count(problem.blocks);
-  diverges_ =
-      std::ranges::any_of(problem.instructions, &host::Instruction::conditional) ||
-      std::ranges::any_of(problem.edges, [](const host::Edge& edge) { return edge.kind != host::EdgeKind::kBoth; });
   edges_in_.Build(blocks, [&](auto add) {
     for (const host::Edge& edge : problem.edges) add(edge.to, edge);
   });

@@ -15,8 +15,6 @@ class Paths {
  public:
   explicit Paths(const Layout& layout);
 
-  // Whether any channel is ever not active.
-  bool diverges() const { return diverges_; }
   std::span<const host::Edge> EdgesInto(int block) const { return edges_in_[block]; }
   // The blocks that return from the subroutine that starts at `callee`.
   std::span<const int> ReturnsOf(int callee) const { return returns_[callee]; }
@@ -40,7 +38,6 @@ class Paths {
   absl::flat_hash_set<std::pair<int, int>> named_;  // subroutines and rows
   std::vector<std::vector<int>> callees_;           // by the first block of a subroutine
   std::vector<bool> may_run_empty_;
-  bool diverges_ = false;
 };
 
 }  // namespace spillway::regalloc::prove

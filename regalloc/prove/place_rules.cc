@@ -4,6 +4,7 @@
 
 #include "regalloc/prove/rules.h"
 #include "spill/problem/culprit.h"
+#include "spill/problem/shorthands.h"
 #include "visa/support/status.h"
 
 namespace spillway::regalloc::prove {
@@ -17,12 +18,14 @@ struct Placed {
   Address end = 0;
   int first_register = 0;
   int last_register = 0;
+  bool stands_apart = false;  // its range keeps it from another operand of its variable
 
   int variable() const { return operand->variable; }
   bool Meets(const Placed& other) const { return begin < other.end && other.begin < end; }
 };
 
 bool MayOverlap(const Placed& result, const Placed& source) {
+  if (spill::IsClobber(*result.operand)) return true;
   if (result.operand->overlap == host::Overlap::kApart || source.operand->overlap == host::Overlap::kApart)
     return false;
   if (source.operand->overlap == host::Overlap::kAny) return true;
@@ -33,14 +36,20 @@ bool MayOverlap(const Placed& result, const Placed& source) {
 class PlaceRules {
  public:
   PlaceRules(const Layout& layout, const host::Answer& answer)
-      : layout_(layout), problem_(layout.problem()), answer_(answer) {}
+      : layout_(layout), problem_(layout.problem()), answer_(answer) {
+    for (int variable = 0; variable < Count(problem_.variables); ++variable) {
+      if (layout.IsFixed(variable) && problem_.variables[variable].input != host::Input::kNo)
+        fixed_inputs_.push_back(variable);
+    }
+  }
 
   absl::Status Run() const {
     SPILLWAY_RETURN_IF_ERROR(CheckHomes());
     std::vector<bool> dropped(problem_.instructions.size());
     for (int index = 0; index < Count(answer_.edits); ++index) {
       const host::Edit& edit = answer_.edits[index];
-      if (edit.kind == host::EditKind::kDropDefinition) dropped[edit.instruction] = true;
+      if (edit.kind == host::EditKind::kDropDefinition || DropsUnplacedCopy(edit, problem_, answer_))
+        dropped[edit.instruction] = true;
       if (edit.kind != host::EditKind::kRepeat) continue;
       const absl::Status status =
           CheckInstruction(edit.instruction, std::span(answer_.repeat_places).subspan(edit.first_place));
@@ -150,10 +159,22 @@ class PlaceRules {
     return HaveOneOwner(a, b) && start(a) == start(b);
   }
 
+  // Whether no one place for their variable puts both operands in their ranges. A source then has a place of its own.
+  bool RangesPart(const Placed& a, const Placed& b) const {
+    if (a.operand->lowest_register == host::kNone || b.operand->lowest_register == host::kNone) return false;
+    const auto lowest = [this](const Placed& each) {
+      return OriginOf(each) + each.operand->lowest_register - each.first_register;
+    };
+    const auto highest = [this](const Placed& each) {
+      return OriginOf(each) + each.operand->highest_register - each.last_register;
+    };
+    return HaveOneOwner(a, b) && (lowest(a) > highest(b) || lowest(b) > highest(a));
+  }
+
   absl::Status CheckPair(const Placed& a, const Placed& b) const {
     const int64_t shift = OriginOf(a) - OriginOf(b);
     const bool share_row = a.first_register - shift <= b.last_register && b.first_register <= a.last_register - shift;
-    if (HaveOneOwner(a, b) && share_row && !AreOneStorage(a, b))
+    if (HaveOneOwner(a, b) && share_row && !AreOneStorage(a, b) && !a.stands_apart && !b.stands_apart)
       return WrongResult("variable ", a.variable(), " is in two places");
     if (!a.Meets(b) || AreOneStorage(a, b)) return absl::OkStatus();
     if (IsWrite(*a.operand) != IsWrite(*b.operand) && (IsWrite(*b.operand) || MayOverlap(a, b)))
@@ -169,24 +190,32 @@ class PlaceRules {
       SPILLWAY_ASSIGN_OR_RETURN(const Placed placed, Locate(problem_.operands[index], places[index - first]));
       SPILLWAY_RETURN_IF_ERROR(CheckRegisters(placed));
       SPILLWAY_RETURN_IF_ERROR(CheckHome(placed));
-      for (const Placed& earlier : all) {
-        SPILLWAY_RETURN_IF_ERROR(CheckPair(placed, earlier));
-        SPILLWAY_RETURN_IF_ERROR(CheckPair(earlier, placed));
-      }
       all.push_back(placed);
+    }
+    for (Placed& placed : all) {
+      placed.stands_apart = !IsWrite(*placed.operand) &&
+                            std::ranges::any_of(all, [&](const Placed& other) { return RangesPart(placed, other); });
+    }
+    for (const Placed& placed : all) {
+      for (const Placed& other : all) SPILLWAY_RETURN_IF_ERROR(CheckPair(other, placed));
     }
     return absl::OkStatus();
   }
 
   absl::Status CheckArrival(int variable, std::vector<Placed>& arrivals, const host::Operand& whole) const {
     const host::Place& home = answer_.homes[variable].place;
-    if (home.kind == host::PlaceKind::kNowhere) return absl::OkStatus();
     if (layout_.IsFixed(variable)) {
-      const bool agrees = layout_.AddressOf(home) == layout_.FixedAddressOf(variable);
+      const bool agrees =
+          home.kind == host::PlaceKind::kNowhere || layout_.AddressOf(home) == layout_.FixedAddressOf(variable);
       return agrees ? absl::OkStatus() : WrongResult("its home is not its fixed place");
     }
     if (problem_.variables[variable].input == host::Input::kNo) return absl::OkStatus();
     SPILLWAY_ASSIGN_OR_RETURN(const Placed placed, Locate(whole, home));
+    for (const int other : fixed_inputs_) {
+      const Address begin = layout_.FixedAddressOf(other);
+      if (placed.Meets({.begin = begin, .end = begin + Address{8} * layout_.variable(other).size_bytes}))
+        return WrongResult("it arrives on variable ", other);
+    }
     arrivals.push_back(placed);
     return CheckRegisters(placed);
   }
@@ -209,6 +238,7 @@ class PlaceRules {
   const Layout& layout_;
   const host::Problem& problem_;
   const host::Answer& answer_;
+  std::vector<int> fixed_inputs_;
 };
 
 }  // namespace

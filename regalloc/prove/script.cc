@@ -16,9 +16,11 @@ class ScriptWriter {
         problem_(layout.problem()),
         paths_(paths),
         answer_(answer),
-        dropped_(problem_.instructions.size()) {
+        dropped_(problem_.instructions.size()),
+        unplaced_(problem_.instructions.size()) {
     for (const host::Edit& edit : answer.edits) {
       if (edit.kind == host::EditKind::kDropDefinition) dropped_[edit.instruction] = true;
+      if (DropsUnplacedCopy(edit, problem_, answer)) dropped_[edit.instruction] = unplaced_[edit.instruction] = true;
     }
     script_.written_for_all.resize(layout.row_count());
   }
@@ -60,7 +62,7 @@ class ScriptWriter {
   void AddWrite(const host::Operand& operand, Address base, bool idle) {
     for (const Piece& piece : layout_.PiecesOf(operand, base)) {
       Step& step = Add(Action::kWrite, piece);
-      step.masked = paths_.diverges() && !layout_.IgnoresMask(operand);
+      step.masked = !layout_.IgnoresMask(operand);
       step.conditional = operand.effect == host::Effect::kMayWrite;
       step.idle = idle;
       step.implied = operand.reach == host::Reach::kImplied;
@@ -70,24 +72,22 @@ class ScriptWriter {
 
   void AddRead(const host::Operand& operand, const host::Place& place, int blamed, bool follows_thread) {
     follows_thread |= layout_.variable(operand.variable).follows_thread;
-    for (Piece piece : layout_.PiecesOf(operand, layout_.BaseOf(operand, place))) {
-      // A repeat reads for all channels.
-      if (edit_ != host::kNone) piece.owners = {};
-      script_.reads.push_back({piece, script_.steps.next_id(), block_, blamed, operand.variable, follows_thread});
+    for (const Piece& piece : layout_.PiecesOf(operand, layout_.BaseOf(operand, place))) {
+      script_.reads.push_back(
+          {piece, script_.steps.next_id(), block_, blamed, operand.variable, follows_thread, edit_ != host::kNone});
     }
   }
 
-  // An input that the allocator places may take the place of a fixed one, and so arrives later.
   void AddArrivals() {
-    for (const bool fixed : {true, false}) {
-      for (int variable = 0; variable < Count(problem_.variables); ++variable) {
-        const host::Input input = problem_.variables[variable].input;
-        if (input == host::Input::kNo || layout_.IsFixed(variable) != fixed) continue;
-        host::Operand whole = host::Operand::Write(variable);
-        whole.channels = input == host::Input::kForAll ? host::Channels::kAll : host::Channels::kActive;
-        AddWrite(whole, fixed ? layout_.FixedAddressOf(variable) : layout_.AddressOf(answer_.homes[variable].place),
-                 false);
-      }
+    for (int variable = 0; variable < Count(problem_.variables); ++variable) {
+      const host::Input input = problem_.variables[variable].input;
+      if (input == host::Input::kNo) continue;
+      host::Operand whole = host::Operand::Write(variable);
+      whole.channels = input == host::Input::kForAll ? host::Channels::kAll : host::Channels::kActive;
+      AddWrite(whole,
+               layout_.IsFixed(variable) ? layout_.FixedAddressOf(variable)
+                                         : layout_.AddressOf(answer_.homes[variable].place),
+               false);
     }
   }
 
@@ -95,7 +95,9 @@ class ScriptWriter {
   void NoteCopy(int source_index, int result_index) {
     const host::Operand& source = problem_.operands[source_index];
     const host::Operand& result = problem_.operands[result_index];
-    if (layout_.variable(source.variable).first_row == layout_.variable(result.variable).first_row) return;
+    const bool has_one_owner =
+        layout_.variable(source.variable).first_row == layout_.variable(result.variable).first_row;
+    if (has_one_owner && !unplaced_[instruction_]) return;
     const int unit_bits = layout_.FileOf(source.variable).unit_bits;
     const auto first_bit = [&](int index) {
       return layout_.BaseOf(problem_.operands[index], answer_.places[index]) +
@@ -104,6 +106,7 @@ class ScriptWriter {
     const Address shift = dropped_[instruction_] ? 0 : first_bit(source_index) - first_bit(result_index);
     for (const StepId id : IdRange<StepId>{first_write_, script_.steps.next_id()}) {
       script_.steps[id].copied = result_index;
+      script_.steps[id].unplaced = unplaced_[instruction_];
       if (std::abs(shift) >= layout_.UnitsOf(source) * unit_bits) script_.steps[id].source_shift = shift;
     }
   }
@@ -257,7 +260,8 @@ class ScriptWriter {
   const host::Problem& problem_;
   const Paths& paths_;
   const host::Answer& answer_;
-  std::vector<bool> dropped_;  // by instruction: it is a definition that does not run
+  std::vector<bool> dropped_;   // by instruction: it does not run
+  std::vector<bool> unplaced_;  // and it is a copy whose result is wherever its source is
   Script script_;
   int block_ = 0;
   int instruction_ = host::kNone;

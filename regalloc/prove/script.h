@@ -27,7 +27,8 @@ struct Step {
   bool spares_named = false;    // a clobber by a subroutine, which leaves the rows that it names alone
   bool other_is_named = false;  // of a write: its masked spill names it, and not only what waiting channels have there
   bool implied = false;
-  bool idle = false;  // a write that leaves its place as it is, because it copies from there
+  bool idle = false;      // a write that leaves its place as it is, because it copies from there
+  bool unplaced = false;  // the write of a copy that is dropped, and is in no register
   int block = 0;
   int instruction = host::kNone;  // kNone for the arrival of an input
   int edit = host::kNone;
@@ -45,6 +46,7 @@ struct Read {
   int instruction = 0;
   int variable = 0;
   bool follows_thread = false;
+  bool for_all = false;  // a repeat makes it, for the waiting channels too
 };
 
 struct Script {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "spill/problem/culprit.h"
+#include "spill/problem/shorthands.h"
 #include "visa/support/status.h"
 
 namespace spillway::regalloc {
@@ -26,7 +27,9 @@ std::string RangesAt(const spill::Program& program, int file, int step) {
     const host::Operand& operand = program.code[id];
     if (operand.lowest_register == host::kNone || program.code.FactsOf(spill::VarId(operand.variable)).file != file)
       continue;
-    Append(text, text.empty() ? ": operand " : ", operand ", id.index() - operands.first.index(), " is to be in ",
+    Append(text, text.empty() ? ": " : ", ",
+           spill::IsClobber(operand) ? "it overwrites "
+                                     : Concat("operand ", id.index() - operands.first.index(), " is to be in "),
            operand.lowest_register, " to ", operand.highest_register);
   }
   return text;

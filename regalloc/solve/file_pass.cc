@@ -5,6 +5,7 @@
 
 #include "regalloc/color/rename.h"
 #include "regalloc/solve/failure.h"
+#include "regalloc/solve/spare.h"
 #include "regalloc/solve/spiller.h"
 #include "spill/invariants.h"
 #include "spill/plan/planner.h"
@@ -106,53 +107,42 @@ class FilePass {
     const bool overfull = forces_ || work_.pressure.peak() > registers_.capacity().rows;
     spiller_.emplace(SpillerInput{request_, program_, calls_, forces_}, work_);
     spiller_->Share(registers_);
-    if (overfull && spiller_->must_evict() && LacksSpare({1})) SPILLWAY_RETURN_IF_ERROR(SetSpareAside());
-    SPILLWAY_RETURN_IF_ERROR(Solve());
-    if (slots_.count == 0 || !LacksSpare(slots_)) return absl::OkStatus();
-    SPILLWAY_RETURN_IF_ERROR(SetSpareAside());
-    return Solve();
+    const bool needs_spare = overfull && spiller_->must_evict() && LacksSpare({1});
+    absl::Status status = SolveWithSpare(needs_spare);
+    while (absl::IsResourceExhausted(status) && Loosen()) {
+      if (absl::Status other = SolveWithSpare(needs_spare); !absl::IsResourceExhausted(other))
+        status = std::move(other);
+    }
+    return status;
+  }
+
+  // Gives up a choice that was only made for speed, and that the problem does not demand. False if none is left.
+  bool Loosen() {
+    const bool shares = values_.cells().size() > values_.original_cells().size();
+    values_.Unshare();
+    return shares || (HasStackCalls(program_) && UnpinWhatCallsDisplace(program_, calls_, 0, values_));
   }
 
   bool LacksSpare(Rows slots) const {
     const int limit = space_.settings->spare_register_above_bytes;
-    return space_.bank.spills_to_memory && limit != host::kNone && manager_.EndWith(space_, slots).count > limit &&
-           manager_.AnswerFor(space_).spare_register == host::kNone;
+    return space_.bank.spills_to_memory && limit != host::kNone && manager_.EndWith(space_, slots).count > limit;
   }
 
-  // The registers of the ranges that leave their operands little choice.
-  RegisterSet NarrowRanges() const {
-    constexpr int kAmpleChoice = 4;
-    RegisterSet rows;
-    for (const spill::Access& access : values_.table().accesses) {
-      if (!access.operand.valid()) continue;
-      const host::Operand& operand = program_.code[access.operand];
-      if (operand.lowest_register == host::kNone) continue;
-      const RegisterSet range = RegisterSet::Range(operand.lowest_register, operand.highest_register + 1);
-      const int needed = CeilDiv(UnitsOf(program_.code, space_, operand), space_.row_units());
-      if (range.Count() < needed + kAmpleChoice) rows |= range;
+  absl::Status SolveWithSpare(bool needs_spare) {
+    registers_ = {space_.pool, space_.kept_by_calls, space_.must_save};
+    if (!needs_spare) {
+      SPILLWAY_RETURN_IF_ERROR(Solve());
+      if (slots_.count == 0 || !LacksSpare(slots_)) return absl::OkStatus();
     }
-    return rows;
-  }
-
-  absl::Status SetSpareAside() {
-    RegisterSet free = registers_.pool;
-    for (const spill::VarId id : values_.table().fixed_variables) {
-      const int first = program_.code[id].fixed_byte;
-      free &= ~RegisterSet::Range(first / space_.row_bytes,
-                                  CeilDiv(first + program_.code.FactsOf(id).size_bytes, space_.row_bytes));
+    absl::Status status = spill::Blamed(
+        {.file = space_.file}, DoesNotFit("none of the ", RegisterNameOf(program_, space_), " is left for spill code"));
+    for (const int spare : ChoicesOfSpare(program_, values_)) {
+      registers_.spare = RegisterSet::Range(spare, spare + 1);
+      registers_.pool = space_.pool & ~registers_.spare;
+      status = Solve();
+      if (!absl::IsResourceExhausted(status)) break;
     }
-    if (const RegisterSet unwanted = free & ~NarrowRanges(); unwanted.Any()) free = unwanted;
-    const int spare = free.Last();
-    if (spare < 0)
-      return spill::Blamed({.file = space_.file},
-                           DoesNotFit("none of the ", RegisterNameOf(program_, space_), " is left for spill code"));
-    registers_.pool.Reset(spare);
-    // An operand with a range may leave the pool, but not for this register.
-    values_.Withhold(spare);
-    host::FileAnswer& answer = manager_.AnswerFor(space_);
-    answer.spare_register = spare;
-    answer.reserved = host::ToMask(host::ToSet(answer.reserved) | RegisterSet::Range(spare, spare + 1));
-    return absl::OkStatus();
+    return status;
   }
 
   absl::Status Solve() {
@@ -164,7 +154,10 @@ class FilePass {
   }
 
   void Commit() {
-    manager_.AnswerFor(space_).available = registers_.pool.Count();
+    host::FileAnswer& answer = manager_.AnswerFor(space_);
+    answer.available = registers_.pool.Count();
+    answer.spare_register = registers_.spare.First();
+    answer.reserved = host::ToMask(host::ToSet(answer.reserved) | registers_.spare);
     const auto locate = [](PieceId) { return host::Place(); };
     const std::span<const host::Edit> edits =
         manager_.Commit({values_, spiller_ ? &spiller_->remat() : nullptr, pieces_, transfers_, slots_, locate, true});
@@ -198,7 +191,8 @@ class FilePass {
 void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, bool coalesces, Workspace& workspace) {
   const spill::Program program = workspace.manager.program();
   workspace.values.Analyze(program, space);
-  if (HasStackCalls(program)) UnpinWhatCallsDisplace(program, calls, workspace.values);
+  if (HasStackCalls(program))
+    UnpinWhatCallsDisplace(program, calls, (space.pool & space.kept_by_calls).Count(), workspace.values);
   if (coalesces)
     CoalesceCopies(
         program, [&](CellId cell) { return IsForced(program, workspace.values, cell); }, workspace.values);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "regalloc/color/anchors.h"
 #include "regalloc/color/estimate.h"
 #include "regalloc/color/rename.h"
 #include "regalloc/solve/failure.h"
@@ -116,20 +117,12 @@ std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, cons
 }
 
 absl::StatusOr<spill::Transfers> Spiller::Solve(const Registers& registers) {
-  Attempt first{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
+  const Attempt first{registers, linear_ ? Order::kByStart : Order::kWidestFirst};
   if (linear_ && space().bank.spills_to_memory && !in_.forces) {
     if (absl::StatusOr<Outcome> coarse = Try({registers, first.order, kLinearJoinedSteps}); coarse.ok())
       return std::move(coarse->transfers);
   }
-  absl::StatusOr<Outcome> outcome = Try(first);
-  for (const auto& [order, take_all] :
-       {std::pair(first.order, false), {Order::kPinnedFirst, false}, {Order::kPinnedFirst, true}}) {
-    if (!absl::IsResourceExhausted(outcome.status())) break;
-    first = {registers, order, 0, /*fixed_at_top=*/true, take_all};
-    if (absl::StatusOr<Outcome> other = Try(first); !absl::IsResourceExhausted(other.status()))
-      outcome = std::move(other);
-  }
-  SPILLWAY_ASSIGN_OR_RETURN(Outcome best, std::move(outcome));
+  SPILLWAY_ASSIGN_OR_RETURN(Outcome best, Try(first));
   for (const Attempt& attempt : AlternativesTo(first, best)) {
     // Every board refers to `current`, so the best one is only valid again once its colouring is back there.
     std::swap(work_.current, work_.best);
@@ -180,6 +173,7 @@ absl::StatusOr<Spiller::Outcome> Spiller::PlanAndColor(const Attempt& attempt) {
     if (AddHeadroom(program, values, pieces, costs, capacity, wanted.rows()))
       spill::PlanEvictions(program, values, in_.calls, work_.links, {capacity}, costs, pieces, wanted);
   }
+  spill::FillStraightIntoBoundCopies(program, values, pieces);
   if (kChecksInvariants) SPILLWAY_RETURN_IF_ERROR(spill::CheckPieces(values, pieces));
   Outcome outcome{.planned_rows = PlannedFillRows(costs)};
   // A masked store may yet replace a fill, but it moves as many rows.
@@ -188,21 +182,35 @@ absl::StatusOr<Spiller::Outcome> Spiller::PlanAndColor(const Attempt& attempt) {
     return absl::AbortedError(Concat("gave up, with spill traffic of at least ", outcome.planned_rows, " rows"));
 
   FindConstraints(program, values, pieces, /*with_banks=*/!linear_, work_.current.constraints);
-  outcome.board = std::make_unique<Board>(BoardInput{program, values, in_.calls, attempt.registers,
-                                                     work_.current.constraints, attempt.subroutines_take_all},
-                                          work_.pressure, pieces, work_.current.occupancy);
+  outcome.board =
+      std::make_unique<Board>(BoardInput{program, values, in_.calls, attempt.registers, work_.current.constraints},
+                              work_.pressure, pieces, work_.current.occupancy);
   Board& board = *outcome.board;
   work_.current.webs.Find(board, attempt.order);
-  if (const std::optional<PieceId> failed =
-          ColorPieces(board, work_.current.webs, {attempt.order, &costs, attempt.fixed_at_top}))
-    return CannotPlace(program, values, pieces, pieces[*failed], capacity.rows);
+  std::optional<PieceId> failed;
+  if (!pieces.has_joined_uses) failed = PlaceAnchors(board, work_.current.webs, attempt.order, costs);
+  if (!failed) failed = ColorPieces(board, work_.current.webs, {attempt.order, &costs});
+  if (failed) return CannotPlace(program, values, pieces, pieces[*failed], capacity.rows);
 
-  outcome.transfers = spill::FindTransfers(program, values, &remat_, pieces);
+  outcome.transfers = FindCode(board);
   if (!may_spill && !outcome.transfers.stays.empty())
     return CannotFit(program, values, pieces, spill::StepOfTick(outcome.transfers.stays.front().ticks.begin),
                      capacity.rows);
   Weigh(attempt, outcome);
   return outcome;
+}
+
+// A register is free for the moves before a step unless it holds something on both sides of them.
+spill::Transfers Spiller::FindCode(Board& board) {
+  const auto free_at = [&](const spill::Link& link) {
+    const int tick = spill::ReadTick(link.step);
+    return (board.FreeIn({tick - 1, tick}) | board.FreeIn({tick, tick + 1})) & ~board.dear();
+  };
+  spill::Transfers transfers = spill::FindTransfers(in_.program, work_.values, &remat_, free_at, work_.current.pieces);
+  for (const spill::Transfer& each : transfers.list) {
+    if (each.parks_in >= 0) board.Borrow(each.step, each.parks_in, each.rows);
+  }
+  return transfers;
 }
 
 double Spiller::PlannedFillRows(const spill::EvictionCosts& costs) const {
@@ -218,8 +226,10 @@ double Spiller::PlannedFillRows(const spill::EvictionCosts& costs) const {
 void Spiller::Weigh(const Attempt& attempt, Outcome& outcome) const {
   for (const spill::Transfer& transfer : outcome.transfers.list) {
     const double rows = transfer.rows * in_.program.WeightAt(transfer.step);
-    if (transfer.kind == spill::TransferKind::kFill) outcome.filled_rows += rows;
-    if (transfer.kind == spill::TransferKind::kStore) outcome.rows += rows;
+    // A cycle comes with many moves, so it weighs as if it went through memory.
+    const bool parks = transfer.parks_in >= 0;
+    if (parks || transfer.kind == spill::TransferKind::kFill) outcome.filled_rows += rows;
+    if (parks || transfer.kind == spill::TransferKind::kStore) outcome.rows += rows;
   }
   outcome.cost = outcome.rows += outcome.filled_rows;
   if (attempt.registers.cost_a_save.None()) return;

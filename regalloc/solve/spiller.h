@@ -39,8 +39,6 @@ class Spiller {
     Registers registers;
     Order order = Order::kWidestFirst;
     int joined_steps = 0;
-    bool fixed_at_top = false;
-    bool subroutines_take_all = false;
     int slack_rows = 0;  // that the plan leaves free for colouring
   };
   struct Outcome {
@@ -59,6 +57,7 @@ class Spiller {
   std::vector<Attempt> AlternativesTo(const Attempt& first, const Outcome& outcome) const;
   absl::StatusOr<Outcome> Try(const Attempt& attempt);
   absl::StatusOr<Outcome> PlanAndColor(const Attempt& attempt);
+  spill::Transfers FindCode(Board& board);
   double PlannedFillRows(const spill::EvictionCosts& costs) const;
   void Weigh(const Attempt& attempt, Outcome& outcome) const;
 

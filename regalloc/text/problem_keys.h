@@ -23,8 +23,8 @@ constexpr Spellings<4> SpellingsOf(Effect) { return {"read", "write", "may_write
 constexpr Spellings<3> SpellingsOf(Reach) { return {"named", "indirect", "implied"}; }
 constexpr Spellings<5> SpellingsOf(Overlap) { return {"any", "apart", "exact", "in_place", "halves"}; }
 constexpr Spellings<5> SpellingsOf(Memory) { return {"unused", "load", "store", "update", "barrier"}; }
-constexpr Spellings<7> SpellingsOf(InstructionKind) {
-  return {"ordinary", "copy", "join", "branch", "call", "subroutine_call", "subroutine_return"};
+constexpr Spellings<8> SpellingsOf(InstructionKind) {
+  return {"ordinary", "copy", "join", "branch", "call", "subroutine_call", "subroutine_return", "parallel_copy"};
 }
 
 // Each binds all the members by position, so a new member does not compile until it is listed here.
@@ -112,8 +112,28 @@ void ForEachKey(MaybeConst<FileSettings> auto& settings, auto visit) {
   visit("register_name", register_name);
 }
 
+void ForEachKey(MaybeConst<Tie> auto& tie, auto visit) {
+  auto& [source, result] = tie;
+  visit("source", source);
+  visit("result", result);
+}
+
+void ForEachKey(MaybeConst<Clobber> auto& clobber, auto visit) {
+  auto& [instruction, file, registers] = clobber;
+  visit("instruction", instruction);
+  visit("file", file);
+  visit("registers", registers);
+}
+
+void ForEachKey(MaybeConst<Preference> auto& preference, auto visit) {
+  auto& [variable, first_register] = preference;
+  visit("variable", variable);
+  visit("first_register", first_register);
+}
+
 void ForEachKey(MaybeConst<Problem> auto& problem, auto visit) {
-  auto& [blocks, edges, variables, instructions, operands, files, mode, skips_empty_blocks] = problem;
+  auto& [blocks, edges, variables, instructions, operands, files, mode, skips_empty_blocks, ties, clobbers,
+         preferences] = problem;
   visit("mode", mode);
   visit("skips_empty_blocks", skips_empty_blocks);
   visit("files", files);
@@ -122,6 +142,9 @@ void ForEachKey(MaybeConst<Problem> auto& problem, auto visit) {
   visit("variables", variables);
   visit("instructions", instructions);
   visit("operands", operands);
+  visit("ties", ties);
+  visit("clobbers", clobbers);
+  visit("preferences", preferences);
 }
 
 }  // namespace spillway::host

@@ -37,10 +37,12 @@ class EditWriter {
     parts_.clear();
     for (const Transfer& each : run) {
       const Link& link = pieces_.links[each.link];
-      finder_.Add(pieces_[link.to].cell, link.step, std::exchange(rows, rows + each.rows) * row_bytes_, parts_);
+      finder_.Add(pieces_[link.to].cell, each.step, std::exchange(rows, rows + each.rows) * row_bytes_, parts_);
     }
     edit.to = plan_.PlaceOf(piece);
     if (transfer.kind == TransferKind::kMove) edit.from = plan_.PlaceOf(pieces_.links[transfer.link].from);
+    if (transfer.parks_in >= 0) edit.to = PlaceOfRow(plan_.values.space(), transfer.parks_in);
+    if (transfer.parked_in >= 0) edit.from = PlaceOfRow(plan_.values.space(), transfer.parked_in);
     if (transfer.kind == TransferKind::kRemat) AddRepeatPlaces(transfer, piece, edit);
     if (!transfer.uses_stay()) return Add(edit, transfer.step, 0, rows);
     edit.from = plan_.PlaceOfStay(pieces_[piece].cell);

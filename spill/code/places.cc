@@ -28,6 +28,18 @@ bool CopiesInPlace(const Plan& plan, const Access& write, std::span<const host::
   return from.kind == to.kind && from.number == to.number && from.byte == to.byte && bits_apart == 0;
 }
 
+// The value may be in a register or in its slot. In a holder, or with no use for it, it has no place.
+host::Place PlaceOfIdle(const Plan& plan, const Access& access) {
+  const PieceId id = plan.pieces.Covering(plan.values.SharedCellOf(access.cell), ReadTick(access.step));
+  if (!id.valid()) return {};
+  const Piece& piece = plan.pieces[id];
+  if (piece.resident()) return PlaceOfOperand(plan, access, id);
+  const std::vector<bool>& in_memory = plan.transfers.in_memory;
+  if (!plan.values.space().bank.spills_to_memory || in_memory.empty() || !in_memory[piece.group.index()]) return {};
+  const int row_bytes = plan.values.space().row_bytes;
+  return Advance(plan.PlaceOfStay(piece.cell), FirstByteOf(plan, access.operand) - access.row * row_bytes, row_bytes);
+}
+
 // Calls `visit(piece)` for every piece that is not of the same cell, and in the same place, as the one before.
 template <typename Visit>
 void ForEachPlace(const Pieces& pieces, Visit visit) {
@@ -94,6 +106,11 @@ host::Place PlaceOfOperand(const Plan& plan, const Access& access, PieceId piece
   for (const AccessId id : table.accesses.ids()) {
     const Access& access = table.accesses[id];
     if (access.continues || access.effect == Effect::kKill || !access.operand.valid()) continue;
+    if (access.idle) {
+      places[access.operand.index()] = PlaceOfIdle(plan, access);
+      if (access.writes()) drops.push_back(DropOf(plan, host::EditKind::kDropCopy, access.step));
+      continue;
+    }
     const PieceId piece = plan.pieces.piece_of[id];
     // Nearly every operand starts at the first byte of its mask, which spares a look at it and its variable.
     if (const int reg = plan.pieces[piece].reg; reg >= 0 && counts_bytes && access.starts_at_mask) {
@@ -112,6 +129,9 @@ RegisterSet FindHomes(const Plan& plan, std::span<host::Home> homes) {
   const RowSpace& space = values.space();
   RegisterSet used;
   const IdVector<RootId, Base> bases = FindBases(values, plan.pieces, used);
+  for (const Transfer& each : plan.transfers.list) {
+    if (each.parks_in >= 0) used |= RegisterSet::Range(each.parks_in, each.parks_in + each.rows);
+  }
   for (const VarId id : values.table().fixed_variables)
     homes[id.index()].place = Advance(PlaceOfRow(space, 0), plan.program.code[id].fixed_byte, space.row_bytes);
   for (const CellId cell : values.original_cells()) {

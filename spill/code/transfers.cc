@@ -10,8 +10,8 @@ namespace {
 
 class TransferFinder {
  public:
-  TransferFinder(const Program& program, const Values& values, const Remat* remat, Pieces& pieces)
-      : program_(program), values_(values), remat_(remat), pieces_(pieces) {}
+  TransferFinder(const Program& program, const Values& values, const Remat* remat, FreeRows free_at, Pieces& pieces)
+      : program_(program), values_(values), remat_(remat), free_at_(free_at), pieces_(pieces) {}
 
   Transfers Find() {
     AddMoves();
@@ -54,30 +54,59 @@ class TransferFinder {
     std::vector<LinkId> parallel;
     for (size_t i = 0; i < moves.size(); ++i) {
       parallel.push_back(moves[i]);
-      if (i + 1 == moves.size() || pieces_.links[moves[i + 1]].step != pieces_.links[moves[i]].step) Sequence(parallel);
+      if (i + 1 == moves.size() || pieces_.links[moves[i + 1]].step != pieces_.links[moves[i]].step)
+        Sequence(std::exchange(parallel, {}));
     }
   }
 
-  // The moves of one step are a parallel copy. Each goes when no other still needs its destination, and a cycle is
-  // broken through memory.
-  void Sequence(std::vector<LinkId>& moves) {
-    const auto is_ready = [&](LinkId id) {
-      const int to = pieces_[pieces_.links[id].to].reg;
-      return std::ranges::none_of(moves, [&](LinkId other) {
-        const int from = pieces_[pieces_.links[other].from].reg;
-        return other != id && from < to + RowsOf(id) && to < from + RowsOf(other);
-      });
+  struct Move {
+    LinkId link;
+    RegisterSet from;
+    RegisterSet to;
+    int16_t parked_in = Piece::kUnplaced;
+  };
+
+  RegisterSet RowsFrom(int reg, LinkId id) const { return RegisterSet::Range(reg, reg + RowsOf(id)); }
+
+  // The moves of one step are a parallel copy. Each goes when no other still needs its destination.
+  void Sequence(std::span<const LinkId> links) {
+    std::vector<Move> moves;
+    RegisterSet destinations;
+    for (const LinkId id : links) {
+      const Link& link = pieces_.links[id];
+      moves.push_back({id, RowsFrom(pieces_[link.from].reg, id), RowsFrom(pieces_[link.to].reg, id)});
+      destinations |= moves.back().to;
+    }
+    const auto is_ready = [&](const Move& move) {
+      return std::ranges::none_of(moves,
+                                  [&](const Move& other) { return &other != &move && (other.from & move.to).Any(); });
     };
     while (!moves.empty()) {
-      auto next = std::ranges::find_if(moves, is_ready);
-      if (next != moves.end()) {
-        Add(TransferKind::kMove, *next, Count(out_.list));
-      } else {
-        next = std::ranges::min_element(moves, {}, [this](LinkId id) { return RowsOf(id); });
-        pieces_.links[*next].via_memory = true;
+      const auto next = std::ranges::find_if(moves, is_ready);
+      if (next == moves.end()) {
+        BreakCycle(destinations, moves);
+        continue;
       }
+      Add(TransferKind::kMove, next->link, Count(out_.list));
+      out_.list.back().parked_in = next->parked_in;
       moves.erase(next);
     }
+  }
+
+  // The narrowest value makes way, for free rows or else for memory.
+  void BreakCycle(RegisterSet busy, std::vector<Move>& moves) {
+    for (const Move& move : moves) busy |= move.from;
+    const auto move = std::ranges::min_element(
+        moves, {}, [this](const Move& each) { return std::pair(each.parked_in >= 0, RowsOf(each.link)); });
+    const int start = (free_at_(pieces_.links[move->link]) & ~busy).RunStarts(RowsOf(move->link)).First();
+    if (start < 0) {
+      pieces_.links[move->link].via_memory = true;
+      moves.erase(move);
+      return;
+    }
+    Add(TransferKind::kMove, move->link, Count(out_.list));
+    out_.list.back().parks_in = move->parked_in = static_cast<int16_t>(start);
+    move->from = RowsFrom(start, move->link);
   }
 
   void AddStores(std::span<const LinkId> fills) {
@@ -118,6 +147,7 @@ class TransferFinder {
   const Program& program_;
   const Values& values_;
   const Remat* remat_;
+  FreeRows free_at_;
   Pieces& pieces_;
   Transfers out_;
 };
@@ -131,8 +161,9 @@ void Transfers::Sort() {
       list, {}, [](const Transfer& each) { return std::tuple(each.step, each.kind, each.order, each.link.index()); });
 }
 
-Transfers FindTransfers(const Program& program, const Values& values, const Remat* remat, Pieces& pieces) {
-  return TransferFinder(program, values, remat, pieces).Find();
+Transfers FindTransfers(const Program& program, const Values& values, const Remat* remat, FreeRows free_at,
+                        Pieces& pieces) {
+  return TransferFinder(program, values, remat, free_at, pieces).Find();
 }
 
 }  // namespace spillway::spill

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "spill/plan/remat.h"
 #include "spill/ranges/pieces.h"
 
@@ -22,6 +23,9 @@ struct Transfer {
   LinkId link;
   int order = 0;                           // among the transfers of its step and kind
   int16_t address_reg = Piece::kUnplaced;  // free rows for the addresses of a masked store
+  // A move in a cycle is made in two halves, by way of free rows. The first has this one, and the second the next.
+  int16_t parks_in = Piece::kUnplaced;
+  int16_t parked_in = Piece::kUnplaced;
 
   bool uses_stay() const { return kind == TransferKind::kStore || kind == TransferKind::kFill; }
 };
@@ -50,7 +54,11 @@ inline PieceId PieceOf(const Pieces& pieces, const Transfer& transfer) {
   return transfer.kind == TransferKind::kStore ? pieces.links[transfer.link].from : pieces.links[transfer.link].to;
 }
 
-// May send links through memory, where registers would have to trade places. `remat` may be null.
-Transfers FindTransfers(const Program& program, const Values& values, const Remat* remat, Pieces& pieces);
+// The rows that the moves at a link may use in between.
+using FreeRows = absl::FunctionRef<RegisterSet(const Link&)>;
+
+// May send links through memory, where registers have to trade places and none is free. `remat` may be null.
+Transfers FindTransfers(const Program& program, const Values& values, const Remat* remat, FreeRows free_at,
+                        Pieces& pieces);
 
 }  // namespace spillway::spill

@@ -59,14 +59,14 @@ class Planner {
 
   int RowsOf(PieceId id) const { return values_.cell(pieces_[id].cell).rows; }
 
-  // A subroutine must leave room for the values that its callers cannot evict.
+  // A subroutine must leave room for what its callers cannot evict: pinned values, and the results of the call.
   void FindLimits(Capacity capacity) {
     const IdVector<RoutineId, visa::Routine>& routines = program_.graph.routines();
     limits_.Assign(routines.size(), capacity.rows);
     if (routines.size() == 1) return;
     IdVector<RoutineId, CellId> counted(routines.size());
     for (const Piece& piece : pieces_.pieces) {
-      if (!piece.pinned) continue;
+      if (!piece.pinned && !piece.writes) continue;
       calls_.ForEachCrossed(values_, piece.cell, piece.ticks, [&](const CallSites::Site& site) {
         if (site.callee.valid() && std::exchange(counted[site.callee], piece.cell) != piece.cell)
           limits_[site.callee] -= values_.cell(piece.cell).rows;
@@ -292,6 +292,22 @@ class Planner {
 void PlanEvictions(const Program& program, const Values& values, const CallSites& calls, const LinkIndex& index,
                    const PlanOptions& options, EvictionCosts& costs, Pieces& pieces, Pressure& pressure) {
   Planner(program, values, calls, index, costs, pieces, pressure).Run(options);
+}
+
+void FillStraightIntoBoundCopies(const Program& program, const Values& values, Pieces& pieces) {
+  for (const AccessId id : values.table().accesses.ids()) {
+    const Access& write = values.access(id);
+    if (write.root == kFileRoot || !values.table().roots[write.root].owns_rows || !write.writes() ||
+        !write.operand.valid() || program.InstAt(write.step).kind != host::InstructionKind::kCopy)
+      continue;
+    const Access& read = values.access(id.previous().valid() ? id.previous() : id);
+    if (read.step != write.step || read.effect != Effect::kRead) continue;
+    Piece& source = pieces[pieces.piece_of[id.previous()]];
+    if (source.writes || !source.is_one_step() || !source.out.valid() || pieces[pieces.links[source.out].to].resident())
+      continue;
+    source.ticks.end = WriteTick(write.step);
+    source.ends_early = true;
+  }
 }
 
 bool IsForced(const Program& program, const Values& values, CellId cell) {

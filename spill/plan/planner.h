@@ -21,6 +21,9 @@ struct PlanOptions {
 void PlanEvictions(const Program& program, const Values& values, const CallSites& calls, const LinkIndex& index,
                    const PlanOptions& options, EvictionCosts& costs, Pieces& pieces, Pressure& pressure);
 
+// The source of a copy to a given register ends early if it lives on in memory, so that it can be filled right there.
+void FillStraightIntoBoundCopies(const Program& program, const Values& values, Pieces& pieces);
+
 // Whether the cell has bytes of a variable that is always to be spilled.
 bool IsForced(const Program& program, const Values& values, CellId cell);
 // Evicts every gap of the cell, and sends it through memory between neighbouring uses too.

@@ -8,9 +8,6 @@
 namespace spillway::spill {
 namespace {
 
-// With this many registers that survive calls, a pin is kept to the letter, and the problem refused if need be.
-constexpr int kAmpleSurvivingRows = 32;
-
 IdVector<RoutineId, uint8_t> FindStackCallers(const Program& program, const CallSites& calls) {
   IdVector<RoutineId, uint8_t> makes_one(program.graph.routines().size());
   for (const CallSites::Site& site : calls.all()) {
@@ -24,11 +21,10 @@ IdVector<RoutineId, uint8_t> FindStackCallers(const Program& program, const Call
 
 }  // namespace
 
-void UnpinWhatCallsDisplace(const Program& program, const CallSites& calls, Values& values) {
-  if (std::ranges::none_of(values.table().roots, [](const Root& root) { return root.pinned; })) return;
+bool UnpinWhatCallsDisplace(const Program& program, const CallSites& calls, int surviving_rows, Values& values) {
+  if (std::ranges::none_of(values.table().roots, [](const Root& root) { return root.pinned; })) return false;
   const IdVector<RoutineId, uint8_t> makes_stack_call = FindStackCallers(program, calls);
   const RowSpace& space = values.space();
-  const int surviving_rows = (space.pool & space.kept_by_calls).Count();
   const auto is_implied = [&](AccessId id) {
     const Access& access = values.access(id);
     return access.placement == Placement::kHome && access.operand.valid() && !access.indirect;
@@ -49,8 +45,9 @@ void UnpinWhatCallsDisplace(const Program& program, const CallSites& calls, Valu
       });
     }
   }
-  if (most_rows <= surviving_rows || surviving_rows >= kAmpleSurvivingRows) return;
+  if (most_rows <= surviving_rows) return false;
   for (const RootId root : crossing) values.Unpin(root);
+  return true;
 }
 
 }  // namespace spillway::spill

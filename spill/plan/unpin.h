@@ -6,8 +6,8 @@
 
 namespace spillway::spill {
 
-// Unpins such variables if those that cross a call outnumber the few rows that survive it. Also those that cross one
-// and have an implied operand, if the rows that survive must be saved.
-void UnpinWhatCallsDisplace(const Program& program, const CallSites& calls, Values& values);
+// Unpins such variables if those that cross a call take more than the `surviving_rows`, and then returns true. Also
+// unpins those that cross one and have an implied operand, if the rows that survive must be saved.
+bool UnpinWhatCallsDisplace(const Program& program, const CallSites& calls, int surviving_rows, Values& values);
 
 }  // namespace spillway::spill

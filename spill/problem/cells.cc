@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "spill/problem/shorthands.h"
+
 namespace spillway::spill {
 namespace {
 
@@ -66,6 +68,10 @@ class CellFinder {
     }
     const AccessId first_at_entry = table_.accesses.next_id();
     AddEntry();
+    for (const host::Preference& preference : code_.problem().preferences) {
+      if (const RootId root = table_.root_of[VarId(preference.variable)]; root.valid())
+        table_.roots[root].owns_rows = true;
+    }
     CutCells();
     ListAccesses(first_at_entry);
   }
@@ -164,7 +170,7 @@ class CellFinder {
     demands.has_source |= is_source;
     demands.has_free_source |= is_source && !apart;
     demands.starts_inside_row |= operand.pitch != 0 && (span.begin & (row_units_ - 1)) != 0;
-    if (operand.overlap == Overlap::kAny) return;
+    if (operand.overlap == Overlap::kAny || IsClobber(operand)) return;
     demands.rules.any = true;
     demands.rules.writes_early |= !is_source;
     if (is_source && operand.pitch == 0) return;
@@ -201,6 +207,7 @@ class CellFinder {
   }
 
   bool IsUnmasked(const host::Operand& operand) const {
+    if (!code_.has_channels()) return true;
     return operand.channels == host::Channels::kDefault ? code_.FactsOf(VarId(operand.variable)).follows_thread
                                                         : operand.channels == host::Channels::kAll;
   }
@@ -262,6 +269,7 @@ class CellFinder {
       added.rows = 1;
       if (!access.unmasked) added.lanes = span.LanesAt(row << row_shift_);
       added.continues = row != first;
+      added.starts_at_mask = row == first && span.operand.pattern == 0 && access.root != kFileRoot;
     }
   }
 
@@ -275,9 +283,9 @@ class CellFinder {
     return first <= last;
   }
 
-  // Defines the inputs, and those of the rows that fixed ones arrive in which are used.
+  // Defines the inputs, and those of the rows that fixed ones arrive in which are used or could be given to another.
   void AddEntry() {
-    const RegisterSet rows = used_rows_ & arriving_rows_ & table_.space.tracked;
+    const RegisterSet rows = (inputs_.empty() ? used_rows_ : ~RegisterSet()) & arriving_rows_ & table_.space.tracked;
     for (int row = rows.First(); row >= 0; row = rows.First(row + 1)) {
       table_.accesses.Add({.mask = LowBits(row_units_),
                            .root = kFileRoot,

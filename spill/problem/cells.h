@@ -73,7 +73,9 @@ struct Access {
   bool continues = false;       // it belongs to the same operand as the access before it
   bool unmasked = false;        // it is for every channel
   bool starts_at_mask = false;  // if set, the operand's first unit is the first of `mask`
+  bool idle = false;            // its copy has both sides in one cell, wherever that is
 
+  bool needs_register() const { return effect != Effect::kKill && !idle; }
   bool writes() const { return effect == Effect::kWrite || effect == Effect::kMayWrite; }
 };
 

@@ -8,6 +8,17 @@
 
 namespace spillway::spill {
 
+bool HasChannels(const visa::Target& target, const host::Problem& problem) {
+  const auto has_mask = [](const auto& each) { return each.channels != host::Channels::kDefault; };
+  const auto has_lanes = [](const host::Operand& operand) { return operand.pitch != 0 || operand.may_spill_masked; };
+  return target.runs_kernels() || std::ranges::any_of(target.description().classes, &visa::ClassDescription::uniform) ||
+         std::ranges::any_of(problem.edges,
+                             [](const host::Edge& edge) { return edge.kind != host::EdgeKind::kBoth; }) ||
+         std::ranges::any_of(problem.instructions, &host::Instruction::conditional) ||
+         std::ranges::any_of(problem.variables, has_mask) || std::ranges::any_of(problem.operands, has_mask) ||
+         std::ranges::any_of(problem.operands, has_lanes);
+}
+
 VariableFacts FactsOf(const visa::Target& target, int mode, const host::Variable& variable) {
   const visa::ClassDescription& described = target.description().classes[variable.register_class];
   const visa::ClassFacts& of_class = target.FactsOf(visa::ClassId(variable.register_class));

@@ -11,6 +11,9 @@ inline int ModeOf(const visa::Target& target, const host::Problem& problem) {
   return problem.mode == host::kNone ? target.description().default_mode : problem.mode;
 }
 
+// Whether a thread may run with some channels off. It may from its start, so no branch need say so.
+bool HasChannels(const visa::Target& target, const host::Problem& problem);
+
 struct VariableFacts {
   visa::ClassBankId bank;
   int file = 0;

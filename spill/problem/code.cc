@@ -5,6 +5,7 @@ namespace spillway::spill {
 void Code::Reset(const visa::Target& target, const host::Problem& problem) {
   target_ = &target;
   problem_ = &problem;
+  has_channels_ = HasChannels(target, problem);
   variables_ = Count(problem.variables);
   instructions_ = Count(problem.instructions);
   operands_ = Count(problem.operands);

@@ -21,6 +21,7 @@ class Code {
 
   const visa::Target& target() const { return *target_; }
   const host::Problem& problem() const { return *problem_; }
+  bool has_channels() const { return has_channels_; }
   int mode() const { return ModeOf(*target_, *problem_); }
 
   IdRange<VarId> variables() const { return facts_.ids(); }
@@ -58,6 +59,7 @@ class Code {
 
   const visa::Target* target_ = nullptr;
   const host::Problem* problem_ = nullptr;
+  bool has_channels_ = true;
   // How many the host gave.
   int variables_ = 0;
   int instructions_ = 0;

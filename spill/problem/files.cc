@@ -8,12 +8,6 @@
 namespace spillway::spill {
 namespace {
 
-const host::FileSettings& SettingsOf(const host::Problem& problem, int file) {
-  static const host::FileSettings kDefaults;
-  const auto found = std::ranges::find(problem.files, file, &host::FileSettings::file);
-  return found == problem.files.end() ? kDefaults : *found;
-}
-
 absl::StatusOr<RowSpace> SpaceOf(const Code& code, const visa::BankFacts& bank) {
   const visa::FileDescription& file = code.target().description().files[bank.file];
   RowSpace space{.file = bank.file, .settings = &SettingsOf(code.problem(), bank.file), .bank = bank};
@@ -59,6 +53,12 @@ absl::StatusOr<std::vector<visa::ClassBankId>> FindBanksInUse(const Code& code) 
 }
 
 }  // namespace
+
+const host::FileSettings& SettingsOf(const host::Problem& problem, int file) {
+  static const host::FileSettings kDefaults;
+  const auto found = std::ranges::find(problem.files, file, &host::FileSettings::file);
+  return found == problem.files.end() ? kDefaults : *found;
+}
 
 bool RowSpace::AllowsSpillOf(int count) const {
   constexpr int kMostRows = 128;

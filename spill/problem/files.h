@@ -33,6 +33,8 @@ struct RowSpace {
   bool AllowsSpillOf(int count) const;
 };
 
+const host::FileSettings& SettingsOf(const host::Problem& problem, int file);
+
 // The files that the variables are in, and those that they spill to. A file comes before the one that it spills to.
 absl::StatusOr<std::vector<RowSpace>> FindRowSpaces(const Code& code);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "spill/problem/culprit.h"
+#include "spill/problem/expansion.h"
 #include "visa/support/status.h"
 
 namespace spillway::spill {
@@ -15,8 +16,11 @@ static_assert(static_cast<int>(host::EdgeKind::kChannels) == static_cast<int>(vi
 
 class FlowFinder {
  public:
-  explicit FlowFinder(const host::Problem& problem)
-      : problem_(problem), ways_out_(problem.blocks.size()), ways_in_(problem.blocks.size()) {}
+  FlowFinder(const visa::Target& target, const host::Problem& problem)
+      : problem_(problem),
+        calls_end_blocks_(target.runs_kernels()),
+        ways_out_(problem.blocks.size()),
+        ways_in_(problem.blocks.size()) {}
 
   absl::StatusOr<Flow> Run() {
     for (const host::Edge& edge : problem_.edges) NoteWayOut(edge);
@@ -54,17 +58,44 @@ class FlowFinder {
   }
 
   // Whether the edits after the call that ends a block can go in the next. A result stays in its register until them,
-  // and must not be held there on the other ways into that block.
-  bool NextBlockTakesResults(int block, int call) const {
+  // and must not be held there on the other ways into that block. But Intel's IRs have no place after a call, so there
+  // the results of their conventions are: return addresses, and an implied area of fixed registers.
+  bool NextBlockTakesResults(int block, int call) {
     if (ways_out_[block] != WayOut::kFallsThrough) return false;
-    if (ways_in_[block + 1] == 1 || problem_.instructions[call].kind != host::InstructionKind::kCall) return true;
-    const int end = call + 1 < Count(problem_.instructions) ? problem_.instructions[call + 1].first_operand
-                                                            : Count(problem_.operands);
-    return std::all_of(problem_.operands.begin() + problem_.instructions[call].first_operand,
-                       problem_.operands.begin() + end, [this](const host::Operand& operand) {
-                         return operand.effect == host::Effect::kRead ||
-                                problem_.variables[operand.variable].fixed_byte != host::kNone;
-                       });
+    const int callee = problem_.instructions[call].callee;
+    const std::span<const host::Operand> operands = OperandsOf(problem_, call);
+    const bool has_area = std::ranges::any_of(operands, [this](const host::Operand& each) {
+      return each.reach == host::Reach::kImplied && each.effect != host::Effect::kRead && IsFixed(each);
+    });
+    return ways_in_[block + 1] == 1 || std::ranges::all_of(operands, [&](const host::Operand& each) {
+             if (each.effect == host::Effect::kRead) return true;
+             return calls_end_blocks_ &&
+                    (callee == host::kNone ? has_area && IsFixed(each) : IsReturnAddress(each.variable, callee));
+           });
+  }
+
+  bool IsFixed(const host::Operand& operand) const {
+    return problem_.variables[operand.variable].fixed_byte != host::kNone;
+  }
+
+  // Either the subroutine reads it, or nothing does.
+  bool IsReturnAddress(int variable, int callee) {
+    if (reads_.empty()) ListReads();
+    const auto first = std::ranges::lower_bound(reads_, std::pair(variable, 0));
+    return first->first != variable || std::ranges::binary_search(reads_, std::pair(variable, callee));
+  }
+
+  void ListReads() {
+    for (int id = 0, block = 0, routine = 0; id < Count(problem_.instructions); ++id) {
+      for (; block < Count(problem_.blocks) && problem_.blocks[block].first_instruction <= id; ++block) {
+        if (problem_.blocks[block].starts_subroutine) routine = block;
+      }
+      for (const host::Operand& operand : OperandsOf(problem_, id)) {
+        if (operand.effect == host::Effect::kRead) reads_.emplace_back(operand.variable, routine);
+      }
+    }
+    reads_.emplace_back(Count(problem_.variables), 0);
+    std::ranges::sort(reads_);
   }
 
   std::string NameOf(BlockId block) const { return Concat("block ", flow_.parts[block].host_block); }
@@ -101,6 +132,9 @@ class FlowFinder {
   }
 
   const host::Problem& problem_;
+  bool calls_end_blocks_;
+  std::vector<std::pair<int, int>>
+      reads_;  // variables, with the first blocks of their routines. It ends in a spare one
   Flow flow_;
   std::vector<WayOut> ways_out_;
   std::vector<int> ways_in_;
@@ -112,6 +146,8 @@ class FlowFinder {
 
 }  // namespace
 
-absl::StatusOr<Flow> BuildFlow(const host::Problem& problem) { return FlowFinder(problem).Run(); }
+absl::StatusOr<Flow> BuildFlow(const visa::Target& target, const host::Problem& problem) {
+  return FlowFinder(target, problem).Run();
+}
 
 }  // namespace spillway::spill

@@ -5,6 +5,7 @@
 #include "spillway/problem.h"
 #include "visa/flow/flow_graph.h"
 #include "visa/flow/loops.h"
+#include "visa/target/target.h"
 
 namespace spillway::spill {
 
@@ -25,6 +26,6 @@ struct Flow {
 };
 
 // The problem must be valid. Fails for recursion, stranded channels and loops that nest too deep.
-absl::StatusOr<Flow> BuildFlow(const host::Problem& problem);
+absl::StatusOr<Flow> BuildFlow(const visa::Target& target, const host::Problem& problem);
 
 }  // namespace spillway::spill

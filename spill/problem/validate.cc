@@ -7,6 +7,7 @@
 
 #include "spill/problem/classes.h"
 #include "spill/problem/culprit.h"
+#include "spill/problem/side_lists.h"
 #include "visa/support/limits.h"
 #include "visa/support/status.h"
 #include "visa/support/units.h"
@@ -237,7 +238,7 @@ class Validator {
   }
 
   Fault FaultOf(const host::Instruction& inst, std::span<const host::Operand> operands) const {
-    if (inst.kind > InstructionKind::kSubroutineReturn) return "it has no such kind";
+    if (inst.kind > InstructionKind::kParallelCopy) return "it has no such kind";
     if (inst.memory > host::Memory::kBarrier) return "it has no such use of memory";
     if (inst.latency < 0 || inst.latency > (1 << 20)) return "its latency must be from 0 to 1048576";
     if (inst.kind != InstructionKind::kSubroutineCall && (inst.callee != kNone || inst.conditional))
@@ -297,7 +298,8 @@ class Validator {
 }  // namespace
 
 absl::Status ValidateProblem(const visa::Target& target, const host::Problem& problem) {
-  return Validator(target, problem).Run();
+  SPILLWAY_RETURN_IF_ERROR(Validator(target, problem).Run());
+  return ValidateSideLists(target, problem);
 }
 
 }  // namespace spillway::spill

@@ -10,6 +10,7 @@ namespace {
 
 // These bound the work for each copy.
 constexpr int kMostMembers = 12;
+constexpr int kMostWholeMembers = 512;  // the phis of an interpreter's loop have hundreds
 constexpr int kMostAccesses = 256;
 
 class Coalescer {
@@ -24,6 +25,7 @@ class Coalescer {
                              [this](AccessId id) { return program_.WeightAt(values_.access(id).step); });
     next_.Resize(values_.cells().size());
     for (const CellId cell : values_.cells()) next_[cell] = cell;
+    leader_ = next_;
     for (const AccessId write : copies) TryToJoin(values_.access(write.previous()).cell, values_.access(write).cell);
     int shared = 0;
     for (const AccessId write : copies) {
@@ -33,6 +35,9 @@ class Coalescer {
       for (const CellId member : MembersOf(cell)) guests.push_back({member, 0, true});
       values_.ShareValue(guests);
       shared += Count(guests);
+    }
+    for (const AccessId write : copies) {
+      if (IsIdle(write)) values_.MarkIdle(write);
     }
     return shared;
   }
@@ -52,22 +57,48 @@ class Coalescer {
            write.starts_at_mask;
   }
 
+  bool HasLanes(CellId cell) const { return values_.liveness().cells[cell].lanes.known(); }
+
+  // A value that only passes through the copy need not be in a register for it.
+  bool IsIdle(AccessId id) const {
+    const Access& write = values_.access(id);
+    const CellId from = values_.access(id.previous()).cell;
+    return !HasLanes(from) && leader_[from] == leader_[write.cell] &&
+           values_.liveness().Occupies(from, ReadTick(write.step) - 1) &&
+           values_.liveness().Occupies(write.cell, ReadTick(write.step + 1));
+  }
+
+  // Whether the rules of the instruction may keep a result out of the very rows of a source.
+  bool PartsRows(const Access& write) const {
+    if (!table_.rules[write.step].any) return false;
+    for (const OperandId id : program_.code.OperandsOf(program_.steps.InstAt(write.step))) {
+      const host::Operand& operand = program_.code[id];
+      if (operand.overlap == host::Overlap::kApart || operand.overlap == host::Overlap::kHalves || operand.offset != 0)
+        return true;
+    }
+    return false;
+  }
+
   bool MayJoin(CellId cell) const {
-    return values_.cell(cell).access_count <= kMostAccesses && CanShareLanes(program_, values_, cell) &&
+    return values_.cell(cell).access_count <= kMostAccesses &&
+           (HasLanes(cell) ? CanShareLanes : CanShareRows)(program_, values_, cell) &&
            values_.liveness().cells[cell].routine_count <= 1 && !keep_apart_(cell);
   }
 
   std::vector<AccessId> FindCopies() const {
+    // G4 keeps some copies that are dropped, and its checker wants their values in registers.
+    const bool joins_whole_rows = !program_.code.target().runs_kernels();
     std::vector<AccessId> copies;
     for (const AccessId id : table_.accesses.ids()) {
-      if (!values_.access(id).lanes.known() || !IsPlainCopy(id)) continue;
+      if (!(joins_whole_rows || values_.access(id).lanes.known()) || !IsPlainCopy(id)) continue;
       const CellId from = values_.access(id.previous()).cell;
       const CellId to = values_.access(id).cell;
-      if (from == to || values_.liveness().cells[from].lanes != values_.liveness().cells[to].lanes ||
+      if (from == to || !(joins_whole_rows || HasLanes(from)) ||
+          values_.liveness().cells[from].lanes != values_.liveness().cells[to].lanes ||
           values_.RootOf(from).bank != values_.RootOf(to).bank || !MayJoin(from) || !MayJoin(to))
         continue;
       // Colouring does as well for a copy whose source ends there, and keeps more choice.
-      if (values_.liveness().Occupies(from, WriteTick(values_.access(id).step)) ||
+      if (!HasLanes(from) || values_.liveness().Occupies(from, WriteTick(values_.access(id).step)) ||
           values_.liveness().Occupies(to, ReadTick(values_.access(id).step)))
         copies.push_back(id);
     }
@@ -81,23 +112,27 @@ class Coalescer {
   }
 
   // Whether the write would destroy one of the others.
-  bool Destroys(AccessId id, const Members& own, const Members& others) const {
+  bool Destroys(AccessId id, CellId own, const Members& others) const {
     const Access& write = values_.access(id);
-    const auto is_member = [&](CellId cell) {
-      return std::ranges::count(own, cell) + std::ranges::count(others, cell);
+    const bool has_lanes = HasLanes(own);
+    const bool parts = has_lanes ? table_.rules[write.step].parts_lanes : PartsRows(write);
+    if (!parts && IsPlainCopy(id)) {
+      const CellId source = leader_[values_.access(id.previous()).cell];
+      if (source == leader_[own] || source == leader_[others.front()]) return false;
+    }
+    const auto is_wanted = [&](CellId cell, int tick) {
+      return has_lanes ? values_.liveness().IsLive(cell, tick) : values_.liveness().Occupies(cell, tick);
     };
-    const bool parts_lanes = table_.rules[write.step].parts_lanes;
-    if (!parts_lanes && IsPlainCopy(id) && is_member(values_.access(id.previous()).cell)) return false;
     return std::ranges::any_of(others, [&](CellId other) {
-      return values_.liveness().IsLive(other, WriteTick(write.step)) ||
-             (parts_lanes && values_.liveness().IsLive(other, ReadTick(write.step)));
+      return is_wanted(other, WriteTick(write.step)) || (parts && is_wanted(other, ReadTick(write.step)));
     });
   }
 
   bool AnyWriteDestroys(const Members& own, const Members& others) const {
     return std::ranges::any_of(own, [&](CellId cell) {
-      return std::ranges::any_of(table_.AccessesOf(cell),
-                                 [&](AccessId id) { return values_.access(id).writes() && Destroys(id, own, others); });
+      return std::ranges::any_of(table_.AccessesOf(cell), [&](AccessId id) {
+        return values_.access(id).writes() && Destroys(id, cell, others);
+      });
     });
   }
 
@@ -126,20 +161,22 @@ class Coalescer {
   }
 
   void TryToJoin(CellId a, CellId b) {
+    if (leader_[a] == leader_[b]) return;
     const Members first = MembersOf(a);
-    if (std::ranges::count(first, b) != 0) return;
     const Members second = MembersOf(b);
-    if (Count(first) + Count(second) > kMostMembers || AnyWriteDestroys(first, second) ||
-        AnyWriteDestroys(second, first) || AreReadTogether(first, second))
+    if (Count(first) + Count(second) > (HasLanes(a) ? kMostMembers : kMostWholeMembers) ||
+        AnyWriteDestroys(first, second) || AnyWriteDestroys(second, first) || AreReadTogether(first, second))
       return;
     std::swap(next_[a], next_[b]);
+    for (const CellId cell : second) leader_[cell] = leader_[a];
   }
 
   const Program& program_;
   absl::FunctionRef<bool(CellId)> keep_apart_;
   Values& values_;
   const CellTable& table_;
-  IdVector<CellId, CellId> next_;  // the cells that will be one form a ring
+  IdVector<CellId, CellId> next_;    // the cells that will be one form a ring
+  IdVector<CellId, CellId> leader_;  // one member of each ring
 };
 
 }  // namespace

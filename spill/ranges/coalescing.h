@@ -1,8 +1,8 @@
 // Gives the two sides of a copy one cell, if they agree for every channel that will read them.
 //
 // Both may be live at once, as a loop's value for the next pass and its value for after the loop are. They agree
-// unless one is written, other than by a copy from the other, while the other is live. Both must give each byte to the
-// same channel, since that is what lets a channel's liveness speak for its bytes.
+// unless one is written, other than by a copy from the other, while the other is live. If both give each byte to the
+// same channel, that channel's liveness speaks for its bytes. Otherwise a cell counts as live wherever it is occupied.
 #pragma once
 
 #include "absl/functional/function_ref.h"

@@ -130,9 +130,15 @@ class LaneSharer {
 
 bool CanShareLanes(const Program& program, const Values& values, CellId id) {
   const Root& root = values.RootOf(id);
-  if (!values.liveness().cells[id].lanes.known() || !root.variable.valid() || root.pinned || root.homed) return false;
+  return values.liveness().cells[id].lanes.known() && !root.follows_thread &&
+         root.align_bytes <= values.space().row_bytes && CanShareRows(program, values, id);
+}
+
+bool CanShareRows(const Program& program, const Values& values, CellId id) {
+  const Root& root = values.RootOf(id);
   const int row_bytes = values.space().row_bytes;
-  if (root.owns_rows || root.follows_thread || root.size_bytes < row_bytes || root.align_bytes > row_bytes)
+  if (!root.variable.valid() || root.pinned || root.homed || root.owns_rows || root.size_bytes < row_bytes ||
+      values.cell(id).row * row_bytes % root.align_bytes != 0)
     return false;
   const Segment hull = values.HullOf(id);
   if (program.RoutineAtTick(hull.begin) != program.RoutineAtTick(hull.end - 1)) return false;
@@ -153,7 +159,8 @@ int ShareLanes(const Program& program, std::span<const int> pressure, int limit,
   // The cells of each shape, with their first ticks.
   absl::btree_map<std::tuple<Lanes, int, visa::ClassBankId>, std::vector<std::pair<int, CellId>>> shapes;
   for (const CellId id : values.cells()) {
-    if (values.IsGuest(id) || values.liveness().SegmentsOf(id).empty()) continue;
+    if (values.IsGuest(id) || values.liveness().SegmentsOf(id).empty() || !values.liveness().cells[id].lanes.known())
+      continue;
     const Segment hull = values.HullOf(id);
     if (wanted[hull.end] == wanted[hull.begin]) continue;
     if (!values.IsShared(id) && (!CanShareLanes(program, values, id) || keep_apart(id))) continue;

@@ -13,7 +13,9 @@
 
 namespace spillway::spill {
 
-// Whether the cell, which must be one of a variable, may be laid over another.
+// Whether the cell, which must be one of a variable, is whole rows that nothing binds to a place or to its neighbours.
+bool CanShareRows(const Program& program, const Values& values, CellId id);
+// Whether it may also be laid over a cell with another value.
 bool CanShareLanes(const Program& program, const Values& values, CellId id);
 
 // The only shared cells so far must be those of coalescing. Only considers cells that occupy a tick whose `pressure` is

@@ -17,7 +17,7 @@ class Occupancy {
  public:
   void Reset(int ticks, int registers);
 
-  // No register may be taken twice in one tick.
+  // A register that is taken twice in one tick is free again after one release.
   void Take(Segment ticks, int first, int count);
   void Release(Segment ticks, int first, int count);
   // The registers that are taken in any of the ticks.

@@ -180,6 +180,8 @@ void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> 
     const uint64_t input_words = join_inputs ? InputWordsOf(program, values, id) : 0;
     if (values.IsGuest(id) || (input_words == 0 && !CanBePacked(program, values, id)) || keep_apart(id)) continue;
     const Root& root = values.RootOf(id);
+    // Even the bytes that nothing reads arrive in a row of inputs.
+    if (join_inputs && root.variable.valid() && program.code[root.variable].input != host::Input::kNo) continue;
     Segment hull = values.HullOf(id);
     // No rule about overlap can be kept inside one row, so the result gets other bytes.
     if (hull.end % 2 == 1 && values.table().rules[StepOfTick(hull.end)].any) ++hull.end;

@@ -83,7 +83,8 @@ class PieceCutter {
         options_(options),
         borders_(FindLoopBorders(program)),
         exits_(program.graph),
-        loop_seen_(program.loops.loops().size()) {
+        loop_seen_(program.loops.loops().size()),
+        callee_seen_(program.graph.routines().size()) {
     pieces.pieces.Reserve(2 * Count(values.table().accesses_by_cell));
     pieces.links.Reserve(2 * Count(values.table().accesses_by_cell));
   }
@@ -102,7 +103,7 @@ class PieceCutter {
     if (crosses_blocks) FindCuts();
     next_cut_ = 0;
     outer_.clear();
-    SkipKills();
+    FindNextUse();
     for (const Segment segment : segments) CutSegment(segment);
     pieces_.of_cell[cell] = {first_, pieces_.pieces.next_id()};
     if (crosses_blocks) JoinAcrossEdges();
@@ -118,12 +119,12 @@ class PieceCutter {
   // spill code can stay outside that loop.
   void FindCuts() {
     blocks_.clear();
+    bool is_held_widely = false;
     for (const AccessId id : accesses_) {
       const Access& access = values_.access(id);
       const BlockId block = steps_.BlockAt(access.step);
-      if (access.effect == Effect::kKill) continue;
-      if (access.writes() && IsTail(access.step))
-        ForEachSuccessor(block, [this](BlockId next) { blocks_.push_back(next); });
+      if (!access.needs_register()) continue;
+      if (access.writes() && IsTail(access.step)) is_held_widely |= CutAfterResult(block);
       if (!blocks_.empty() && blocks_.back() == block) continue;
       for (visa::LoopId loop = program_.loops.LoopOf(block);
            loop.valid() && std::exchange(loop_seen_[loop], cell_) != cell_;
@@ -132,6 +133,7 @@ class PieceCutter {
       }
       blocks_.push_back(block);
     }
+    if (is_held_widely) CutAtAllBlocks();
     std::ranges::sort(blocks_);
     for (const BlockId block : blocks_) {
       if (!cuts_.empty() && cuts_.back() == ReadTick(steps_.TailOf(block))) continue;
@@ -140,9 +142,42 @@ class PieceCutter {
     }
   }
 
-  void SkipKills() {
-    while (!accesses_.empty() && values_.access(accesses_.front()).effect == Effect::kKill)
-      accesses_ = accesses_.subspan(1);
+  // The result of a branch or a call is held in its register on all the edges that meet its own. Returns whether any
+  // do.
+  bool CutAfterResult(BlockId block) {
+    bool meets_others = false;
+    ForEachSuccessor(block, [&](BlockId next) {
+      blocks_.push_back(next);
+      if (!values_.liveness().Occupies(cell_, steps_.TicksOf(next).begin)) return;
+      meets_others |= next != block.next()
+                          ? IsCalledWithoutResult(program_.graph[block].callee)
+                          : program_.graph.predecessors(next).size() != 1 || program_.graph[next].waits_from.valid() ||
+                                values_.liveness().cells[cell_].routine_count != 0;
+    });
+    return meets_others;
+  }
+
+  // The first time that it is asked about a subroutine for this cell. A branch has none.
+  bool IsCalledWithoutResult(RoutineId callee) {
+    if (!callee.valid()) return true;
+    if (std::exchange(callee_seen_[callee], cell_) == cell_) return false;
+    return !std::ranges::all_of(program_.graph.routines()[callee].call_sites, [this](BlockId site) {
+      return std::ranges::binary_search(accesses_, steps_.TailOf(site), {},
+                                        [this](AccessId id) { return values_.access(id).step; });
+    });
+  }
+
+  // Then no gap passes through a block, and so none that is held reaches another call.
+  void CutAtAllBlocks() {
+    for (const Segment segment : values_.liveness().SegmentsOf(cell_)) {
+      for (const BlockId block :
+           IdRange<BlockId>{program_.BlockAtTick(segment.begin), program_.BlockAtTick(segment.end - 1).next()})
+        blocks_.push_back(block);
+    }
+  }
+
+  void FindNextUse() {
+    while (!accesses_.empty() && !values_.access(accesses_.front()).needs_register()) accesses_ = accesses_.subspan(1);
     next_use_ = accesses_.empty() ? steps_.count() : values_.access(accesses_.front()).step;
   }
 
@@ -176,7 +211,7 @@ class PieceCutter {
       step = next_use_;
       binder_.Bind(accesses_.front(), piece.group);
       accesses_ = accesses_.subspan(1);
-      SkipKills();
+      FindNextUse();
     } while (next_use_ == step || JoinsNextUse(step, piece.ticks.end));
     piece.ticks.end = std::min(piece.ticks.end, ReadTick(step + 1));
   }
@@ -271,6 +306,7 @@ class PieceCutter {
   Lists<visa::LoopId, BlockId> borders_;
   ExitFinder exits_;
   IdVector<visa::LoopId, CellId> loop_seen_;
+  IdVector<RoutineId, CellId> callee_seen_;
   DisjointSets sets_;
 
   CellId cell_;
@@ -319,14 +355,15 @@ void LinkIndex::Build(const Pieces& pieces) {
   }
 }
 
-void UniteInseparable(const Pieces& pieces, DisjointSets& sets) {
+void UniteInseparable(const Pieces& pieces, DisjointSets& sets, bool with_evictable) {
   sets.Reset(pieces.pieces.size());
   for (const PieceId id : pieces.pieces.ids()) {
     if (pieces[id].group != id) sets.Unite(id.index(), pieces[id].group.index());
   }
   for (const auto& [a, b] : pieces.ties) sets.Unite(a.index(), b.index());
   for (const Link& link : pieces.links) {
-    if (link.tied && pieces[link.to].resident()) sets.Unite(link.from.index(), link.to.index());
+    if (link.tied && (with_evictable ? pieces[link.to].resident() : pieces[link.to].pinned))
+      sets.Unite(link.from.index(), link.to.index());
   }
 }
 
@@ -351,7 +388,7 @@ void MakeWholePieces(const Values& values, Pieces& pieces) {
     pieces.of_cell[cell] = {first, pieces.pieces.next_id()};
     PieceId piece = first;
     for (const AccessId id : values.table().AccessesOf(cell)) {
-      if (values.access(id).effect == Effect::kKill) continue;
+      if (!values.access(id).needs_register()) continue;
       while (pieces[piece].ticks.end <= ReadTick(values.access(id).step)) piece = piece.next();
       binder.Bind(id, piece);
     }

@@ -44,6 +44,7 @@ struct Piece {
   bool tied : 1 = false;     // it has a tied link
   // A use that gives its register up to the result of the instruction, although its value lives on in memory.
   bool ends_early : 1 = false;
+  bool anchored : 1 = false;  // it was placed before colouring, and stays there
 
   bool resident() const { return evicted == EvictionCause::kNotEvicted; }
   bool is_one_step() const { return StepOfTick(ticks.begin) == StepOfTick(ticks.end - 1); }
@@ -102,7 +103,7 @@ struct LinkIndex {
 };
 
 // Unites the pieces that can never be apart: those of a group, and those that an operand or a branch ties.
-void UniteInseparable(const Pieces& pieces, DisjointSets& sets);
+void UniteInseparable(const Pieces& pieces, DisjointSets& sets, bool with_evictable = true);
 
 // One group of uses for each value, with a piece for each segment: enough for a kernel that needs no spill code.
 void MakeWholePieces(const Values& values, Pieces& pieces);

@@ -6,13 +6,22 @@ namespace spillway::spill {
 
 void Values::Analyze(const Program& program, const RowSpace& space) {
   target_ = &program.code.target();
+  idle_.clear();
   FindCells(program, space, table_);
   FindLiveness(program.graph, program.steps, table_, liveness_);
   original_ = {table_.roots.size(), table_.cells.size(), Count(table_.accesses_by_cell), Count(liveness_.segments)};
   Unshare();
 }
 
+void Values::MarkIdle(AccessId write) {
+  for (const AccessId id : {write.previous(), write}) {
+    table_.accesses[id].idle = true;
+    idle_.push_back(id);
+  }
+}
+
 void Values::Unshare() {
+  for (const AccessId id : std::exchange(idle_, {})) table_.accesses[id].idle = false;
   table_.roots.Resize(original_.roots);
   table_.cells.Resize(original_.cells);
   table_.accesses_by_cell.resize(original_.listed_accesses);

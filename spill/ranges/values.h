@@ -24,17 +24,15 @@ class Values {
   void Analyze(const Program& program, const RowSpace& space);
   // Undoes every Share.
   void Unshare();
-  // Takes a row that no operand names out of the tracked ones.
-  void Withhold(int row) {
-    table_.space.tracked.Reset(row);
-    table_.space.pool.Reset(row);
-  }
   // Lets a pinned variable leave its register. It must not be a guest.
   void Unpin(RootId root) { table_.roots[root].pinned = false; }
   // A guest may be a cell from ShareValue.
   void Share(std::span<const Guest> guests);
   // For cells that hold one value, with the same lanes. The result has those lanes, and knows where it is live.
   void ShareValue(std::span<const Guest> guests);
+
+  // Of a copy within one shared cell, by its write.
+  void MarkIdle(AccessId write);
 
   const CellTable& table() const { return table_; }
   const Liveness& liveness() const { return liveness_; }
@@ -75,6 +73,7 @@ class Values {
   Liveness liveness_;
   IdVector<CellId, Guest> shared_;
   IdVector<CellId, CellId> next_member_;  // from a cell of ShareValue through its guests
+  std::vector<AccessId> idle_;
   Sizes original_;
 };
 

@@ -283,5 +283,25 @@ TEST_F(CInterface, NullIsAnError) {
   spillway_machine_destroy(nullptr);
 }
 
+TEST_F(CInterface, TakesTheSideLists) {
+  host::Problem problem;
+  problem.AddBlock();
+  problem.AddInstruction(host::InstructionKind::kParallelCopy);
+  problem.ties = {{1, 2}};
+  problem.clobbers = {{3, 4, host::RegisterMask::Range(5, 1)}};
+  problem.preferences = {{6, 7}};
+  Begin();
+  Add(spillway_add_block, {});
+  Add(spillway_add_instruction, {.kind = SPILLWAY_INSTRUCTION_PARALLEL_COPY});
+  Add(spillway_add_tie, {1, 2});
+  Add(spillway_add_clobber, {{{32}}, 3, 4});
+  Add(spillway_add_preference, {6, 7});
+  const std::string text = ToText(gfx10_, problem);
+  EXPECT_EQ(Text(), text);
+  EXPECT_THAT(text, ::testing::HasSubstr(R"({"instruction": 3, "file": 4, "registers": [[5, 5]]})"));
+  ASSERT_EQ(Read(text), SPILLWAY_OK);
+  EXPECT_EQ(Text(), text);
+}
+
 }  // namespace
 }  // namespace spillway::testing

@@ -52,9 +52,9 @@ TEST_F(HostFinds, AFixedArgumentThatCouldMoveIsRefused) {
 TEST_F(HostFinds, ARefusalNamesTheOperandsThatHaveRanges) {
   const int argument = Add("Word");
   problem_.AddInstruction({}, {Use::Write(argument)});
-  problem_.AddInstruction(kCall, {Use::Read(argument).In(0), Use::Read(argument).In(1)});
+  problem_.AddInstruction(kCall, {Use::Read(argument).In(0), Use::Read(Add("Word")).In(0)});
   EXPECT_THAT(host::CulpritOf(host::Allocate(machine_, problem_).status()).cause,
-              ::testing::HasSubstr("operand 0 is to be in 0 to 0, operand 1 is to be in 1 to 1"));
+              ::testing::HasSubstr("operand 0 is to be in 0 to 0, operand 1 is to be in 0 to 0"));
 }
 
 TEST_F(HostFinds, AHomeLeavesRoomForTheRowsThatNothingNames) {

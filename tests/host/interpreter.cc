@@ -49,6 +49,8 @@ class Interpreter {
         random_(seed),
         files_(SizesOfFiles(machine, problem)),
         waiting_(problem.blocks.size()) {
+    if (const Readers dispatched = SomeChannels(); dispatched != 0 && MayRunPartly(machine, problem))
+      active_ = dispatched;
     for (const FileSizes& file : files_) {
       storage_.emplace_back(8 * file.registers * file.register_bytes);
       data_.emplace_back(file.registers * file.register_units());
@@ -58,21 +60,27 @@ class Interpreter {
       sizes_.push_back(SizesOf(machine, problem, variable));
       data_.emplace_back(8 * sizes_.back().bytes / files_[sizes_.back().file].unit_bits);
     }
-    for (const host::Operand& operand : problem.operands) {
-      if (Writes(operand) && !IsMasked(operand)) NoteWrittenForAll(operand);
+    for (int instruction = 0; instruction < Count(problem.instructions); ++instruction) {
+      const host::Instruction& inst = problem.instructions[instruction];
+      for (int index = inst.first_operand; index < EndOfInstruction(problem, instruction); ++index) {
+        const host::Operand& operand = problem.operands[index];
+        if (!Writes(operand) || IsMasked(operand)) continue;
+        // A pair of one variable does nothing.
+        if (inst.kind != host::InstructionKind::kParallelCopy ||
+            problem.operands[index - 1].variable != operand.variable)
+          NoteWrittenForAll(operand);
+      }
     }
   }
 
   void Run() {
-    for (const bool fixed : {true, false}) {
-      for (int variable = 0; variable < Count(sizes_); ++variable) {
-        const host::Input input = problem_.variables[variable].input;
-        if (input == host::Input::kNo || IsFixed(variable) != fixed) continue;
-        const host::Operand whole = host::Operand::Write(variable);
-        if (input == host::Input::kForAll) NoteWrittenForAll(whole);
-        for (const Touched& unit : UnitsOf(whole))
-          Store(whole, &answer_.homes[variable].place, unit, {random_.Next(), kEveryone});
-      }
+    for (int variable = 0; variable < Count(sizes_); ++variable) {
+      const host::Input input = problem_.variables[variable].input;
+      if (input == host::Input::kNo) continue;
+      const host::Operand whole = host::Operand::Write(variable);
+      if (input == host::Input::kForAll) NoteWrittenForAll(whole);
+      for (const Touched& unit : UnitsOf(whole))
+        Store(whole, &answer_.homes[variable].place, unit, {random_.Next(), kEveryone});
     }
     RunRoutine(0);
   }
@@ -211,6 +219,49 @@ class Interpreter {
     }
   }
 
+  void CopyMasked(const host::Edit& move, const uint8_t* from, uint8_t* to) {
+    const std::vector<uint8_t> source(from, from + 8 * move.size_bytes);
+    const int first = problem_.instructions[move.instruction].first_operand;
+    for (int index = first; index < EndOfInstruction(problem_, move.instruction); ++index) {
+      const host::Operand& result = problem_.operands[index];
+      if (!Writes(result) || result.variable != answer_.parts[move.first_part].variable) continue;
+      const int bits = FileOf(result).unit_bits;
+      for (const Touched& unit : UnitsOf(result)) {
+        if ((active_ >> unit.owner & 1) != 0)
+          std::memcpy(to + unit.position * bits, &source[unit.position * bits], bits);
+      }
+    }
+  }
+
+  // Only the variables change, since moves have done the work.
+  void CopyAtOnce(const std::vector<host::Tie>& pairs) {
+    std::vector<Outcome> outcomes;
+    for (const host::Tie& pair : pairs) {
+      Outcome& outcome = outcomes.emplace_back();
+      for (const Touched& unit : UnitsOf(problem_.operands[pair.source]))
+        outcome.push_back(Compare(0, pair.source, unit, false));
+    }
+    for (int i = 0; i < Count(pairs); ++i) {
+      host::Operand result = problem_.operands[pairs[i].result];
+      result.effect = host::Effect::kWrite;
+      if (result.variable != problem_.operands[pairs[i].source].variable)
+        Write(result, nullptr, [&](const Touched& unit) { return outcomes[i][unit.position]; });
+    }
+  }
+
+  // A tied source is read as the old value of its result.
+  void ReadTied(int instruction, const std::vector<host::Tie>& ties) {
+    CopyAtOnce(ties);
+    for (const host::Tie& tie : ties) {
+      const host::Operand& result = problem_.operands[tie.result];
+      for (const Touched& unit : UnitsOf(result)) {
+        if (At(result, answer_.places[tie.source], unit) != At(result, answer_.places[tie.result], unit))
+          throw std::runtime_error("tied operands are apart");
+        Compare(instruction, tie.result, unit, true);
+      }
+    }
+  }
+
   void Transfer(const host::Edit& edit) {
     const int bits = 8 * edit.size_bytes;
     uint8_t* const from = At(edit.from, 0, bits);
@@ -219,6 +270,7 @@ class Interpreter {
       std::memmove(to, from, bits);
       return;
     }
+    if (edit.is_copy) return CopyMasked(edit, from, to);
     const FileSizes& file = files_[edit.from.file];
     for (int bit = 0; bit < bits; bit += file.unit_bits) {
       if (stored_.contains(from + bit)) std::memmove(to + bit, from + bit, file.unit_bits);
@@ -238,10 +290,8 @@ class Interpreter {
     return {found, matters ? datum.defined_for : Readers{0}};
   }
 
-  void Write(int instruction, int index, const Outcome& outcome, bool runs) {
-    const host::Operand& operand = problem_.operands[index];
-    const host::Instruction& inst = problem_.instructions[instruction];
-    const bool computes = inst.repeatable || inst.kind == host::InstructionKind::kCopy;
+  template <typename Value>
+  void Write(const host::Operand& operand, const host::Place* place, Value value_of) {
     const bool is_sure = operand.effect == host::Effect::kWrite;
     for (const Touched& unit : UnitsOf(operand)) {
       if (IsMasked(operand) && (active_ >> unit.owner & 1) == 0) {
@@ -249,13 +299,21 @@ class Interpreter {
         if (is_sure && (operand.reach == host::Reach::kImplied || !written_for_all_.contains(RowOf(operand, unit))))
           DatumOf(operand, unit).defined_for &= ~(active_ | kThreadBit);
       } else if (is_sure || random_.Percent(50)) {
-        Store(operand, runs ? &answer_.places[index] : nullptr, unit,
-              computes ? ResultOf(instruction, outcome, unit) : Datum{random_.Next(), kEveryone});
+        Store(operand, place, unit, value_of(unit));
       }
     }
   }
 
-  void Call(int instruction) {
+  // A call or a clobber overwrites all that it may, but the registers of its results.
+  void Overwrite(int instruction) {
+    const bool calls = problem_.instructions[instruction].kind == host::InstructionKind::kCall;
+    const auto is_lost = [&](int file, int reg) {
+      return (calls && !files_[file].settings.kept_by_calls.Has(reg)) ||
+             std::ranges::any_of(problem_.clobbers, [&](const host::Clobber& each) {
+               return each.instruction == instruction && each.file == file && each.registers.Has(reg);
+             });
+    };
+    if (!calls && std::ranges::count(problem_.clobbers, instruction, &host::Clobber::instruction) == 0) return;
     std::set<std::pair<int, int>> results;
     for (int i = problem_.instructions[instruction].first_operand; i < EndOfInstruction(problem_, instruction); ++i) {
       host::Operand operand = problem_.operands[i];
@@ -268,8 +326,7 @@ class Interpreter {
     for (int file = 0; file < Count(files_); ++file) {
       const host::FileSettings& settings = files_[file].settings;
       for (int reg = 0; reg < files_[file].registers; ++reg) {
-        if (!settings.reserved.Has(reg) && !settings.kept_by_calls.Has(reg) && !results.contains({file, reg}))
-          Scramble(file, reg);
+        if (!settings.reserved.Has(reg) && is_lost(file, reg) && !results.contains({file, reg})) Scramble(file, reg);
       }
     }
   }
@@ -299,13 +356,27 @@ class Interpreter {
 
   void Execute(int instruction, bool runs) {
     const host::Instruction& inst = problem_.instructions[instruction];
-    const Outcome outcome =
-        Compute(instruction, [&](int index, const Touched& unit) { return Compare(instruction, index, unit, runs); });
-    if (inst.kind == host::InstructionKind::kCall) Call(instruction);
+    const int end = EndOfInstruction(problem_, instruction);
+    std::vector<host::Tie> pairs;
     stored_.clear();
-    for (int index = inst.first_operand; index < EndOfInstruction(problem_, instruction); ++index) {
+    if (inst.kind == host::InstructionKind::kParallelCopy) {
+      for (int index = inst.first_operand; index < end; index += 2) pairs.push_back({index, index + 1});
+      return CopyAtOnce(pairs);
+    }
+    std::ranges::copy_if(problem_.ties, std::back_inserter(pairs),
+                         [&](const host::Tie& tie) { return tie.result >= inst.first_operand && tie.result < end; });
+    const Outcome outcome = Compute(instruction, [&](int index, const Touched& unit) {
+      return Compare(instruction, index, unit, runs && std::ranges::count(pairs, index, &host::Tie::source) == 0);
+    });
+    ReadTied(instruction, pairs);
+    Overwrite(instruction);
+    const bool computes = inst.repeatable || inst.kind == host::InstructionKind::kCopy;
+    const auto value_of = [&](const Touched& unit) {
+      return computes ? ResultOf(instruction, outcome, unit) : Datum{random_.Next(), kEveryone};
+    };
+    for (int index = inst.first_operand; index < end; ++index) {
       const host::Operand& operand = problem_.operands[index];
-      if (Writes(operand)) Write(instruction, index, outcome, runs);
+      if (Writes(operand)) Write(operand, runs ? &answer_.places[index] : nullptr, value_of);
       if (operand.effect != host::Effect::kKill) continue;
       for (Datum& datum : data_[HolderOf(operand.variable)]) datum.defined_for &= ~(active_ | kThreadBit);
     }
@@ -332,6 +403,7 @@ class Interpreter {
   bool SidesCoincide(int copy) {
     const int first = problem_.instructions[copy].first_operand;
     const int last = EndOfInstruction(problem_, copy) - 1;
+    if (answer_.places[first].kind != host::PlaceKind::kRegister) return false;
     return At(problem_.operands[first], answer_.places[first], {.index = UnitsOf(problem_.operands[first])[0].index}) ==
            At(problem_.operands[last], answer_.places[last], {.index = UnitsOf(problem_.operands[last])[0].index});
   }

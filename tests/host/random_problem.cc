@@ -51,6 +51,10 @@ enum Feature : uint8_t {
   kKills,
   kCalls,
   kSubroutines,
+  kParallelCopies,
+  kTies,
+  kClobbers,
+  kPreferences,
   kFeatures
 };
 
@@ -168,6 +172,8 @@ class ProblemMaker {
       variable.input = random_.OneOf({host::Input::kForAll, host::Input::kForActive});
     sizes_.push_back(sizes);
     const bool has_lanes = is_intel_ && random_.Percent(85);
+    if (variable.fixed_byte == kNone && Sometimes(kPreferences, 30))
+      problem_.preferences.push_back({Count(problem_.variables), window.first + random_.Below(window.count)});
     pitches_.push_back(!has_lanes ? 0 : sizes.file == 0 ? random_.OneOf({4, 4, 4, 4, 2, 8}) : 1);
     return problem_.AddVariable(variable);
   }
@@ -248,6 +254,67 @@ class ProblemMaker {
       operand = operand.In(first, registers);
   }
 
+  // As a result: it is free to move, and its bank has moves.
+  bool CanBePaired(int variable) const {
+    const host::Variable& given = problem_.variables[variable];
+    return given.fixed_byte == kNone && sizes_[variable].has_moves &&
+           (given.spilling == host::Spilling::kAllowed || given.spilling == host::Spilling::kAlways);
+  }
+  // One to which `like` can be copied, or kNone.
+  int PartnerOf(int like) {
+    for (int tries = 0; tries < 8 && sizes_[like].has_moves; ++tries) {
+      const int other = tries < 7 ? OldVariable() : NewVariable(false, like);
+      if (CanBePaired(other) && sizes_[other].file == sizes_[like].file && sizes_[other].bytes == sizes_[like].bytes)
+        return other;
+    }
+    return kNone;
+  }
+  Operand Whole(int variable, Effect effect) {
+    Operand operand{.variable = variable, .effect = effect, .pitch = static_cast<uint8_t>(pitches_[variable])};
+    if (Sometimes(kMasks, 20)) operand.channels = random_.OneOf({Channels::kActive, Channels::kAll});
+    return operand;
+  }
+
+  bool AddTie() {
+    const int source = OldVariable();
+    const int result = PartnerOf(source);
+    const auto writes_it = [&](const Operand& each) { return each.variable == result && each.effect != Effect::kRead; };
+    if (result == kNone || std::any_of(problem_.operands.begin() + problem_.instructions.back().first_operand,
+                                       problem_.operands.end(), writes_it))
+      return false;
+    const int first = problem_.AddOperand(Whole(source, Effect::kRead));
+    problem_.ties.push_back(
+        {first, problem_.AddOperand(Whole(result, random_.Percent(20) ? Effect::kMayWrite : Effect::kWrite))});
+    return true;
+  }
+
+  void AddClobber() {
+    const int file = sizes_[OldVariable()].file;
+    const Window window = windows_[file];
+    const int first = random_.Below(window.count);
+    const int count = std::min(window.count - first, random_.Between(1, 4));
+    problem_.clobbers.push_back(
+        {Count(problem_.instructions) - 1, file, RegisterMask::Range(window.first + first, count)});
+  }
+
+  // Results are often the sources of other pairs, so that there are chains and cycles.
+  void AddParallelCopy() {
+    problem_.AddInstruction(InstructionKind::kParallelCopy);
+    std::vector<int> results;
+    const auto add = [&](int source, int result) {
+      if (source == kNone || result == kNone || std::ranges::count(results, result) != 0) return;
+      results.push_back(result);
+      problem_.AddOperand(Whole(source, Effect::kRead));
+      problem_.AddOperand(Whole(result, Effect::kWrite));
+    };
+    for (int count = random_.Below(5); count > 0; --count) {
+      const int one = results.empty() || random_.Percent(50) ? OldVariable() : results.back();
+      const int other = PartnerOf(one);
+      add(one, other);
+      if (CanBePaired(one) && random_.Percent(40)) add(other, one);
+    }
+  }
+
   void AddInstruction(InstructionKind kind, int sources, int results) {
     problem_.AddInstruction(kind);
     std::vector<int> taken(files_.size());
@@ -260,7 +327,12 @@ class ProblemMaker {
     };
     for (; sources > 0; --sources) add(Source(OldVariable()));
     for (; results > 0; --results) add(Result(ResultVariable()));
-    Constrain();
+    if (Sometimes(kRanges, 10) && Count(problem_.operands) > problem_.instructions.back().first_operand)
+      add(Source(problem_.operands.back().variable));
+    const bool is_tied = results > 0 && Sometimes(kTies, 40) && AddTie();
+    for (int count = is_tied ? 0 : random_.OneOf({1, 1, 1, 2, 3}); count > 0; --count) Constrain();
+    const bool clobbers = kind != InstructionKind::kSubroutineCall && Sometimes(kClobbers, 15);
+    if (clobbers) AddClobber();
     host::Instruction& added = problem_.instructions.back();
     added.latency = random_.OneOf({1, 1, 1, 0, 3, 40, 900});
     added.issue = random_.OneOf<uint8_t>({1, 1, 0, 4, 255});
@@ -274,7 +346,8 @@ class ProblemMaker {
         Count(problem_.operands) > added.first_operand && problem_.operands.back().effect == Effect::kWrite;
     const auto writes = std::count_if(problem_.operands.begin() + added.first_operand, problem_.operands.end(),
                                       [](const Operand& operand) { return operand.effect != Effect::kRead; });
-    added.repeatable = kind == InstructionKind::kOrdinary && has_result && writes == 1 && random_.Percent(60);
+    added.repeatable =
+        kind == InstructionKind::kOrdinary && has_result && writes == 1 && !is_tied && !clobbers && random_.Percent(60);
   }
 
   void AddCopy() {
@@ -301,6 +374,8 @@ class ProblemMaker {
         AddInstruction(InstructionKind::kSubroutineCall, random_.Below(2), random_.Below(2));
         problem_.instructions.back().callee = subroutines_[random_.Below(Count(subroutines_))];
         problem_.instructions.back().conditional = random_.Percent(30);
+      } else if (Sometimes(kParallelCopies, 20)) {
+        AddParallelCopy();
       } else if (random_.Percent(15)) {
         AddCopy();
       } else {
@@ -423,57 +498,8 @@ class ProblemMaker {
   std::vector<int> subroutines_;  // the labels of those that are still to come, and so may be called
 };
 
-// Such a result has to stay in a register for longer than its instruction, and is placed with no more care than others.
-bool IsHeldResult(const host::Problem& problem, int instruction, const Operand& operand) {
-  const InstructionKind kind = problem.instructions[instruction].kind;
-  const bool is_plain = problem.variables[operand.variable].fixed_byte == kNone &&
-                        operand.reach == host::Reach::kNamed && operand.offset == 0 && operand.size == 0;
-  return operand.effect != Effect::kRead &&
-         (kind == InstructionKind::kSubroutineCall || (kind == InstructionKind::kCall && !is_plain));
-}
-
 }  // namespace
 
 host::Problem RandomProblem(MachineKind kind, uint64_t seed) { return ProblemMaker(kind, seed).Make(); }
-
-bool IsNearLimit(const host::Machine& machine, const host::Problem& problem, int file) {
-  const FileSizes in = SizesOfFiles(machine, problem)[file];
-  std::vector<int> registers;  // by variable, with what its alignment may waste
-  std::vector<bool> settled;   // it has a place that it keeps or comes back to
-  int pinned = 0;
-  for (const host::Variable& variable : problem.variables) {
-    const VariableSizes sizes = SizesOf(machine, problem, variable);
-    registers.push_back(sizes.file == file ? CeilDiv(sizes.bytes, in.register_bytes) + sizes.alignment - 1 : 0);
-    const bool pins = variable.spilling == host::Spilling::kNever || variable.spilling == host::Spilling::kOnlyAtCalls;
-    settled.push_back(pins || variable.fixed_byte != kNone || variable.input != host::Input::kNo);
-    pinned += pins ? registers.back() : 0;
-  }
-  int widest = 0;
-  int held = 0;
-  bool has_calls = false;
-  for (int index = 0; index < Count(problem.instructions); ++index) {
-    int sum = 0;
-    for (int i = problem.instructions[index].first_operand; i < EndOfInstruction(problem, index); ++i) {
-      const Operand& operand = problem.operands[i];
-      sum += registers[operand.variable];
-      if (IsHeldResult(problem, index, operand) && (file == 0 || registers[operand.variable] != 0)) return true;
-      if (operand.reach != host::Reach::kNamed) settled[operand.variable] = true;
-    }
-    widest = std::max(widest, sum);
-    // The operands of a subroutine call keep their registers while it runs.
-    if (problem.instructions[index].kind == InstructionKind::kSubroutineCall) held += sum;
-    has_calls |= problem.instructions[index].kind == InstructionKind::kCall;
-  }
-  int demand = widest + held + (in.settings.spare_register_above_bytes != kNone ? 1 : 0);
-  for (int variable = 0; variable < Count(registers); ++variable) demand += settled[variable] ? registers[variable] : 0;
-  int free = 0;
-  int kept = 0;
-  for (int reg = 0; reg < in.registers; ++reg) {
-    if (in.settings.reserved.Has(reg) || in.settings.avoided.Has(reg)) continue;
-    ++free;
-    kept += in.settings.kept_by_calls.Has(reg) ? 1 : 0;
-  }
-  return 3 * demand > 2 * free || (has_calls && 3 * (pinned + held) > 2 * kept);
-}
 
 }  // namespace spillway::testing

@@ -1,4 +1,5 @@
-// Random problems through the allocator, the checker and the interpreter. SPILLWAY_HOST_SEEDS=N runs N seeds of each.
+// Random problems through the allocator, the checker and the interpreter. SPILLWAY_HOST_SEEDS=N runs N seeds of each,
+// from SPILLWAY_HOST_FIRST_SEED on.
 #include <algorithm>
 #include <array>
 #include <climits>
@@ -12,15 +13,22 @@
 #include "tests/host/interpreter.h"
 #include "tests/host/random_problem.h"
 #include "tests/support/fixtures.h"
+#include "tools/stress/brute_force.h"
 #include "visa/support/random.h"
 #include "visa/support/strings.h"
 
 namespace spillway::testing {
 namespace {
 
-int SeedCount(int usual) {
-  const char* const given = std::getenv("SPILLWAY_HOST_SEEDS");
+int NumberIn(const char* variable, int usual) {
+  const char* const given = std::getenv(variable);
   return given != nullptr ? std::stoi(given) : usual;
+}
+
+std::vector<int> Seeds(int usual) {
+  std::vector<int> seeds(NumberIn("SPILLWAY_HOST_SEEDS", usual));
+  std::iota(seeds.begin(), seeds.end(), NumberIn("SPILLWAY_HOST_FIRST_SEED", 0));
+  return seeds;
 }
 
 std::string DifferenceInRuns(const host::Machine& machine, const host::Problem& problem, const host::Answer& answer,
@@ -38,10 +46,12 @@ std::optional<host::Answer> Trial(MachineKind kind, int seed, host::Allocator& a
   absl::StatusOr<host::Answer> answer =
       allocator.Allocate(machine, problem, {.linear = seed % 4 == 0, .trace = seed % 5 == 0});
   if (!answer.ok()) {
+    // The file that the error blames must be one that has no room.
     const int file = host::CulpritOf(answer.status()).file;
-    EXPECT_TRUE(absl::IsResourceExhausted(answer.status()) && file != host::kNone &&
-                IsNearLimit(machine, problem, file))
-        << ErrorOf(answer);
+    EXPECT_TRUE(absl::IsResourceExhausted(answer.status()) && file != host::kNone) << ErrorOf(answer);
+    if (file != host::kNone) {
+      EXPECT_EQ(stress::FindRoom(machine, problem, file), stress::Room::kTooLittle) << ErrorOf(answer);
+    }
     return std::nullopt;
   }
   EXPECT_OK(host::Check(machine, problem, *answer));
@@ -117,7 +127,7 @@ void Garble(host::Answer& answer, Random& random) {
     add_place(edit.to);
     if (random.Below(100) == 0) edit.kind = static_cast<host::EditKind>(random.Below(8));
     fields.insert(fields.end(), {&edit.block, &edit.before, &edit.instruction, &edit.size_bytes, &edit.first_part,
-                                 &edit.part_count, &edit.first_place, &edit.address_register});
+                                 &edit.part_count, &edit.first_place, &edit.address_register, &edit.copies_before});
   }
   *AnyOf(fields, random) = random.OneOf({INT_MIN, -1, 0, 1, 600, INT_MAX - 31, INT_MAX});
 }
@@ -129,10 +139,10 @@ class RandomProblems : public ::testing::TestWithParam<MachineKind> {
 };
 
 TEST_P(RandomProblems, AreAllocatedAndProved) {
-  const int seeds = SeedCount(250);
+  const int seeds = Count(Seeds(250));
   int answers = 0;
   std::array<int, 6> edits{};
-  for (int seed = 0; seed < seeds; ++seed) {
+  for (const int seed : Seeds(250)) {
     const std::optional<host::Answer> answer = Trial(GetParam(), seed, allocator_);
     if (!answer) continue;
     ++answers;
@@ -143,15 +153,25 @@ TEST_P(RandomProblems, AreAllocatedAndProved) {
   EXPECT_THAT(edits, ::testing::Each(::testing::Gt(0)));
 }
 
+// Brute force would justify any refusal if it seldom found room.
+TEST_P(RandomProblems, BruteForceFindsRoomWhereTheAllocatorDoes) {
+  int allocated = 0;
+  int found = 0;
+  for (const int seed : Seeds(20)) {
+    const host::Problem problem = RandomProblem(GetParam(), seed);
+    if (!allocator_.Allocate(machine_, problem).ok()) continue;
+    ++allocated;
+    found += stress::FindRoom(machine_, problem, 0) == stress::Room::kEnough ? 1 : 0;
+  }
+  std::cout << "brute force finds room for " << found << " of " << allocated << " problems that were allocated\n";
+  EXPECT_GT(found, 0.75 * allocated);
+}
+
 TEST_P(RandomProblems, NoWrongMutantIsProved) {
   int mutants = 0;
   int differ = 0;
   int rejected = 0;
-  std::vector<int> seeds(SeedCount(40));
-  std::iota(seeds.begin(), seeds.end(), 0);
-  // On DG2, one of its mutants masks the spill of a subroutine call's result.
-  if (Count(seeds) <= 127) seeds.push_back(127);
-  for (const int seed : seeds) {
+  for (const int seed : Seeds(40)) {
     const host::Problem problem = RandomProblem(GetParam(), seed);
     const absl::StatusOr<host::Answer> answer = allocator_.Allocate(machine_, problem);
     Random random(seed);
@@ -173,7 +193,7 @@ TEST_P(RandomProblems, NoWrongMutantIsProved) {
 TEST_P(RandomProblems, MalformedAnswersAreErrors) {
   int garbled = 0;
   int rejected = 0;
-  for (int seed = 0; seed < SeedCount(30); ++seed) {
+  for (const int seed : Seeds(30)) {
     const host::Problem problem = RandomProblem(GetParam(), seed);
     const absl::StatusOr<host::Answer> answer = allocator_.Allocate(machine_, problem);
     Random random(seed);

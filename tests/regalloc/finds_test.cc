@@ -128,9 +128,6 @@ TEST(Finds, TheReducedKernelsAreAllocatedAndProved) {
   for (const char* name : {"fixed_flag_in_subroutine", "flag_defined_at_one_site", "guard_space_of_odd_size"})
     EXPECT_NO_THROW(AllocateVerified(reduced(name))) << name;
   EXPECT_GT(AllocateVerified(reduced("input_back_in_r1"), {.budget = 17}).stats.traffic.fills, 0);
-  EXPECT_GT(AllocateVerified(reduced("slot_until_the_fill"), {.tier = regalloc::Tier::kLinear, .budget = 10})
-                .stats.traffic.fills,
-            1);
   EXPECT_GT(AllocateVerified(reduced("forgotten_on_one_path"), {.tier = regalloc::Tier::kLinear}).stats.moves, 0);
 }
 

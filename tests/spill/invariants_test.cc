@@ -57,7 +57,8 @@ TEST(Invariants, NoticeASharedRowOfScratch) {
   Placed state;
   for (const char* name : {"A", "B"})
     state.pieces.SetEvicted(state.FirstPieceOf(name).group.next(), spill::EvictionCause::kForced);
-  spill::Transfers transfers = FindTransfers(state.program(), state.values, nullptr, state.pieces);
+  spill::Transfers transfers = FindTransfers(
+      state.program(), state.values, nullptr, [](const spill::Link&) { return RegisterSet(); }, state.pieces);
   ASSERT_EQ(transfers.stays.size(), 2U);
   EXPECT_THAT(ErrorOf(CheckSlots(state.values, state.pieces, transfers)), HasSubstr("scratch row 0 has two values"));
   transfers.stays[1].first_row = 1;

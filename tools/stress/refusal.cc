@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "regalloc/driver/allocate.h"
 #include "regalloc/driver/settings.h"
 #include "regalloc/driver/shortage.h"
+#include "spill/g4/settings.h"
+#include "spill/problem/machine_access.h"
+#include "tools/stress/brute_force.h"
 #include "tools/stress/demand.h"
 #include "tools/stress/unsupported.h"
 #include "visa/analysis/own_scratch.h"
@@ -63,11 +67,12 @@ class RefusalJudge {
 
   // The core has found no room in a register file.
   std::optional<Refusal> LackOfRoomIn(File file) const {
-    if (file == File::kFlag) return If(Lacks(file), Refusal::kFlags);
-    if (file == File::kAddress) return If(Lacks(file), Refusal::kAddresses);
+    if (file == File::kFlag) return If(Lacks(file) || HasNoPlaces(file), Refusal::kFlags);
+    if (file == File::kAddress) return If(Lacks(file) || HasNoPlaces(file), Refusal::kAddresses);
     if (LacksGrfs()) return Refusal::kGrfs;
     if (LacksRoomForEot()) return Refusal::kEot;
-    return If(kernel_.IsFunction() && (InputsLackCallerSaves() || OutputsLackCallerSaves()), Refusal::kAbi);
+    if (kernel_.IsFunction() && (InputsLackCallerSaves() || OutputsLackCallerSaves())) return Refusal::kAbi;
+    return If(HasNoPlaces(file), Refusal::kGrfs);
   }
 
   // The driver has refused, in these words.
@@ -103,6 +108,13 @@ class RefusalJudge {
  private:
   static std::optional<Refusal> If(bool holds, Refusal refusal) {
     return holds ? std::optional(refusal) : std::nullopt;
+  }
+
+  // Counting does not see alignment, nor homes that stand in each other's way.
+  bool HasNoPlaces(File file) const {
+    const absl::StatusOr<host::Problem> problem = regalloc::Allocator::Lower(kernel_, options_);
+    return problem.ok() && FindRoom(host::MachineAccess::Make(kernel_.target), *problem, g4::NumberOf(kernel_, file)) ==
+                               Room::kTooLittle;
   }
 
   bool LacksInt64() const {

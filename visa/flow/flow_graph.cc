@@ -1,6 +1,7 @@
 #include "visa/flow/flow_graph.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "visa/flow/searches.h"
@@ -120,15 +121,17 @@ class FlowGraphBuilder {
 
   absl::Status CheckJumps() {
     FindLeaps();
+    parks_.Assign(blocks_.size());
     for (const FlowEdge& edge : edges_) {
+      if (edge.passage == Passage::kChannels) parks_[edge.from] = 1;
       if (edge.passage == Passage::kChannels && leaps_to_[edge.from] > edge.to) return Strands(edge.from, edge.to);
     }
     // A skip comes before the block's own branch, so it can only strand the channels of other blocks.
-    for (const BlockId block : blocks_.ids()) leaps_to_[block] = std::max(leaps_to_[block], blocks_[block].skips_to);
-    IdVector<BlockId, BlockId> searched_for(blocks_.size());
+    IdVector<BlockId, std::array<BlockId, 2>> searched_for(blocks_.size());
     for (const BlockId block : blocks_.ids()) {
-      for (BlockId stop = next_stop_[block]; stop.valid() && leaps_to_[block] > stop; stop = next_stop_[stop]) {
-        if (searched_for[stop] != stop) SPILLWAY_RETURN_IF_ERROR(CheckNotStranded(stop, searched_for));
+      const BlockId furthest = std::max(leaps_to_[block], blocks_[block].skips_to);
+      for (BlockId stop = next_stop_[block]; stop.valid() && furthest > stop; stop = next_stop_[stop]) {
+        if (searched_for[stop][0] != stop) SPILLWAY_RETURN_IF_ERROR(CheckNotStranded(stop, searched_for));
       }
     }
     return absl::OkStatus();
@@ -139,7 +142,7 @@ class FlowGraphBuilder {
   }
 
   // The ranges are generous, so follow the thread from each branch that parks channels at `stop`.
-  absl::Status CheckNotStranded(BlockId stop, IdVector<BlockId, BlockId>& searched_for) {
+  absl::Status CheckNotStranded(BlockId stop, IdVector<BlockId, std::array<BlockId, 2>>& searched_for) {
     if (parking_.total() == 0) {
       parking_.Build(blocks_.size(), [this](auto add) {
         for (const FlowEdge& edge : edges_) {
@@ -147,20 +150,24 @@ class FlowGraphBuilder {
         }
       });
     }
-    std::vector<BlockId> pending;
-    const auto visit = [&](BlockId block) {
-      if (block.valid() && block < stop && std::exchange(searched_for[block], stop) != stop) pending.push_back(block);
+    // Each block with whether the thread may come to it with no channel, and so skip it.
+    std::vector<std::pair<BlockId, bool>> pending;
+    const auto visit = [&](BlockId block, bool may_skip) {
+      if (block.valid() && block < stop && std::exchange(searched_for[block][may_skip], stop) != stop)
+        pending.emplace_back(block, may_skip);
     };
-    searched_for[stop] = stop;
-    for (const BlockId source : parking_[stop]) {
-      for (const BlockId next : graph_.physical_successors(source)) visit(next);
-    }
+    const auto leave = [&](BlockId block) {
+      for (const BlockId next : graph_.physical_successors(block)) visit(next, next > block || parks_[block] == 0);
+    };
+    searched_for[stop] = {stop, stop};
+    for (const BlockId source : parking_[stop]) leave(source);
     while (!pending.empty()) {
-      const BlockId block = pending.back();
+      const auto [block, may_skip] = pending.back();
       pending.pop_back();
-      if (leaps_to_[block] > stop) return Strands(block, stop);
-      visit(blocks_[block].skips_to);
-      for (const BlockId next : graph_.physical_successors(block)) visit(next);
+      const BlockId skips_to = may_skip ? blocks_[block].skips_to : BlockId();
+      if (std::max(leaps_to_[block], skips_to) > stop) return Strands(block, stop);
+      visit(skips_to, true);
+      leave(block);
     }
     return absl::OkStatus();
   }
@@ -186,6 +193,7 @@ class FlowGraphBuilder {
   std::vector<FlowEdge>& edges_;
   bool diverges_ = false;
   IdVector<BlockId, BlockId> next_stop_;
+  IdVector<BlockId, uint8_t> parks_;  // a loop that ends in such a block only goes round for active channels
   IdVector<BlockId, BlockId> leaps_to_;
   Lists<BlockId, BlockId> parking_;  // the blocks that send channels to wait at each
 };

@@ -89,7 +89,8 @@ enum {
   SPILLWAY_INSTRUCTION_BRANCH,
   SPILLWAY_INSTRUCTION_CALL,
   SPILLWAY_INSTRUCTION_SUBROUTINE_CALL,
-  SPILLWAY_INSTRUCTION_SUBROUTINE_RETURN
+  SPILLWAY_INSTRUCTION_SUBROUTINE_RETURN,
+  SPILLWAY_INSTRUCTION_PARALLEL_COPY
 };
 enum {
   SPILLWAY_MEMORY_UNUSED,
@@ -161,6 +162,19 @@ typedef struct spillway_operand {
   uint64_t pattern;
 } spillway_operand;
 
+typedef struct spillway_tie {
+  int32_t source, result;
+} spillway_tie;
+
+typedef struct spillway_clobber {
+  spillway_mask registers;
+  int32_t instruction, file;
+} spillway_clobber;
+
+typedef struct spillway_preference {
+  int32_t variable, first_register;
+} spillway_preference;
+
 // Starts an empty problem in place of the last. `problem` may be null, for the defaults.
 spillway_status spillway_begin(spillway_context* context, const spillway_machine* machine,
                                const spillway_problem* problem, size_t size);
@@ -176,6 +190,9 @@ spillway_status spillway_add_variable(spillway_context* context, const spillway_
 spillway_status spillway_add_instruction(spillway_context* context, const spillway_instruction* instruction,
                                          size_t size);
 spillway_status spillway_add_operand(spillway_context* context, const spillway_operand* operand, size_t size);
+spillway_status spillway_add_tie(spillway_context* context, const spillway_tie* tie, size_t size);
+spillway_status spillway_add_clobber(spillway_context* context, const spillway_clobber* clobber, size_t size);
+spillway_status spillway_add_preference(spillway_context* context, const spillway_preference* preference, size_t size);
 
 // The problem with its machine, as `spillsim replay` reads it. The text ends in a 0, and lasts until the next such
 // call.

@@ -38,13 +38,14 @@ enum class EditKind : uint8_t {
   kFill,
   kMove,
   kRepeat,          // runs `instruction` again for all channels, with other places
-  kDropCopy,        // removes `instruction`, a copy whose sides are in one place
+  kDropCopy,        // removes `instruction`, a copy whose sides are in one place, which need not be a register
   kDropDefinition,  // removes `instruction`, of which only repeats are needed
 };
 
 struct Edit {
   EditKind kind = EditKind::kSpill;
-  bool masked = false;  // a spill for the active channels alone. It follows a write that has `may_spill_masked`
+  // It is for the active channels alone: a spill after a write that has `may_spill_masked`, or a move that `is_copy`.
+  bool masked = false;
   int block = 0;
   // It goes before this instruction. One past the block's last instruction means the end of the block.
   int before = 0;
@@ -58,6 +59,9 @@ struct Edit {
   int part_count = 0;
   int first_place = kNone;       // of a repeat: the places of its operands start here in Answer::repeat_places
   int address_register = kNone;  // of a masked spill that needs addresses: the first of the free registers
+  // A move for a parallel copy or a tie. It takes the bytes of one variable, which may be part of a register.
+  bool is_copy = false;
+  int copies_before = 0;  // for Check: how many of the copies for instruction `before` are done, or need no move
 };
 
 struct Home {
@@ -118,7 +122,7 @@ struct Trace {
 };
 
 struct Answer {
-  std::vector<Place> places;  // of the first byte of each operand. A kill is nowhere
+  std::vector<Place> places;  // of the first byte of each operand. A kill is nowhere, and a dropped copy may be
   std::vector<Edit> edits;    // in the order in which they run
   std::vector<Part> parts;
   std::vector<Place> repeat_places;

@@ -69,7 +69,7 @@ enum class Input : uint8_t { kNo, kForAll, kForActive };
 enum class Spilling : uint8_t {
   kAllowed,
   kOnlyAtCalls,  // it keeps one place for all its life, unless too few registers survive the calls that it crosses
-  kNever,        // it keeps one place for all its life, or allocation fails
+  kNever,        // it keeps one place for all its life, or allocation fails. Not for a fixed variable
   kAlways,       // it is in a register only for the instructions that name it
 };
 
@@ -114,7 +114,7 @@ enum class Overlap : uint8_t {
 };
 
 // Bytes of a variable that an instruction reads or writes. Two operands of one instruction find a register's worth of a
-// variable in the same place. If they have none in common, their places are independent.
+// variable in the same place. If they have none in common, or ranges that rule that out, their places are independent.
 struct Operand {
   int variable = 0;
   // In a file that counts bits, these two are in bits, as are the pattern, the pitch, the period and the header.
@@ -170,6 +170,9 @@ enum class InstructionKind : uint8_t {
   kCall,
   kSubroutineCall,
   kSubroutineReturn,  // last in a block with no edges out
+  // Pairs of operands, each a read and then a write of whole variables. All are read before any is written. The host
+  // emits nothing for it and its operands get no places, because moves before it do the work.
+  kParallelCopy,
 };
 
 // What a scheduler has to keep in order. It only affects speed.
@@ -226,6 +229,26 @@ struct FileSettings {
   std::string register_name = {};  // in the plural, for messages
 };
 
+// Two operands of one instruction that get the same place, as those of a two-address instruction do. Each names a whole
+// variable. If need be, a move first copies the source there, as a copy with these operands would.
+struct Tie {
+  int source = 0;
+  int result = 0;  // this one has the range of registers, if any
+};
+
+// Registers that an instruction overwrites once it has read its sources. A result is in them only if it has no choice.
+struct Clobber {
+  int instruction = 0;
+  int file = 0;
+  RegisterMask registers = {};
+};
+
+// Where a variable is put if that costs nothing.
+struct Preference {
+  int variable = 0;
+  int first_register = 0;
+};
+
 struct Problem {
   std::vector<Block> blocks;
   std::vector<Edge> edges;
@@ -237,6 +260,9 @@ struct Problem {
   // A promise that lets more be repeated: the thread runs a block with no channel active only if the block has a kSkip
   // edge out of it, and no channel can wait at it.
   bool skips_empty_blocks = false;
+  std::vector<Tie> ties = {};          // in the order of their results
+  std::vector<Clobber> clobbers = {};  // in the order of their instructions
+  std::vector<Preference> preferences = {};
 
   // Each returns the index of what it adds. An instruction goes at the end of the last block.
   int AddBlock(float frequency = 0) {
