@@ -52,9 +52,11 @@ check_hosts() {
   quietly cmake -S examples/toy_ir -B toy_ir -GNinja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="$strict"
   [[ $(ninja -C toy_ir -t commands) != *++2* ]] || fail "spillway::host asks for C++20"
   quietly cmake -S examples/intel_ir -B intel_ir -GNinja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="$strict"
-  for example in own_ir toy_ir intel_ir; do quietly cmake --build $example; done
+  quietly cmake -S examples/ssa_ir -B ssa_ir -GNinja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="$strict"
+  for example in own_ir toy_ir intel_ir ssa_ir; do quietly cmake --build $example; done
   run_host toy_ir/toy_ir
   run_host intel_ir/intel_ir
+  run_host ssa_ir/ssa_ir
   run_host own_ir/own_ir problem.json
   quietly prefix/bin/spillsim replay problem.json
 

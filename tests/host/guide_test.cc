@@ -16,7 +16,7 @@ void ExpectQuotes(const char* guide, const std::string& fence, std::initializer_
 }
 
 TEST(Guides, TheEmbeddingGuideQuotesItsExamples) {
-  ExpectQuotes("embedding.md", "```cpp\n", {"toy_ir/toy.h", "toy_ir/glue.cc"});
+  ExpectQuotes("embedding.md", "```cpp\n", {"toy_ir/toy.h", "toy_ir/glue.cc", "ssa_ir/glue.cc"});
   ExpectQuotes("embedding.md", "```c\n", {"own_ir/allocate.c"});
 }
 
