@@ -127,6 +127,8 @@ TEST(Finds, TheReducedKernelsAreAllocatedAndProved) {
   };
   for (const char* name : {"fixed_flag_in_subroutine", "flag_defined_at_one_site", "guard_space_of_odd_size"})
     EXPECT_NO_THROW(AllocateVerified(reduced(name))) << name;
+  const regalloc::AllocOptions tight{.budget = 15, .message = visa::Message::kLsc};
+  EXPECT_GT(AllocateVerified(reduced("spare_in_the_middle"), tight).stats.traffic.fills, 0);
   EXPECT_GT(AllocateVerified(reduced("input_back_in_r1"), {.budget = 17}).stats.traffic.fills, 0);
   EXPECT_GT(AllocateVerified(reduced("forgotten_on_one_path"), {.tier = regalloc::Tier::kLinear}).stats.moves, 0);
 }
