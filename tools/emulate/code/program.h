@@ -80,12 +80,9 @@ struct Operand {
 
 // clang-format off
 enum class Opcode : uint8_t {
-  // For integers and floats.
   kMov, kSel, kCsel, kCmp, kAdd, kMul, kMad, kMac,
-  // For integers.
   kAdd3, kAddc, kSubb, kAvg, kMach, kMacl, kMullh, kDp4a, kQuotient, kRemainder, kAnd, kOr, kXor, kNot, kBfn, kShl,
   kShr, kAsr, kRol, kRor, kBfrev, kCbit, kLzd, kFbl, kFbh, kBfe, kBfi1, kBfi2,
-  // For floats.
   kFrc, kRndd, kRnde, kRndu, kRndz, kInv, kLog, kExp, kSqrt, kRsqrt, kSin, kCos, kTanh, kSigmoid, kPow, kDivide, kInvm,
   kRsqrtm, kMadm,
   kDpas, kDpasw, kSend, kNop, kIllegal,
@@ -93,9 +90,48 @@ enum class Opcode : uint8_t {
 };
 // clang-format on
 
-constexpr bool IsArithmetic(Opcode opcode) { return opcode < Opcode::kDpas; }
-constexpr bool IsDpas(Opcode opcode) { return opcode == Opcode::kDpas || opcode == Opcode::kDpasw; }
-constexpr bool IsBranch(Opcode opcode) { return opcode >= Opcode::kJmpi; }
+enum class Family : uint8_t { kAnyNumbers, kIntegers, kFloats, kMath, kDpas, kBranch, kCallOrReturn, kOther };
+
+constexpr Family FamilyOf(Opcode opcode) {
+  using enum Opcode;
+  // clang-format off
+  switch (opcode) {
+    case kMov: case kSel: case kCsel: case kCmp: case kAdd: case kMul: case kMad: case kMac:
+      return Family::kAnyNumbers;
+    case kAdd3: case kAddc: case kSubb: case kAvg: case kMach: case kMacl: case kMullh: case kDp4a: case kQuotient:
+    case kRemainder: case kAnd: case kOr: case kXor: case kNot: case kBfn: case kShl: case kShr: case kAsr: case kRol:
+    case kRor: case kBfrev: case kCbit: case kLzd: case kFbl: case kFbh: case kBfe: case kBfi1: case kBfi2:
+      return Family::kIntegers;
+    case kFrc: case kRndd: case kRnde: case kRndu: case kRndz:
+      return Family::kFloats;
+    case kInv: case kLog: case kExp: case kSqrt: case kRsqrt: case kSin: case kCos: case kTanh: case kSigmoid:
+    case kPow: case kDivide: case kInvm: case kRsqrtm: case kMadm:
+      return Family::kMath;
+    case kDpas: case kDpasw:
+      return Family::kDpas;
+    case kJmpi: case kGoto: case kJoin: case kIf: case kElse: case kWhile: case kBreak: case kContinue:
+      return Family::kBranch;
+    case kCall: case kRet:
+      return Family::kCallOrReturn;
+    case kSend: case kNop: case kIllegal:
+      break;
+  }
+  // clang-format on
+  return Family::kOther;
+}
+
+constexpr bool TakesIntegers(Opcode opcode) {
+  return FamilyOf(opcode) == Family::kAnyNumbers || FamilyOf(opcode) == Family::kIntegers;
+}
+constexpr bool TakesFloats(Opcode opcode) {
+  const Family family = FamilyOf(opcode);
+  return family == Family::kAnyNumbers || family == Family::kFloats || family == Family::kMath;
+}
+constexpr bool IsArithmetic(Opcode opcode) { return TakesIntegers(opcode) || TakesFloats(opcode); }
+constexpr bool IsDpas(Opcode opcode) { return FamilyOf(opcode) == Family::kDpas; }
+constexpr bool IsBranch(Opcode opcode) {
+  return FamilyOf(opcode) == Family::kBranch || FamilyOf(opcode) == Family::kCallOrReturn;
+}
 
 enum class Condition : uint8_t { kNone, kEq, kNe, kLt, kLe, kGt, kGe, kUnordered, kEarlyOut };
 enum class Predicate : uint8_t { kNone, kEach, kAny, kAll };

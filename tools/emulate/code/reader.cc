@@ -180,7 +180,7 @@ bool HasKnownTypes(const Instruction& inst) {
            is_packed(inst.src[2]) && (floats ? inst.src[1].type == inst.src[2].type : !IsFloat(inst.src[1].type));
   }
   if (std::ranges::any_of(sources, [&](const Operand& each) { return IsFloat(each.type) != floats; })) return false;
-  if (inst.opcode >= Opcode::kAdd3 && floats != (inst.opcode >= Opcode::kFrc)) return false;
+  if (!(floats ? TakesFloats(inst.opcode) : TakesIntegers(inst.opcode))) return false;
   if (inst.saturate && !floats && inst.opcode != Opcode::kMov && SizeOf(inst.dst.type) == 8) return false;
   const bool is_macro = inst.opcode == Opcode::kInvm || inst.opcode == Opcode::kRsqrtm;
   if (inst.condition == Condition::kEarlyOut && !is_macro) return false;

@@ -174,7 +174,7 @@ void WriteFloats(Thread& thread, const Instruction& inst, Mask enabled, FloatLan
   }
   WriteLanes(thread, inst.dst, inst.lanes, enabled, bits);
   if (inst.writes_accumulator) WriteLanes(thread, ImplicitAccumulator(thread, inst), inst.lanes, enabled, bits);
-  if (inst.opcode == Opcode::kMad || inst.opcode >= Opcode::kInv) Trace(thread, inst, enabled, bits);
+  if (inst.opcode == Opcode::kMad || FamilyOf(inst.opcode) == Family::kMath) Trace(thread, inst, enabled, bits);
   if (inst.condition == Condition::kNone || inst.condition == Condition::kEarlyOut || inst.opcode == Opcode::kSel ||
       inst.opcode == Opcode::kCsel)
     return;

@@ -125,7 +125,8 @@ class Runner {
     if (std::ranges::count(limits_.inverted, inst.fork) != 0) takers = everyone & ~takers;
     if (inst.opcode == Opcode::kIf) return everyone & ~takers;
     const Loop* const loop = LoopToLeave();
-    if (loop == nullptr || inst.predicate == Predicate::kNone || inst.opcode >= Opcode::kCall) return takers;
+    if (loop == nullptr || inst.predicate == Predicate::kNone || FamilyOf(inst.opcode) == Family::kCallOrReturn)
+      return takers;
     const Mask forced = inst.uip == loop->head ? 0 : loop->Contains(inst.uip) ? takers : everyone;
     result_.cut_short |= forced != takers;
     return forced;
