@@ -32,7 +32,7 @@ std::vector<int> ChoicesOfSpare(const spill::Program& program, const spill::Valu
   for (const spill::Access& access : values.table().accesses) {
     if (!access.operand.valid() || program.code[access.operand].lowest_register == host::kNone) continue;
     const host::Operand& operand = program.code[access.operand];
-    const RegisterSet range = RegisterSet::Range(operand.lowest_register, operand.highest_register + 1);
+    const RegisterSet range = spill::RangeOf(operand);
     if (range.Count() >= CeilDiv(UnitsOf(program.code, space, operand), space.row_units()) + kAmpleChoice) continue;
     wanted |= range;
     ends |= EndsOfRuns(range);

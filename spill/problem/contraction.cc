@@ -47,15 +47,10 @@ class Contractor {
   host::Edit MoveFor(int block, int copy) {
     const int first = problem_.instructions[copy].first_operand;
     const host::Operand& result = problem_.operands[first + 1];
-    const VariableFacts facts =
-        FactsOf(expansion_.target(), ModeOf(expansion_.target(), problem_), problem_.variables[result.variable]);
-    const host::FileSettings& settings = SettingsOf(problem_, facts.file);
-    const int units = settings.counts_bits ? 8 : 1;
-    const int bytes = result.size == 0 ? facts.size_bytes : result.size / units;
-    const int row_bytes = settings.register_bytes != 0
-                              ? settings.register_bytes
-                              : expansion_.target().description().files[facts.file].register_bits / 8;
-    const bool obeys_mask = result.channels == host::Channels::kDefault ? !facts.follows_thread
+    const OperandRows rows = RowsOf(expansion_.target(), problem_, result);
+    const int units = rows.settings->counts_bits ? 8 : 1;
+    const int bytes = result.size == 0 ? rows.facts.size_bytes : result.size / units;
+    const bool obeys_mask = result.channels == host::Channels::kDefault ? !rows.facts.follows_thread
                                                                         : result.channels == host::Channels::kActive;
     answer_.parts.push_back({result.variable, result.offset / units, bytes, 0});
     return {.kind = host::EditKind::kMove,
@@ -65,7 +60,7 @@ class Contractor {
             .instruction = copy,
             .from = answer_.places[first],
             .to = answer_.places[first + 1],
-            .size_bytes = of_shorthands_ ? bytes : RoundUp(bytes, row_bytes),
+            .size_bytes = of_shorthands_ ? bytes : RoundUp(bytes, rows.row_bytes),
             .first_part = Count(answer_.parts) - 1,
             .part_count = 1,
             .is_copy = of_shorthands_};

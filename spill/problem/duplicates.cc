@@ -12,9 +12,6 @@ using host::Operand;
 
 bool HasRange(const Operand& operand) { return operand.lowest_register != host::kNone; }
 bool IsBoundSource(const Operand& operand) { return HasRange(operand) && operand.effect == host::Effect::kRead; }
-RegisterSet RangeOf(const Operand& operand) {
-  return RegisterSet::Range(operand.lowest_register, operand.highest_register + 1);
-}
 
 class Duplicator {
  public:
@@ -43,36 +40,13 @@ class Duplicator {
   }
 
  private:
-  // The rows of an operand, in its variable or, if that is fixed, in the file.
-  struct Extent {
-    VariableFacts facts;
-    const host::FileSettings* settings = nullptr;
-    int owner = host::kNone;  // kNone if it is fixed
-    int row_bytes = 0;
-    int first = 0;
-    int end = 0;
-  };
+  OperandRows ExtentOf(const Operand& operand) const { return RowsOf(target_, host_, operand); }
 
-  Extent ExtentOf(const Operand& operand) const {
-    const host::Variable& variable = host_.variables[operand.variable];
-    Extent extent{FactsOf(target_, ModeOf(target_, host_), variable)};
-    extent.settings = &SettingsOf(host_, extent.facts.file);
-    extent.owner = variable.fixed_byte == host::kNone ? operand.variable : host::kNone;
-    extent.row_bytes = extent.settings->register_bytes;
-    if (extent.row_bytes == 0) extent.row_bytes = target_.description().files[extent.facts.file].register_bits / 8;
-    const int units = extent.settings->counts_bits ? 8 : 1;
-    const int begin = operand.offset + units * std::max(0, variable.fixed_byte);
-    const int size = operand.size != 0 ? operand.size : units * extent.facts.size_bytes - operand.offset;
-    extent.first = begin / (units * extent.row_bytes);
-    extent.end = CeilDiv(begin + size, units * extent.row_bytes);
-    return extent;
-  }
-
-  static bool ShareRow(const Extent& a, const Extent& b) {
+  static bool ShareRow(const OperandRows& a, const OperandRows& b) {
     return a.facts.file == b.facts.file && a.owner == b.owner && a.first < b.end && b.first < a.end;
   }
 
-  bool CanMove(const Operand& source, const Extent& extent) const {
+  bool CanMove(const Operand& source, const OperandRows& extent) const {
     const host::Variable& variable = host_.variables[source.variable];
     if (source.reach != host::Reach::kNamed || source.stays || target_.FactsOf(extent.facts.bank).copy_cost < 0 ||
         variable.spilling == host::Spilling::kNever || variable.spilling == host::Spilling::kOnlyAtCalls)
@@ -83,7 +57,7 @@ class Duplicator {
   }
 
   // Whether one place for the variable puts both operands in their ranges.
-  static bool Agree(const Operand& a, const Extent& of_a, const Operand& b, const Extent& of_b) {
+  static bool Agree(const Operand& a, const OperandRows& of_a, const Operand& b, const OperandRows& of_b) {
     return !HasRange(b) || std::max(a.lowest_register - of_a.first, b.lowest_register - of_b.first) <=
                                std::min(a.highest_register - of_a.end, b.highest_register - of_b.end) + 1;
   }
@@ -91,22 +65,22 @@ class Duplicator {
   // A read of the very same rows, which can go along to the duplicate.
   bool IsCompanion(const Operand& source, const Operand& other) const {
     if (other.variable != source.variable || other.effect != host::Effect::kRead) return false;
-    const Extent own = ExtentOf(source);
-    const Extent theirs = ExtentOf(other);
+    const OperandRows own = ExtentOf(source);
+    const OperandRows theirs = ExtentOf(other);
     return theirs.first == own.first && theirs.end == own.end && other.reach == host::Reach::kNamed && !other.stays &&
            (!HasRange(other) || RangeOf(other) == RangeOf(source));
   }
 
   bool NeedsDuplicate(int index) {
     const Operand& source = host_.operands[index];
-    const Extent extent = ExtentOf(source);
+    const OperandRows extent = ExtentOf(source);
     const auto inst = std::ranges::upper_bound(host_.instructions, index, {}, &host::Instruction::first_operand) - 1;
     if (inst->kind == host::InstructionKind::kCopy || !CanMove(source, extent)) return false;
     bool is_overwritten = inst->kind == host::InstructionKind::kCall &&
                           (RangeOf(source) & ~host::ToSet(extent.settings->kept_by_calls)).Any();
     bool must_share = false;
     for (const Operand& other : OperandsOf(host_, static_cast<int>(inst - host_.instructions.begin()))) {
-      const Extent theirs = ExtentOf(other);
+      const OperandRows theirs = ExtentOf(other);
       if (&other == &source || theirs.facts.file != extent.facts.file) continue;
       const bool writes = other.effect != host::Effect::kRead;
       is_overwritten |= writes && (RangeOf(other) & RangeOf(source)).Any();
@@ -152,7 +126,7 @@ class Duplicator {
     const Operand source = operands[index];
     // It has gone along with a companion.
     if (source.variable >= Count(host_.variables)) return;
-    const Extent extent = ExtentOf(source);
+    const OperandRows extent = ExtentOf(source);
     host::Variable& like = out.VariableAt(source.variable);
     // A move cannot shift bytes within a register.
     if (extent.facts.align_bytes < extent.row_bytes) like.alignment_bytes = extent.row_bytes;

@@ -12,12 +12,12 @@ absl::StatusOr<RowSpace> SpaceOf(const Code& code, const visa::BankFacts& bank) 
   const visa::FileDescription& file = code.target().description().files[bank.file];
   RowSpace space{.file = bank.file, .settings = &SettingsOf(code.problem(), bank.file), .bank = bank};
   const int register_bytes = file.register_bits / 8;
-  space.row_bytes = space.settings->register_bytes != 0 ? space.settings->register_bytes : register_bytes;
+  space.row_bytes = RowBytesOf(code.target(), code.problem(), bank.file);
   if (file.register_bits % 8 != 0 || !IsPowerOfTwo(register_bytes) || space.row_units() > 64) {
     return BadInput("file ", file.name, " cannot be allocated: its registers need a power of two of bytes, at most 64,",
                     " or 8 if operands count bits");
   }
-  space.rows = file.registers[code.mode()] * (register_bytes / space.row_bytes);
+  space.rows = RowCountOf(code.target(), code.problem(), bank.file);
   if (space.rows > RegisterSet::kSize)
     return BadInput("file ", file.name, " cannot be allocated: it has more than ", RegisterSet::kSize, " registers");
   space.tracked = RegisterSet::Range(0, space.rows) & ~host::ToSet(space.settings->reserved);
@@ -58,6 +58,31 @@ const host::FileSettings& SettingsOf(const host::Problem& problem, int file) {
   static const host::FileSettings kDefaults;
   const auto found = std::ranges::find(problem.files, file, &host::FileSettings::file);
   return found == problem.files.end() ? kDefaults : *found;
+}
+
+int RowBytesOf(const visa::Target& target, const host::Problem& problem, int file) {
+  const int given = SettingsOf(problem, file).register_bytes;
+  return given != 0 ? given : target.description().files[file].register_bits / 8;
+}
+
+int RowCountOf(const visa::Target& target, const host::Problem& problem, int file) {
+  const visa::FileDescription& described = target.description().files[file];
+  const int given = SettingsOf(problem, file).register_bytes;
+  return described.registers[ModeOf(target, problem)] * (given == 0 ? 1 : described.register_bits / 8 / given);
+}
+
+OperandRows RowsOf(const visa::Target& target, const host::Problem& problem, const host::Operand& operand) {
+  const host::Variable& variable = problem.variables[operand.variable];
+  OperandRows rows{FactsOf(target, ModeOf(target, problem), variable)};
+  rows.settings = &SettingsOf(problem, rows.facts.file);
+  rows.owner = variable.fixed_byte == host::kNone ? operand.variable : host::kNone;
+  rows.row_bytes = RowBytesOf(target, problem, rows.facts.file);
+  const int units = rows.settings->counts_bits ? 8 : 1;
+  const int begin = operand.offset + units * std::max(0, variable.fixed_byte);
+  const int size = operand.size != 0 ? operand.size : units * rows.facts.size_bytes - operand.offset;
+  rows.first = begin / (units * rows.row_bytes);
+  rows.end = CeilDiv(begin + size, units * rows.row_bytes);
+  return rows;
 }
 
 bool RowSpace::AllowsSpillOf(int count) const {

@@ -34,6 +34,24 @@ struct RowSpace {
 };
 
 const host::FileSettings& SettingsOf(const host::Problem& problem, int file);
+int RowBytesOf(const visa::Target& target, const host::Problem& problem, int file);
+int RowCountOf(const visa::Target& target, const host::Problem& problem, int file);
+
+// The rows of an operand, from `first` up to `end`, in its variable or, if that is fixed, in the file.
+struct OperandRows {
+  VariableFacts facts;
+  const host::FileSettings* settings = nullptr;
+  int owner = host::kNone;  // kNone if it is fixed
+  int row_bytes = 0;
+  int first = 0;
+  int end = 0;
+};
+OperandRows RowsOf(const visa::Target& target, const host::Problem& problem, const host::Operand& operand);
+
+// The registers that an operand has to be in. Empty if it has no range.
+inline RegisterSet RangeOf(const host::Operand& operand) {
+  return RegisterSet::Range(operand.lowest_register, operand.highest_register + 1);
+}
 
 // The files that the variables are in, and those that they spill to. A file comes before the one that it spills to.
 absl::StatusOr<std::vector<RowSpace>> FindRowSpaces(const Code& code);

@@ -29,7 +29,6 @@ class ShorthandSpeller {
   ShorthandSpeller(const visa::Target& target, const host::Problem& problem)
       : target_(target),
         host_(problem),
-        mode_(ModeOf(target, problem)),
         all_(HasChannels(target, problem) ? Channels::kAll : Channels::kDefault),
         out_(target, problem) {}
 
@@ -145,7 +144,7 @@ class ShorthandSpeller {
     for (const Operand& each : operands_) {
       if (each.lowest_register == host::kNone || each.variable != result.variable || each.offset != result.offset)
         continue;
-      const RegisterSet range = RegisterSet::Range(each.lowest_register, each.highest_register + 1);
+      const RegisterSet range = RangeOf(each);
       if (&each == &result) return range;
       choice = choice.value_or(range);
     }
@@ -153,31 +152,25 @@ class ShorthandSpeller {
   }
 
   // Binds a result that has no room outside the `clobbered` rows to some of them, and returns those.
-  RegisterSet BindResult(Operand& result, int file, int row_bytes, const RegisterSet& clobbered) const {
-    const host::Variable& variable = out_.problem().variables[result.variable];
-    const VariableFacts facts = FactsOf(target_, mode_, variable);
-    if (facts.file != file || result.effect == host::Effect::kRead || result.effect == host::Effect::kKill) return {};
-    const host::FileSettings& settings = SettingsOf(host_, file);
-    const int units_per_byte = settings.counts_bits ? 8 : 1;
-    const int begin = result.offset + units_per_byte * std::max(0, variable.fixed_byte);
-    const int size = result.size != 0 ? result.size : units_per_byte * facts.size_bytes - result.offset;
-    const int first = begin / (units_per_byte * row_bytes);
-    const int rows = CeilDiv(begin + size, units_per_byte * row_bytes) - first;
-    const RegisterSet own = RegisterSet::Range(first, first + rows);
-    const bool stays =
-        result.stays || result.reach != host::Reach::kNamed || (own & host::ToSet(settings.reserved)).Any();
-    if (variable.fixed_byte != host::kNone && stays) return own;
-    const visa::FileDescription& described = target_.description().files[file];
+  RegisterSet BindResult(Operand& result, int file, const RegisterSet& clobbered) const {
+    const OperandRows extent = RowsOf(target_, out_.problem(), result);
+    if (extent.facts.file != file || result.effect == host::Effect::kRead || result.effect == host::Effect::kKill)
+      return {};
+    const int rows = extent.end - extent.first;
+    const RegisterSet reserved = host::ToSet(extent.settings->reserved);
+    const RegisterSet own = RegisterSet::Range(extent.first, extent.end);
+    const bool stays = result.stays || result.reach != host::Reach::kNamed || (own & reserved).Any();
+    if (extent.owner == host::kNone && stays) return own;
     const RegisterSet pool =
-        RegisterSet::Range(0, described.registers[mode_] * described.register_bits / 8 / row_bytes) &
-        ~host::ToSet(settings.reserved) & ~host::ToSet(settings.avoided);
+        RegisterSet::Range(0, RowCountOf(target_, host_, file)) & ~reserved & ~host::ToSet(extent.settings->avoided);
     const RegisterSet choice = ChoiceOf(result, pool);
-    const RegisterSet aligned = RegisterSet::Every(std::max(1, facts.align_bytes / row_bytes), first);
+    const RegisterSet aligned =
+        RegisterSet::Every(std::max(1, extent.facts.align_bytes / extent.row_bytes), extent.first);
     RegisterSet starts = choice.RunStarts(rows) & aligned;
     if (starts.None() || (starts & (~clobbered).RunStarts(rows)).Any()) return {};
     for (const Operand& other : operands_) {
       if (other.variable != result.variable && other.lowest_register != host::kNone)
-        starts.Prefer((~RegisterSet::Range(other.lowest_register, other.highest_register + 1)).RunStarts(rows));
+        starts.Prefer((~RangeOf(other)).RunStarts(rows));
     }
     result = result.In(starts.First(), rows);
     return RegisterSet::Range(starts.First(), starts.First() + rows);
@@ -186,10 +179,10 @@ class ShorthandSpeller {
   void SpellClobber(const host::Clobber& clobber) {
     const host::FileSettings& settings = SettingsOf(host_, clobber.file);
     const int register_bytes = target_.description().files[clobber.file].register_bits / 8;
-    const int row_bytes = settings.register_bytes != 0 ? settings.register_bytes : register_bytes;
+    const int row_bytes = RowBytesOf(target_, host_, clobber.file);
     RegisterSet rows = host::ToSet(clobber.registers) & ~host::ToSet(settings.reserved);
     const RegisterSet clobbered = rows;
-    for (Operand& operand : operands_) rows &= ~BindResult(operand, clobber.file, row_bytes, clobbered);
+    for (Operand& operand : operands_) rows &= ~BindResult(operand, clobber.file, clobbered);
     int& register_class = classes_.try_emplace(clobber.file, host::kNone).first->second;
     if (register_class == host::kNone) register_class = ClassToClobber(target_, host_, clobber.file).index();
     for (int first = rows.First(), count = 1; first >= 0; first = rows.First(first + count)) {
@@ -203,7 +196,6 @@ class ShorthandSpeller {
 
   const visa::Target& target_;
   const host::Problem& host_;
-  int mode_;
   Channels all_;  // naming channels would give them to a problem that has none
   Expansion out_;
   absl::flat_hash_map<int, int> classes_;  // by file

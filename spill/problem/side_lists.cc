@@ -44,12 +44,6 @@ class SideListValidator {
 
   VariableFacts FactsOfVariable(int variable) const { return FactsOf(target_, mode_, problem_.variables[variable]); }
 
-  int RowsOfFile(int file) const {
-    const visa::FileDescription& described = target_.description().files[file];
-    const int row_bytes = SettingsOf(problem_, file).register_bytes;
-    return described.registers[mode_] * (row_bytes == 0 ? 1 : described.register_bits / 8 / row_bytes);
-  }
-
   const char* FaultOfPair(const Operand& source, const Operand& result) const {
     const VariableFacts facts = FactsOfVariable(source.variable);
     const int units = facts.size_bytes * (SettingsOf(problem_, facts.file).counts_bits ? 8 : 1);
@@ -119,7 +113,8 @@ class SideListValidator {
     if (!TakesShorthands(clobber.instruction)) return "a copy, a join or a repeatable instruction can have none";
     if (problem_.instructions[clobber.instruction].kind == InstructionKind::kSubroutineCall)
       return "a subroutine call has `overwritten_by_subroutines` instead";
-    if (host::ToSet(clobber.registers).Last() >= RowsOfFile(clobber.file)) return "its registers are outside its file";
+    if (host::ToSet(clobber.registers).Last() >= RowCountOf(target_, problem_, clobber.file))
+      return "its registers are outside its file";
     if (target_.description().files[clobber.file].register_bits < 8 ||
         (clobbered_files_.insert(clobber.file).second && !ClassToClobber(target_, problem_, clobber.file).valid()))
       return "its file needs registers of whole bytes, and a class with no alignment";
@@ -129,7 +124,8 @@ class SideListValidator {
   const char* FaultOf(const host::Preference& preference, const host::Preference* /*previous*/) const {
     if (!Exists(preference.variable, problem_.variables)) return "its variable does not exist";
     if (problem_.variables[preference.variable].fixed_byte != host::kNone) return "its variable is fixed";
-    const int rows = std::min(RowsOfFile(FactsOfVariable(preference.variable).file), host::RegisterMask::kSize);
+    const int rows =
+        std::min(RowCountOf(target_, problem_, FactsOfVariable(preference.variable).file), host::RegisterMask::kSize);
     return preference.first_register < 0 || preference.first_register >= rows ? "its register is outside its file"
                                                                               : nullptr;
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "spill/problem/expansion.h"
 #include "visa/support/id.h"
 #include "visa/support/strings.h"
 
@@ -23,17 +24,11 @@ std::string SpellPlace(const Solved& solved, const host::Place& place) {
   return place.byte == 0 ? reg : Concat(reg, "+", place.byte);
 }
 
-int OperandCount(const host::Problem& problem, int instruction) {
-  const bool is_last = instruction + 1 == Count(problem.instructions);
-  return (is_last ? Count(problem.operands) : problem.instructions[instruction + 1].first_operand) -
-         problem.instructions[instruction].first_operand;
-}
-
 std::string ListOperands(const Solved& solved, int instruction, const host::Place* places) {
   constexpr std::array kVerbs = {"reads", "writes", "may write", "kills"};
   const int first = solved.problem.instructions[instruction].first_operand;
   std::string text;
-  for (int i = 0; i < OperandCount(solved.problem, instruction); ++i) {
+  for (int i = 0; i < Count(spill::OperandsOf(solved.problem, instruction)); ++i) {
     const host::Operand& operand = solved.problem.operands[first + i];
     Append(text, i == 0 ? " " : ", ", kVerbs[static_cast<int>(operand.effect)], " %", operand.variable);
     if (operand.offset != 0) Append(text, "+", operand.offset);
@@ -68,7 +63,7 @@ AnswerTree EditJson(const Solved& solved, const host::Edit& edit) {
                      {"instruction", edit.instruction}};
   if (edit.kind == host::EditKind::kRepeat) {
     json["places"] = PlacesJson(solved, &solved.answer.repeat_places[edit.first_place],
-                                OperandCount(solved.problem, edit.instruction));
+                                Count(spill::OperandsOf(solved.problem, edit.instruction)));
   }
   if (!IsTransfer(edit)) return json;
   json["from"] = SpellPlace(solved, edit.from);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spill/problem/classes.h"
+#include "spill/problem/expansion.h"
 #include "spill/problem/machine_access.h"
 #include "visa/support/id.h"
 
@@ -50,8 +51,7 @@ int EndOfBlock(const host::Problem& problem, int block) {
 }
 
 int EndOfInstruction(const host::Problem& problem, int instruction) {
-  const int next = instruction + 1;
-  return next < Count(problem.instructions) ? problem.instructions[next].first_operand : Count(problem.operands);
+  return problem.instructions[instruction].first_operand + Count(spill::OperandsOf(problem, instruction));
 }
 
 }  // namespace spillway::stress
