@@ -172,7 +172,7 @@ class NeedSolver {
 
 Needs::Needs(const Subject& subject, const Script& script, UnitSets& sets)
     : traits_(subject.rows.value_count()), uses_(subject.graph.routines().size()), blocks_(subject.graph.size()) {
-  for (Traits& traits : traits_) traits.masked_write_kills = !subject.input.attributes.cm;
+  for (Traits& traits : traits_) traits.masked_write_kills = !subject.input.attributes.keeps_other_channels();
   FindTraits(script);
   FindCalleeUses(subject, script, sets);
   NeedSolver(subject.graph, script, sets, *this).Solve();

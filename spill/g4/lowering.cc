@@ -83,7 +83,7 @@ class Lowering {
     const bool starts_subroutine = block_ != BlockId(0) && in_.graph.routines()[flow.routine].blocks.first == block_;
     problem_.blocks.push_back({block.instructions.first.index(), block.frequency, starts_subroutine});
     const bool has_full_mask = is_cm_kernel_ && !flow.divergent;
-    keeps_other_channels_ = kernel_.attributes.cm && !has_full_mask;
+    keeps_other_channels_ = kernel_.attributes.keeps_other_channels() && !has_full_mask;
     for (const InstId id : block.instructions)
       has_full_mask ? AddForAllChannels(kernel_.instructions[id]) : AddInstruction(kernel_.instructions[id]);
     if (!block.instructions.empty() && IsJoin(kernel_.instructions[block.instructions.first].opcode))

@@ -7,6 +7,7 @@
 
 #include "spill/problem/classes.h"
 #include "spill/problem/culprit.h"
+#include "spill/problem/files.h"
 #include "spill/problem/side_lists.h"
 #include "visa/support/limits.h"
 #include "visa/support/status.h"
@@ -228,8 +229,12 @@ class Validator {
     const int first =
         operand.offset + (is_fixed ? problem_.variables[operand.variable].fixed_byte * file.units_per_byte : 0);
     const int rows = (first + SizeOf(operand) - 1) / row_units - first / row_units + 1;
-    return operand.highest_register - operand.lowest_register + 1 < rows ? "it is larger than its range of registers"
-                                                                         : nullptr;
+    if (operand.highest_register - operand.lowest_register + 1 < rows)
+      return "it is larger than its range of registers";
+    const RegisterSet own = RegisterSet::Range(first / row_units, first / row_units + rows);
+    const bool cannot_move =
+        is_fixed && (own & ~host::ToSet(SettingsOf(problem_, shapes_[operand.variable].file).reserved)).None();
+    return cannot_move && (own & ~RangeOf(operand)).Any() ? "it is in reserved registers outside its range" : nullptr;
   }
 
   bool MayLeaveFixedPlace(const host::Operand& operand) const {

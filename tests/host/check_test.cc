@@ -191,6 +191,11 @@ TEST(ProblemCheck, MalformedProblemsNameTheInstruction) {
       {3, "fixed place", [](Solved& s) { s.problem.operands[3].stays = true; }},
       {3, "outside its file", [](Solved& s) { s.problem.operands[3] = Op::Read(1).In(23, 2); }},
       {3, "larger than its range", [](Solved& s) { s.problem.operands[3] = Op::Read(1).In(4); }},
+      {3, "reserved registers outside its range",
+       [](Solved& s) {
+         s.problem.files = {{.reserved = host::RegisterMask::Range(0, 1)}};
+         s.problem.operands[3] = Op::Read(s.problem.AddVariable({.size_bytes = 1, .fixed_byte = 0})).In(4);
+       }},
       {3, "a kill",
        [](Solved& s) {
          s.problem.operands[3] = {1, 0, 4, host::Effect::kKill};

@@ -1,5 +1,6 @@
 // Finalizer options, kernel attributes and the rules of recent machines. Each is obeyed or refused, and the checker
 // objects to code that was made without it.
+#include "absl/strings/str_replace.h"
 #include "regalloc/check/checker.h"
 #include "regalloc/driver/verify.h"
 #include "tests/support/kernels.h"
@@ -239,6 +240,35 @@ TEST(Settings, InCmAMaskedWriteEndsNoLife) {
       lost.instructions, [](const Instruction& inst) { return inst.src(0).is_immediate() && inst.src(0).bits() == 7; });
   seven->dst().offset = 100 * 32;
   EXPECT_NE(regalloc::Judge(cm, lost, {}).verdict, regalloc::Verdict::kProved);
+}
+
+TEST(Settings, ADumpWithTheNamesOfCmKeepsWhatAMaskedWriteLeaves) {
+  const auto text = [](const std::string& name) {
+    return SmallKernelText(name + " W", absl::StrReplaceAll(R"(
+      mov (8) NAME(0,0)<1>:d 7:w
+      cmp (8) (lt)P.0 null<1>:d X(0,0)<1;1,0>:d 0:w
+      (P.0) goto (8) done done
+      mov (8) NAME(0,0)<1>:d 1:w
+      (W) mov (8) W(0,0)<1>:d NAME(0,7)<0;1,0>:d
+      out W
+      done:
+      join (8)
+      end)",
+                                                            {{"NAME", name}}));
+  };
+  const Kernel dump = Parse(text("V32"));
+  EXPECT_TRUE(dump.attributes.keeps_other_channels());
+  EXPECT_FALSE(dump.attributes.cm);
+  Kernel lost = AllocateVerified(dump, {}).kernel;
+  const auto seven = std::ranges::find_if(
+      lost.instructions, [](const Instruction& inst) { return inst.src(0).is_immediate() && inst.src(0).bits() == 7; });
+  ASSERT_NE(seven, lost.instructions.end());
+  seven->dst().offset = 100 * 32;
+  EXPECT_NE(regalloc::Judge(dump, lost, {}).verdict, regalloc::Verdict::kProved);
+
+  EXPECT_FALSE(Parse(text("V0032")).attributes.keeps_other_channels());
+  const Kernel stated = Parse("//.kernel_attr Target=\"3d\"\n" + text("V32"));
+  EXPECT_FALSE(Parse(PrintKernel(stated)).attributes.keeps_other_channels());
 }
 
 TEST(Xe3p, SpillsWithImmediateOffsetsFromS0) {

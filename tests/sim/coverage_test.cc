@@ -141,7 +141,9 @@ void NoteKernel(const Kernel& kernel, Coverage& coverage) {
                                 partial_int64, no_send_overlap, kernel_arguments, efficient_64b, lsc_spills,
                                 reserved_grfs, last_caller_save, spill_offset_bytes, total_grfs, refusal] =
       kernel.options;
-  const auto& [cm, separate_spill_surface, states_private_bytes, sizes] = kernel.attributes;
+  // A kernel that may be CM is allocated as a function of CM is.
+  [[maybe_unused]] const auto& [cm, separate_spill_surface, states_target, may_be_cm, states_private_bytes, sizes] =
+      kernel.attributes;
   coverage.Note("no private bytes stated", !states_private_bytes);
   coverage.Note("ArgSize and RetValSize", sizes.arguments && sizes.results);
   coverage.Note("-enablePreemptionR0Only", preemption && !withholds_r1);

@@ -29,6 +29,7 @@ AttributeEffect Refused(std::string_view blamed, std::string why) { return {true
 AttributeEffect ApplyTarget(std::string_view value, Kernel& kernel) {
   // Old text has the numbers, and `cs` for a compute shader.
   const auto is = [&](std::string_view name) { return absl::EqualsIgnoreCase(ToAbsl(value), ToAbsl(name)); };
+  kernel.attributes.states_target = true;
   kernel.attributes.cm = is("cm") || is("0");
   const bool valid = kernel.attributes.cm || is("3d") || is("cs") || is("1") || is("2");
   return valid ? AttributeEffect() : Refused(value, R"(Target is "3d" or "cm")");
@@ -42,6 +43,20 @@ bool ReadCallSize(const Attribute& attribute, CallSizes& sizes) {
 }
 
 }  // namespace
+
+// vISA numbers a kernel's own variables from 32. The compiler of OpenCL writes that as V0032.
+bool LooksLikeCm(const Kernel& kernel) {
+  int lowest = INT32_MAX;
+  for (const VarId id : kernel.variables.ids()) {
+    const std::string_view name = kernel.NameOf(id);
+    if (name.size() == 3 && name[0] == 'V')
+      lowest = std::min(lowest, ParseNumber(name.substr(1), 10, 99).value_or(lowest));
+  }
+  constexpr int kFirstOwnVariable = 32;
+  return lowest >= kFirstOwnVariable && lowest != INT32_MAX &&
+         std::any_of(kernel.instructions.begin(), kernel.instructions.end(),
+                     [](const Instruction& inst) { return IsSimdBranch(inst.opcode); });
+}
 
 CallSizes ParseCallSizes(std::string_view words) {
   CallSizes sizes;

@@ -28,6 +28,10 @@ struct AttributeEffect {
 
 AttributeEffect ApplyKernelAttribute(const Attribute& attribute, Kernel& kernel);
 
+// A dump does not state its target. This is whether the rules of CM could matter to the kernel, since it has a branch
+// that channels may take apart, and whether its variables are named as Intel's compiler of CM and ESIMD names them.
+bool LooksLikeCm(const Kernel& kernel);
+
 // `ArgSize=2 RetValSize=1`, as a function's attributes and the note of a stack call have them.
 CallSizes ParseCallSizes(std::string_view words);
 std::string NameOf(const CallSizes& sizes);

@@ -41,8 +41,12 @@ struct KernelAttributes {
   // Target="cm": every channel is dispatched, and a masked write leaves the other channels' bytes for any to read.
   bool cm = false;
   bool separate_spill_surface = false;  // SepSpillPvtSS
-  bool states_private_bytes = false;    // so that 0 means none, and not unknown
-  CallSizes sizes;                      // of a function itself
+  bool states_target = false;
+  bool may_be_cm = false;             // it states no target, and LooksLikeCm
+  bool states_private_bytes = false;  // so that 0 means none, and not unknown
+  CallSizes sizes;                    // of a function itself
+
+  bool keeps_other_channels() const { return cm || may_be_cm; }
 };
 
 }  // namespace spillway::visa

@@ -82,7 +82,7 @@ Unit::Row Unit::RowOf(const Operand& operand, int offset) const {
 }
 
 bool Unit::GoesStale(const Operand& operand, int offset) const {
-  return is_input() && !kernel_->attributes.cm && !operand.indirect && IsAllocated(operand.file) &&
+  return is_input() && !kernel_->attributes.keeps_other_channels() && !operand.indirect && IsAllocated(operand.file) &&
          !shared_rows_.contains(RowOf(operand, offset));
 }
 

@@ -276,6 +276,7 @@ std::string PrintKernel(const Kernel& kernel) {
   out("//.platform ", kernel.target->name(), "\n//.thread_config numGRF=", kernel.grf_count, "\n//.full_options \"",
       kernel.options_text, "\"\n.kernel ", kernel.name, '\n');
   if (kernel.attributes.cm) out("//.kernel_attr Target=\"cm\"\n");
+  if (!kernel.attributes.keeps_other_channels() && LooksLikeCm(kernel)) out("//.kernel_attr Target=\"3d\"\n");
   if (kernel.attributes.separate_spill_surface) out("//.kernel_attr SepSpillPvtSS\n");
   if (const std::string sizes = NameOf(kernel.attributes.sizes); !sizes.empty()) out("//.kernel_attr ", sizes, '\n');
   if (kernel.private_bytes != 0 || kernel.attributes.states_private_bytes)

@@ -74,6 +74,7 @@ class KernelReader {
     }
     SPILLWAY_RETURN_IF_ERROR(ResolveLabels());
     kernel_.allocated &= !scope_.names_variables;
+    kernel_.attributes.may_be_cm = !kernel_.attributes.states_target && LooksLikeCm(kernel_);
     SPILLWAY_RETURN_IF_ERROR(FinishKernel(kernel_));
     return std::move(kernel_);
   }
