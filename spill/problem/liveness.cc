@@ -122,7 +122,8 @@ class LivenessSolver {
   }
 
   // A masked write ends the life of what it covers, unless channels that are off may have had something written
-  // for all channels, and someone else may read that.
+  // for all channels, and someone else may read that. Small rows are parts of one value, which a reader of another
+  // part counts as reading.
   void FindTouches(CellLife& life) {
     const Cell& cell = table_.cells[cell_];
     uint64_t written = 0;
@@ -143,7 +144,9 @@ class LivenessSolver {
       }
     }
     life.lanes = unmasked ? Lanes() : lanes.value_or(Lanes());
-    const bool masked_writes_kill = !unmasked || !lanes || lanes->known();
+    const Root& root = table_.roots[cell.root];
+    const bool shares_value = root.written_unmasked && cell.rows != root.rows;
+    const bool masked_writes_kill = !unmasked || !lanes || (lanes->known() && !shares_value);
     touches_.clear();
     for (const AccessId id : table_.AccessesOf(cell_)) {
       const Access& access = table_.accesses[id];

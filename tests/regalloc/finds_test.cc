@@ -125,7 +125,8 @@ TEST(Finds, TheReducedKernelsAreAllocatedAndProved) {
   const auto reduced = [](std::string_view name) {
     return Load(SourcePath(Concat("tests/kernels/reduced/", name, ".g4")));
   };
-  for (const char* name : {"fixed_flag_in_subroutine", "flag_defined_at_one_site", "guard_space_of_odd_size"})
+  for (const char* name :
+       {"fixed_flag_in_subroutine", "flag_defined_at_one_site", "guard_space_of_odd_size", "halves_of_one_flag"})
     EXPECT_NO_THROW(AllocateVerified(reduced(name))) << name;
   const regalloc::AllocOptions tight{.budget = 15, .message = visa::Message::kLsc};
   EXPECT_GT(AllocateVerified(reduced("spare_in_the_middle"), tight).stats.traffic.fills, 0);
