@@ -186,13 +186,15 @@ class ClaimFollower {
       const bool own = piece.owners.pitch != 0 && piece.owners == write.piece.owners;
       const bool changes_nothing = write.unplaced || (write.idle && write.copied != host::kNone && !active &&
                                                       piece.address != write.piece.address);
-      const bool is_in_place = changes_nothing && claim.repeated == host::kNone && piece.address != kNoAddress &&
+      const bool is_in_place = changes_nothing && claim.repeated == host::kNone &&
+                               (piece.address != kNoAddress || !active) &&
                                ClaimSource(claim, written, write, /*as_read=*/true);
       const bool arrives =
           claim.repeated != host::kNone
               ? claim.repeated == write.instruction && !ChangesSource(write, claim.repeated)
-              : piece.address != kNoAddress && (is_in_place || piece.address == write.piece.address ||
-                                                (piece.address == write.other && write.other_is_named));
+              : is_in_place ||
+                    (piece.address != kNoAddress &&
+                     (piece.address == write.piece.address || (piece.address == write.other && write.other_is_named)));
       if ((!arrives || claim.needs_copy) && (active || !own || claim.for_all) &&
           !(follows_copy && ClaimSource(claim, written, write, /*as_read=*/false)))
         return Refute(claim, written, write);
