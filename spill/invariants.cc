@@ -88,6 +88,12 @@ absl::Status CheckRegisters(const Values& values, const Pieces& pieces) {
     if (piece.reg != pieces[piece.group].reg) return Broken("piece ", id.index(), " is not where its group is");
     holdings.push_back({piece.ticks, piece.reg, rows});
   }
+  for (const Shorts::Life& life : values.shorts().lives()) {
+    if (life.reg < 0 || life.reg + life.rows > values.space().rows)
+      return Broken("the short variable of step ", life.first_step, " has no register");
+    int reg = life.reg;
+    for (const Shorts::Row& row : values.shorts().RowsOf(life)) holdings.push_back({row.ticks, reg++, row.ticks.length() == 0 ? 0 : 1});
+  }
   const auto base_of = [&](PieceId id) { return pieces[id].reg - values.cell(pieces[id].cell).row; };
   for (const auto& [a, b] : pieces.ties) {
     if (base_of(a) != base_of(b)) return Broken("the tied pieces ", a.index(), " and ", b.index(), " are apart");

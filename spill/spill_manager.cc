@@ -125,7 +125,7 @@ void SpillManager::AddInstructions(const RowSpace& space, int first, std::span<c
   for (const int step : steps) {
     host::Edit& edit = answer_.edits[first++];
     std::optional<host::Operand> operand;
-    if (far_file != files_.end() && edit.kind <= host::EditKind::kFill) {
+    if (far_file != files_.end() && (edit.kind == host::EditKind::kSpill || edit.kind == host::EditKind::kFill)) {
       const int units = far_file->units_per_byte();
       operand = host::Operand::Read(FarSideOf(edit).number, units * FarSideOf(edit).byte, units * edit.size_bytes);
       if (edit.kind == host::EditKind::kSpill) operand->effect = Effect::kWrite;

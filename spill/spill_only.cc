@@ -43,7 +43,7 @@ class FileSpiller {
     const Cell& cell = values_.cell(id);
     if (cell.root != kFileRoot) return false;
     const RegisterSet rows = RegisterSet::Range(cell.row, cell.row + cell.rows);
-    const bool lost_in_stack_call = has_stack_calls_ && (rows & ~space_.kept_by_calls).Any();
+    const bool lost_in_stack_call = calls_.has_stack_calls() && (rows & ~space_.kept_by_calls).Any();
     bool displaced = false;
     for (const Segment segment : values_.liveness().SegmentsOf(id)) {
       calls_.ForEachCrossed(values_, id, segment, [&](const CallSites::Site& site) {
@@ -109,7 +109,6 @@ class FileSpiller {
   Program program_;
   const RowSpace& space_;
   CallSites calls_;
-  bool has_stack_calls_ = HasStackCalls(program_);
   Values values_;
   Pieces pieces_;
   DisjointSets sets_;

@@ -76,7 +76,6 @@ static_assert(Twins(SharedFunction::kCre, visa::SharedFunction::kCre));
 static_assert(Twins(MathFunction::kSigm, visa::MathFunction::kSigm));
 static_assert(Twins(Opcode::kMath, visa::Opcode::kMath) && Twins(Opcode::kSplit, visa::Opcode::kSplit));
 static_assert(Twins(Region::kPerAddress, visa::Region::kPerAddress) && Twins(Hint::kFwd, visa::Hint::kFwd));
-static_assert(Twins(SpillMessage::kLsc, visa::Message::kLsc));
 static_assert(Twins(Location::Kind::kRecomputed, regalloc::Location::Kind::kRecomputed));
 
 }  // namespace api

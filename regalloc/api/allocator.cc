@@ -80,12 +80,11 @@ absl::StatusOr<Kernel> ApplyOptions(const Kernel& original, const Options& optio
 
 // `input` changes to the register mode that is chosen.
 absl::StatusOr<regalloc::Allocation> AllocateInSomeMode(regalloc::Allocator& allocator, Kernel& input,
-                                                        const regalloc::AllocOptions& options,
-                                                        std::optional<double> threshold_rows) {
-  if (!threshold_rows) return allocator.Allocate(api::Access::Of(input), options);
+                                                        const Options& options) {
+  if (!options.auto_grf_threshold) return allocator.Allocate(api::Access::Of(input), options);
   visa::Kernel chosen;
   absl::StatusOr<regalloc::Allocation> allocation =
-      AllocateInSmallestMode(allocator, api::Access::Of(input), options, *threshold_rows, chosen);
+      AllocateInSmallestMode(allocator, api::Access::Of(input), options, *options.auto_grf_threshold, chosen);
   if (allocation.ok()) input = api::Access::Derive(input, std::move(chosen));
   return allocation;
 }
@@ -108,11 +107,11 @@ Allocator::Impl& Allocator::impl() {
 }
 
 absl::StatusOr<Result> Allocator::Allocate(const Kernel& kernel, const Options& options) {
-  SPILLWAY_ASSIGN_OR_RETURN(const regalloc::AllocOptions driver, api::ToDriverOptions(kernel, options));
+  SPILLWAY_RETURN_IF_ERROR(api::CheckOptions(kernel, options));
   SPILLWAY_ASSIGN_OR_RETURN(Kernel input, ApplyOptions(kernel, options));
   SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation,
-                            AllocateInSomeMode(impl().allocator, input, driver, options.auto_grf_threshold));
-  Result result = api::ToResult(input, driver, std::move(allocation));
+                            AllocateInSomeMode(impl().allocator, input, options));
+  Result result = api::ToResult(input, options, std::move(allocation));
   if (options.verify) SPILLWAY_RETURN_IF_ERROR(result.Verify());
   return result;
 }

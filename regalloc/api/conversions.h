@@ -1,9 +1,8 @@
-// Between the public options and results, and the driver's.
+// Between what a client gives and gets, and the IR.
 #pragma once
 
 #include "regalloc/api/access.h"
 #include "regalloc/driver/allocation.h"
-#include "regalloc/driver/options.h"
 #include "visa/text/reader.h"
 
 namespace spillway::api {
@@ -11,8 +10,8 @@ namespace spillway::api {
 visa::ReadOptions ToReadOptions(const ParseOptions& options);
 
 // Fails for a value that does not exist, and for a variable of another kernel.
-absl::StatusOr<regalloc::AllocOptions> ToDriverOptions(const Kernel& kernel, const Options& options);
+absl::Status CheckOptions(const Kernel& kernel, const Options& options);
 
-Result ToResult(const Kernel& input, const regalloc::AllocOptions& options, regalloc::Allocation allocation);
+Result ToResult(const Kernel& input, const Options& options, regalloc::Allocation allocation);
 
 }  // namespace spillway::api

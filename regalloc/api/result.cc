@@ -182,7 +182,7 @@ std::vector<Location> Result::LocationsOf(Variable variable) const {
 
 absl::Status Result::Verify() const {
   return regalloc::Verify(api::Access::Of(input()), api::Access::Of(output()),
-                          {static_cast<regalloc::Stage>(impl_->stage), impl_->budget, impl_->scratch_bytes});
+                          {impl_->stage, impl_->budget, impl_->scratch_bytes});
 }
 
 absl::StatusOr<Result> Result::LowerForAssembly() const {

@@ -9,8 +9,7 @@ namespace spillway {
 struct SpillManager::Impl {
   // `rounds` refers to these two.
   Kernel input;
-  std::shared_ptr<const regalloc::AllocOptions> options;
-  bool verifies;
+  std::shared_ptr<const Options> options;
   regalloc::SpillRounds rounds;
   Kernel spilled = api::Access::Derive(input, rounds.job().kernel());
 };
@@ -35,18 +34,18 @@ void AddRegisterNodes(std::span<const host::Node> nodes, RegisterGraph& result,
 }  // namespace
 
 absl::StatusOr<SpillManager> SpillManager::Create(const Kernel& kernel, const SpillOptions& options) {
-  SPILLWAY_ASSIGN_OR_RETURN(regalloc::AllocOptions driver,
-                            api::ToDriverOptions(kernel, {.stage = options.stage,
+  const auto kept = std::make_shared<const Options>(Options{.stage = options.stage,
                                                           .budget = options.budget,
                                                           .reserved_grfs = options.reserved_grfs,
                                                           .message = options.message,
                                                           .spill_offset_bytes = options.spill_offset_bytes,
                                                           .skip_leaf_descriptor = options.skip_leaf_descriptor,
+                                                          .verify = options.verify,
                                                           .record_locations = false,
-                                                          .spill_sizes = options.spill_sizes}));
-  const auto kept = std::make_shared<const regalloc::AllocOptions>(std::move(driver));
+                                                          .spill_sizes = options.spill_sizes});
+  SPILLWAY_RETURN_IF_ERROR(api::CheckOptions(kernel, *kept));
   SPILLWAY_ASSIGN_OR_RETURN(regalloc::SpillRounds rounds, regalloc::SpillRounds::Start(api::Access::Of(kernel), *kept));
-  return api::Access::Make<SpillManager>(kernel, kept, options.verify, std::move(rounds));
+  return api::Access::Make<SpillManager>(kernel, kept, std::move(rounds));
 }
 
 const Kernel& SpillManager::kernel() const { return impl_->spilled; }
@@ -64,7 +63,7 @@ absl::StatusOr<SpillManager> SpillManager::Spill(std::span<const Variable> varia
   }
   regalloc::SpillRounds rounds = impl_->rounds;
   SPILLWAY_RETURN_IF_ERROR(rounds.Spill(ids));
-  return api::Access::Make<SpillManager>(impl_->input, impl_->options, impl_->verifies, std::move(rounds));
+  return api::Access::Make<SpillManager>(impl_->input, impl_->options, std::move(rounds));
 }
 
 absl::StatusOr<RegisterGraph> SpillManager::Interference(File file) const {
@@ -110,7 +109,7 @@ absl::StatusOr<Result> SpillManager::Finish(std::span<const Assignment> assignme
   }
   SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation, regalloc::SpillRounds(impl_->rounds).Finish(first_bytes));
   Result result = api::ToResult(impl_->input, *impl_->options, std::move(allocation));
-  if (impl_->verifies) SPILLWAY_RETURN_IF_ERROR(result.Verify());
+  if (impl_->options->verify) SPILLWAY_RETURN_IF_ERROR(result.Verify());
   return result;
 }
 

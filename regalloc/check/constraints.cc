@@ -197,7 +197,7 @@ class ConstraintCheck {
 
   // A flag or an address may stay in its GRF home only where the instruction can take a GRF.
   Finding CheckFiles() const {
-    for (const Port port : PortsAtRisk(*inst_)) {
+    for (const Port port : kPorts) {
       const visa::Need need = NeedOf(*inst_, port);
       if (need != visa::Need::kNothing && (original_ == nullptr || need != NeedOf(*original_, port)))
         return BreachIfPaired("cannot be encoded: ", CauseOf(need));

@@ -57,31 +57,35 @@ class AnchorPlacer {
   }
   int FirstStepOfSubroutines() const { return StepOfTick(TicksOf(program_, spill::RoutineId(0)).end); }
 
-  // In a bank that never spills all gaps are pinned, but they can still move.
-  bool IsAnchor(const Atom& atom) const {
-    const int step = StepOfTick(pieces_[atom.front()].ticks.begin);
-    return std::ranges::any_of(atom, [&](PieceId id) {
-      const spill::Piece& piece = pieces_[id];
-      if (piece.pinned) return values_.space().bank.spills() || values_.RootOf(piece.cell).pinned;
-      return StepOfTick(piece.ticks.begin) != step || (piece.writes && CallsSubroutine(step));
-    });
+  // Whether the piece makes its atom an anchor, if that has another in the step. In a bank that never spills all gaps
+  // are pinned, but they can still move.
+  bool Anchors(const spill::Piece& piece, int step) const {
+    if (piece.pinned) return values_.space().bank.spills() || values_.RootOf(piece.cell).pinned;
+    return StepOfTick(piece.ticks.begin) != step || (piece.writes && CallsSubroutine(step));
   }
 
   void FindAnchors() {
-    std::vector<PieceId> kept;
-    for (const PieceId id : pieces_.pieces.ids()) {
-      if (pieces_[id].is_use || pieces_[id].pinned) kept.push_back(id);
-    }
+    const auto for_each_kept = [this](auto visit) {
+      for (const PieceId id : pieces_.pieces.ids()) {
+        if (pieces_[id].is_use || pieces_[id].pinned) visit(id, packer_.FirstOfAtom(id));
+      }
+    };
+    IdVector<PieceId, int> step_of_atom(pieces_.pieces.size(), -1);
+    IdVector<PieceId, uint8_t> is_anchor(pieces_.pieces.size());
+    for_each_kept([&](PieceId id, PieceId atom) {
+      if (step_of_atom[atom] < 0) step_of_atom[atom] = StepOfTick(pieces_[id].ticks.begin);
+      if (Anchors(pieces_[id], step_of_atom[atom])) is_anchor[atom] = 1;
+    });
+    std::vector<PieceId> anchored;
     std::vector<std::pair<int, PieceId>> operands;
-    for (Atom& atom : packer_.AtomsOf(kept)) {
-      if (IsAnchor(atom)) {
-        anchors_.push_back({std::move(atom)});
-        continue;
+    for_each_kept([&](PieceId id, PieceId atom) {
+      if (is_anchor[atom] != 0) {
+        anchored.push_back(id);
+      } else if (pieces_[id].is_use) {
+        operands.emplace_back(StepOfTick(pieces_[id].ticks.begin), id);
       }
-      for (const PieceId id : atom) {
-        if (pieces_[id].is_use) operands.emplace_back(StepOfTick(pieces_[id].ticks.begin), id);
-      }
-    }
+    });
+    for (Atom& atom : packer_.AtomsOf(anchored)) anchors_.push_back({std::move(atom)});
     operands_.Build(program_.steps.count(), operands);
   }
 

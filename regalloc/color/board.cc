@@ -10,9 +10,6 @@ using spill::CellId;
 using spill::RoutineId;
 using spill::Segment;
 
-// Room in a subroutine for the rules between operands, which its pressure does not show.
-constexpr int kSubroutineMargin = 2;
-
 RegisterSet EndOf(RegisterSet rows, int count, bool top) {
   for (int excess = rows.Count() - std::max(0, count); excess > 0; --excess)
     rows.Reset(top ? rows.First() : rows.Last());
@@ -36,9 +33,9 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
   shares_.Assign(graph.routines().size());
   kept_across_.Assign(graph.routines().size());
   const int spare = in_.registers.pool.Count() - pressure.peak();
-  const int margin = in_.values.space().bank.spills_to_memory ? std::clamp(spare, 0, kSubroutineMargin) : 0;
+  const int margin = in_.values.space().bank.spills_to_memory ? std::clamp(spare, 0, kTuning.subroutine_margin) : 0;
   // Inputs are at the bottom of the file, but with stack calls it is the top that values need to survive in.
-  const bool top = in_.registers.kept_by_callees.None();
+  const bool top = in_.registers.kept_by_calls.None();
   for (const RoutineId routine : IdRange<RoutineId>{RoutineId(1), graph.routines().next_id()}) {
     Spread(shares_, routine, EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top),
            &visa::Routine::callers);
@@ -47,7 +44,7 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
   NoteFixedPlaces();
   for (const spill::CallSites::Site& site : in_.calls.all()) {
     if (!site.callee.valid())
-      NoteWritten(in_.program.RoutineAtTick(spill::ReadTick(site.step)), ~in_.registers.kept_by_callees);
+      NoteWritten(in_.program.RoutineAtTick(spill::ReadTick(site.step)), ~in_.registers.kept_by_calls);
   }
 }
 
@@ -131,7 +128,7 @@ RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const
 RegisterSet Board::BarredByCalls(CellId cell, Segment ticks) const {
   RegisterSet barred = has_subroutines_ ? kept_across_[in_.program.RoutineAtTick(ticks.begin)] : RegisterSet();
   in_.calls.ForEachCrossed(in_.values, cell, ticks, [&](const spill::CallSites::Site& site) {
-    barred |= site.callee.valid() ? ClaimedBy(site.callee) : ~in_.registers.kept_by_callees;
+    barred |= site.callee.valid() ? ClaimedBy(site.callee) : ~in_.registers.kept_by_calls;
   });
   return barred;
 }
@@ -225,6 +222,28 @@ void Board::Lift(const Node& node) {
   ForEachRun(node, [&](CellId id, Segment ticks) {
     occupancy_.Release(ticks, start + in_.values.cell(id).row - node.first_row, in_.values.cell(id).rows);
   });
+  for (const PieceId id : node.pieces) pieces_[id].reg = spill::Piece::kUnplaced;
+}
+
+// To free registers takes several times as long as to take them, so for many nodes it starts afresh with the rest.
+void Board::LiftAll(std::span<const Node* const> nodes) {
+  constexpr int kFewOfThePieces = 16;
+  if (Count(nodes) * kFewOfThePieces < pieces_.pieces.size()) {
+    for (const Node* node : nodes) Lift(*node);
+    return;
+  }
+  for (const Node* node : nodes) {
+    for (const PieceId id : node->pieces) pieces_[id].reg = spill::Piece::kUnplaced;
+  }
+  occupancy_.Reset(in_.program.steps.tick_count(), in_.values.space().rows);
+  for (const Borrowed& each : borrowed_) occupancy_.Take(each.ticks, each.first, each.rows);
+  for (auto piece = pieces_.pieces.begin(); piece != pieces_.pieces.end();) {
+    spill::Piece run = *piece;
+    while (++piece != pieces_.pieces.end() && piece->cell == run.cell && piece->reg == run.reg &&
+           piece->ticks.begin == run.ticks.end)
+      run.ticks.end = piece->ticks.end;
+    if (run.reg >= 0) occupancy_.Take(run.ticks, run.reg, in_.values.cell(run.cell).rows);
+  }
 }
 
 Board::Checkpoint Board::MakeCheckpoint() {
@@ -264,7 +283,7 @@ void Board::ReleaseAnchors() {
 
 void Board::Borrow(int step, int first, int rows) {
   const int tick = spill::ReadTick(step);
-  occupancy_.Take({tick - 1, tick + 1}, first, rows);
+  occupancy_.Take(borrowed_.emplace_back(Borrowed{{tick - 1, tick + 1}, first, rows}).ticks, first, rows);
   if (has_subroutines_) NoteWritten(in_.program.RoutineAtTick(tick), RegisterSet::Range(first, first + rows));
 }
 
@@ -273,8 +292,13 @@ RegisterSet Board::FreeIn(Segment ticks) const {
   return has_subroutines_ ? free & ~kept_across_[in_.program.RoutineAtTick(ticks.begin)] : free;
 }
 
+RegisterSet Board::UsableIn(spill::BlockId block) const {
+  const RegisterSet usable = in_.registers.pool & ~(dear() | untouched_);
+  return has_subroutines_ ? usable & ~kept_across_[in_.program.graph[block].routine] : usable;
+}
+
 RegisterSet Board::OverwrittenByCalls() const {
-  RegisterSet rows = in_.registers.kept_by_callees.Any() ? ~in_.registers.kept_by_callees : RegisterSet();
+  RegisterSet rows = in_.registers.kept_by_calls.Any() ? ~in_.registers.kept_by_calls : RegisterSet();
   rows |= written_by_subroutines_;
   if (!shares_.empty()) rows |= shares_[RoutineId(0)];
   return rows;

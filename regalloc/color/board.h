@@ -6,20 +6,23 @@
 
 #include "regalloc/color/constraints.h"
 #include "regalloc/color/core.h"
+#include "spill/problem/tuning.h"
 #include "spill/ranges/occupancy.h"
 #include "spill/ranges/pressure.h"
 
 namespace spillway::regalloc {
 
+using spill::kTuning;
+
 // The rows of one file that allocation may use.
 struct Registers {
   RegisterSet pool;
-  RegisterSet kept_by_callees;  // those that survive a stack call
+  RegisterSet kept_by_calls;  // those that survive a stack call
   // Using one of these makes a function save and restore it.
   RegisterSet cost_a_save;
   RegisterSet spare = {};  // for the host's spill code. Not even an operand with a range may be there
 
-  spill::Capacity capacity() const { return {pool.Count(), (pool & kept_by_callees).Count()}; }
+  spill::Capacity capacity() const { return {pool.Count(), (pool & kept_by_calls).Count()}; }
 };
 
 // Pieces of one variable that are coloured as one. Row r of the variable goes to register start + r - first_row.
@@ -59,6 +62,7 @@ class Board {
   int OffsetIn(const Node& node, PieceId piece) const {
     return in_.values.cell(pieces_[piece].cell).row - node.first_row;
   }
+  bool IsPlaced(const Node& node) const { return pieces_[node.pieces.front()].reg >= 0; }
   // Of a node that is placed.
   int StartOf(const Node& node) const { return pieces_[node.pieces.front()].reg - OffsetIn(node, node.pieces.front()); }
   std::span<const Constraint> ConstraintsOf(PieceId piece) const {
@@ -67,13 +71,18 @@ class Board {
 
   // Where the node may start, given everything that is placed.
   RegisterSet Starts(const Node& node) const { return Starts(node, true); }
+  // Those of them that make no function save another register, and no subroutine overwrite one.
+  RegisterSet CheapStarts(const Node& node) const {
+    return has_costs() ? Starts(node) & CheapFor(node.pieces.back()).RunStarts(node.rows) : Starts(node);
+  }
   // The same if every other piece made way, though operands of the same instruction still have their say.
   RegisterSet LegalStarts(const Node& node) const { return Starts(node, false); }
 
   void Place(const Node& node, int start);
   void Unplace(PieceId piece);
-  // Frees the node's registers, though its pieces still name them until it is placed again.
+  // Takes a node, or many, off the board.
   void Lift(const Node& node);
+  void LiftAll(std::span<const Node* const> nodes);
 
   // The pieces, which are placed, stay where they are. A node that has one of them has at most one start.
   void Anchor(std::span<const PieceId> pieces);
@@ -101,6 +110,9 @@ class Board {
   // Those of the pool that hold nothing in these ticks, not even for a caller.
   RegisterSet FreeIn(spill::Segment ticks) const;
 
+  // Once all pieces are placed: those that anything else in the block may take where they are free.
+  RegisterSet UsableIn(spill::BlockId block) const;
+
   // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's share.
   RegisterSet CheapFor(PieceId piece) const;
   // The code that saves and restores has a use for a register that nothing else touches. If there is one, this makes it
@@ -124,6 +136,12 @@ class Board {
     IdVector<spill::RoutineId, RegisterSet>* sets;
     spill::RoutineId routine;
     RegisterSet before;
+  };
+
+  struct Borrowed {
+    spill::Segment ticks;
+    int first;
+    int rows;
   };
 
   RegisterSet Starts(const Node& node, bool respect_others) const;
@@ -159,6 +177,7 @@ class Board {
   RegisterSet paid_for_;
   Shares shares_;  // set aside for each subroutine and its callees
   RegisterSet untouched_;
+  std::vector<Borrowed> borrowed_;
 };
 
 }  // namespace spillway::regalloc

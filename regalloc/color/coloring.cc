@@ -9,17 +9,17 @@ namespace {
 
 class WebColorer {
  public:
-  WebColorer(Board& board, const Webs& webs, const ColoringOptions& options)
-      : board_(board), webs_(webs), options_(options), preferences_(board) {}
+  WebColorer(Board& board, const Webs& webs, spill::EvictionCosts* repair_costs)
+      : board_(board), webs_(webs), repair_costs_(repair_costs), preferences_(board) {}
 
-  const Node* Next() { return next_ < webs_.rank_count() ? &webs_[webs_.AtRank(next_++)] : nullptr; }
+  const Node* Next() { return next_ < webs_.size() ? &webs_[webs_.AtRank(next_++)] : nullptr; }
   RegisterSet Starts(const Node& node) const { return board_.Starts(node); }
   Direction Narrow(const Node& node, RegisterSet& starts) const { return preferences_.Narrow(node, starts); }
   void Assign(const Node& node, int start) { board_.Place(node, start); }
 
   bool Repair(const Node& node) {
-    if (options_.repair_costs == nullptr) return false;
-    if (!repairer_) repairer_.emplace(board_, preferences_, *options_.repair_costs);
+    if (repair_costs_ == nullptr) return false;
+    if (!repairer_) repairer_.emplace(board_, preferences_, *repair_costs_);
     return repairer_->Repair(node);
   }
 
@@ -28,7 +28,7 @@ class WebColorer {
  private:
   Board& board_;
   const Webs& webs_;
-  const ColoringOptions& options_;
+  spill::EvictionCosts* repair_costs_;
   Preferences preferences_;
   std::optional<Repairer> repairer_;
   int next_ = 0;
@@ -100,6 +100,7 @@ void Webs::Connect(const spill::Pieces& pieces) {
 void Webs::Find(const Board& board, Order order) {
   Connect(board.pieces());
   const spill::Program& program = board.input().program;
+  locals_.clear();
   order_.clear();
   order_.reserve(nodes_.size());
   is_local_.resize(nodes_.size());
@@ -108,13 +109,25 @@ void Webs::Find(const Board& board, Order order) {
     const spill::Root& root = board.input().values.RootOf(board.pieces()[node.pieces.front()].cell);
     is_local_[web] = !node.Has(Constraint::Kind::kWithin) && !root.pinned && !root.homed &&
                      program.BlockAtTick(node.hull.begin) == program.BlockAtTick(node.hull.end - 1);
-    if (order != Order::kGlobalsOnly || !IsLocal(web)) order_.push_back({RankOf(board, node, order), web});
+    if (IsLocal(web)) locals_.push_back(web);
+    order_.push_back({RankOf(board, node, order), web});
   }
+  std::ranges::stable_sort(locals_, {}, [this](int web) { return nodes_[web].hull.begin; });
   std::stable_sort(order_.begin(), order_.end(), [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });
 }
 
-std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options) {
-  WebColorer problem(board, webs, options);
+bool Webs::IsInOnePlace(const Board& board, int web) const {
+  const Node& node = nodes_[web];
+  const int start = board.StartOf(node);
+  return std::ranges::all_of(node.pieces, [&](PieceId id) {
+    const spill::Piece& piece = board.pieces()[id];
+    const bool was_cut = piece.out.valid() && board.pieces().links[piece.out].to.index() >= piece_count();
+    return piece.resident() && !was_cut && piece.reg == start + board.OffsetIn(node, id);
+  });
+}
+
+std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, spill::EvictionCosts* repair_costs) {
+  WebColorer problem(board, webs, repair_costs);
   const bool fits = ColorAll(problem);
   board.ReleaseAnchors();
   if (fits) return std::nullopt;

@@ -17,16 +17,8 @@ enum class Order : uint8_t {
   kWidestFirst,
   // Every node that crosses blocks comes before the local ones, which are easier to cut.
   kGlobalsFirst,
-  // Local webs are left out, for ColorLocalWebs.
-  kGlobalsOnly,
   // A linear scan.
   kByStart,
-};
-
-struct ColoringOptions {
-  Order order = Order::kWidestFirst;
-  // Null if a node that finds no register is a failure.
-  spill::EvictionCosts* repair_costs = nullptr;
 };
 
 // The webs, and their colouring order.
@@ -41,7 +33,10 @@ class Webs {
   int WebOf(PieceId piece) const { return web_of_[piece]; }
   // Whether it lies within one block, and nothing prescribes its place.
   bool IsLocal(int web) const { return is_local_[web] != 0; }
-  int rank_count() const { return Count(order_); }
+  // By their first ticks.
+  const std::vector<int>& locals() const { return locals_; }
+  // Whether colouring has placed all of it side by side, without cutting or evicting anything.
+  bool IsInOnePlace(const Board& board, int web) const;
   // How many are fixed, pinned or have a home. They come first.
   int bound_count() const;
   // The web that is coloured after `rank` others.
@@ -74,10 +69,12 @@ class Webs {
   IdVector<PieceId, int> web_of_;
   std::vector<Node> nodes_;
   std::vector<uint8_t> is_local_;
+  std::vector<int> locals_;
   std::vector<Ranked> order_;
 };
 
-// Sets Piece::reg. On failure, returns a piece that repair found no place for; invalid without repair.
-std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, const ColoringOptions& options);
+// Sets Piece::reg. On failure, returns a piece that repair found no place for. Without costs there is no repair, and
+// that piece is invalid.
+std::optional<PieceId> ColorPieces(Board& board, const Webs& webs, spill::EvictionCosts* repair_costs);
 
 }  // namespace spillway::regalloc

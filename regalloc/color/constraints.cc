@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "regalloc/color/overlap.h"
 #include "spill/problem/shorthands.h"
 
 namespace spillway::regalloc {
@@ -26,7 +27,7 @@ class ConstraintFinder {
  public:
   ConstraintFinder(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
                    bool with_banks)
-      : program_(program), values_(values), pieces_(pieces), with_banks_(with_banks) {}
+      : program_(program), values_(values), pieces_(pieces), with_banks_(with_banks && values.space().reads.rule != visa::StallRule::kNone) {}
 
   std::vector<std::pair<PieceId, Constraint>> Find() {
     const IdVector<AccessId, Access>& accesses = values_.table().accesses;
@@ -146,15 +147,13 @@ class ConstraintFinder {
   }
 
   void ConstrainResult(const Extent& result, const Extent& source) {
-    const Overlap rule = result.operand->overlap == Overlap::kApart ? Overlap::kApart : source.operand->overlap;
+    const Overlap rule = RuleBetween(*result.operand, *source.operand);
     if (rule == Overlap::kAny || spill::IsClobber(*result.operand)) return;
-    if (rule == Overlap::kHalves)
-      return Relate(result.piece, Kind::kApart, source.piece, source.rows - 1, source.rows - 1);
-    const bool may_coincide = rule != Overlap::kApart && CanCoincide(result, source);
-    if (may_coincide && rule == Overlap::kInPlace) Relate(result.piece, Kind::kCopy, source.piece);
-    if (may_coincide && result.rows == 1) return;
-    Relate(result.piece, may_coincide ? Kind::kApartOrSame : Kind::kApart, source.piece, 1 - result.rows,
-           source.rows - 1);
+    const bool can_coincide = rule != Overlap::kHalves && CanCoincide(result, source);
+    if (can_coincide && rule == Overlap::kInPlace) Relate(result.piece, Kind::kCopy, source.piece);
+    const Distances barred = BarredDistances(rule, result.rows, source.rows, can_coincide);
+    if (!barred.empty())
+      Relate(result.piece, barred.but_zero ? Kind::kApartOrSame : Kind::kApart, source.piece, barred.low, barred.high);
   }
 
   void RelateReads(std::span<const Extent> sources) {

@@ -20,7 +20,7 @@ struct Event {
 };
 
 bool AreClose(const spill::Program& program, const Event& first, const Event& second) {
-  return first.kind == second.kind && second.step - first.step <= spill::kConvoySteps &&
+  return first.kind == second.kind && second.step - first.step <= kTuning.convoy_steps &&
          program.steps.BlockAt(first.step) == program.steps.BlockAt(second.step);
 }
 

@@ -1,6 +1,6 @@
 #include "regalloc/color/estimate.h"
 
-#include "spill/plan/timetable.h"
+#include "spill/problem/timetable.h"
 #include "visa/target/scheduler.h"
 
 namespace spillway::regalloc {
@@ -15,13 +15,8 @@ class Estimator {
         space_(values_.space()),
         pieces_(board.pieces()),
         transfers_(transfers.list),
-        scheduler_(space_.rows + values_.cells().size(), spill::ThreadsOf(program_.code),
-                   visa::Scheduler::Priority::kLongestPath) {
-    for (const spill::Piece& piece : pieces_.pieces) {
-      if (piece.resident()) saved_.SetRun(piece.reg, values_.cell(piece.cell).rows);
-    }
-    saved_ &= board.input().registers.cost_a_save;
-  }
+        scheduler_(space_.rows + values_.cells().size(), spill::ThreadsOf(program_.code)),
+        saved_(SavedRegisters(board)) {}
 
   double Run() {
     double cycles = 0;
@@ -91,6 +86,14 @@ class Estimator {
 };
 
 }  // namespace
+
+RegisterSet SavedRegisters(const Board& board) {
+  RegisterSet used;
+  for (const spill::Piece& piece : board.pieces().pieces) {
+    if (piece.resident()) used.SetRun(piece.reg, board.input().values.cell(piece.cell).rows);
+  }
+  return used & board.input().registers.cost_a_save;
+}
 
 double EstimateCycles(const Board& board, const spill::Transfers& transfers) {
   return Estimator(board, transfers).Run();

@@ -10,4 +10,7 @@ namespace spillway::regalloc {
 // add, and sums by the weights of the blocks.
 double EstimateCycles(const Board& board, const spill::Transfers& transfers);
 
+// Those that the colouring makes a function save and restore.
+RegisterSet SavedRegisters(const Board& board);
+
 }  // namespace spillway::regalloc

@@ -1,15 +1,21 @@
 // When each register can be overwritten, in a form that answers for many registers at once.
+//
+// A value that takes over a register cannot be computed before the last reader of the old one has issued. So a value
+// should get a register that is free by the cycle in which the timetable wants it. Of those it takes one that became
+// free late, which saves the others for the loads that need them early.
 #pragma once
 
 #include <algorithm>
 #include <array>
 
+#include "spill/problem/tuning.h"
 #include "visa/support/bit_set.h"
 
 namespace spillway::regalloc {
 
-// Time is cut into *slices* of a few cycles, each with the registers that some instruction lets go of in it. Only the
-// latest slices are kept, since no load is issued further ahead.
+// Time is cut into *slices* of a few cycles, each with the registers that become free in it. Only the latest slices are
+// kept, since no load is issued further ahead.
+template <typename Set>
 class FreeTimes {
  public:
   void Clear() { latest_ = -1; }
@@ -21,28 +27,28 @@ class FreeTimes {
   }
 
   // Those that are not yet free in the cycle.
-  RegisterSet HeldAt(int cycle) const {
-    RegisterSet held;
+  Set HeldAt(int cycle) const {
+    Set held;
     for (int slice = FirstAfter(cycle); slice <= latest_; ++slice) held |= At(slice);
     return held;
   }
 
   // Keeps the starts of `rows` registers that are free by the cycle, or failing that those that are free first. Returns
   // the cycle by which they are.
-  int KeepFreeBy(int cycle, int rows, RegisterSet& starts) const {
+  int KeepFreeBy(int cycle, int rows, Set& starts) const {
     if (Keep(HeldAt(cycle), rows, starts)) return cycle;
     int slice = latest_;
     while (slice >= FirstAfter(cycle) && (At(slice).None() || Keep(At(slice), rows, starts))) --slice;
     return slice << kSliceCyclesLog2;
   }
 
-  // Of starts that KeepFreeBy has left, keeps those that became free last.
-  void KeepLatest(int cycle, int rows, RegisterSet& starts) const {
-    RegisterSet covered = starts;
-    for (int done = 1; done < rows; done *= 2) covered |= covered.ShiftedDown(-std::min(done, rows - done));
-    for (int slice = std::min(latest_, SliceOf(cycle)), last = oldest(); slice >= last; --slice) {
-      if ((At(slice) & covered).Any()) return starts.Prefer(~(~At(slice)).RunStarts(rows));
-    }
+  // The start to take for a value that is wanted in the cycle. With much choice it keeps a margin, which costs others
+  // nothing, and leaves a backend free to move the instruction further.
+  int BestFit(Set starts, int rows, int cycle) const {
+    cycle -= static_cast<int>(starts.Count() * spill::kTuning.cycles_per_choice);
+    KeepFreeBy(cycle, rows, starts);
+    KeepLatest(cycle, rows, starts);
+    return rows >= spill::kTuning.wide_rows ? starts.Last() : starts.First();
   }
 
  private:
@@ -51,17 +57,26 @@ class FreeTimes {
 
   static int SliceOf(int cycle) { return (cycle + (1 << kSliceCyclesLog2) - 1) >> kSliceCyclesLog2; }
 
-  static bool Keep(const RegisterSet& held, int rows, RegisterSet& starts) {
-    const RegisterSet left = starts & (~held).RunStarts(rows);
+  static bool Keep(const Set& held, int rows, Set& starts) {
+    const Set left = starts & (~held).RunStarts(rows);
     if (left.Any()) starts = left;
     return left.Any();
   }
+
+  // Of starts that KeepFreeBy has left, keeps those that became free last.
+  void KeepLatest(int cycle, int rows, Set& starts) const {
+    const Set covered = starts.Runs(rows);
+    for (int slice = std::min(latest_, SliceOf(cycle)), last = oldest(); slice >= last; --slice) {
+      if ((At(slice) & covered).Any()) return starts.Prefer(~(~At(slice)).RunStarts(rows));
+    }
+  }
+
   int FirstAfter(int cycle) const { return std::max(oldest(), SliceOf(cycle) + 1); }
   int oldest() const { return std::max(0, latest_ - kSlices + 1); }
-  RegisterSet& At(int slice) { return slices_[slice & (kSlices - 1)]; }
-  const RegisterSet& At(int slice) const { return slices_[slice & (kSlices - 1)]; }
+  Set& At(int slice) { return slices_[slice & (kSlices - 1)]; }
+  const Set& At(int slice) const { return slices_[slice & (kSlices - 1)]; }
 
-  std::array<RegisterSet, kSlices> slices_;
+  std::array<Set, kSlices> slices_;
   int latest_ = -1;
 };
 

@@ -22,6 +22,8 @@ class OperandPacker {
   // The atoms that are left if every gap is evicted that can be.
   std::vector<Atom> AtomsOf(std::span<const PieceId> members) { return SortIntoAtoms(pieces_, members, sets_); }
 
+  PieceId FirstOfAtom(PieceId member) { return PieceId(sets_.Find(member.index())); }
+
   // Places all of them, or none.
   bool Pack(std::span<const Atom> operands);
 

@@ -3,18 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "visa/target/stalls.h"
-
 namespace spillway::regalloc {
-
-BankMasks::BankMasks(const visa::ReadGeometry& geometry, int registers)
-    : banks_(geometry.banks), bundles_(geometry.bundles), places_(registers) {
-  for (int reg = 0; reg < registers; ++reg) {
-    places_[reg] = {BankOf(geometry, reg), BundleOf(geometry, reg)};
-    banks_[places_[reg].bank].Set(reg);
-    bundles_[places_[reg].bundle].Set(reg);
-  }
-}
 
 Direction Preferences::Narrow(const Node& node, RegisterSet& starts) const {
   const BoardInput& in = board_.input();
@@ -37,7 +26,7 @@ Direction Preferences::Narrow(const Node& node, RegisterSet& starts) const {
 // Subroutines have the top of the file, so their callers fill it from the bottom.
 bool Preferences::FromTop(const Node& node) const {
   const spill::Program& program = board_.input().program;
-  if (program.graph.routines().size() == 1) return node.rows >= kWide;
+  if (program.graph.routines().size() == 1) return node.rows >= kTuning.wide_rows;
   const int first = board_.pieces()[node.pieces.front()].ticks.begin;
   const spill::Segment last = board_.pieces()[node.pieces.back()].ticks;
   return program.RoutineAtTick(last.begin) != spill::RoutineId(0) ||
@@ -65,14 +54,14 @@ bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
 }
 
 void Preferences::AvoidBankConflicts(const BankMasks& banks, const Node& node, RegisterSet& starts) const {
-  // Two reads in one bundle always conflict. Two in one bank only do with a third.
+  if (board_.input().values.space().reads.rule == visa::StallRule::kNone) return;
   for (const bool bundles : {true, false}) {
     for (const PieceId id : node.pieces) {
       for (const Constraint& rule : board_.ConstraintsOf(id)) {
         const int other = rule.kind == Constraint::Kind::kReadTogether ? board_.pieces()[rule.other].reg : -1;
         if (other < 0 || (!bundles && !rule.with_third_read)) continue;
         starts.Prefer(
-            ~(bundles ? banks.SameBundleAs(other) : banks.SameBankAs(other)).ShiftedDown(board_.OffsetIn(node, id)));
+            ~(bundles ? banks.SameBundleAs<RegisterSet>(other) : banks.SameBankAs<RegisterSet>(other)).ShiftedDown(board_.OffsetIn(node, id)));
       }
     }
   }

@@ -35,7 +35,6 @@ class WebReassigner {
         shifts_(webs.size() + 1) {}
 
   void Run() {
-    if (geometry_.rule == visa::StallRule::kNone) return;
     FindReaders();
     const std::vector<int> nodes = FindCandidates();
     ReassignForBanks(*this, nodes, geometry_);
@@ -44,11 +43,7 @@ class WebReassigner {
   int StartOf(int web) const { return board_.StartOf(webs_[web]); }
 
   // Starts that overlap its present rows are left out, so that a web that stays need not be taken up.
-  RegisterSet OtherStarts(int web) const {
-    const Node& node = webs_[web];
-    // A function must not come to save another register.
-    return board_.Starts(node) & board_.CheapFor(node.pieces.back()).RunStarts(node.rows);
-  }
+  RegisterSet OtherStarts(int web) const { return board_.CheapStarts(webs_[web]); }
 
   void Move(int web, int start) {
     shifts_[web] = start - StartOf(web);
@@ -140,16 +135,13 @@ class WebReassigner {
   // Whole, in one place, and with no copy that vanishes thanks to that place.
   bool IsMovable(int web) const {
     const Node& node = webs_[web];
-    const int start = StartOf(web);
-    return std::ranges::all_of(node.pieces, [&](PieceId id) {
-      const spill::Piece& piece = pieces_[id];
-      const auto saves_copy = [&](const Constraint& rule) {
-        return rule.kind == Constraint::Kind::kCopy && rule.WishedFor(pieces_) == piece.reg;
-      };
-      const bool was_cut = piece.out.valid() && pieces_.links[piece.out].to.index() >= webs_.piece_count();
-      return piece.resident() && !was_cut && piece.reg == start + board_.OffsetIn(node, id) &&
-             !(node.Has(Constraint::Kind::kCopy) && std::ranges::any_of(board_.ConstraintsOf(id), saves_copy));
-    });
+    const auto saves_copy = [&](PieceId id) {
+      return std::ranges::any_of(board_.ConstraintsOf(id), [&](const Constraint& rule) {
+        return rule.kind == Constraint::Kind::kCopy && rule.WishedFor(pieces_) == pieces_[id].reg;
+      });
+    };
+    return webs_.IsInOnePlace(board_, web) &&
+           !(node.Has(Constraint::Kind::kCopy) && std::ranges::any_of(node.pieces, saves_copy));
   }
 
   // For each web, how often the instructions run that read it and have a conflict.
@@ -199,6 +191,8 @@ class WebReassigner {
 
 }  // namespace
 
-void ReassignGlobalWebs(Board& board, const Webs& webs) { WebReassigner(board, webs).Run(); }
+void ReassignGlobalWebs(Board& board, const Webs& webs) {
+  if (board.input().values.space().reads.rule != visa::StallRule::kNone) WebReassigner(board, webs).Run();
+}
 
 }  // namespace spillway::regalloc

@@ -4,6 +4,8 @@
 #include <array>
 #include <limits>
 
+#include "spill/problem/tuning.h"
+
 namespace spillway::regalloc {
 namespace {
 
@@ -13,11 +15,7 @@ using spill::Segment;
 using spill::StepOfTick;
 
 constexpr int kBucketTicks = 128;
-constexpr int kMostParts = 4;
 constexpr double kNever = std::numeric_limits<double>::infinity();
-// A pushed gap often finds another register, and the narrower it is the likelier.
-constexpr double kPushedShare = 0.5;
-constexpr double kNarrowerShare = 0.25;
 
 }  // namespace
 
@@ -143,7 +141,7 @@ bool Repairer::PlaceInParts(PieceId gap, int wanted_reg) {
       const int middle = (fits + fails) / 2;
       (starts_in(begin, middle).Any() ? fits : fails) = middle;
     }
-    if (fits == begin || Count(cuts) == kMostParts) return false;
+    if (fits == begin || Count(cuts) == kTuning.most_parts) return false;
     cuts.push_back(fits);
   }
   const PieceId origin = gap.index() < original_count_ ? gap : origin_of_part_[gap.index() - original_count_];
@@ -169,7 +167,7 @@ Repairer::Push Repairer::CheapestPush(const Node& node) const {
         starts &= ~RegisterSet::Range(low, high);
         return;
       }
-      const double cost = CostOf(other) * (board_.RowsOf(other) < node.rows ? kNarrowerShare : kPushedShare);
+      const double cost = CostOf(other) * (board_.RowsOf(other) < node.rows ? kTuning.narrower_push_cost : kTuning.push_cost);
       costs[low] += cost;
       costs[high] -= cost;
     });

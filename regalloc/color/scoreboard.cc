@@ -34,13 +34,19 @@ void Scoreboard::Write(int first, int rows, int ready, int free) {
   HoldUntil(first, rows, free);
 }
 
+void Scoreboard::StartBlock(visa::BlockId block) {
+  block_ = block;
+  free_times_.Clear();
+  free_.assign(values_.space().rows, 0);
+  ready_.assign(values_.space().rows, 0);
+  const int head = program_.steps.HeadOf(block);
+  const IdVector<AccessId, spill::Access>& accesses = values_.table().accesses;
+  const auto is_earlier = [head](const spill::Access& access) { return access.operand.valid() && access.step < head; };
+  writes_.last = AccessId(static_cast<int>(std::partition_point(accesses.begin(), accesses.end(), is_earlier) - accesses.begin()));
+  while (!later_.empty() && later_.front().step < head) later_ = later_.subspan(1);
+}
+
 int Scoreboard::Begin(int step) {
-  if (const visa::BlockId block = program_.steps.BlockAt(step); block_ != block) {
-    block_ = block;
-    free_times_.Clear();
-    std::fill_n(free_.begin(), values_.space().rows, 0);
-    std::fill_n(ready_.begin(), values_.space().rows, 0);
-  }
   step_ = step;
   now_ = timetable_.StartOf(program_, step);
   const IdVector<AccessId, spill::Access>& accesses = values_.table().accesses;
@@ -99,9 +105,8 @@ void Scoreboard::Issue() {
     });
     const int issued = now_ + inst.issue;
     const int done = std::max(issued, now_ + visa::FeltLatency(inst.latency, threads_));
-    const bool loads = inst.memory == host::Memory::kLoad || inst.memory == host::Memory::kUpdate;
     ForEachPlaced(reads_, [&](int reg, int rows, bool) { HoldUntil(reg, rows, issued); });
-    ForEachPlaced(writes_, [&](int reg, int rows, bool) { Write(reg, rows, done, loads ? done : issued); });
+    ForEachPlaced(writes_, [&](int reg, int rows, bool) { Write(reg, rows, done, spill::Loads(inst) ? done : issued); });
   }
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <span>
+#include <vector>
 
 #include "regalloc/color/free_times.h"
 #include "spill/code/transfers.h"
-#include "spill/plan/timetable.h"
+#include "spill/problem/timetable.h"
 
 namespace spillway::regalloc {
 
@@ -17,6 +17,8 @@ class Scoreboard {
   Scoreboard(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
              const spill::Timetable& timetable, std::span<const spill::Transfer> transfers);
 
+  // Blocks must come in their order, but any may be left out, and so may the end of one.
+  void StartBlock(visa::BlockId block);
   // Each step goes through these three. The first two return the cycle by which the registers should be free of the
   // pieces that start in its first and in its second tick. Those must then be placed.
   int Begin(int step);
@@ -26,10 +28,10 @@ class Scoreboard {
   // The next step that has an operand in the file, or a transfer. Others need not be gone through.
   int NextBusyStep() const;
 
-  const FreeTimes& free_times() const { return free_times_; }
+  const FreeTimes<RegisterSet>& free_times() const { return free_times_; }
 
  private:
-  using Cycles = std::array<int, RegisterSet::kSize>;
+  using Cycles = std::vector<int>;  // by register
 
   static int Latest(const Cycles& cycles, int first, int rows) {
     int latest = cycles[first];
@@ -59,9 +61,9 @@ class Scoreboard {
   IdVector<spill::CellId, std::pair<visa::BlockId, int>> stored_;
 
   visa::BlockId block_;
-  FreeTimes free_times_;
-  Cycles free_{};
-  Cycles ready_{};
+  FreeTimes<RegisterSet> free_times_;
+  Cycles free_;
+  Cycles ready_;
 
   int step_ = 0;
   int now_ = 0;

@@ -1,6 +1,5 @@
 #include "regalloc/driver/allocate.h"
 
-#include <atomic>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -13,11 +12,11 @@ namespace spillway::regalloc {
 namespace {
 
 // If an instruction has more operands in a small file than that holds, it gets its plain sources from GRFs instead.
-absl::StatusOr<host::Answer> Solve(Job& job, const AllocOptions& options, g4::Lowered& lowered, host::Allocator& core) {
-  const host::Options asked{options.tier == Tier::kLinear, options.want_insight, options.give_up_above_rows,
-                            options.logger, options.log_level};
+absl::StatusOr<host::Answer> Solve(Job& job, const Options& options, g4::Lowered& lowered, host::Allocator& core) {
+  const host::Options asked{options.tier == Tier::kLinear, options.record_locations, options.give_up_above_rows,
+                            job.log().sink(), options.log_level, options.verify};
   while (true) {
-    job.Lower(options.force_spill, options.force_spill_all, lowered);
+    job.Lower(job.forced(), options.force_spill_all, lowered);
     absl::StatusOr<host::Answer> answer = core.Allocate(job.machine(), lowered.problem, asked);
     if (answer.ok()) return answer;
     const int file = host::CulpritOf(answer.status()).file;
@@ -28,12 +27,12 @@ absl::StatusOr<host::Answer> Solve(Job& job, const AllocOptions& options, g4::Lo
 }
 
 // One allocation, as a list of phases.
-absl::StatusOr<Allocation> AllocateKernel(const visa::Kernel& input, const AllocOptions& options, g4::Lowered& lowered,
+absl::StatusOr<Allocation> AllocateKernel(const visa::Kernel& input, const Options& options, g4::Lowered& lowered,
                                           host::Allocator& core) {
   SPILLWAY_ASSIGN_OR_RETURN(Job job, Job::Start(input, options));
   SPILLWAY_ASSIGN_OR_RETURN(const host::Answer answer, Solve(job, options, lowered, core));
   Insight insight;
-  if (options.want_insight) {
+  if (options.record_locations) {
     SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, FindLoops(input, job.graph()));
     insight = ReadTrace({input, loops, job.kernel(), lowered, answer, job.layout().scratch, job.layout().tracked});
   }
@@ -46,7 +45,7 @@ absl::StatusOr<Allocation> AllocateKernel(const visa::Kernel& input, const Alloc
 }
 
 absl::StatusOr<int> MeasureGrfs(const visa::Kernel& input, g4::Lowered& lowered, host::Allocator& core) {
-  const AllocOptions options;
+  const Options options;
   SPILLWAY_ASSIGN_OR_RETURN(const Job job, Job::Start(input, options));
   job.Lower({}, false, lowered);
   const absl::StatusOr<host::Analysis> analysis = core.Analyze(job.machine(), lowered.problem, host::Detail::kPressure);
@@ -56,38 +55,26 @@ absl::StatusOr<int> MeasureGrfs(const visa::Kernel& input, g4::Lowered& lowered,
 
 }  // namespace
 
-struct Allocator::Buffers {
-  template <typename Work>
-  std::invoke_result_t<Work> Exclusively(Work work) {
-    if (in_use.exchange(true))
-      return absl::FailedPreconditionError(
-          "this Allocator is running already; use another for a nested or parallel call");
-    const absl::Cleanup release = [this] { in_use = false; };
-    return work();
-  }
+template <typename Work>
+std::invoke_result_t<Work> Allocator::Exclusively(Work work) {
+  if (in_use_.exchange(true))
+    return absl::FailedPreconditionError("this Allocator is running already; use another for a nested or parallel call");
+  const absl::Cleanup release = [this] { in_use_ = false; };
+  return work();
+}
 
-  std::atomic<bool> in_use = false;
-  g4::Lowered lowered;
-  host::Allocator core;
-};
-
-Allocator::Allocator() : buffers_(std::make_unique<Buffers>()) {}
-Allocator::~Allocator() = default;
-Allocator::Allocator(Allocator&&) noexcept = default;
-Allocator& Allocator::operator=(Allocator&&) noexcept = default;
-
-absl::StatusOr<Allocation> Allocator::Allocate(const visa::Kernel& input, const AllocOptions& options) {
-  return buffers_->Exclusively([&] { return AllocateKernel(input, options, buffers_->lowered, buffers_->core); });
+absl::StatusOr<Allocation> Allocator::Allocate(const visa::Kernel& input, const Options& options) {
+  return Exclusively([&] { return AllocateKernel(input, options, lowered_, core_); });
 }
 
 absl::StatusOr<int> Allocator::EstimatePressure(const visa::Kernel& input) {
-  return buffers_->Exclusively([&] { return MeasureGrfs(input, buffers_->lowered, buffers_->core); });
+  return Exclusively([&] { return MeasureGrfs(input, lowered_, core_); });
 }
 
-absl::StatusOr<host::Problem> Allocator::Lower(const visa::Kernel& input, const AllocOptions& options) {
+absl::StatusOr<host::Problem> Allocator::Lower(const visa::Kernel& input, const Options& options) {
   SPILLWAY_ASSIGN_OR_RETURN(const Job job, Job::Start(input, options));
   g4::Lowered lowered;
-  job.Lower(options.force_spill, options.force_spill_all, lowered);
+  job.Lower(job.forced(), options.force_spill_all, lowered);
   return std::move(lowered.problem);
 }
 

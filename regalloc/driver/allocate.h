@@ -1,35 +1,34 @@
 // Register allocation, from a kernel with variables to one with registers and spill code.
 #pragma once
 
-#include <memory>
+#include <atomic>
 
 #include "absl/status/statusor.h"
 #include "regalloc/driver/allocation.h"
-#include "regalloc/driver/options.h"
-#include "spillway/problem.h"
+#include "spillway/host.h"
 
 namespace spillway::regalloc {
 
 // Keeps its buffers from one kernel to the next. One object serves one thread at a time.
 class Allocator {
  public:
-  Allocator();
-  ~Allocator();
-  Allocator(Allocator&&) noexcept;
-  Allocator& operator=(Allocator&&) noexcept;
-
+  // The options that make another input of the kernel must have been applied to it: pins, forbid_spill, legalize and
+  // auto_grf_threshold. With `verify`, each phase checks itself, and the caller proves the result.
   // Fails with kInvalidArgument for a wrong kernel or option, and kResourceExhausted if the machine is too small.
-  absl::StatusOr<Allocation> Allocate(const visa::Kernel& input, const AllocOptions& options);
+  absl::StatusOr<Allocation> Allocate(const visa::Kernel& input, const Options& options);
 
-  // AllocStats::peak_pressure_grfs alone, for a fraction of the time.
+  // Statistics::peak_pressure_grfs alone, for a fraction of the time.
   absl::StatusOr<int> EstimatePressure(const visa::Kernel& input);
   // The problem that Allocate solves first.
-  static absl::StatusOr<host::Problem> Lower(const visa::Kernel& input, const AllocOptions& options);
+  static absl::StatusOr<host::Problem> Lower(const visa::Kernel& input, const Options& options);
 
  private:
-  struct Buffers;
+  template <typename Work>
+  std::invoke_result_t<Work> Exclusively(Work work);
 
-  std::unique_ptr<Buffers> buffers_;
+  std::atomic<bool> in_use_ = false;
+  g4::Lowered lowered_;
+  host::Allocator core_;
 };
 
 }  // namespace spillway::regalloc

@@ -31,7 +31,7 @@ absl::StatusOr<visa::Kernel> WithGrfCount(const visa::Kernel& kernel, int grf_co
 }
 
 absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, const visa::Kernel& input,
-                                                  const AllocOptions& options, double threshold_rows,
+                                                  const Options& options, double threshold_rows,
                                                   visa::Kernel& chosen) {
   if (input.IsFunction() || input.HasStackCalls()) {
     return BadInput(
@@ -42,7 +42,7 @@ absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, const vi
   absl::StatusOr<Allocation> result;
   for (const int count : counts) {
     absl::StatusOr<visa::Kernel> kernel = WithGrfCount(input, count);
-    AllocOptions attempt = options;
+    Options attempt = options;
     if (count != counts.back())
       attempt.give_up_above_rows = std::min(threshold_rows, options.give_up_above_rows.value_or(threshold_rows));
     attempt.budget = std::min(options.budget, count);

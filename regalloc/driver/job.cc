@@ -7,6 +7,7 @@
 #include "regalloc/driver/leftovers.h"
 #include "regalloc/driver/shortage.h"
 #include "regalloc/driver/survey.h"
+#include "regalloc/driver/traffic.h"
 #include "spill/g4/expand.h"
 #include "spill/problem/machine_access.h"
 #include "visa/analysis/kernel_flow.h"
@@ -15,7 +16,6 @@
 #include "visa/asm/guard_no_mask.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/validate.h"
-#include "visa/legalize/legalize.h"
 #include "visa/support/status.h"
 #include "visa/text/printer.h"
 
@@ -30,7 +30,7 @@ visa::Kernel WorkingCopy(const visa::Kernel& input) {
   return kernel;
 }
 
-void CountCode(const visa::Kernel& input, const visa::Kernel& output, AllocStats& stats) {
+void CountCode(const visa::Kernel& input, const visa::Kernel& output, Statistics& stats) {
   using visa::Role;
   stats.removed_instructions = input.instructions.size();
   for (const visa::Instruction& inst : output.instructions) {
@@ -53,7 +53,7 @@ absl::Status NoRoomForHeader(const visa::Kernel& kernel) {
   return DoesNotFit(kernel.path, ": no GRF is left for the header of spill messages");
 }
 
-absl::Status CheckOwnScratch(const visa::Kernel& input, const AllocOptions& options) {
+absl::Status CheckOwnScratch(const visa::Kernel& input, const Options& options) {
   const visa::InstId access = options.spill_offset_bytes == 0 ? FindUnsizedScratchAccess(input) : visa::InstId();
   if (!access.valid()) return absl::OkStatus();
   return BadInput(
@@ -65,14 +65,21 @@ absl::Status CheckOwnScratch(const visa::Kernel& input, const AllocOptions& opti
 
 }  // namespace
 
-Job::Job(const visa::Kernel& input, const AllocOptions& options)
+Job::Job(const visa::Kernel& input, const Options& options)
     : input_(&input),
       options_(&options),
       machine_(host::MachineAccess::Make(input.target)),
-      log_(options.logger, options.log_level),
+      log_(options.logger ? Log::Sink([&options](LogLevel, std::string_view line) { options.logger(line); }) : nullptr,
+           options.log_level),
       runs_unguarded_(visa::CallsWhileEmpty(input)) {}
 
-absl::StatusOr<Job> Job::Start(const visa::Kernel& input, const AllocOptions& options) {
+std::vector<visa::VarId> Job::forced() const {
+  std::vector<visa::VarId> ids;
+  for (const spillway::Variable variable : options_->force_spill) ids.emplace_back(variable.id);
+  return ids;
+}
+
+absl::StatusOr<Job> Job::Start(const visa::Kernel& input, const Options& options) {
   Job job(input, options);
   SPILLWAY_RETURN_IF_ERROR(job.Analyze());
   return job;
@@ -82,7 +89,6 @@ absl::Status Job::Analyze() {
   const visa::Kernel& input = *input_;
   if (input.allocated)
     return BadInput(input.path, ": this dump is allocated already; give the one from before register allocation");
-  SPILLWAY_RETURN_IF_ERROR(visa::CheckBanks(input));
   SPILLWAY_ASSIGN_OR_RETURN(graph_, visa::BuildFlowGraph(input));
   log_.Phase(input.name, ": ", input.instructions.size(), " instructions, ", graph_.size(), " blocks");
   kernel() = WorkingCopy(input);
@@ -169,9 +175,9 @@ absl::StatusOr<Allocation> Job::Finish(const RegisterSet& used_grfs, int peak_pr
   SPILLWAY_RETURN_IF_ERROR(LayOutScratch(used_grfs));
   if (runs_unguarded_) visa::MarkToRunAlways(kernel());
   SPILLWAY_RETURN_IF_ERROR(LowerToStage(allocator));
-  if (const absl::Status valid = kChecksInvariants ? Validate(kernel()) : absl::OkStatus(); !valid.ok())
+  if (const absl::Status valid = kChecksInvariants || options_->verify ? Validate(kernel()) : absl::OkStatus(); !valid.ok())
     return absl::InternalError(Concat("internal error: the result is malformed: ", valid.message()));
-  AllocStats& stats = result_.stats;
+  Statistics& stats = result_.stats;
   stats.peak_pressure_grfs = peak_pressure;
   stats.available_grfs = layout_.pool.Count();
   stats.used_grfs = used_grfs.Last() + 1;
@@ -183,18 +189,17 @@ absl::StatusOr<Allocation> Job::Finish(const RegisterSet& used_grfs, int peak_pr
 }
 
 absl::Status Job::LayOutScratch(const RegisterSet& used_grfs) {
-  AllocStats& stats = result_.stats;
   if (layout_.has_stack()) {
-    const FrameNeeds needs{used_grfs | layout_.pinned, spill_end(), options_->skip_leaf_frame_descriptor};
+    const FrameNeeds needs{used_grfs | layout_.pinned, spill_end(), options_->skip_leaf_descriptor};
     SPILLWAY_ASSIGN_OR_RETURN(const Bytes frame, AddFrame(layout_, needs, kernel()));
-    stats.frame_bytes = frame.count;
-    stats.scratch_bytes = stats.frame_bytes == 0 ? 0 : kernel().private_bytes + stats.frame_bytes;
+    result_.frame_bytes = frame.count;
+    result_.scratch_bytes = result_.frame_bytes == 0 ? 0 : kernel().private_bytes + result_.frame_bytes;
   } else if (spilled_.count != 0) {
-    stats.scratch_bytes = spill_end().count;
+    result_.scratch_bytes = spill_end().count;
   }
-  if (stats.scratch_bytes != 0 || layout_.has_stack_calls)
+  if (result_.scratch_bytes != 0 || layout_.has_stack_calls)
     SPILLWAY_RETURN_IF_ERROR(CheckOwnScratch(*input_, *options_));
-  const int needed = std::max(stats.scratch_bytes, kernel().private_bytes);
+  const int needed = std::max(result_.scratch_bytes, kernel().private_bytes);
   const int allowed = input_->target->intel().max_scratch_bytes;
   if (needed <= allowed) return absl::OkStatus();
   return DoesNotFit(input_->path, ": the kernel needs ", needed, " bytes of scratch for each thread, and ",
@@ -203,7 +208,7 @@ absl::Status Job::LayOutScratch(const RegisterSet& used_grfs) {
 
 absl::Status Job::LowerToStage(host::Allocator& allocator) {
   if (options_->stage == Stage::kIntrinsics) return absl::OkStatus();
-  if (result_.stats.scratch_bytes != 0) {
+  if (result_.scratch_bytes != 0) {
     if (input_->options.efficient_64b && layout_.writes_surface)
       return DoesNotFit(input_->path, ": the kernel has to spill, but it writes s0.7:uq, the scratch surface");
     if (layout_.thread_header < 0 && !input_->options.efficient_64b) {
@@ -235,17 +240,21 @@ absl::StatusOr<std::vector<bool>> Job::FindDescriptorLives(host::Allocator& allo
 }
 
 absl::Status Job::CountTraffic() {
-  AllocStats& stats = result_.stats;
-  if (stats.scratch_bytes != 0) {
+  Statistics& stats = result_.stats;
+  if (result_.scratch_bytes != 0) {
     SPILLWAY_ASSIGN_OR_RETURN(const visa::LoopForest loops, FindLoops(*input_, graph_));
-    stats.traffic = regalloc::CountTraffic(kernel(), loops);
+    const Traffic traffic = regalloc::CountTraffic(kernel(), loops);
+    stats.spills = traffic.spills;
+    stats.fills = traffic.fills;
+    stats.weighted_rows = traffic.weighted_rows;
+    stats.weighted_messages = traffic.weighted_messages;
   }
-  log_.Phase(input_->name, ": ", stats.traffic.spills, " spills, ", stats.traffic.fills, " fills, ",
-             stats.scratch_bytes, " bytes of scratch");
-  if (stats.traffic.weighted_rows <= options_->give_up_above_rows.value_or(stats.traffic.weighted_rows))
+  log_.Phase(input_->name, ": ", stats.spills, " spills, ", stats.fills, " fills, ",
+             result_.scratch_bytes, " bytes of scratch");
+  if (stats.weighted_rows <= options_->give_up_above_rows.value_or(stats.weighted_rows))
     return absl::OkStatus();
   return absl::AbortedError(
-      Concat(input_->path, ": gave up, with spill traffic of ", stats.traffic.weighted_rows, " rows"));
+      Concat(input_->path, ": gave up, with spill traffic of ", stats.weighted_rows, " rows"));
 }
 
 }  // namespace spillway::regalloc

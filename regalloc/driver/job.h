@@ -18,10 +18,13 @@ namespace spillway::regalloc {
 class Job {
  public:
   // Checks the kernel, sets registers aside and completes the calls. Both arguments must outlive the job.
-  static absl::StatusOr<Job> Start(const visa::Kernel& input, const AllocOptions& options);
+  static absl::StatusOr<Job> Start(const visa::Kernel& input, const Options& options);
 
   const host::Machine& machine() const { return machine_; }
   const visa::FlowGraph& graph() const { return graph_; }
+  const Log& log() const { return log_; }
+  // Those that the options name.
+  std::vector<visa::VarId> forced() const;
   const Layout& layout() const { return layout_; }
   const visa::Kernel& input() const { return *input_; }
   // The working copy of the input.
@@ -43,7 +46,7 @@ class Job {
   absl::StatusOr<Allocation> Finish(const RegisterSet& used_grfs, int peak_pressure, host::Allocator& allocator) &&;
 
  private:
-  Job(const visa::Kernel& input, const AllocOptions& options);
+  Job(const visa::Kernel& input, const Options& options);
 
   absl::Status Analyze();
   absl::Status LayOutScratch(const RegisterSet& used_grfs);
@@ -53,7 +56,7 @@ class Job {
   g4::GrfUse grf_use() const;
 
   const visa::Kernel* input_;
-  const AllocOptions* options_;
+  const Options* options_;
   host::Machine machine_;
   Log log_;
   visa::FlowGraph graph_;

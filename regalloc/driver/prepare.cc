@@ -29,7 +29,7 @@ using visa::VarId;
 
 class Preparer {
  public:
-  Preparer(const visa::FlowGraph& graph, const AllocOptions& options, Kernel& kernel)
+  Preparer(const visa::FlowGraph& graph, const Options& options, Kernel& kernel)
       : graph_(graph), options_(options), kernel_(kernel), abi_(kernel), row_bytes_(kernel.grf_bytes()) {}
 
   absl::StatusOr<Layout> Run() {
@@ -72,7 +72,8 @@ class Preparer {
       return BadInput(Where(kernel_, kernel_.instructions[operand.inst]), ": r", (~tracked).First(tracked.First()),
                       " is reserved or pinned, but lies in the middle of an operand whose other GRFs are not");
     }
-    for (const VarId id : options_.force_spill) SPILLWAY_RETURN_IF_ERROR(CheckMaySpill(kernel_, layout_, id));
+    for (const spillway::Variable variable : options_.force_spill)
+      SPILLWAY_RETURN_IF_ERROR(CheckMaySpill(kernel_, layout_, VarId(variable.id)));
     return absl::OkStatus();
   }
 
@@ -150,7 +151,8 @@ class Preparer {
     kernel_.private_bytes = RoundUp(std::max(kernel_.private_bytes, options_.spill_offset_bytes),
                                     layout_.has_stack() ? Abi::kFrameAlignment : row_bytes_);
     g4::ScratchAccess& scratch = layout_.scratch;
-    scratch = {kernel_.target.get(),    options_.message, layout_.has_stack(),
+    const std::optional<visa::Message> message = MessageOf(options_);
+    scratch = {kernel_.target.get(),    message, layout_.has_stack(),
                {kernel_.private_bytes}, std::nullopt,     options_.spill_sizes};
     scratch.needs_lsc = kernel_.needs_lsc_spills();
     if (layout_.has_stack()) {
@@ -310,7 +312,7 @@ class Preparer {
   }
 
   const visa::FlowGraph& graph_;
-  const AllocOptions& options_;
+  const Options& options_;
   Kernel& kernel_;
   Abi abi_;
   int row_bytes_;
@@ -348,7 +350,7 @@ absl::Status CheckMaySpill(const visa::Kernel& kernel, const Layout& layout, Var
   return absl::OkStatus();
 }
 
-absl::StatusOr<Layout> Prepare(const visa::FlowGraph& graph, const AllocOptions& options, Kernel& kernel) {
+absl::StatusOr<Layout> Prepare(const visa::FlowGraph& graph, const Options& options, Kernel& kernel) {
   return Preparer(graph, options, kernel).Run();
 }
 

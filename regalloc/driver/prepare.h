@@ -3,8 +3,8 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "regalloc/driver/options.h"
 #include "spill/g4/scratch.h"
+#include "spillway/allocator.h"
 #include "visa/flow/flow_graph.h"
 #include "visa/ir/abi.h"
 
@@ -33,9 +33,14 @@ struct Layout {
   void SetHeader(int grf);
 };
 
+inline std::optional<visa::Message> MessageOf(const Options& options) {
+  static_assert(static_cast<int>(SpillMessage::kLsc) == static_cast<int>(visa::Message::kLsc));
+  return options.message ? std::optional(static_cast<visa::Message>(*options.message)) : std::nullopt;
+}
+
 absl::Status CheckMaySpill(const visa::Kernel& kernel, const Layout& layout, visa::VarId id);
 
 // `kernel` is the working copy of the input. Each of its instructions gets its origin.
-absl::StatusOr<Layout> Prepare(const visa::FlowGraph& graph, const AllocOptions& options, visa::Kernel& kernel);
+absl::StatusOr<Layout> Prepare(const visa::FlowGraph& graph, const Options& options, visa::Kernel& kernel);
 
 }  // namespace spillway::regalloc

@@ -16,7 +16,7 @@ host::Place PlaceOfByte(const visa::Kernel& kernel, visa::File file, int byte) {
 
 }  // namespace
 
-absl::StatusOr<SpillRounds> SpillRounds::Start(const visa::Kernel& input, const AllocOptions& options) {
+absl::StatusOr<SpillRounds> SpillRounds::Start(const visa::Kernel& input, const Options& options) {
   SPILLWAY_ASSIGN_OR_RETURN(Job job, Job::Start(input, options));
   SpillRounds rounds(std::move(job));
   // This saves the pre-assigned values that cannot stay where they are, which no choice of registers would mend.

@@ -12,7 +12,7 @@ namespace spillway::regalloc {
 class SpillRounds {
  public:
   // Both arguments must outlive this and its copies.
-  static absl::StatusOr<SpillRounds> Start(const visa::Kernel& input, const AllocOptions& options);
+  static absl::StatusOr<SpillRounds> Start(const visa::Kernel& input, const Options& options);
 
   const Job& job() const { return job_; }
   // Not what is NoSpill or spilled already, nor a range that only holds a value between its fill and its spill.

@@ -8,6 +8,8 @@
 #include "visa/ir/footprint.h"
 #include "visa/ir/port_set.h"
 #include "visa/ir/validate.h"
+#include "visa/legalize/legalize.h"
+#include "visa/legalize/needs.h"
 #include "visa/support/status.h"
 
 namespace spillway::regalloc {
@@ -61,33 +63,42 @@ class Surveyor {
         return BadInput(Where(kernel_, inst), ": ", fault);
       // Nearly all operands are GRF variables with no place yet, which tell nothing.
       const auto is_of_note = [&](const Operand& each) {
-        if (each.is_variable() && each.file == File::kGrf)
-          return is_placed_[each.variable()] != 0 || IsSend(inst.opcode);
-        return each.is_storage() || each.kind == visa::OperandKind::kAddressOf;
+        if (!each.is_variable()) return each.is_storage() || each.kind == visa::OperandKind::kAddressOf;
+        return each.indirect || is_of_note_[each.variable()] != 0 || !IsArithmetic(inst.opcode);
       };
-      for (const Port port : PortsWhere(inst, is_of_note)) SPILLWAY_RETURN_IF_ERROR(NoteOperand(id, port));
+      SPILLWAY_RETURN_IF_ERROR(CheckBank(inst, Port::kFlag));
+      for (const Port port : PortsWhere(inst, is_of_note)) {
+        SPILLWAY_RETURN_IF_ERROR(CheckBank(inst, port));
+        SPILLWAY_RETURN_IF_ERROR(NoteOperand(id, port));
+      }
     }
     if (addresses_placed_) SPILLWAY_RETURN_IF_ERROR(NoteIndirectOperands());
     return std::move(survey_);
   }
 
  private:
+  absl::Status CheckBank(const Instruction& inst, Port port) const {
+    return NeedOf(inst, port) == visa::Need::kNothing ? absl::OkStatus() : RefuseBank(kernel_, inst, port);
+  }
+
   RegisterSet RowsOf(int begin, int end) const {
     return RegisterSet::Range(begin / row_bytes_, CeilDiv(end, row_bytes_));
   }
 
   // Whether the bytes are in the copy of r0, the spill header or the linkage.
   bool BelongsToAbi(int begin, int end) const {
+    if (!has_stack_) return false;
     const int first = (abi_.r0_copy == 0 && !abi_.version3 ? abi_.header : abi_.first_reserved) * row_bytes_;
-    return has_stack_ && ((end > first && begin < abi_.frame_register * row_bytes_ + abi_.linkage_bytes()) ||
+    return ((end > first && begin < abi_.frame_register * row_bytes_ + abi_.linkage_bytes()) ||
                           RowsOf(begin, end).Test(abi_.header));
   }
 
   absl::Status NoteVariables() {
     const bool is_function = kernel_.IsFunction();
+    is_of_note_.Resize(kernel_.variables.size());
     for (const VarId id : kernel_.variables.ids()) {
       const visa::Variable& variable = kernel_.variables[id];
-      is_placed_.Add(variable.placed() || variable.builtin == Builtin::kR0Copy ? 1 : 0);
+      is_of_note_[id] = variable.placed() || variable.builtin == Builtin::kR0Copy || variable.file != File::kGrf;
       if (!IsAllocated(variable.file) || variable.alias.valid()) continue;
       const bool is_area = variable.builtin == Builtin::kArg || variable.builtin == Builtin::kRetval;
       if (variable.file != File::kGrf || !variable.placed() || is_area) continue;
@@ -120,7 +131,7 @@ class Surveyor {
 
     const visa::Variable& variable = kernel_.variables[operand.variable()];
     const bool whole = !operand.is_variable();
-    addresses_placed_ |= whole && is_placed_[operand.variable()] != 0;
+    addresses_placed_ |= whole && is_of_note_[operand.variable()] != 0;
     const bool overruns = footprint.end > RoundUp(variable.size_bytes, row_bytes_);
     if (overruns && !inst.end_of_thread) survey_.overrun.insert(operand.variable());
     if (variable.builtin == Builtin::kR0Copy) {
@@ -183,13 +194,14 @@ class Surveyor {
                       abi_.version3 ? Concat(abi_.header, " or r") : "", abi_.first_reserved, " to r",
                       abi_.frame_register, ", which the stack-call ABI keeps");
     }
-    const RegisterSet rows = RowsOf(begin, end);
+    const int first = begin / row_bytes_;
+    const int rows = std::min(RegisterSet::kSize, CeilDiv(end, row_bytes_)) - first;
     // With a stack, the argument area has rules of its own.
     const int area_end = abi_.first_argument + abi_.argument_rows;
     const bool in_area = has_stack_ && begin >= abi_.first_argument * row_bytes_ && end <= area_end * row_bytes_;
-    if (!in_area || !is_variable) survey_.pre_assigned |= rows;
-    if (writes) survey_.written |= rows;
-    if (end - begin > 2 * row_bytes_) survey_.long_operands.push_back({id, rows});
+    if (!in_area || !is_variable) survey_.pre_assigned.SetRun(first, rows);
+    if (writes) survey_.written.SetRun(first, rows);
+    if (end - begin > 2 * row_bytes_) survey_.long_operands.push_back({id, RowsOf(begin, end)});
     return absl::OkStatus();
   }
 
@@ -200,7 +212,7 @@ class Surveyor {
   bool has_stack_;
   bool addresses_placed_ = false;
   RegisterSet declared_;
-  IdVector<VarId, uint8_t> is_placed_;
+  IdVector<VarId, uint8_t> is_of_note_;
   std::vector<VarId> placed_;  // the GRF variables, without the argument area
   Survey survey_;
 };

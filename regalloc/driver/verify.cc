@@ -17,8 +17,8 @@ absl::Status Verify(const visa::Kernel& input, const visa::Kernel& output, const
   return WrongResult(run.message(), run.ok() ? "" : "\n", proof.reason);
 }
 
-absl::Status Verify(const visa::Kernel& input, const Allocation& allocation, const AllocOptions& options) {
-  return Verify(input, allocation.kernel, {options.stage, options.budget, allocation.stats.scratch_bytes});
+absl::Status Verify(const visa::Kernel& input, const Allocation& allocation, const Options& options) {
+  return Verify(input, allocation.kernel, {options.stage, options.budget, allocation.scratch_bytes});
 }
 
 CheckResult Judge(const visa::Kernel& input, const visa::Kernel& output, const CheckOptions& options) {

@@ -17,7 +17,7 @@ struct Claims {
 // A result that cannot be proved counts as wrong.
 absl::Status Verify(const visa::Kernel& input, const visa::Kernel& output, const Claims& claims);
 // `options` are those that made the allocation.
-absl::Status Verify(const visa::Kernel& input, const Allocation& allocation, const AllocOptions& options);
+absl::Status Verify(const visa::Kernel& input, const Allocation& allocation, const Options& options);
 
 // For the output of any allocator. Where the proof fails, runs are steered there, and a difference makes it wrong.
 CheckResult Judge(const visa::Kernel& input, const visa::Kernel& output, const CheckOptions& options);

@@ -32,13 +32,13 @@ struct Allocator::Impl {
   absl::Status StartAsItIs(const visa::Target& target, const Problem& problem) {
     if (spill::HasShorthands(problem) || !problem.preferences.empty())
       return BadInput("only Allocate takes parallel copies, ties, clobbers and preferences");
-    return work.manager.Start(target, problem, /*traces=*/false);
+    return work.Start(target, problem, /*traces=*/false);
   }
 
   absl::StatusOr<Answer> Solve(const visa::Target& target, const Problem& problem, const Options& options) {
-    SPILLWAY_RETURN_IF_ERROR(work.manager.Start(target, problem, options.trace));
-    const regalloc::Request request{options, regalloc::Log(options.logger, options.log_level)};
-    if (!options.linear) work.timetable.Build(work.manager.program(), work.manager.files());
+    SPILLWAY_RETURN_IF_ERROR(work.Start(target, problem, options.trace));
+    const regalloc::Request request{options};
+    if (request.effort.follows_time) work.timetable.Build(work.manager.program());
     for (const spill::RowSpace& space : work.manager.files())
       SPILLWAY_RETURN_IF_ERROR(AllocateFile(request, space, work));
     return work.manager.Finish(/*keeps_temporaries=*/false);
@@ -101,11 +101,11 @@ absl::StatusOr<Analysis> Allocator::Analyze(const Machine& machine, const Proble
     Analysis analysis;
     analysis.peak_pressure.resize(MachineAccess::Of(machine).description().files.size());
     for (const spill::RowSpace& space : work.manager.files()) {
-      MeasureFile(space, calls, /*coalesces=*/true, work);
+      MeasureFile(space, calls, work);
       analysis.peak_pressure[space.file] = work.pressure.peak();
       if (detail >= Detail::kLives) AddLives(program, work.values, analysis.lives);
       if (detail < Detail::kInterference) continue;
-      work.values.Unshare();
+      work.values.Analyze(program, space);
       regalloc::AddInterference(program, work.values, analysis);
     }
     return analysis;

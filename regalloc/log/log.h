@@ -18,6 +18,7 @@ class Log {
   // With no sink it says nothing, and costs nothing.
   Log(Sink sink, LogLevel level) : sink_(std::move(sink)), level_(level) {}
 
+  const Sink& sink() const { return sink_; }
   bool Wants(LogLevel level) const { return sink_ && level <= level_; }
 
   template <typename... Parts>

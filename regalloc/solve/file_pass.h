@@ -6,9 +6,10 @@
 
 namespace spillway::regalloc {
 
+// The workspace must have been started on the problem, and have its timetable if time matters.
 absl::Status AllocateFile(const Request& request, const spill::RowSpace& space, Workspace& workspace);
 
-// Only its first phase. It leaves the file's values and their pressure in the workspace, with small variables packed.
-void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, bool coalesces, Workspace& workspace);
+// Only up to the pressure, which it leaves in the workspace with the file's values.
+void MeasureFile(const spill::RowSpace& space, const spill::CallSites& calls, Workspace& workspace);
 
 }  // namespace spillway::regalloc

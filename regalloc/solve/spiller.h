@@ -1,10 +1,12 @@
-// The slow path of a register file: plan evictions, colour what is resident, and derive the code.
+// Places the long variables of a file that does not fit as it is: plans evictions, colours what is left, and derives
+// the code.
 //
-// One attempt is the rule. A few more are made where the first shows that something is to be gained: another
-// colouring order if fragmentation cost traffic, and in a function another number of callee-save registers.
+// One *attempt* at that is the rule. A few more are made where the first shows that something is to be gained, and the
+// one with the fewest cycles is kept.
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "regalloc/solve/workspace.h"
@@ -12,61 +14,57 @@
 
 namespace spillway::regalloc {
 
-struct SpillerInput {
-  const Request& request;
-  const spill::Program& program;
-  const spill::CallSites& calls;
-  bool forces = false;  // some variable is always to be spilled
+// Its pieces and their occupancy are in the workspace.
+struct Placed {
+  std::unique_ptr<Board> board;
+  spill::Transfers transfers;
 };
 
 class Spiller {
  public:
-  // The workspace holds the file's values, and their pressure.
-  Spiller(SpillerInput input, Workspace& workspace);
+  // The workspace holds the file's values. `peak` is their pressure.
+  Spiller(const Request& request, const spill::CallSites& calls, const spill::Remat& remat, int peak,
+          Workspace& workspace);
 
-  // Decides anew which cells share rows, now that room is short.
-  void Share(const Registers& registers);
-  // Whether the pressure is still too high after that, or some variable is forced to spill.
-  bool must_evict() const { return must_evict_; }
-
-  // Leaves the placed pieces and their occupancy in the workspace.
-  absl::StatusOr<spill::Transfers> Solve(const Registers& registers);
-
-  const spill::Remat& remat() const { return remat_; }
+  absl::StatusOr<Placed> Solve(const Registers& registers);
 
  private:
   struct Attempt {
     Registers registers;
     Order order = Order::kWidestFirst;
     int joined_steps = 0;
-    int slack_rows = 0;  // that the plan leaves free for colouring
+    int unplanned_rows = 0;  // that the plan leaves free for colouring
   };
+  // All rows are weighted by how often they are moved.
   struct Outcome {
-    std::unique_ptr<Board> board;
-    spill::Transfers transfers;
-    double planned_rows = 0;  // of fills, before colouring
-    double filled_rows = 0;
-    double rows = 0;  // with stores and callee-saves
-    double cost = 0;  // its rows, or in a function that may save registers, its cycles
+    Placed placed;
+    double planned_fill_rows = 0;  // before colouring
+    double fill_rows = 0;
+    double store_rows = 0;
   };
 
-  const spill::RowSpace& space() const { return work_.values.space(); }
-  bool IsForced(spill::CellId cell) const;
-  bool IsCheapConstant(spill::CellId cell) const;
-  int MeasurePeak(spill::Capacity capacity);
-  std::vector<Attempt> AlternativesTo(const Attempt& first, const Outcome& outcome) const;
   absl::StatusOr<Outcome> Try(const Attempt& attempt);
-  absl::StatusOr<Outcome> PlanAndColor(const Attempt& attempt);
-  spill::Transfers FindCode(Board& board);
+  void Cut(const Attempt& attempt);
+  void Plan(spill::Capacity capacity, spill::EvictionCosts& costs);
   double PlannedFillRows(const spill::EvictionCosts& costs) const;
-  void Weigh(const Attempt& attempt, Outcome& outcome) const;
+  absl::Status Color(Order order, int capacity, spill::EvictionCosts& costs, Board& board);
+  spill::Transfers FindCode(Board& board);
+  void CountRows(Outcome& outcome) const;
 
-  SpillerInput in_;
+  std::vector<Attempt> AlternativesTo(const Attempt& first, const Outcome& outcome) const;
+  void Rename(Placed& placed);
+  double CyclesOf(const Outcome& outcome) const;
+
+  const Request& request_;
+  spill::Program program_;
+  const spill::CallSites& calls_;
+  const spill::Remat& remat_;
+  int peak_;
   Workspace& work_;
-  spill::Remat remat_;
-  bool linear_;
-  bool must_evict_ = true;
-  int peak_ = 0;
+  const spill::Values& values_ = work_.values;
+  const visa::BankFacts& bank_ = values_.space().bank;
+  spill::Pieces& pieces_ = work_.current.pieces;
+  bool forces_ = program_.code.Forces(values_.space().file);
 };
 
 }  // namespace spillway::regalloc

@@ -8,9 +8,6 @@
 
 namespace spillway::spill {
 
-// Stores or fills that are at most this many steps apart may become one message.
-inline constexpr int kConvoySteps = 32;
-
 // That stay `high` should follow stay `low`. The same pair may be wished for many times.
 struct Wish {
   int low;

@@ -16,16 +16,26 @@ host::Edit DropOf(const Plan& plan, host::EditKind kind, int step) {
   return {.kind = kind, .block = plan.program.steps.BlockAt(step).index(), .before = inst, .instruction = inst};
 }
 
-// Whether `write` is the result of a copy that has nothing left to do.
-bool CopiesInPlace(const Plan& plan, const Access& write, std::span<const host::Place> places) {
+// Whether the copy has nothing left to do.
+bool CopiesInPlace(const Plan& plan, int step, std::span<const host::Place> places) {
   const Code& code = plan.program.code;
-  const host::Instruction& inst = plan.program.InstAt(write.step);
-  if (inst.kind != host::InstructionKind::kCopy) return false;
-  const host::Place& from = places[inst.first_operand];
-  const host::Place& to = places[write.operand.index()];
-  const int bits_apart =
-      (code[OperandId(inst.first_operand)].offset - code[write.operand].offset) % plan.values.space().units_per_byte();
+  const OperandId source = code.OperandsOf(plan.program.steps.InstAt(step)).first;
+  OperandId result = source;
+  while (code.UseOf(result).effect == Effect::kRead) result = result.next();
+  const host::Place& from = places[source.index()];
+  const host::Place& to = places[result.index()];
+  const int bits_apart = (code[source].offset - code[result].offset) & (plan.values.space().units_per_byte() - 1);
   return from.kind == to.kind && from.number == to.number && from.byte == to.byte && bits_apart == 0;
+}
+
+void PlaceShortOperands(const Plan& plan, std::span<host::Place> places) {
+  const RowSpace& space = plan.values.space();
+  const int shift = space.settings->counts_bits ? 3 : 0;
+  for (const OperandId id : plan.values.shorts().operands()) {
+    const host::Operand& operand = plan.program.code.problem().operands[id.index()];
+    if (const VarId variable(operand.variable); plan.values.shorts().Has(variable))
+      places[id.index()] = Advance(PlaceOfShort(plan.values, variable), operand.offset >> shift, space.row_bytes);
+  }
 }
 
 // The value may be in a register or in its slot. In a holder, or with no use for it, it has no place.
@@ -71,7 +81,7 @@ IdVector<RootId, Base> FindBases(const Values& values, const Pieces& pieces, Reg
     base.reg = reg;
   });
   for (int reg = 0; reg < Count(widest_at); ++reg) {
-    if (widest_at[reg] != 0) used |= RegisterSet::Range(reg, reg + widest_at[reg]);
+    if (widest_at[reg] != 0) used.SetRun(reg, widest_at[reg]);
   }
   for (const CellId cell : values.original_cells())
     bases[values.cell(cell).root].shares_lanes |= values.SharesLanes(cell);
@@ -87,6 +97,12 @@ IdVector<RootId, Base> FindBases(const Values& values, const Pieces& pieces, Reg
 
 }  // namespace
 
+host::Place PlaceOfShort(const Values& values, VarId id) {
+  const Shorts::Member& member = values.shorts().MemberOf(id);
+  return Advance(PlaceOfRow(values.space(), values.shorts().lives()[member.life].reg), member.byte,
+                 values.space().row_bytes);
+}
+
 host::Place PlaceOfOperand(const Plan& plan, const Access& access, PieceId piece) {
   const int row_bytes = plan.values.space().row_bytes;
   const int bytes =
@@ -94,33 +110,21 @@ host::Place PlaceOfOperand(const Plan& plan, const Access& access, PieceId piece
   return Advance(plan.PlaceOf(piece), bytes, row_bytes);
 }
 
-[[gnu::flatten]] void PlaceOperands(const Plan& plan, std::span<host::Place> places, std::vector<host::Edit>& drops) {
+void PlaceOperands(const Plan& plan, std::span<host::Place> places, std::vector<host::Edit>& drops) {
   const CellTable& table = plan.values.table();
   for (const int step : plan.transfers.dropped_steps)
     drops.push_back(DropOf(plan, host::EditKind::kDropDefinition, step));
   for (const OperandId id : table.untracked)
     places[id.index()] = Advance(PlaceOfRow(table.space, 0), FirstByteOf(plan, id), table.space.row_bytes);
-  const bool counts_bytes = table.space.units_per_byte() == 1;
-  const int row_bytes = table.space.row_bytes;
-  const host::Place file = PlaceOfRow(table.space, 0);
+  PlaceShortOperands(plan, places);
   for (const AccessId id : table.accesses.ids()) {
     const Access& access = table.accesses[id];
     if (access.continues || access.effect == Effect::kKill || !access.operand.valid()) continue;
-    if (access.idle) {
-      places[access.operand.index()] = PlaceOfIdle(plan, access);
-      if (access.writes()) drops.push_back(DropOf(plan, host::EditKind::kDropCopy, access.step));
-      continue;
-    }
-    const PieceId piece = plan.pieces.piece_of[id];
-    // Nearly every operand starts at the first byte of its mask, which spares a look at it and its variable.
-    if (const int reg = plan.pieces[piece].reg; reg >= 0 && counts_bytes && access.starts_at_mask) {
-      const int byte = std::countr_zero(access.mask) + plan.values.OffsetInShared(access.cell);
-      places[access.operand.index()] = Advance(file, reg * row_bytes + byte, row_bytes);
-    } else {
-      places[access.operand.index()] = PlaceOfOperand(plan, access, piece);
-    }
-    if (access.writes() && CopiesInPlace(plan, access, places))
-      drops.push_back(DropOf(plan, host::EditKind::kDropCopy, access.step));
+    places[access.operand.index()] =
+        access.idle ? PlaceOfIdle(plan, access) : PlaceOfOperand(plan, access, plan.pieces.piece_of[id]);
+  }
+  for (const int step : table.copies) {
+    if (CopiesInPlace(plan, step, places)) drops.push_back(DropOf(plan, host::EditKind::kDropCopy, step));
   }
 }
 
@@ -132,6 +136,8 @@ RegisterSet FindHomes(const Plan& plan, std::span<host::Home> homes) {
   for (const Transfer& each : plan.transfers.list) {
     if (each.parks_in >= 0) used |= RegisterSet::Range(each.parks_in, each.parks_in + each.rows);
   }
+  for (const Shorts::Life& life : values.shorts().lives()) used.SetRun(life.reg, life.rows);
+  for (const VarId id : values.shorts().variables()) homes[id.index()].place = PlaceOfShort(values, id);
   for (const VarId id : values.table().fixed_variables)
     homes[id.index()].place = Advance(PlaceOfRow(space, 0), plan.program.code[id].fixed_byte, space.row_bytes);
   for (const CellId cell : values.original_cells()) {

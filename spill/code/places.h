@@ -11,6 +11,9 @@ namespace spillway::spill {
 // `piece` holds the first row of the access, which is the first of its operand.
 host::Place PlaceOfOperand(const Plan& plan, const Access& access, PieceId piece);
 
+// That of a short variable's first byte.
+host::Place PlaceOfShort(const Values& values, VarId id);
+
 // Sets the places of the file's operands, and appends an edit for each copy or definition that is not needed then.
 void PlaceOperands(const Plan& plan, std::span<host::Place> places, std::vector<host::Edit>& drops);
 

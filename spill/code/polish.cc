@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "spill/code/chains.h"
-#include "spill/plan/timetable.h"
+#include "spill/problem/timetable.h"
+#include "spill/problem/tuning.h"
 
 namespace spillway::spill {
 namespace {
@@ -40,10 +41,10 @@ int EarliestStep(const Program& program, const Pieces& pieces, const Occupancy& 
   const Link& link = pieces.links[fill.link];
   if (link.via_memory) return fill.step;
   const int body = program.steps.HeadOf(program.steps.BlockAt(fill.step)) + 1;
-  const int limit = std::max({body, StepOfTick(pieces[link.from].ticks.begin), fill.step - latency - kConvoySteps});
+  const int limit = std::max({body, StepOfTick(pieces[link.from].ticks.begin), fill.step - latency - kTuning.convoy_steps});
   const RegisterSet rows = RegisterSet::Range(pieces[link.to].reg, pieces[link.to].reg + fill.rows);
   int step = fill.step;
-  for (int hidden = 0; step > limit && (hidden < latency || fill.step - step < kConvoySteps);
+  for (int hidden = 0; step > limit && (hidden < latency || fill.step - step < kTuning.convoy_steps);
        hidden += program.InstAt(--step).issue) {
     if ((occupancy.TakenIn({ReadTick(step - 1), ReadTick(step)}) & rows).Any()) break;
   }
@@ -129,7 +130,7 @@ void SinkStores(const Program& program, const Values& values, Pieces& pieces, Oc
   std::vector<Run> runs;
   for (Transfer& store : transfers.list) {
     if (store.kind != TransferKind::kStore || store.masked) continue;
-    std::erase_if(runs, [&](const Run& run) { return run.step < store.step - kConvoySteps; });
+    std::erase_if(runs, [&](const Run& run) { return run.step < store.step - kTuning.convoy_steps; });
     const auto can_wait = [&](const Run& old, const Run&) {
       return std::ranges::all_of(old.members, [&](const Transfer* other) {
         return CanWaitUntil(program, pieces, occupancy, *other, store.step);
@@ -159,7 +160,7 @@ void HoistFills(const Program& program, const Values& values, const Pieces& piec
     if (fill.kind != TransferKind::kFill) continue;
     // Later fills come later in the list, so a run whose first fill is out of reach is complete.
     std::erase_if(runs, [&](const Run& run) {
-      const bool is_complete = run.members.front()->step < fill.step - kConvoySteps;
+      const bool is_complete = run.members.front()->step < fill.step - kTuning.convoy_steps;
       if (is_complete) issue(run);
       return is_complete;
     });

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "spill/code/edits.h"
+#include "spill/code/places.h"
 
 namespace spillway::spill {
 namespace {
@@ -42,6 +43,21 @@ Life LifeOf(const Program& program, const host::Part& part, Segment ticks) {
 }
 
 bool IsEmpty(const Life& life) { return life.first_instruction >= life.end_instruction; }
+
+// Calls `visit(life)` for each run of a short variable's rows that have the same ticks.
+template <typename Visit>
+void ForEachShortLife(const Program& program, const Values& values, Visit visit) {
+  const int row_bytes = values.space().row_bytes;
+  for (const VarId id : values.shorts().variables()) {
+    const std::span<const Shorts::Row> rows = values.shorts().RowsOf(program.code.RowsOf(id));
+    for (int first = 0, end = 1; first < Count(rows); first = end++) {
+      while (end < Count(rows) && rows[end].ticks == rows[first].ticks) ++end;
+      const int size = std::min(end * row_bytes, program.code.FactsOf(id).size_bytes) - first * row_bytes;
+      const Life life = LifeOf(program, {id.index(), first * row_bytes, size}, rows[first].ticks);
+      if (!IsEmpty(life)) visit(life);
+    }
+  }
+}
 
 host::Place PlaceOfPiece(const Plan& plan, PieceId id) {
   const Piece& piece = plan.pieces[id];
@@ -89,6 +105,7 @@ std::vector<int> PressureByInstruction(const Program& program, const Pressure& p
 }
 
 void AddLives(const Program& program, const Values& values, std::vector<Life>& lives) {
+  ForEachShortLife(program, values, [&](const Life& life) { lives.push_back(life); });
   std::vector<host::Part> parts;
   for (const CellId cell : values.original_cells()) {
     parts.clear();
@@ -125,6 +142,9 @@ void AddDecisions(const Plan& plan, PartFinder& parts, host::Answer& answer) {
 
 void AddLocations(const Plan& plan, std::vector<Location>& locations) {
   const Values& values = plan.values;
+  ForEachShortLife(plan.program, values, [&](const Life& life) {
+    locations.push_back({life, Advance(PlaceOfShort(values, VarId(life.variable)), life.offset, values.space().row_bytes)});
+  });
   std::vector<host::Part> parts;
   for (const CellId cell : values.original_cells()) {
     // Where a cell is only parked, the bytes of the active channels may be another variable's.

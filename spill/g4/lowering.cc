@@ -100,7 +100,7 @@ class Lowering {
     AddImplied(flow, *last);
   }
 
-  [[gnu::noinline]] void AddForAllChannels(Instruction inst) {
+  void AddForAllChannels(Instruction inst) {
     inst.no_mask |= IsArithmetic(inst.opcode) || IsSend(inst.opcode);
     AddInstruction(inst);
   }
@@ -118,13 +118,12 @@ class Lowering {
     if (inst.opcode == Opcode::kLifetimeEnd) return;
     extents_ = {};
     result_ = host::kNone;
-    const bool is_plain =
-        HasPlainRegions(inst.opcode) && !in_.only_file && !in_.runs_unguarded && !keeps_other_channels_;
+    has_indirect_ = false;
     bool reads_small_file = false;
     for (const Port port : PortsWhere(inst, [](const Operand& operand) { return operand.is_storage(); })) {
-      if (is_plain && AddPlainOperand(inst, port)) continue;
       reads_small_file |= port < Port::kDst && inst[port].file != File::kGrf;
       if (variables_.Covers(inst[port].file)) AddOperand(inst, port);
+      has_indirect_ |= inst[port].indirect;
       if (inst[port].indirect && in_.points_to != nullptr) AddTargets(inst, port);
     }
     if (inst.dst().indirect || extents_[static_cast<int>(Port::kDst)].rows != 0) SetOverlaps(inst, first);
@@ -140,8 +139,9 @@ class Lowering {
            operands_[first].size == operands_[result_].size && operands_[first].pattern == operands_[result_].pattern;
   }
 
-  [[gnu::flatten]] void SetOverlaps(const Instruction& inst, int first) {
-    const OverlapRules rules(kernel_, inst, extents_);
+  void SetOverlaps(const Instruction& inst, int first) {
+    const OverlapRules rules(kernel_, inst, extents_, has_indirect_);
+    if (rules.allows_any()) return;
     for (int index = first; index < Count(operands_); ++index) {
       host::Operand& operand = operands_[index];
       if (operand.effect != Effect::kRead) continue;
@@ -152,14 +152,14 @@ class Lowering {
   }
 
   void SetSmallFileOverlaps(const Instruction& inst, int first) {
-    const OverlapRules rules(kernel_, inst, extents_);
+    const OverlapRules rules(kernel_, inst, extents_, has_indirect_);
     for (int index = first; index < Count(operands_); ++index) {
       const Port port = ports_[index].value_or(Port::kDst);
       if (port < Port::kDst && inst[port].file != File::kGrf) operands_[index].overlap = rules.OfSmallFile(port);
     }
   }
 
-  [[gnu::always_inline]] void Add(const host::Operand& operand, std::optional<Port> port = std::nullopt) {
+  void Add(const host::Operand& operand, std::optional<Port> port = std::nullopt) {
     operands_.push_back(operand);
     ports_.push_back(port);
   }
@@ -171,74 +171,68 @@ class Lowering {
     }
   }
 
-  // Nine operands in ten are one run of bytes in a GRF variable that has no place. This is AddOperand for those.
-  [[gnu::always_inline]] bool AddPlainOperand(const Instruction& inst, Port port) {
-    const Operand named = inst[port];
-    if (!named.is_variable() || named.indirect || named.file != File::kGrf || named.variable() == constant_)
-      return false;
-    const visa::Footprint footprint = visa::Footprint::OfRegion(inst, named, inst.exec_size);
-    const int index = variables_.IndexOf(named.variable());
-    const host::Variable& variable = variables_[index];
-    if (!footprint.dense || variable.fixed_byte != host::kNone || footprint.end > variable.size_bytes) return false;
-    if (variable.alignment_bytes < grf_bytes_) variables_.Tighten(inst, port, index);
-    extents_[static_cast<int>(port)] = ExtentOf(footprint.begin, footprint.end);
-    const bool writes = port == Port::kDst;
-    if (writes) result_ = Count(operands_);
-    Add({.variable = index,
-         .offset = footprint.begin,
-         .size = footprint.end - footprint.begin,
-         .effect = !writes                       ? Effect::kRead
-                   : inst.writes_conditionally() ? Effect::kMayWrite
-                                                 : Effect::kWrite,
-         .channels = inst.no_mask ? host::Channels::kAll : host::Channels::kActive,
-         .pitch = static_cast<uint8_t>(footprint.pitch),
-         .first_channel = static_cast<uint8_t>(footprint.first_channel),
-         .read_port = static_cast<int8_t>(port < Port::kSrc3 ? static_cast<int>(port) : host::kNone),
-         .is_float = IsKeptWhole(named.type),
-         .may_spill_masked = writes && CanStoreMasked(in_, inst)},
-        port);
-    return true;
-  }
-
   Extent ExtentOf(int begin, int end) const {
     return {begin & (grf_bytes_ - 1), ((end - 1) >> grf_shift_) - (begin >> grf_shift_) + 1};
   }
 
-  [[gnu::noinline]] void AddOperand(const Instruction& inst, Port port) {
-    const Operand& named = inst[port];
+  void AddOperand(const Instruction& inst, Port port) {
+    const Operand named = inst[port];
     // The copy of r0 is in a reserved register. While nothing writes it, it is as good as an immediate.
     if (named.is_variable() && named.variable() == constant_) return;
-    visa::Footprint footprint = FootprintOf(inst, port, grf_bytes_);
-    const bool writes = Writes(inst, port) && !(port == Port::kDst && IsSend(inst.opcode) && inst.dst_rows == 0);
-    // A message with no response still names a destination.
-    if (footprint.empty())
-      footprint = {.begin = UnitsPerByte(named.file) * named.offset,
-                   .end = UnitsPerByte(named.file) * named.offset + 1};
-    AdjustFootprint(inst, port, footprint);
+    const bool is_region = IsPlainRegion(inst, port);
     host::Operand& operand = operands_.emplace_back();
     ports_.emplace_back(port);
     operand.variable = named.is_variable() ? variables_.IndexOf(named.variable())
                                            : variables_.IndexOfRegister(named.file, named.offset);
-    operand.channels =
-        inst.no_mask || (writes && IsBranch(inst.opcode)) ? host::Channels::kAll : host::Channels::kActive;
-    SetShape(footprint, named.file, operand);
-    Fit(inst, port, operand);
-    if (port < Port::kSrc3) operand.read_port = static_cast<int8_t>(port);
+    operand.channels = inst.no_mask ? host::Channels::kAll : host::Channels::kActive;
     operand.is_float = IsKeptWhole(named.type);
-    if (!writes) return;
-    if (Reads(inst, port)) Add(host::Operand(operand));
-    const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
+    if (port < Port::kSrc3) operand.read_port = static_cast<int8_t>(port);
+    if (is_region) {
+      SetShape(visa::Footprint::OfRegion(inst, named, inst.exec_size), operand);
+    } else {
+      SetBlockShape(inst, port, operand);
+    }
+    const host::Variable& variable = variables_[operand.variable];
+    if (!is_region || variable.fixed_byte != host::kNone || variable.alignment_bytes < grf_bytes_ ||
+        operand.offset + operand.size > variable.size_bytes) {
+      Fit(inst, port, operand);
+    } else {
+      extents_[static_cast<int>(port)] = ExtentOf(operand.offset, operand.offset + operand.size);
+    }
+    if (port >= Port::kDst && Writes(inst, port)) MakeResult(inst, port);
+  }
+
+  // Of the last operand. One that is read too becomes two.
+  void MakeResult(const Instruction& inst, Port port) {
+    // A message with no response still names a destination.
+    if (port == Port::kDst && IsSend(inst.opcode) && inst.dst_rows == 0) return;
+    if (IsBranch(inst.opcode)) operands_.back().channels = host::Channels::kAll;
+    if (Reads(inst, port)) Add(host::Operand(operands_.back()));
     host::Operand& result = operands_.back();
+    const bool conditional = port == Port::kFlag ? inst.predicated() : inst.writes_conditionally();
     const bool is_partial = keeps_other_channels_ && result.channels == host::Channels::kActive;
-    result.effect = conditional || is_partial || MayBeSkipped(inst, named) ? Effect::kMayWrite : Effect::kWrite;
+    result.effect = conditional || is_partial || MayBeSkipped(inst, inst[port]) ? Effect::kMayWrite : Effect::kWrite;
     if (port != Port::kDst) return;
-    result.may_spill_masked = named.file == File::kGrf && CanStoreMasked(in_, inst);
+    result.may_spill_masked = inst.dst().file == File::kGrf && CanStoreMasked(in_, inst);
     result_ = Count(operands_) - 1;
   }
 
-  // For what depends on more than the instruction.
-  void AdjustFootprint(const Instruction& inst, Port port, visa::Footprint& footprint) const {
+  static void SetShape(const visa::Footprint& footprint, host::Operand& operand) {
+    operand.offset = footprint.begin;
+    operand.size = footprint.end - footprint.begin;
+    if (!footprint.dense) operand.pattern = PatternOf(footprint.region, footprint.channels, footprint.element);
+    if (footprint.pitch > UINT8_MAX) return;
+    operand.pitch = static_cast<uint8_t>(footprint.pitch);
+    operand.first_channel = static_cast<uint8_t>(footprint.first_channel);
+  }
+
+  // For an operand whose shape comes from its instruction, and not from a region alone.
+  void SetBlockShape(const Instruction& inst, Port port, host::Operand& operand) const {
     const Operand& named = inst[port];
+    visa::Footprint footprint = GeneralFootprintOf(inst, port, grf_bytes_);
+    if (footprint.empty())
+      footprint = {.begin = UnitsPerByte(named.file) * named.offset,
+                   .end = UnitsPerByte(named.file) * named.offset + 1};
     if (IsSend(inst.opcode)) {
       if (port == Port::kDst && kernel_.target->Has(visa::Workaround::kUnmaskedResponses)) footprint.DisownChannels();
     } else if (MayBeShorter(inst, port)) {
@@ -248,16 +242,9 @@ class Lowering {
     } else if (port != Port::kFlag && (inst.opcode == Opcode::kCall || inst.opcode == Opcode::kReturn)) {
       footprint.end = footprint.begin + visa::Abi(kernel_).return_address_bytes();
     }
-  }
-
-  void SetShape(const visa::Footprint& footprint, File file, host::Operand& operand) const {
-    operand.offset = footprint.begin;
-    operand.size = footprint.end - footprint.begin;
-    if (!footprint.dense) operand.pattern = PatternOf(footprint);
-    if (footprint.pitch > UINT8_MAX || (file == File::kGrf && (footprint.period & (grf_bytes_ - 1)) != 0)) return;
-    operand.pitch = static_cast<uint8_t>(footprint.pitch);
-    operand.first_channel = static_cast<uint8_t>(footprint.first_channel);
-    if (file != File::kGrf) return;
+    if (named.file == File::kGrf && (footprint.period & (grf_bytes_ - 1)) != 0) footprint.DisownChannels();
+    SetShape(footprint, operand);
+    if (named.file != File::kGrf || footprint.pitch > UINT8_MAX) return;
     operand.period = static_cast<uint16_t>(footprint.period);
     operand.header = static_cast<uint16_t>(footprint.header);
   }
@@ -361,6 +348,7 @@ class Lowering {
   // Of the current instruction.
   std::array<Extent, visa::kPorts.size()> extents_;
   int result_ = host::kNone;
+  bool has_indirect_ = false;
 };
 
 }  // namespace

@@ -21,18 +21,6 @@ int PitchOf(const Operand& operand, int channels) {
   return stride < 0 ? -1 : stride * SizeOf(operand.type);
 }
 
-// One cheap operation whose result depends on nothing but its sources. A float operation also depends on the
-// rounding mode.
-bool IsPure(const Instruction& inst) {
-  if (!IsRepeatable(inst.opcode) || inst.inserted() || inst.hints != 0) return false;
-  if (inst.predicated() || inst.condition != visa::Condition::kNone) return false;
-  if (inst.opcode == visa::Opcode::kMov && inst.src(0).type == inst.dst().type) return !inst.touches_accumulator();
-  const auto is_integer = [](const Operand& source) {
-    return IsInteger(source.type) || source.type == visa::Type::kV || source.type == visa::Type::kUV;
-  };
-  return IsInteger(inst.dst().type) && std::ranges::all_of(inst.sources(), is_integer) && !inst.touches_accumulator();
-}
-
 // A call leaves that area undefined, although an input that arrives there is saved.
 bool IsInArgumentArea(const visa::Kernel& kernel, const Instruction& inst, Port port) {
   const int base = inst[port].is_variable() ? kernel.variables[inst[port].variable()].location : 0;
@@ -59,16 +47,18 @@ RegisterSet GrfsToEndIn(const LoweringInput& input, const Instruction& inst, Por
 
 }  // namespace
 
-uint64_t PatternOf(const visa::Footprint& footprint) {
-  if (footprint.dense) return 0;
+uint64_t PatternOf(visa::Region region, int channels, int element_units) {
   uint64_t pattern = 0;
-  for (int channel = 0; channel < footprint.channels; ++channel)
-    pattern |= std::rotl(LowBits(footprint.element), footprint.region.ElementOf(channel) * footprint.element);
+  const int pitch = region.UniformStride(channels) * element_units;
+  // Such a pattern repeats within the word.
+  if (IsPowerOfTwo(pitch)) channels = std::min(channels, CeilDiv(64, pitch));
+  for (int channel = 0; channel < channels; ++channel)
+    pattern |= std::rotl(LowBits(element_units), region.ElementOf(channel) * element_units);
   return pattern;
 }
 
-OverlapRules::OverlapRules(const visa::Kernel& kernel, const Instruction& inst, std::span<const Extent> extents)
-    : kernel_(kernel), inst_(inst), extents_(extents) {}
+OverlapRules::OverlapRules(const visa::Kernel& kernel, const Instruction& inst, std::span<const Extent> extents, bool has_indirect)
+    : kernel_(kernel), inst_(inst), extents_(extents), has_indirect_(has_indirect) {}
 
 bool OverlapRules::SpansMoreThan(int grfs) const {
   const auto is_wide = [this, grfs](Port port) {
@@ -110,7 +100,7 @@ host::Overlap OverlapRules::Of(Port source) const {
 }
 
 host::Overlap OverlapRules::OfSmallFile(Port source) const {
-  if (!runs_in_halves_ && std::ranges::none_of(inst_.operands, [](const Operand& each) { return each.indirect; }))
+  if (!runs_in_halves_ && !has_indirect_)
     return host::Overlap::kAny;
   const bool in_step =
       inst_[source].file == File::kAddress && !inst_[source].indirect && HasShapeOfResult(inst_, source);
@@ -135,17 +125,28 @@ void BindMessageOperand(const LoweringInput& input, const Instruction& inst, Por
   if (word == 0 || !IsLsc(inst.shared_function())) operand = operand.In(word, rows);
 }
 
+// It has to be one cheap operation whose result depends on nothing but its sources. A float operation also depends on
+// the rounding mode.
 bool CanRepeat(const LoweringInput& input, const Instruction& inst) {
+  if (!IsRepeatable(inst.opcode) || inst.inserted() || inst.hints != 0 || inst.predicated() ||
+      inst.condition != visa::Condition::kNone || inst.writes_accumulator)
+    return false;
   const bool general = inst.dst().is_direct(File::kGrf);
-  if (!(general || (inst.dst().is_direct(File::kFlag) && inst.no_mask)) || !IsPure(inst)) return false;
-  // The input may have what the machine lacks, but inserted code may not.
-  if (!input.kernel.target->intel().has_int64 && UsesInt64(inst)) return false;
+  if (!general && !(inst.dst().is_direct(File::kFlag) && inst.no_mask)) return false;
   // It has to run when all other inserted code does.
   if (inst.exec_size > visa::kAlwaysRunsOffset && input.runs_unguarded) return false;
-  for (int index = 0; index < Count(inst.sources()); ++index) {
-    if (inst.src(index).is_immediate()) continue;
-    if (!general || !inst.src(index).is_direct(File::kGrf)) return false;
-    if (input.has_stack_calls && IsInArgumentArea(input.kernel, inst, visa::SourcePort(index))) return false;
+  const bool moves_bits = inst.opcode == visa::Opcode::kMov && inst.src(0).type == inst.dst().type;
+  const auto is_exact = [&](const Operand& operand) {
+    // The input may have what the machine lacks, but inserted code may not.
+    return (moves_bits || !IsFloat(operand.type)) && operand.macro_acc == Operand::kPlain &&
+           (!IsInt64(operand.type) || input.kernel.target->intel().has_int64);
+  };
+  if (!is_exact(inst.dst()) || !(moves_bits || IsInteger(inst.dst().type))) return false;
+  for (int index = 0; index < visa::kMaxSources && inst.src(index).present(); ++index) {
+    const Operand& source = inst.src(index);
+    if (!is_exact(source) || !(source.is_immediate() || (general && source.is_direct(File::kGrf)))) return false;
+    if (input.has_stack_calls && !source.is_immediate() && IsInArgumentArea(input.kernel, inst, visa::SourcePort(index)))
+      return false;
   }
   return true;
 }

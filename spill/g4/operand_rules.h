@@ -16,14 +16,17 @@ struct Extent {
 };
 
 // For host::Operand::pattern. It may have more units than a footprint that does not repeat within 64.
-uint64_t PatternOf(const visa::Footprint& footprint);
+uint64_t PatternOf(visa::Region region, int channels, int element_units);
 
 // The rules for an instruction's sources against its GRF result.
 class OverlapRules {
  public:
   // `extents` are by port.
-  OverlapRules(const visa::Kernel& kernel, const visa::Instruction& inst, std::span<const Extent> extents);
+  OverlapRules(const visa::Kernel& kernel, const visa::Instruction& inst, std::span<const Extent> extents,
+               bool has_indirect);
 
+  // If so, there is no need to ask about each.
+  bool allows_any() const { return !runs_in_halves_ && HasPlainRegions(inst_.opcode) && !has_indirect_; }
   host::Overlap Of(visa::Port source) const;
   // Of a source that is a flag or an address, which the second half must find as the first did.
   host::Overlap OfSmallFile(visa::Port source) const;
@@ -35,6 +38,7 @@ class OverlapRules {
   const visa::Kernel& kernel_;
   const visa::Instruction& inst_;
   std::span<const Extent> extents_;
+  bool has_indirect_;
   bool runs_in_halves_ = SpansMoreThan(1);
   bool result_splits_evenly_ = runs_in_halves_ && SplitsEvenly(visa::Port::kDst);
 };

@@ -2,14 +2,9 @@
 
 #include <algorithm>
 
+#include "spill/problem/tuning.h"
+
 namespace spillway::spill {
-namespace {
-
-// Repeating a definition against a load. With sources it is dearer, since those then have to stay resident.
-constexpr double kImmediateShare = 0.125;
-constexpr double kChainShare = 0.2;
-
-}  // namespace
 
 EvictionCosts::EvictionCosts(const Program& program, const Values& values, const Remat* remat, const Pieces& pieces,
                              const LinkIndex& index)
@@ -55,17 +50,16 @@ bool EvictionCosts::CanRepeat(CellId cell, int step) const {
 }
 
 // A message costs something whatever it moves, so the rows of a wide cell come cheaper than a row by itself.
-double EvictionCosts::MessageShareOf(CellId cell) const {
-  constexpr double kFixedShare = 0.1;
+double EvictionCosts::MessageFactorOf(CellId cell) const {
   const int rows = std::min(values_.cell(cell).rows, values_.space().settings->widest_spill);
-  return 1 - kFixedShare + kFixedShare / rows;
+  return 1 - kTuning.message_overhead + kTuning.message_overhead / rows;
 }
 
 double EvictionCosts::ReloadCostAt(const Link& link) const {
   const CellId cell = pieces_[link.to].cell;
   const double load = values_.BankOf(cell).load_cost * program_.WeightAt(link.step);
-  if (!CanRepeat(cell, link.step)) return load * MessageShareOf(cell);
-  return load * (remat_->SourcesOf(cell).empty() ? kImmediateShare : kChainShare);
+  if (!CanRepeat(cell, link.step)) return load * MessageFactorOf(cell);
+  return load * (remat_->SourcesOf(cell).empty() ? kTuning.repeat_cost : kTuning.repeat_with_sources_cost);
 }
 
 double EvictionCosts::ReloadCost(PieceId group) const {
@@ -101,7 +95,7 @@ double EvictionCosts::StoreCost(PieceId group) const {
   for (const LinkId id : index_.out[group]) {
     if (!pieces_[pieces_.links[id].to].resident()) moved += program_.WeightAt(pieces_.links[id].step);
   }
-  return values_.BankOf(pieces_[group].cell).store_cost * MessageShareOf(pieces_[group].cell) *
+  return values_.BankOf(pieces_[group].cell).store_cost * MessageFactorOf(pieces_[group].cell) *
          std::min<double>(version.weight, std::max(0.0, EntryWeight(group) - moved));
 }
 

@@ -46,7 +46,7 @@ class EvictionCosts {
   };
 
   void FindVersions(CellId cell);
-  double MessageShareOf(CellId cell) const;
+  double MessageFactorOf(CellId cell) const;
   double EntryWeight(PieceId group) const;
   bool NeedsMemory(PieceId group) const;
 

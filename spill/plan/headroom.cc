@@ -2,17 +2,11 @@
 
 #include <algorithm>
 
-#include "spill/plan/timetable.h"
+#include "spill/problem/timetable.h"
+
+#include "spill/problem/tuning.h"
 
 namespace spillway::spill {
-namespace {
-
-// A free row costs a store and a fill itself, so a block gets one for so many rows that it fills, and for so many of
-// the file.
-constexpr int kFilledPerFreeRow = 12;
-constexpr int kRowsPerFreeRow = 8;
-
-}  // namespace
 
 bool AddHeadroom(const Program& program, const Values& values, const Pieces& pieces, const EvictionCosts& costs,
                  Capacity capacity, std::vector<int>& pressure) {
@@ -29,7 +23,7 @@ bool AddHeadroom(const Program& program, const Values& values, const Pieces& pie
     const int tail = program.steps.TailOf(block);
     int total = 0;
     for (int step = head; step <= tail; ++step) total += filled[step];
-    const int most = std::min(total / kFilledPerFreeRow, capacity.rows / kRowsPerFreeRow);
+    const int most = std::min(total / kTuning.filled_per_free_row, capacity.rows / kTuning.rows_per_free_row);
     // The fills of the steps from `step + 1` to `last` are on their way.
     int flying = 0;
     int cycles = 0;

@@ -117,7 +117,7 @@ class Planner {
     freed_now_ = 0;
     for (now_ = swept_.begin; now_ < swept_.end; ++now_) {
       freed_now_ += freed_[now_];
-      if (now_ % 2 == 0) {
+      if (!IsWriteTick(now_)) {
         for (const PieceId id : starting_[StepId(now_ / 2)]) Activate(id);
       }
       while (rows_[now_] - freed_now_ > limits_[routine] && EvictBest()) {
@@ -175,7 +175,7 @@ class Planner {
     const auto cost = static_cast<float>(std::max(kLeastCost, costs_.Cost(pieces_[best->piece].group)));
     if (std::exchange(best->cost, cost) < cost) return true;
     const bool at_call =
-        now_ % 2 == 1 && std::ranges::binary_search(calls_.all(), StepOfTick(now_), {}, &CallSites::Site::step);
+        IsWriteTick(now_) && std::ranges::binary_search(calls_.all(), StepOfTick(now_), {}, &CallSites::Site::step);
     Evict(pieces_[best->piece].group, at_call ? EvictionCause::kCall : EvictionCause::kPressure);
     return true;
   }
@@ -311,6 +311,7 @@ void FillStraightIntoBoundCopies(const Program& program, const Values& values, P
 }
 
 bool IsForced(const Program& program, const Values& values, CellId cell) {
+  if (!program.code.Forces(values.space().file)) return false;
   const auto is_always_spilled = [&](VarId id) { return program.code[id].spilling == host::Spilling::kAlways; };
   if (const VarId variable = values.RootOf(cell).variable; variable.valid()) return is_always_spilled(variable);
   const int begin = values.cell(cell).row * values.space().row_bytes;

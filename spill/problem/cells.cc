@@ -20,8 +20,9 @@ struct Span {
   int end = 0;
   const host::Operand& operand;
 
+  // Of a row that it reaches into.
   uint64_t MaskAt(int start, int width) const {
-    const uint64_t range = BitRange(begin - start, std::min(end - start, width));
+    const uint64_t range = ~uint64_t{0} >> (64 - std::min(end - start, width)) & ~uint64_t{0} << std::max(0, begin - start);
     return operand.pattern == 0 ? range : range & std::rotl(operand.pattern, begin - start);
   }
 
@@ -40,9 +41,10 @@ struct Span {
 
 class CellFinder {
  public:
-  CellFinder(const Program& program, const RowSpace& space, CellTable& table)
+  CellFinder(const Program& program, const RowSpace& space, const Shorts& shorts, CellTable& table)
       : code_(program.code),
         steps_(program.steps),
+        shorts_(shorts),
         table_(table),
         file_(space.file),
         units_per_byte_(space.units_per_byte()),
@@ -50,17 +52,10 @@ class CellFinder {
         row_shift_(std::countr_zero(static_cast<unsigned>(row_units_))),
         has_small_rows_(space.row_bytes <= kSmallRowBytes) {
     table_.space = space;
-    table_.roots.Clear();
-    table_.root_of.Assign(code_.variables().size());
-    table_.fixed_variables.clear();
-    table_.fixed_strides.clear();
-    table_.accesses.Clear();
-    table_.untracked.clear();
-    table_.rules.assign(steps_.count(), {});
-    table_.roots.Add({.rows = space.rows, .size_bytes = space.rows * space.row_bytes});
   }
 
-  void Run() {
+  void Run(int kept_roots) {
+    Restart(kept_roots);
     SurveyVariables();
     for (int step = 0; step < steps_.count(); ++step) {
       if (const InstId inst = steps_.InstAt(step); inst.valid() && code_.MayName(inst, file_))
@@ -86,13 +81,27 @@ class CellFinder {
     StepRules rules;
   };
 
+  void Restart(int kept_roots) {
+    table_.roots.Resize(std::max(1, kept_roots));
+    table_.root_of.Assign(code_.variables().size());
+    table_.roots[kFileRoot] = {.rows = table_.space.rows, .size_bytes = table_.space.rows * table_.space.row_bytes};
+    for (const RootId id : IdRange<RootId>{kFileRoot.next(), table_.roots.next_id()}) {
+      table_.roots[id] = DescribeRoot(table_.roots[id].variable);
+      table_.root_of[table_.roots[id].variable] = id;
+    }
+    table_.fixed_variables.clear();
+    table_.fixed_strides.clear();
+    table_.accesses.Clear();
+    table_.untracked.clear();
+    table_.copies.clear();
+    table_.rules.assign(steps_.count(), {});
+  }
+
   void SurveyVariables() {
-    is_in_file_.resize(code_.variables().size());
     int count = 0;
-    for (const VarId id : code_.variables()) {
+    for (const VarId id : code_.VariablesIn(file_)) {
+      if (shorts_.Has(id)) continue;
       const VariableFacts& facts = code_.FactsOf(id);
-      is_in_file_[id.index()] = facts.file == file_ ? 1 : 0;
-      if (facts.file != file_) continue;
       ++count;
       Root& whole = table_.roots[kFileRoot];
       if (!whole.bank.valid()) whole.bank = facts.bank;
@@ -113,7 +122,7 @@ class CellFinder {
         NoteStride(rows, facts.align_bytes / row_bytes);
     }
     table_.roots.Reserve(count + 1);
-    if (2 * count > code_.variables().size()) table_.accesses.Reserve(code_.operand_count() + 64);
+    table_.accesses.Reserve(std::min(8 * count, code_.operand_count()) + 64);
   }
 
   void NoteStride(const RegisterSet& rows, int stride) {
@@ -122,48 +131,48 @@ class CellFinder {
       table_.fixed_strides[row] = std::min(RegisterSet::kSize, std::lcm(table_.fixed_strides[row], stride));
   }
 
-  RootId RootFor(VarId id) {
-    RootId& known = table_.root_of[id];
-    if (known.valid()) return known;
+  Root DescribeRoot(VarId id) const {
     const VariableFacts& facts = code_.FactsOf(id);
     const host::Spilling spilling = code_[id].spilling;
-    return known = table_.roots.Add(
-               {.variable = id,
-                .bank = facts.bank,
-                .rows = (units_per_byte_ * facts.size_bytes + row_units_ - 1) >> row_shift_,
-                .size_bytes = facts.size_bytes,
-                .align_bytes = facts.align_bytes,
-                .pinned = spilling == host::Spilling::kNever || spilling == host::Spilling::kOnlyAtCalls,
-                .follows_thread = facts.follows_thread});
+    return {.variable = id,
+            .bank = facts.bank,
+            .rows = code_.RowsOf(id).count(),
+            .size_bytes = facts.size_bytes,
+            .align_bytes = facts.align_bytes,
+            .pinned = spilling == host::Spilling::kNever || spilling == host::Spilling::kOnlyAtCalls,
+            .follows_thread = facts.follows_thread};
+  }
+
+  RootId RootFor(VarId id) {
+    RootId& known = table_.root_of[id];
+    return known.valid() ? known : known = table_.roots.Add(DescribeRoot(id));
   }
 
   void AddInstruction(InstId inst, int step) {
-    const IdRange<OperandId> ids = code_.OperandsOf(inst);
-    const host::Operand* const operands = &code_[ids.first];
-    const uint8_t* const is_in_file = is_in_file_.data();
+    const IdRange<OperandId> operands = code_.OperandsOf(inst);
+    const host::InstructionKind kind = code_[inst].kind;
+    if (kind == host::InstructionKind::kCopy && code_.UseOf(operands.first).file == file_)
+      table_.copies.push_back(step);
     Demands demands;
-    int first_result = ids.size();
-    for (int i = 0; i < ids.size(); ++i) {
-      if (is_in_file[operands[i].variable] == 0) continue;
-      if (operands[i].effect == Effect::kRead) {
-        AddOperand(OperandId(ids.first.index() + i), operands[i], step, demands);
-      } else {
-        first_result = std::min(first_result, i);
+    // Sources come first, and the second round is for results.
+    for (auto [first, reads] = std::pair(operands.first, true); first < operands.last; reads = false) {
+      for (const OperandId id : IdRange<OperandId>{std::exchange(first, operands.last), operands.last}) {
+        const RowUse& use = code_.UseOf(id);
+        if (use.file != file_ || shorts_.Has(VarId(code_[id].variable))) continue;
+        if ((use.effect == Effect::kRead) == reads) {
+          AddOperand(id, step, demands).owns_rows |= !reads && kind == host::InstructionKind::kCall;
+        } else if (reads) {
+          first = std::min(first, id);
+        }
       }
+      if (reads) continue;
+      demands.rules.writes_early |= demands.has_source && !demands.has_free_source;
+      demands.rules.parts_lanes |= demands.wants_same_byte && demands.starts_inside_row;
+      table_.rules[step] = demands.rules;
     }
-    if (first_result == ids.size()) return;
-    const bool is_call = code_[inst].kind == host::InstructionKind::kCall;
-    for (int i = first_result; i < ids.size(); ++i) {
-      if (is_in_file[operands[i].variable] == 0 || operands[i].effect == Effect::kRead) continue;
-      AddOperand(OperandId(ids.first.index() + i), operands[i], step, demands);
-      if (is_call) table_.roots[table_.root_of[VarId(operands[i].variable)]].owns_rows = true;
-    }
-    demands.rules.writes_early |= demands.has_source && !demands.has_free_source;
-    demands.rules.parts_lanes |= demands.wants_same_byte && demands.starts_inside_row;
-    table_.rules[step] = demands.rules;
   }
 
-  [[gnu::always_inline]] void NoteOverlap(const Span& span, Demands& demands) const {
+  void NoteOverlap(const Span& span, Demands& demands) const {
     const host::Operand& operand = span.operand;
     const bool is_source = operand.effect == Effect::kRead;
     const bool apart = operand.overlap == Overlap::kApart;
@@ -179,74 +188,33 @@ class CellFinder {
     demands.wants_same_byte |= operand.overlap != Overlap::kHalves;
   }
 
-  // Nine operands in ten are named bytes of an ordinary variable, in one row or in whole ones. This is for those.
-  [[gnu::always_inline]] bool AddPlainOperand(OperandId id, const host::Operand& operand, RootId root, int step,
-                                              Demands& demands) {
-    const int begin = operand.offset & (row_units_ - 1);
-    const int end = begin + operand.size;
-    const bool is_alike = end <= row_units_ || ((begin | end) & (row_units_ - 1)) == 0;
-    if (root <= kFileRoot || !is_alike || operand.size == 0 || operand.pattern != 0 || has_small_rows_ ||
-        (operand.period | operand.header) != 0 || operand.effect == Effect::kKill || operand.stays ||
-        operand.reach != host::Reach::kNamed || operand.lowest_register != host::kNone)
-      return false;
-    const Span span{operand.offset, operand.offset + operand.size, operand};
-    NoteOverlap(span, demands);
-    const bool unmasked = IsUnmasked(operand);
-    table_.accesses.Add({.mask = (~uint64_t{0} >> (64 - std::min(operand.size, row_units_))) << begin,
-                         .step = step,
-                         .operand = id,
-                         .root = root,
-                         .lanes = unmasked ? Lanes() : span.LanesAt(operand.offset - begin),
-                         .row = static_cast<int16_t>(operand.offset >> row_shift_),
-                         .rows = static_cast<int16_t>((end + row_units_ - 1) >> row_shift_),
-                         .effect = operand.effect,
-                         .direct = true,
-                         .unmasked = unmasked,
-                         .starts_at_mask = true});
-    return true;
-  }
-
-  bool IsUnmasked(const host::Operand& operand) const {
-    if (!code_.has_channels()) return true;
-    return operand.channels == host::Channels::kDefault ? code_.FactsOf(VarId(operand.variable)).follows_thread
-                                                        : operand.channels == host::Channels::kAll;
-  }
-
-  [[gnu::always_inline]] void AddOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
-    RootId root = table_.root_of[VarId(operand.variable)];
-    if (!root.valid()) root = RootFor(VarId(operand.variable));
-    if (AddPlainOperand(id, operand, root, step, demands)) return;
-    // A copy, so that the caller's own can stay in registers.
-    Demands raised = demands;
-    AddAnyOperand(id, operand, step, raised);
-    demands = raised;
-  }
-
-  void AddAnyOperand(OperandId id, const host::Operand& operand, int step, Demands& demands) {
-    const VarId variable(operand.variable);
-    Access access{.step = step, .operand = id, .root = RootFor(variable), .effect = operand.effect};
+  // Returns its root.
+  Root& AddOperand(OperandId id, int step, Demands& demands) {
+    const host::Operand& operand = code_[id];
+    const VariableRows& rows = code_.RowsOf(VarId(operand.variable));
+    Access access{.step = step, .operand = id, .root = RootFor(VarId(operand.variable)), .effect = operand.effect};
     Root& root = table_.roots[access.root];
     if (operand.effect == Effect::kKill) {
       access.mask = ~uint64_t{0};
       access.rows = static_cast<int16_t>(root.rows);
       table_.accesses.Add(access);
-      return;
+      return root;
     }
-    const bool is_fixed = access.root == kFileRoot;
-    const int begin = is_fixed ? FirstUnitOf(code_, table_.space, operand) : operand.offset;
-    const Span span{begin, begin + UnitsOf(code_, table_.space, operand), operand};
+    const int begin = rows.first_unit + operand.offset;
+    const Span span{begin, operand.size != 0 ? begin + operand.size : rows.first_unit + rows.units, operand};
     access.direct = operand.reach == host::Reach::kNamed;
     access.indirect = operand.reach == host::Reach::kIndirect;
-    access.unmasked = IsUnmasked(operand);
-    if (!access.direct || operand.stays) access.placement = is_fixed ? Placement::kFixed : Placement::kHome;
-    if (access.placement == Placement::kHome) {
-      root.homed = true;
-      root.partly_homed |= span.begin >= row_units_ || span.end <= (root.rows - 1) * row_units_;
+    access.unmasked = code_.IsUnmasked(operand);
+    if (!access.direct || operand.stays) {
+      access.placement = access.root == kFileRoot ? Placement::kFixed : Placement::kHome;
+      root.homed |= access.placement == Placement::kHome;
+      root.partly_homed |= root.homed && (span.begin >= row_units_ || span.end <= (root.rows - 1) * row_units_);
     }
     root.owns_rows |= operand.lowest_register != host::kNone;
     root.written_unmasked |= has_small_rows_ && access.direct && access.unmasked && access.writes();
     NoteOverlap(span, demands);
     AddRows(span, access);
+    return root;
   }
 
   // Adds an access for each run of rows that the span touches alike.
@@ -257,19 +225,17 @@ class CellFinder {
       return table_.untracked.push_back(access.operand);
     access.period_rows = static_cast<uint8_t>(span.operand.period >> row_shift_);
     const int first_lane_row = (span.begin + span.operand.header) >> row_shift_;
-    for (int row = first; row <= last; ++row) {
-      const uint64_t mask = span.MaskAt(row << row_shift_, row_units_);
-      if (row != first && row != first_lane_row && mask == table_.accesses.back().mask) {
-        ++table_.accesses.back().rows;
-        continue;
-      }
-      Access& added = table_.accesses.AddDefault() = access;
-      added.mask = mask;
-      added.row = static_cast<int16_t>(row);
-      added.rows = 1;
-      if (!access.unmasked) added.lanes = span.LanesAt(row << row_shift_);
-      added.continues = row != first;
-      added.starts_at_mask = row == first && span.operand.pattern == 0 && access.root != kFileRoot;
+    access.mask = span.MaskAt(first << row_shift_, row_units_);
+    for (int row = first + 1; first <= last; ++row) {
+      const uint64_t mask = row <= last ? span.MaskAt(row << row_shift_, row_units_) : 0;
+      if (row <= last && row != first_lane_row && mask == access.mask) continue;
+      access.row = static_cast<int16_t>(first);
+      access.rows = static_cast<int16_t>(row - first);
+      if (!access.unmasked) access.lanes = span.LanesAt(first << row_shift_);
+      table_.accesses.Add(access);
+      access.mask = mask;
+      access.continues = true;
+      first = row;
     }
   }
 
@@ -355,13 +321,13 @@ class CellFinder {
 
   const Code& code_;
   const Steps& steps_;
+  const Shorts& shorts_;
   CellTable& table_;
   int file_;
   int units_per_byte_;
   int row_units_;
   int row_shift_;
   bool has_small_rows_;
-  std::vector<uint8_t> is_in_file_;  // by variable
   std::vector<VarId> inputs_;        // those that are not fixed
   // Of the file's own root.
   RegisterSet used_rows_;
@@ -378,8 +344,8 @@ bool CellTable::IsWholeOperand(AccessId id, const Cell& cell) const {
          !goes_on;
 }
 
-void FindCells(const Program& program, const RowSpace& space, CellTable& table) {
-  CellFinder(program, space, table).Run();
+void FindCells(const Program& program, const RowSpace& space, const Shorts& shorts, int kept_roots, CellTable& table) {
+  CellFinder(program, space, shorts, table).Run(kept_roots);
 }
 
 }  // namespace spillway::spill

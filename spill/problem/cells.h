@@ -1,4 +1,4 @@
-// The variables of one register file, cut into cells, and every access to them.
+// The long variables of one register file, cut into cells, and every access to them.
 //
 // A *cell* is a run of a variable's rows that every operand treats alike: it touches all of them, with the same
 // bytes in each, or none. Cells are the unit of liveness and of spilling, so the rows of a large variable that are
@@ -9,12 +9,10 @@
 #include <span>
 #include <vector>
 
-#include "spill/problem/files.h"
-#include "spill/problem/program.h"
+#include "spill/problem/shorts.h"
 
 namespace spillway::spill {
 
-using host::Effect;
 using RootId = Id<struct RootTag>;
 using CellId = Id<struct CellTag>;
 using AccessId = Id<struct AccessTag>;
@@ -51,7 +49,6 @@ struct Lanes {
   int16_t shift = 0;  // how far the row starts from the first unit of channel 0
 
   bool known() const { return pitch != 0; }
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the defaulted comparison.
   friend constexpr auto operator<=>(Lanes, Lanes) = default;
 };
 
@@ -72,11 +69,10 @@ struct Access {
   bool indirect = false;        // the operand may reach these rows
   bool continues = false;       // it belongs to the same operand as the access before it
   bool unmasked = false;        // it is for every channel
-  bool starts_at_mask = false;  // if set, the operand's first unit is the first of `mask`
   bool idle = false;            // its copy has both sides in one cell, wherever that is
 
   bool needs_register() const { return effect != Effect::kKill && !idle; }
-  bool writes() const { return effect == Effect::kWrite || effect == Effect::kMayWrite; }
+  bool writes() const { return Writes(effect); }
 };
 
 struct Cell {
@@ -107,6 +103,7 @@ struct CellTable {
   IdVector<AccessId, Access> accesses;  // those of one step are consecutive, reads first
   std::vector<AccessId> accesses_by_cell;
   std::vector<OperandId> untracked;  // the operands that lie wholly in reserved rows, and so have no access
+  std::vector<int> copies;           // the steps of the file's copies, those of short variables too
   std::vector<StepRules> rules;      // by step
 
   // In step order.
@@ -139,6 +136,7 @@ inline int UnitsOf(const Code& code, const RowSpace& space, const host::Operand&
   return space.units_per_byte() * code.FactsOf(VarId(operand.variable)).size_bytes - operand.offset;
 }
 
-void FindCells(const Program& program, const RowSpace& space, CellTable& table);
+// The first `kept_roots` of the table, which must be of the same file, keep their ids, and so do their cells.
+void FindCells(const Program& program, const RowSpace& space, const Shorts& shorts, int kept_roots, CellTable& table);
 
 }  // namespace spillway::spill

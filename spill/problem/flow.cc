@@ -6,6 +6,7 @@
 
 #include "spill/problem/culprit.h"
 #include "spill/problem/expansion.h"
+#include "spill/problem/kinds.h"
 #include "visa/support/status.h"
 
 namespace spillway::spill {
@@ -116,7 +117,7 @@ class FlowFinder {
     shapes_.AddDefault().starts_routine = problem_.blocks[block].starts_subroutine;
     for (int id = first; id < end; ++id) {
       const host::Instruction& inst = problem_.instructions[id];
-      if (inst.kind < host::InstructionKind::kCall) continue;
+      if (!IsCallOrReturn(inst.kind)) continue;
       visa::BlockShape& shape = shapes_[part];
       shape.returns = shape.needs_all_channels = inst.kind == host::InstructionKind::kSubroutineReturn;
       shape.stack_call = inst.kind == host::InstructionKind::kCall;

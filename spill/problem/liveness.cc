@@ -477,12 +477,11 @@ bool Liveness::IsUsedBy(CellId cell, RoutineId subroutine) const {
 }
 
 void FindLiveness(const visa::FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& liveness) {
-  liveness.cells.Assign(table.cells.size());
-  liveness.segments.clear();
+  const IdRange<CellId> added{liveness.cells.next_id(), table.cells.next_id()};
+  liveness.cells.Resize(table.cells.size());
   liveness.segments.reserve(2 * static_cast<size_t>(table.cells.size()));
-  liveness.routines.clear();
   LivenessSolver solver(graph, steps, table, liveness);
-  for (const CellId cell : table.cells.ids()) solver.Solve(cell);
+  for (const CellId cell : added) solver.Solve(cell);
 }
 
 }  // namespace spillway::spill

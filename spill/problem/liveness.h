@@ -52,6 +52,7 @@ struct Liveness {
   bool IsUsedBy(CellId cell, RoutineId subroutine) const;
 };
 
+// For the cells that `liveness` does not have yet.
 void FindLiveness(const visa::FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& liveness);
 
 }  // namespace spillway::spill

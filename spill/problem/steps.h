@@ -10,12 +10,14 @@
 
 #include "spill/problem/code.h"
 #include "spill/problem/flow.h"
+#include "spill/problem/kinds.h"
 
 namespace spillway::spill {
 
 constexpr int ReadTick(int step) { return 2 * step; }
 constexpr int WriteTick(int step) { return 2 * step + 1; }
 constexpr int StepOfTick(int tick) { return tick >> 1; }
+constexpr bool IsWriteTick(int tick) { return (tick & 1) != 0; }
 
 // The ticks from `begin` up to, but without, `end`.
 struct Segment {
@@ -25,6 +27,7 @@ struct Segment {
   int length() const { return end - begin; }
   bool Covers(int tick) const { return begin <= tick && tick < end; }
   bool Overlaps(Segment other) const { return begin < other.end && other.begin < end; }
+  friend bool operator==(Segment, Segment) = default;
 };
 
 class Steps {
@@ -48,6 +51,9 @@ class Steps {
   InstId InstAt(int step) const { return contents_[step].inst; }
   // The first of the host's instructions at the step or after it. The step may be one past the last.
   int NextHostInstruction(int step) const { return contents_[step].next_of_host; }
+  IdRange<InstId> HostInstructionsOf(BlockId block) const {
+    return {InstId(NextHostInstruction(HeadOf(block))), InstId(NextHostInstruction(TailOf(block) + 1))};
+  }
 
  private:
   struct Content {

@@ -189,7 +189,7 @@ class Validator {
         return Blamed({id}, BadInput("operand ", &operand - operands.data(), ": ", fault));
     }
     Fault fault = FaultOf(inst, operands);
-    if (fault == nullptr && inst.kind > InstructionKind::kCopy) fault = FaultOfPosition(id, block, end_of_block);
+    if (fault == nullptr) fault = FaultOfPosition(id, block, end_of_block);
     return fault == nullptr ? absl::OkStatus() : Blamed({id}, BadInput(fault));
   }
 
@@ -253,12 +253,13 @@ class Validator {
         std::ranges::any_of(operands, [this](const host::Operand& operand) { return MayLeaveFixedPlace(operand); }))
       return "a call's operand of a fixed variable needs `stays` or a range, since it could be placed anywhere";
     if (inst.kind != InstructionKind::kCopy && !inst.repeatable) return nullptr;
+    const bool computes = inst.kind == InstructionKind::kOrdinary || inst.kind == InstructionKind::kCopy;
     const host::Operand* result = nullptr;
     for (const host::Operand& operand : operands) {
       if (operand.effect == host::Effect::kRead) continue;
       if (std::exchange(result, &operand) != nullptr) return "a copy or a repeatable instruction has one result";
     }
-    if (result == nullptr || result->effect == host::Effect::kKill || inst.kind > InstructionKind::kCopy)
+    if (result == nullptr || result->effect == host::Effect::kKill || !computes)
       return "a copy or a repeatable instruction has one result, and is no branch or call";
     if (inst.kind != InstructionKind::kCopy) return nullptr;
     const host::Operand& source = operands.front();

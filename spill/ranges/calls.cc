@@ -6,6 +6,7 @@ CallSites::CallSites(const Program& program) {
   for (const BlockId block : program.graph.ids()) {
     const visa::FlowBlock& flow = program.graph[block];
     if (flow.stack_call || flow.callee.valid()) sites_.push_back({program.steps.TailOf(block), flow.callee});
+    has_stack_calls_ |= flow.stack_call;
   }
 }
 

@@ -18,6 +18,7 @@ class CallSites {
   explicit CallSites(const Program& program);
 
   const std::vector<Site>& all() const { return sites_; }
+  bool has_stack_calls() const { return has_stack_calls_; }
 
   // Calls `visit(site)` for each call during which the cell holds a value that the callee knows nothing of.
   template <typename Visit>
@@ -34,6 +35,7 @@ class CallSites {
   static bool IsResult(const Values& values, CellId cell, int step);
 
   std::vector<Site> sites_;
+  bool has_stack_calls_ = false;
 };
 
 }  // namespace spillway::spill

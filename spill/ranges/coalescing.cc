@@ -19,7 +19,7 @@ class Coalescer {
       : program_(program), keep_apart_(keep_apart), values_(values), table_(values.table()) {}
 
   int Run() {
-    std::vector<AccessId> copies = FindCopies();
+    std::vector<AccessId> copies = table_.copies.empty() ? std::vector<AccessId>() : FindCopies();
     if (copies.empty()) return 0;
     std::ranges::stable_sort(copies, std::greater(),
                              [this](AccessId id) { return program_.WeightAt(values_.access(id).step); });
@@ -53,8 +53,8 @@ class Coalescer {
     const Access& read = values_.access(id.previous());
     return inst.kind == host::InstructionKind::kCopy && read.operand.index() == inst.first_operand &&
            program_.code.OperandsOf(program_.steps.InstAt(write.step)).size() == 2 && read.mask == write.mask &&
-           read.rows == write.rows && !read.continues && !write.continues && read.starts_at_mask &&
-           write.starts_at_mask;
+           read.rows == write.rows && !read.continues && !write.continues && read.root != kFileRoot &&
+           write.root != kFileRoot && program_.code[write.operand].pattern == 0;
   }
 
   bool HasLanes(CellId cell) const { return values_.liveness().cells[cell].lanes.known(); }

@@ -101,7 +101,7 @@ class LaneSharer {
     const std::span<const Segment> segments = values_.liveness().LiveSegmentsOf(cell);
     live_.assign(segments.begin(), segments.end());
     for (Segment& segment : live_) {
-      if (segment.begin % 2 == 1 && values_.table().rules[StepOfTick(segment.begin)].parts_lanes) --segment.begin;
+      if (IsWriteTick(segment.begin) && values_.table().rules[StepOfTick(segment.begin)].parts_lanes) --segment.begin;
     }
   }
 

@@ -105,28 +105,23 @@ void Occupancy::Clear(Tree& tree, int level, int first, Segment ticks, Bits bits
   }
 }
 
-RegisterSet Occupancy::TakenIn(Segment ticks) const {
-  RegisterSet taken;
-  for (int index = 0; index < tree_count_ && ticks.begin < ticks.end; ++index) {
-    const Bits* const any = trees_[index].any.data();
-    const Bits* const all = trees_[index].all.data();
-    Bits bits{};
-    const auto inside = [&](int low, int high) {
-      for (int node = low; node <= high; ++node) bits |= any[node];
-    };
-    if (ticks.length() <= kFanOut) {
-      inside(levels_.front() + ticks.begin, levels_.front() + ticks.end - 1);
-      for (int level = 1; level < Count(levels_); ++level) {
-        bits |= all[levels_[level] + (ticks.begin >> level * kFanOutLog2)] |
-                all[levels_[level] + ((ticks.end - 1) >> level * kFanOutLog2)];
-      }
-    } else {
-      ForEachNode(ticks, inside, [&](int low, int high) { bits |= all[low] | all[high]; });
-    }
-    taken.word(2 * index) = bits[0];
-    taken.word(2 * index + 1) = bits[1];
+Occupancy::Bits Occupancy::TakenIn(const Tree& tree, Segment ticks) const {
+  const Bits* const any = tree.any.data();
+  const Bits* const all = tree.all.data();
+  Bits bits{};
+  const auto inside = [&](int low, int high) {
+    for (int node = low; node <= high; ++node) bits |= any[node];
+  };
+  if (ticks.length() > kFanOut) {
+    ForEachNode(ticks, inside, [&](int low, int high) { bits |= all[low] | all[high]; });
+    return bits;
   }
-  return taken;
+  inside(levels_.front() + ticks.begin, levels_.front() + ticks.end - 1);
+  for (int level = 1; level < Count(levels_); ++level) {
+    bits |= all[levels_[level] + (ticks.begin >> level * kFanOutLog2)] |
+            all[levels_[level] + ((ticks.end - 1) >> level * kFanOutLog2)];
+  }
+  return bits;
 }
 
 }  // namespace spillway::spill

@@ -5,6 +5,7 @@
 // quick for long pieces.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -21,7 +22,16 @@ class Occupancy {
   void Take(Segment ticks, int first, int count);
   void Release(Segment ticks, int first, int count);
   // The registers that are taken in any of the ticks.
-  RegisterSet TakenIn(Segment ticks) const;
+  template <typename Set = RegisterSet>
+  Set TakenIn(Segment ticks) const {
+    Set taken;
+    for (int index = 0; index < std::min(tree_count_, Set::kSize / kTreeRegisters) && ticks.length() > 0; ++index) {
+      const Bits bits = TakenIn(trees_[index], ticks);
+      taken.word(2 * index) = bits[0];
+      taken.word(2 * index + 1) = bits[1];
+    }
+    return taken;
+  }
 
  private:
   // Each 128 registers have a tree of their own, so that a node is one vector in most modes.
@@ -43,6 +53,7 @@ class Occupancy {
   void ForEachNode(Segment ticks, Inside inside, Above above) const;
   template <typename Visit>
   void ForEachTree(int first, int count, Visit visit);
+  Bits TakenIn(const Tree& tree, Segment ticks) const;
   void Clear(Tree& tree, int level, int first, Segment ticks, Bits bits);
 
   // The first node of each level, from the leaves up. The leaves are stored last.

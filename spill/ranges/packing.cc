@@ -2,138 +2,44 @@
 
 #include <algorithm>
 #include <bit>
-#include <queue>
+
+#include "spill/problem/row_packer.h"
 
 namespace spillway::spill {
 namespace {
 
-// Only the newest rows are searched for room, which keeps packing linear at any pressure.
-constexpr int kRowsSearched = 24;
-
 struct Small {
   CellId cell;
-  Segment hull;
-  int words = 0;
-  int align_words = 0;
-  uint64_t input_words = 0;  // for a row of inputs: the words that it needs
+  RowPacker::Small shape;
 };
 
-class Packer {
- public:
-  Packer(const Program& program, Values& values)
-      : program_(program), values_(values), row_words_(values.space().row_bytes / 2), places_(values.cells().size()) {}
+// The cell that the first write of a small one copies, if any.
+CellId CopySourceOf(const Program& program, const Values& values, const Small& small) {
+  const AccessId first = values.table().AccessesOf(small.cell).front();
+  const Access& write = values.access(first);
+  if (!write.direct || !write.writes() || first == AccessId(0) || small.shape.ticks.begin != WriteTick(write.step) ||
+      program.InstAt(write.step).kind != host::InstructionKind::kCopy)
+    return {};
+  const Access& read = values.access(first.previous());
+  return read.step == write.step && read.root != kFileRoot && read.effect == Effect::kRead ? read.cell : CellId();
+}
 
-  // A linear scan over words, in which each variable holds its place from its first tick to its last.
-  void Pack(std::span<const Small> smalls) {
-    for (const Small& small : smalls) {
-      Expire(small.hull.begin);
-      Place place = small.input_words != 0 ? NewRow() : PlaceOfCopySource(small);
-      if (place.row < 0) place = FindRoom(small);
-      Row& row = rows_[place.row];
-      const uint64_t words = small.input_words | BitRange(place.word, place.word + small.words);
-      row.taken |= words;
-      row.recent = (row.recent & words) == 0 ? row.recent | words : words;
-      row.end = std::max(row.end, small.hull.end);
-      places_[small.cell] = place;
-      leases_.push({small.hull.end, place.row, words});
-    }
-    Lists<int, Guest> guests;
-    guests.Build(Count(rows_), [&](auto add) {
-      for (const Small& small : smalls)
-        add(places_[small.cell].row, Guest{small.cell, static_cast<int16_t>(2 * places_[small.cell].word)});
-    });
-    for (int row = 0; row < Count(rows_); ++row) {
-      if (guests[row].size() > 1) values_.Share(guests[row]);
-    }
+void Pack(const Program& program, std::span<const Small> smalls, Values& values) {
+  RowPacker packer(values.space().row_bytes);
+  IdVector<CellId, RowPacker::Spot> spots(values.cells().size());
+  for (const Small& small : smalls) {
+    const CellId source = CopySourceOf(program, values, small);
+    spots[small.cell] = packer.Add(small.shape, source.valid() ? spots[source] : RowPacker::Spot());
   }
-
- private:
-  struct Row {
-    uint64_t taken = 0;
-    uint64_t recent = 0;  // the words that have been given out since one had to be given again
-    int end = 0;
-    bool open = true;
-  };
-  struct Place {
-    int row = -1;
-    int word = 0;
-  };
-  struct Lease {
-    int end;
-    int row;
-    uint64_t words;
-    bool operator<(const Lease& other) const { return end > other.end; }
-  };
-
-  // A row that falls empty is closed, so that it does not tie unrelated parts of the kernel to one register.
-  void Expire(int tick) {
-    for (; !leases_.empty() && leases_.top().end <= tick; leases_.pop())
-      rows_[leases_.top().row].taken &= ~leases_.top().words;
-    const auto closes = [&](int row) { return !(rows_[row].open = rows_[row].taken != 0); };
-    open_.erase(std::remove_if(open_.end() - std::min(Count(open_), kRowsSearched), open_.end(), closes), open_.end());
+  Lists<int, Guest> guests;
+  guests.Build(packer.row_count(), [&](auto add) {
+    for (const Small& small : smalls)
+      add(spots[small.cell].row, Guest{small.cell, static_cast<int16_t>(2 * spots[small.cell].word)});
+  });
+  for (int row = 0; row < packer.row_count(); ++row) {
+    if (guests[row].size() > 1) values.Share(guests[row]);
   }
-
-  // A copy into the place that its source has just left will vanish.
-  Place PlaceOfCopySource(const Small& small) {
-    const AccessId first = values_.table().AccessesOf(small.cell).front();
-    const Access& write = values_.access(first);
-    if (!write.direct || !write.writes() || first == AccessId(0) ||
-        program_.InstAt(write.step).kind != host::InstructionKind::kCopy)
-      return {};
-    const Access& read = values_.access(first.previous());
-    if (read.step != write.step || small.hull.begin != WriteTick(write.step)) return {};
-    if (read.root == kFileRoot || read.effect != Effect::kRead) return {};
-    const Place place = places_[read.cell];
-    if (place.row < 0 || place.word % small.align_words != 0 || place.word + small.words > row_words_) return {};
-    if ((rows_[place.row].taken & BitRange(place.word, place.word + small.words)) != 0) return {};
-    if (!std::exchange(rows_[place.row].open, true)) open_.push_back(place.row);
-    return place;
-  }
-
-  // Takes the row whose life this lengthens least, and of those the one that ends first.
-  Place FindRoom(const Small& small) {
-    Place best;
-    int best_waste = 0;
-    for (int i = std::max(0, Count(open_) - kRowsSearched); i < Count(open_); ++i) {
-      const Row& row = rows_[open_[i]];
-      const int waste =
-          row.end >= small.hull.end ? row.end - small.hull.end : program_.steps.tick_count() + small.hull.end - row.end;
-      if (row.taken == 0 || (best.row >= 0 && waste >= best_waste)) continue;
-      int word = FreeWord(small, row.taken);
-      if (word < 0) continue;
-      // A word that has just been left would make its new value wait for the readers of the old.
-      if (const int rested = FreeWord(small, row.taken | row.recent); rested >= 0) word = rested;
-      best = {open_[i], word};
-      best_waste = waste;
-    }
-    return best.row >= 0 ? best : Place{NewRow().row, LastWordFor(small)};
-  }
-
-  int FreeWord(const Small& small, uint64_t taken) const {
-    int word = LastWordFor(small);
-    while (word >= 0 && (taken & BitRange(word, word + small.words)) != 0) word -= small.align_words;
-    return word;
-  }
-
-  // Rows fill from their ends, which leaves the start for a variable that needs it.
-  int LastWordFor(const Small& small) const {
-    return (row_words_ - small.words) / small.align_words * small.align_words;
-  }
-
-  Place NewRow() {
-    open_.push_back(Count(rows_));
-    rows_.emplace_back();
-    return {open_.back(), 0};
-  }
-
-  const Program& program_;
-  Values& values_;
-  int row_words_;
-  std::vector<Row> rows_;
-  std::vector<int> open_;
-  std::priority_queue<Lease> leases_;
-  IdVector<CellId, Place> places_;
-};
+}
 
 bool CanBePacked(const Program& program, const Values& values, CellId id) {
   const Root& root = values.RootOf(id);
@@ -184,11 +90,10 @@ void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> 
     if (join_inputs && root.variable.valid() && program.code[root.variable].input != host::Input::kNo) continue;
     Segment hull = values.HullOf(id);
     // No rule about overlap can be kept inside one row, so the result gets other bytes.
-    if (hull.end % 2 == 1 && values.table().rules[StepOfTick(hull.end)].any) ++hull.end;
-    const int words = input_words != 0 ? 0 : CeilDiv(root.size_bytes, 2);
-    smalls.push_back({id, hull, words, CeilDiv(root.align_bytes, 2), input_words});
+    if (IsWriteTick(hull.end) && values.table().rules[StepOfTick(hull.end)].any) ++hull.end;
+    smalls.push_back({id, {hull, root.size_bytes, root.align_bytes, input_words}});
   }
-  std::ranges::sort(smalls, {}, [](const Small& small) { return std::pair(small.hull.begin, small.cell.index()); });
+  std::ranges::sort(smalls, {}, [](const Small& small) { return std::pair(small.shape.ticks.begin, small.cell.index()); });
   // A pinned variable pins its whole row, which would then need a register that survives the calls of the others.
   const bool calls = HasStackCalls(program);
   const auto kind_of = [&](const Small& small) {
@@ -198,7 +103,7 @@ void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> 
     const auto is_alike = [&, kind = kind_of(*first)](const Small& small) { return kind_of(small) == kind; };
     const auto last = std::all_of(first, smalls.end(), is_alike) ? smalls.end()
                                                                  : std::stable_partition(first, smalls.end(), is_alike);
-    Packer(program, values).Pack({std::exchange(first, last), last});
+    Pack(program, {std::exchange(first, last), last}, values);
   }
 }
 

@@ -15,15 +15,21 @@ void Pressure::Sum(const Program& program, const Values& values, const CallSites
   peaks_.Assign(program.graph.routines().size());
   for_each([&](CellId cell, Segment ticks) {
     int begin = ticks.begin;
-    if (begin % 2 == 1 && values.table().rules[StepOfTick(begin)].writes_early) --begin;
+    if (IsWriteTick(begin) && values.table().rules[StepOfTick(begin)].writes_early) --begin;
     rows_[begin] += values.cell(cell).rows;
     rows_[ticks.end] -= values.cell(cell).rows;
   });
+  for (const Shorts::Life& life : values.shorts().lives()) {
+    for (const Shorts::Row& row : values.shorts().RowsOf(life)) {
+      ++rows_[row.ticks.begin];
+      --rows_[row.ticks.end];
+    }
+  }
   std::partial_sum(rows_.begin(), rows_.end(), rows_.begin());
   rows_.pop_back();
   // At a stack call, only what survives it counts: the rest is in registers that the callee takes anyway.
   const auto is_stack_call = [](const CallSites::Site& site) { return !site.callee.valid(); };
-  if (std::ranges::none_of(calls.all(), is_stack_call)) return;
+  if (!calls.has_stack_calls()) return;
   for (const CallSites::Site& site : calls.all()) {
     if (is_stack_call(site)) rows_[WriteTick(site.step)] = 0;
   }

@@ -5,9 +5,26 @@
 namespace spillway::spill {
 
 void Values::Analyze(const Program& program, const RowSpace& space) {
+  shorts_.Reset(program.code.variables().size());
+  AnalyzeLong(program, space);
+}
+
+void Values::AnalyzeLong(const Program& program, const RowSpace& space) {
   target_ = &program.code.target();
   idle_.clear();
-  FindCells(program, space, table_);
+  liveness_.cells.Clear();
+  liveness_.segments.clear();
+  liveness_.routines.clear();
+  Extend(program, space, 0);
+}
+
+void Values::AnalyzeMore(const Program& program) {
+  Unshare();
+  Extend(program, RowSpace(space()), original_.roots);
+}
+
+void Values::Extend(const Program& program, const RowSpace& space, int kept_roots) {
+  FindCells(program, space, shorts_, kept_roots, table_);
   FindLiveness(program.graph, program.steps, table_, liveness_);
   original_ = {table_.roots.size(), table_.cells.size(), Count(table_.accesses_by_cell), Count(liveness_.segments)};
   Unshare();

@@ -21,7 +21,11 @@ struct Guest {
 
 class Values {
  public:
+  // Gives all variables cells.
   void Analyze(const Program& program, const RowSpace& space);
+  // The same for those that `shorts()` leaves. The second form is for after more of them have been made long.
+  void AnalyzeLong(const Program& program, const RowSpace& space);
+  void AnalyzeMore(const Program& program);
   // Undoes every Share.
   void Unshare();
   // Lets a pinned variable leave its register. It must not be a guest.
@@ -34,6 +38,8 @@ class Values {
   // Of a copy within one shared cell, by its write.
   void MarkIdle(AccessId write);
 
+  Shorts& shorts() { return shorts_; }
+  const Shorts& shorts() const { return shorts_; }
   const CellTable& table() const { return table_; }
   const Liveness& liveness() const { return liveness_; }
   const RowSpace& space() const { return table_.space; }
@@ -64,11 +70,13 @@ class Values {
     int segments = 0;
   };
 
+  void Extend(const Program& program, const RowSpace& space, int kept_roots);
   void MergeAccesses(std::span<const Guest> guests, Cell& shared);
   // Returns how many it has added to the list.
   int MergeSegments(std::span<const Guest> guests, bool live);
 
   const visa::Target* target_ = nullptr;
+  Shorts shorts_;
   CellTable table_;
   Liveness liveness_;
   IdVector<CellId, Guest> shared_;

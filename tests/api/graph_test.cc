@@ -266,7 +266,7 @@ TEST(KernelGraph, HasAnEdgeForEachPairThatIsLiveTogether) {
 (W) send.gtwy (1) null<1>:ud C(0,0) 0x2000010:ud {EOT}
 )",
                                     "DG2");
-  const regalloc::Allocation allocation = Must(regalloc::Allocator().Allocate(kernel, {.want_insight = true}));
+  const regalloc::Allocation allocation = Must(regalloc::Allocator().Allocate(kernel, {.record_locations = true}));
   const tools::KernelGraph graph = Must(tools::BuildKernelGraph(kernel, allocation.insight));
   EXPECT_THAT(PrintDimacs(graph), HasSubstr("c node 1 A 2\nc node 2 B 1\nc node 3 C 1\np edge 3 1\ne 1 2\n"));
   EXPECT_THAT(PrintGraphviz(graph), HasSubstr("3 [label=\"C (1)\"];\n  1 -- 2;\n}"));

@@ -102,7 +102,7 @@ class Comparison {
     assembler_platform_ = input.target->intel().assembler_platform;
     const size_t dpas = visa.find(" dpas.");
     const std::string precisions = dpas == std::string::npos ? "" : visa.substr(dpas + 6, 5);
-    const Kernel lowered = Must(regalloc::Allocator().Allocate(input, {.stage = regalloc::Stage::kAssembly})).kernel;
+    const Kernel lowered = Must(regalloc::Allocator().Allocate(input, {.stage = Stage::kAssembly})).kernel;
     ours_ = Must(PrintAssembly(lowered, {precisions})).text;
     folder_.Write("k.visaasm", visa);
     // Its exit code is 1 if it spills.
@@ -248,7 +248,7 @@ TEST(Finalizer, InTheDriverHasNoSelectBeforeABranchThatWeLack) {
   ASSERT_EQ(std::system(command.c_str()), 0);
   const std::set<int> theirs = BranchesAfterSelects(testing::Slurp(testing::FilesIn(folder.path(), ".asm").back()));
   const Kernel input = testing::Load(testing::SourcePath("tests/kernels/own/own-flags-tgllp-simd16.g4"));
-  const Kernel lowered = Must(regalloc::Allocator().Allocate(input, {.stage = regalloc::Stage::kAssembly})).kernel;
+  const Kernel lowered = Must(regalloc::Allocator().Allocate(input, {.stage = Stage::kAssembly})).kernel;
   EXPECT_GT(theirs.size(), 3);
   EXPECT_THAT(theirs, ::testing::IsSubsetOf(BranchesAfterSelects(Must(PrintAssembly(lowered, {})).text)));
 }

@@ -14,7 +14,7 @@
 namespace spillway::visa {
 namespace {
 
-using regalloc::AllocOptions;
+using Options;
 using regalloc::Verdict;
 using ::testing::ElementsAre;
 using testing::ErrorOf;
@@ -33,8 +33,8 @@ std::string With(std::string text, std::string_view from, std::string_view to) {
 
 // A kernel with its allocation, lowered and verified.
 struct Lowering {
-  explicit Lowering(std::string_view text, AllocOptions options = {}) : input(testing::Parse(text)) {
-    options.stage = regalloc::Stage::kAssembly;
+  explicit Lowering(std::string_view text, Options options = {}) : input(testing::Parse(text)) {
+    options.stage = Stage::kAssembly;
     output = testing::AllocateVerified(input, options).kernel;
   }
 
@@ -149,7 +149,7 @@ TEST(HardwareCode, IsOnlyAskedOfALoweredKernel) {
   const Kernel input = testing::Parse(WithFence("DG2", kLscFence));
   const regalloc::Allocation plain = testing::AllocateVerified(input);
   EXPECT_EQ(regalloc::Judge(input, plain.kernel, {}).reason, "");
-  EXPECT_THAT(ErrorOf(regalloc::Verify(input, plain, {.stage = regalloc::Stage::kAssembly})), HasSubstr("is a fence"));
+  EXPECT_THAT(ErrorOf(regalloc::Verify(input, plain, {.stage = Stage::kAssembly})), HasSubstr("is a fence"));
 }
 
 TEST(HardwareCode, MarksItsListingAsLowered) {
@@ -267,7 +267,7 @@ TEST(HardwareCase, ANamedBarrierKeepsItsId) {
 TEST(HardwareCase, ABreakNamesTheWhileItself) {
   for (const std::string_view branch : {"break", "cont"}) {
     const std::string text = With(CaseText("brk"), "break", branch);
-    const Lowering lowering(text, {.force_spill = {testing::Parse(text).FindVariable("Q").value()}});
+    const Lowering lowering(text, {.force_spill = {testing::HandleOf(testing::Parse(text), "Q")}});
     EXPECT_THAT(Must(lowering.Print()).text,
                 ::testing::ContainsRegex(
                     Concat(branch,

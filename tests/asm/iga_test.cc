@@ -17,14 +17,14 @@ namespace spillway::visa {
 namespace {
 
 namespace fs = std::filesystem;
-using regalloc::AllocOptions;
+using Options;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::Must;
 
 fs::path Own(std::string_view name) { return testing::SourcePath(Concat("tests/kernels/own/own-", name, ".g4")); }
 
-Kernel Lowered(const Kernel& input, const AllocOptions& options = {}) {
+Kernel Lowered(const Kernel& input, const Options& options = {}) {
   return Must(LowerForAssembly(Must(regalloc::Allocator().Allocate(input, options)).kernel));
 }
 
@@ -154,7 +154,7 @@ std::string Meant(const Instruction& send, const ScratchMessage& form, int grf_b
 }
 
 // Returns the forms that the kernel's spill code has.
-std::set<std::string> ExpectMessagesAsMeant(std::string_view name, Message message) {
+std::set<std::string> ExpectMessagesAsMeant(std::string_view name, SpillMessage message) {
   const Kernel lowered = Lowered(testing::Load(Own(name)), {.force_spill_all = true, .message = message});
   const Iga iga(lowered);
   EXPECT_THAT(iga.Assemble(TextOf(lowered)), ElementsAre()) << name;
@@ -177,12 +177,12 @@ std::set<std::string> ExpectMessagesAsMeant(std::string_view name, Message messa
 TEST(Iga, DisassemblesEachMessageFormAsMeant) {
   REQUIRE_IGA();
   for (const char* name : {"flags-tgllp-simd16", "dpas_gemm_4x4-dg2-simd8", "dpas_int8-pvc-simd16"}) {
-    EXPECT_THAT(ExpectMessagesAsMeant(name, Message::kHword), ElementsAre("hword read", "hword write"));
+    EXPECT_THAT(ExpectMessagesAsMeant(name, SpillMessage::kHword), ElementsAre("hword read", "hword write"));
   }
-  EXPECT_THAT(ExpectMessagesAsMeant("flags-tgllp-simd16", Message::kOword), ElementsAre("oword read", "oword write"));
+  EXPECT_THAT(ExpectMessagesAsMeant("flags-tgllp-simd16", SpillMessage::kOword), ElementsAre("oword read", "oword write"));
   std::set<std::string> lsc;
   for (const char* name : {"subcalls-dg2-simd16", "dpas_int8-pvc-simd16", "interp-pvc-simd32"}) {
-    lsc.merge(ExpectMessagesAsMeant(name, Message::kLsc));
+    lsc.merge(ExpectMessagesAsMeant(name, SpillMessage::kLsc));
   }
   EXPECT_THAT(lsc, ElementsAre("lsc read", "lsc write", "scattered"));
 }

@@ -53,7 +53,7 @@ constexpr SimOptions kExact = {.exact = true};
 
 // Also checks that the kernel needed it, and that the result survives being printed and allocated.
 Kernel Legalized(const Kernel& kernel) {
-  EXPECT_THAT(ErrorOf(regalloc::Allocator().Allocate(kernel, {.stage = regalloc::Stage::kAssembly})),
+  EXPECT_THAT(ErrorOf(regalloc::Allocator().Allocate(kernel, {.stage = Stage::kAssembly})),
               AllOf(HasSubstr("test.g4:"), HasSubstr("pass --legalize")));
   Kernel legal = Must(Legalize(kernel));
   EXPECT_OK(CheckBanks(testing::Parse(PrintKernel(legal))));

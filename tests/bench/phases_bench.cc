@@ -41,7 +41,7 @@ void Pressure(benchmark::State& state) {
   Time(state, kernel, [&] { return allocator.EstimatePressure(kernel); });
 }
 
-void Allocate(benchmark::State& state, const visa::Kernel& kernel, regalloc::Tier tier) {
+void Allocate(benchmark::State& state, const visa::Kernel& kernel, Tier tier) {
   regalloc::Allocator allocator;
   Time(state, kernel, [&] { return allocator.Allocate(kernel, {.tier = tier}); });
 }
@@ -69,7 +69,7 @@ double FastestOfThree(const std::function<void()>& body) {
 }
 
 // The time to prove over the time to allocate, on the corpus or else on the project's own kernels.
-void ProofCost(benchmark::State& state, const regalloc::AllocOptions& options) {
+void ProofCost(benchmark::State& state, const Options& options) {
   const std::filesystem::path corpus = SharedPath("corpus/kernels");
   std::vector<double> ratios;
   double allocating = 0;
@@ -92,20 +92,20 @@ void ProofCost(benchmark::State& state, const regalloc::AllocOptions& options) {
 
 void Scaling(benchmark::State& state, Shape shape) {
   Allocate(state, Must(gen::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})),
-           regalloc::Tier::kColor);
+           Tier::kColor);
 }
 
 BENCHMARK(Read);
 BENCHMARK(Print);
 BENCHMARK(Pressure);
-BENCHMARK_CAPTURE(Allocate, fits, OwnKernel("dpas_gemm_4x3-pvc-simd16"), regalloc::Tier::kColor);
-BENCHMARK_CAPTURE(Allocate, spills, Spilling(), regalloc::Tier::kColor);
-BENCHMARK_CAPTURE(Allocate, linear, Spilling(), regalloc::Tier::kLinear);
+BENCHMARK_CAPTURE(Allocate, fits, OwnKernel("dpas_gemm_4x3-pvc-simd16"), Tier::kColor);
+BENCHMARK_CAPTURE(Allocate, spills, Spilling(), Tier::kColor);
+BENCHMARK_CAPTURE(Allocate, linear, Spilling(), Tier::kLinear);
 BENCHMARK(Prove);
 BENCHMARK(Simulate);
 BENCHMARK_CAPTURE(ProofCost, color, {});
-BENCHMARK_CAPTURE(ProofCost, linear, {.tier = regalloc::Tier::kLinear});
-BENCHMARK_CAPTURE(ProofCost, assembly, {.stage = regalloc::Stage::kAssembly});
+BENCHMARK_CAPTURE(ProofCost, linear, {.tier = Tier::kLinear});
+BENCHMARK_CAPTURE(ProofCost, assembly, {.stage = Stage::kAssembly});
 BENCHMARK_CAPTURE(ProofCost, forced, {.force_spill_all = true});
 BENCHMARK_CAPTURE(Scaling, one_block, Shape::kOneBlock)->Arg(20'000)->Arg(200'000);
 BENCHMARK_CAPTURE(Scaling, many_blocks, Shape::kManyBlocks)->Arg(20'000)->Arg(200'000);

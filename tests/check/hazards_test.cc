@@ -25,17 +25,17 @@ using visa::Port;
 using visa::Role;
 
 // Past the reach of HWord messages, so that no store can obey the mask.
-const AllocOptions kFarSlots{.spill_offset_bytes = visa::kHwordReachBytes};
+const Options kFarSlots{.spill_offset_bytes = visa::kHwordReachBytes};
 
 class Hazard {
  public:
   // `spilled` names the variables that are forced into memory.
-  Hazard(std::string_view name, std::string_view spilled, AllocOptions options = {})
+  Hazard(std::string_view name, std::string_view spilled, Options options = {})
       : input_(testing::Load(testing::SourcePath(Concat("tests/kernels/hazards/", name, ".g4")))) {
     for (const std::string_view variable : Split(spilled, " "))
-      options.force_spill.push_back(input_.FindVariable(variable).value());
+      options.force_spill.push_back(testing::HandleOf(input_, variable));
     allocation_ = testing::Must(Allocator().Allocate(input_, options));
-    const int scratch_bytes = allocation_.stats.scratch_bytes;
+    const int scratch_bytes = allocation_.scratch_bytes;
     EXPECT_EQ(Check(input_, output(), {options.budget, options.spill_offset_bytes, scratch_bytes}).reason, "");
     EXPECT_OK(visa::CompareRuns(
         input_, output(),
@@ -44,7 +44,7 @@ class Hazard {
 
   const visa::Kernel& input() const { return input_; }
   const visa::Kernel& output() const { return allocation_.kernel; }
-  const AllocStats& stats() const { return allocation_.stats; }
+  const Statistics& stats() const { return allocation_.stats; }
 
   std::string Outline() const {
     std::string outline;

@@ -136,10 +136,10 @@ constexpr auto kMutations = std::to_array<Mutation>({
 class Campaign {
  public:
   // Tries each mutation once on the kernel's allocation, if it has one.
-  void Attack(const Kernel& input, const AllocOptions& options) {
+  void Attack(const Kernel& input, const Options& options) {
     const absl::StatusOr<Allocation> allocation = allocator_.Allocate(input, options);
     if (!allocation.ok()) return;
-    const CheckOptions bounds{options.budget, options.spill_offset_bytes, allocation->stats.scratch_bytes};
+    const CheckOptions bounds{options.budget, options.spill_offset_bytes, allocation->scratch_bytes};
     ASSERT_EQ(Check(input, allocation->kernel, bounds).reason, "");
     for (int kind = 0; kind < Count(kMutations); ++kind) {
       Kernel mutant = allocation->kernel;
@@ -201,8 +201,8 @@ int Rounds() {
   return rounds != nullptr ? static_cast<int>(std::strtol(rounds, nullptr, 10)) : 1;
 }
 
-AllocOptions ModeFor(int number) {
-  AllocOptions options;
+Options ModeFor(int number) {
+  Options options;
   options.budget = number % 3 == 0 ? 64 : 0;
   options.force_spill_all = number % 3 == 1;
   options.spill_offset_bytes = number % 4 == 0 ? visa::kHwordReachBytes : 0;

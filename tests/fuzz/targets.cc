@@ -31,7 +31,7 @@ void AllocateAndPrint(const absl::StatusOr<visa::Kernel>& kernel) {
   if (!kernel.ok()) return;
   for (const int budget : {0, 12}) {
     const absl::StatusOr<regalloc::Allocation> result =
-        regalloc::Allocator().Allocate(*kernel, {.budget = budget, .want_insight = true});
+        regalloc::Allocator().Allocate(*kernel, {.budget = budget, .record_locations = true});
     if (result.ok() && PrintKernel(result->kernel).empty()) std::abort();
   }
 }

@@ -44,7 +44,7 @@ std::optional<host::Answer> Trial(MachineKind kind, int seed, host::Allocator& a
   const host::Machine& machine = MachineOf(kind);
   const host::Problem problem = RandomProblem(kind, seed);
   absl::StatusOr<host::Answer> answer =
-      allocator.Allocate(machine, problem, {.linear = seed % 4 == 0, .trace = seed % 5 == 0});
+      allocator.Allocate(machine, problem, {.linear = seed % 4 == 0, .trace = seed % 5 == 0, .self_check = true});
   if (!answer.ok()) {
     // The file that the error blames must be one that has no room.
     const int file = host::CulpritOf(answer.status()).file;

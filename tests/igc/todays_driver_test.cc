@@ -3,7 +3,7 @@
 
 #include "tests/support/driver.h"
 #include "tests/support/shell.h"
-#include "visa/listing/listing.h"
+#include "tools/listing/listing.h"
 #include "visa/support/strings.h"
 #include "visa/target/platforms.h"
 

@@ -16,11 +16,11 @@ namespace spillway::testing {
 namespace {
 
 using regalloc::Allocation;
-using regalloc::AllocOptions;
+using Options;
 using ::testing::HasSubstr;
 using visa::Message;
 
-std::string Refusal(const visa::Kernel& kernel, const AllocOptions& options) {
+std::string Refusal(const visa::Kernel& kernel, const Options& options) {
   return ErrorOf(regalloc::Allocator().Allocate(kernel, options));
 }
 
@@ -46,7 +46,7 @@ TEST(Allocate, KeepsSpillCodeOutOfALoopThatDoesNotUseTheValue) {
   // r1 to r11 hold the inputs, six values of the loop, and three of the others.
   const Allocation result = AllocateVerified(SmallKernel(Each(6, "A# B#", " "), body), {.budget = 12});
   EXPECT_EQ(result.stats.peak_pressure_grfs, 14);
-  EXPECT_EQ(result.stats.traffic.weighted_rows, 6);
+  EXPECT_EQ(result.stats.weighted_rows, 6);
 }
 
 TEST(Allocate, TheTwoSidesOfABranchShareRegisters) {
@@ -55,7 +55,7 @@ TEST(Allocate, TheTwoSidesOfABranchShareRegisters) {
              "goto (8) other done\nother:\njoin (8) done\n", Each(6, "out A#"), "done:\njoin (8)\nend");
   const Allocation result = AllocateVerified(SmallKernel(Each(6, "A# B#", " "), body), {.budget = 10});
   EXPECT_GT(result.stats.peak_pressure_grfs, result.stats.available_grfs);
-  EXPECT_EQ(result.stats.traffic.weighted_rows, 0);
+  EXPECT_EQ(result.stats.weighted_rows, 0);
 }
 
 visa::Kernel Reduced(std::string_view name) { return Load(SourcePath(Concat("tests/kernels/reduced/", name, ".g4"))); }
@@ -68,7 +68,7 @@ TEST(Allocate, AMaskedStoreLeavesAFillThatARematReads) {
 
 TEST(Allocate, BranchesThatReadOneFlagMayEachHaveTheirOwnRegister) {
   for (const std::string_view name : {"flag_of_two_branches", "flag_across_full_subroutine"}) {
-    for (const regalloc::Tier tier : {regalloc::Tier::kColor, regalloc::Tier::kLinear})
+    for (const Tier tier : {Tier::kColor, Tier::kLinear})
       EXPECT_GT(AllocateVerified(Reduced(name), {.tier = tier}).stats.flag_and_address_spills, 0) << name;
   }
 }
@@ -86,10 +86,10 @@ TEST(Allocate, InsertedCodeMayRunForAFusedCallWhileNoChannelIsOn) {
   for (const std::string_view name : {"fused_call_untagged_move", "fused_call_skipped_write"}) {
     for (const bool spill_all : {false, true}) {
       const visa::Kernel kernel = Reduced(name);
-      AllocOptions options{.budget = spill_all ? 40 : 0, .force_spill_all = spill_all};
+      Options options{.budget = spill_all ? 40 : 0, .force_spill_all = spill_all};
       Allocation result = AllocateVerified(kernel, options);
       result.kernel = Must(visa::LowerForAssembly(result.kernel));
-      options.stage = regalloc::Stage::kAssembly;
+      options.stage = Stage::kAssembly;
       EXPECT_OK(Verify(kernel, result, options)) << name;
       EXPECT_THAT(PrintKernel(result.kernel), HasSubstr("|M16)"));
       EXPECT_EQ(CountRole(result.kernel, visa::Role::kGuard), 0);
@@ -109,7 +109,7 @@ TEST(Allocate, TheResultAreaLiesBeyondABudgetEvenWithoutACall) {
 TEST(Allocate, RecomputesRatherThanSpills) {
   const std::string body = Concat(Each(8, "add (8) A#(0,0)<1>:d X(0,0)<1;1,0>:d #:w"), Each(8, "out A#"), "out X\nend");
   const Allocation result = AllocateVerified(SmallKernel(Each(8, "A#", " "), body), {.budget = 6});
-  EXPECT_EQ(result.stats.traffic.weighted_rows, 0);
+  EXPECT_EQ(result.stats.weighted_rows, 0);
   EXPECT_GT(result.stats.rematerializations, 0);
 }
 
@@ -131,7 +131,7 @@ TEST(Allocate, ASubroutineDoesNotRecomputeFromWhatTheKernelRewrites) {
     sub:
       add (8) V(0,0)<1>:d S(0,0)<1;1,0>:d 0x1:w
       return (8))");
-  EXPECT_EQ(AllocateVerified(kernel, {.force_spill = {*kernel.FindVariable("V")}}).stats.rematerializations, 0);
+  EXPECT_EQ(AllocateVerified(kernel, {.force_spill = {HandleOf(kernel, "V")}}).stats.rematerializations, 0);
 }
 
 TEST(Allocate, NamesTheInstructionThatCannotFit) {
@@ -163,7 +163,7 @@ std::vector<Message> FormsOf(const Allocation& result) {
 
 TEST(Messages, SwitchFormWhereAnOffsetOutgrowsOne) {
   using ::testing::UnorderedElementsAre;
-  const AllocOptions straddling{.spill_offset_bytes = 128 * 1024 - 256};
+  const Options straddling{.spill_offset_bytes = 128 * 1024 - 256};
   EXPECT_THAT(FormsOf(AllocateVerified(OwnKernel("attention-tgllp-simd16"))), UnorderedElementsAre(Message::kHword));
   EXPECT_THAT(FormsOf(AllocateVerified(OwnKernel("attention-tgllp-simd16"), straddling)),
               UnorderedElementsAre(Message::kHword, Message::kOword));
@@ -173,8 +173,8 @@ TEST(Messages, SwitchFormWhereAnOffsetOutgrowsOne) {
 }
 
 TEST(Messages, RefusalsStateTheCause) {
-  EXPECT_THAT(Refusal(OwnKernel("attention-tgllp-simd16"), {.message = Message::kLsc}), HasSubstr("TGLLP has no lsc"));
-  EXPECT_THAT(Refusal(OwnKernel("treewalk-pvc-simd32"), {.message = Message::kHword}), HasSubstr("stack"));
+  EXPECT_THAT(Refusal(OwnKernel("attention-tgllp-simd16"), {.message = SpillMessage::kLsc}), HasSubstr("TGLLP has no lsc"));
+  EXPECT_THAT(Refusal(OwnKernel("treewalk-pvc-simd32"), {.message = SpillMessage::kHword}), HasSubstr("stack"));
   EXPECT_THAT(Refusal(OwnKernel("dpas_gemm_4x5-pvc-simd16"), {.spill_offset_bytes = 262'080}),
               HasSubstr("bytes of scratch for each thread, and PVCXT allows 262144"));
 }
@@ -185,16 +185,16 @@ TEST(Messages, AScatteredStoreReplacesAMergeInALoop) {
       Concat("nop\nloop:\n", kTest,
              "mul (8) V(0,0)<1>:f X(0,0)<1;1,0>:f 2.0:f\n(P.0) goto (8) after loop\nafter:\njoin (8)\nout V\nend"));
   const Allocation result =
-      AllocateVerified(kernel, {.force_spill = {*kernel.FindVariable("V")}, .message = Message::kLsc});
+      AllocateVerified(kernel, {.force_spill = {HandleOf(kernel, "V")}, .message = SpillMessage::kLsc});
   EXPECT_THAT(PrintKernel(result.kernel), HasSubstr("store.ugm.d32.a32 ss"));
-  EXPECT_EQ(result.stats.traffic.fills, 1);
+  EXPECT_EQ(result.stats.fills, 1);
 }
 
 TEST(Frames, ALeafStoresOnlyItsDescriptorAndMayOptOut) {
   const visa::Kernel leaf = OwnKernel("funcptr-dg2-simd8_symtab_f0");
-  EXPECT_EQ(AllocateVerified(leaf).stats.traffic.weighted_rows, 1);
-  EXPECT_EQ(AllocateVerified(leaf).stats.frame_bytes, 64);
-  EXPECT_EQ(AllocateVerified(leaf, {.skip_leaf_frame_descriptor = true}).stats.traffic.weighted_rows, 0);
+  EXPECT_EQ(AllocateVerified(leaf).stats.weighted_rows, 1);
+  EXPECT_EQ(AllocateVerified(leaf).frame_bytes, 64);
+  EXPECT_EQ(AllocateVerified(leaf, {.skip_leaf_descriptor = true}).stats.weighted_rows, 0);
 }
 
 TEST(Frames, AKernelKeepsValuesInCalleeSaveRegisters) {
@@ -202,8 +202,8 @@ TEST(Frames, AKernelKeepsValuesInCalleeSaveRegisters) {
       Concat(Define(4, "A"), "mov (8) %arg(0,0)<1>:d X(0,0)<1;1,0>:d\npseudo_fcall (8) f\nout %retval\n",
              Each(4, "out A#"), "end");
   const visa::Kernel kernel = SmallKernel(Each(4, "A#", " "), body);
-  EXPECT_EQ(AllocateVerified(kernel).stats.traffic.weighted_rows, 0);
-  EXPECT_EQ(AllocateVerified(kernel, {.budget = 60}).stats.traffic.weighted_rows, 10);
+  EXPECT_EQ(AllocateVerified(kernel).stats.weighted_rows, 0);
+  EXPECT_EQ(AllocateVerified(kernel, {.budget = 60}).stats.weighted_rows, 10);
 }
 
 TEST(Modes, AutoPicksTheSmallestModeThatDoesNotSpill) {
@@ -211,9 +211,9 @@ TEST(Modes, AutoPicksTheSmallestModeThatDoesNotSpill) {
   regalloc::Allocator allocator;
   EXPECT_TRUE(absl::IsAborted(allocator.Allocate(kernel, {.give_up_above_rows = 10}).status()));
   const Allocation result = Must(AllocateInSmallestMode(allocator, kernel, {}, 0, kernel));
-  EXPECT_EQ(result.stats.traffic.weighted_rows, 0);
+  EXPECT_EQ(result.stats.weighted_rows, 0);
   EXPECT_GT(result.kernel.grf_count, Must(allocator.EstimatePressure(kernel)));
-  EXPECT_GT(AllocateVerified(Must(regalloc::WithGrfCount(kernel, 160))).stats.traffic.weighted_rows, 0);
+  EXPECT_GT(AllocateVerified(Must(regalloc::WithGrfCount(kernel, 160))).stats.weighted_rows, 0);
 }
 
 TEST(Targets, EditingTheDescriptionChangesTheAllocationAndTheSpillRoute) {
@@ -337,7 +337,7 @@ TEST(DebugInfo, LeadsToEachValueThroughASimulatedRun) {
   for (const std::string_view name : {"dpas_gemm_4x4-dg2-simd8", "flags-tgllp-simd16", "treewalk-xe2-simd32_f0"}) {
     const visa::Kernel kernel = OwnKernel(name);
     const Allocation result =
-        AllocateVerified(kernel, {.stage = regalloc::Stage::kAssembly, .budget = 64, .want_insight = true});
+        AllocateVerified(kernel, {.stage = Stage::kAssembly, .budget = 64, .record_locations = true});
     const std::array<int, 3> here = DebugInfoFollower(kernel, result).Follow();
     for (int kind = 0; kind < 3; ++kind) found[kind] += here[kind];
   }

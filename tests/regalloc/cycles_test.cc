@@ -67,18 +67,18 @@ visa::Kernel Streamed(int count, std::string_view platform = "DG2") {
 }
 
 TEST(WideMessages, NeighboursTravelTogether) {
-  const regalloc::Traffic traffic = AllocateVerified(Streamed(200)).stats.traffic;
+  const Statistics traffic = AllocateVerified(Streamed(200)).stats;
   EXPECT_GE(traffic.weighted_rows, 2 * (200 - 127));
   EXPECT_GE(traffic.weighted_rows, 3 * traffic.weighted_messages);
 }
 
 TEST(FalseDependences, AFillHasItsHeaderInItsOwnRegister) {
-  for (const auto& [platform, message] : {std::pair("DG2", visa::Message::kLsc), {"TGLLP", visa::Message::kOword}}) {
+  for (const auto& [platform, message] : {std::pair("DG2", SpillMessage::kLsc), {"TGLLP", SpillMessage::kOword}}) {
     const regalloc::Allocation result = AllocateVerified(Streamed(200, platform), {.message = message});
     const auto shares_header = [](const Instruction& inst) {
       return inst.role == Role::kFill && inst.src(0).offset != inst.dst().offset;
     };
-    ASSERT_GT(result.stats.traffic.fills, 4);
+    ASSERT_GT(result.stats.fills, 4);
     // One may find its address left there by the last store.
     EXPECT_LE(std::ranges::count_if(result.kernel.instructions, shares_header), 1) << platform;
   }
@@ -98,7 +98,7 @@ visa::Kernel CarriedPairs(std::string_view back) {
 TEST(Coalescing, ValuesThatAgreeForEveryReaderShareARegister) {
   const regalloc::Allocation result =
       AllocateVerified(CarriedPairs("mov (8) A#(0,0)<1>:f T#(0,0)<1;1,0>:f\n"), {.budget = 28});
-  EXPECT_EQ(result.stats.traffic.weighted_rows, 0);
+  EXPECT_EQ(result.stats.weighted_rows, 0);
   EXPECT_EQ(result.stats.removed_instructions, 20);
 }
 
@@ -123,7 +123,7 @@ TEST(Coalescing, TheTwoPayloadsOfAMessageStayApart) {
 
 TEST(Coalescing, TheSharedCaseOfLoopCopiesHasNoTraffic) {
   EXPECT_EQ(
-      AllocateVerified(Load(SourcePath("tests/kernels/cases/allocate/loop_copies.g4"))).stats.traffic.weighted_rows, 0);
+      AllocateVerified(Load(SourcePath("tests/kernels/cases/allocate/loop_copies.g4"))).stats.weighted_rows, 0);
 }
 
 }  // namespace

@@ -40,8 +40,8 @@ TEST(Finds, SpillCodeKeepsAnOutputInTheDescriptorRegister) {
   for (const std::string_view write : {"(W) mov (1) A(0,0)<1>:uw X(0,0)<0;1,0>:uw", ""}) {
     const visa::Kernel kernel = SmallKernel("V", Concat(".declare A rf=a size=2 type=uw (a0.5) Input_Output\n", write,
                                                         "\nlzd (8) V(0,0)<1>:d X(0,0)<1;1,0>:d\nout V\nend"));
-    const regalloc::AllocOptions options{.force_spill = {*kernel.FindVariable("V")}, .message = visa::Message::kLsc};
-    EXPECT_GT(AllocateVerified(kernel, options).stats.traffic.fills, 0);
+    const Options options{.force_spill = {HandleOf(kernel, "V")}, .message = SpillMessage::kLsc};
+    EXPECT_GT(AllocateVerified(kernel, options).stats.fills, 0);
   }
 }
 
@@ -53,7 +53,7 @@ TEST(Finds, TheFirstHalfOfACompareLeavesAFlagSourceForTheSecond) {
     cmp (8) (lt)Q.0 V(0,0)<1>:d P(0,0)<0;1,0>:uw W(0,0)<2;1,0>:d
     out V
     end)");
-  regalloc::Allocation result = AllocateVerified(kernel, {.tier = regalloc::Tier::kLinear});
+  regalloc::Allocation result = AllocateVerified(kernel, {.tier = Tier::kLinear});
   visa::Instruction& compare = *std::ranges::find_if(result.kernel.instructions, [](const visa::Instruction& inst) {
     return inst.src(0).is_direct(visa::File::kFlag);
   });
@@ -81,7 +81,7 @@ TEST(Finds, ThePaddingOfANarrowResponseSparesParkedChannels) {
     join (16)
     (W) send.gtwy (1) null<1>:ud END(0,0) 0x2000010:ud {EOT})",
                                     "PVC");
-  EXPECT_GT(AllocateVerified(kernel, {.budget = 3}).stats.traffic.fills, 0);
+  EXPECT_GT(AllocateVerified(kernel, {.budget = 3}).stats.fills, 0);
 
   visa::Kernel output = AllocateVerified(kernel).kernel;
   const auto first = [&](visa::Opcode opcode) {
@@ -112,7 +112,7 @@ TEST(Finds, ASmallNoSpillVariableIsNotPackedWithOneThatCrossesACall) {
     mov (8) V(0,0)<1>:d S(0,0)<0;1,0>:d
     out V
     end)");
-  EXPECT_GT(AllocateVerified(kernel, {.budget = 40}).stats.traffic.fills, 0);
+  EXPECT_GT(AllocateVerified(kernel, {.budget = 40}).stats.fills, 0);
 }
 
 TEST(Finds, ASubroutineMayMoveAValueThatOnlyItsMarkerNames) {
@@ -128,10 +128,10 @@ TEST(Finds, TheReducedKernelsAreAllocatedAndProved) {
   for (const char* name :
        {"fixed_flag_in_subroutine", "flag_defined_at_one_site", "guard_space_of_odd_size", "halves_of_one_flag"})
     EXPECT_NO_THROW(AllocateVerified(reduced(name))) << name;
-  const regalloc::AllocOptions tight{.budget = 15, .message = visa::Message::kLsc};
-  EXPECT_GT(AllocateVerified(reduced("spare_in_the_middle"), tight).stats.traffic.fills, 0);
-  EXPECT_GT(AllocateVerified(reduced("input_back_in_r1"), {.budget = 17}).stats.traffic.fills, 0);
-  EXPECT_GT(AllocateVerified(reduced("forgotten_on_one_path"), {.tier = regalloc::Tier::kLinear}).stats.moves, 0);
+  const Options tight{.budget = 15, .message = SpillMessage::kLsc};
+  EXPECT_GT(AllocateVerified(reduced("spare_in_the_middle"), tight).stats.fills, 0);
+  EXPECT_GT(AllocateVerified(reduced("input_back_in_r1"), {.budget = 17}).stats.fills, 0);
+  EXPECT_GT(AllocateVerified(reduced("forgotten_on_one_path"), {.tier = Tier::kLinear}).stats.moves, 0);
 }
 
 TEST(Finds, ThePredicateOfACallKeepsAllItsChannels) {
@@ -181,7 +181,7 @@ TEST(Finds, AnOutputWithARegisterIsCopiedToEndTheThread) {
 
 TEST(Finds, AnOutputAmongTheLastGrfsDoesNotDisplaceTheEotPayload) {
   const visa::Kernel kernel = Load(SourcePath("tests/kernels/reduced/output_beside_eot.g4"));
-  const visa::Kernel output = AllocateVerified(kernel, {.tier = regalloc::Tier::kLinear, .budget = 24}).kernel;
+  const visa::Kernel output = AllocateVerified(kernel, {.tier = Tier::kLinear, .budget = 24}).kernel;
   const auto rol = std::ranges::find(output.instructions, visa::Opcode::kRol, &visa::Instruction::opcode);
   EXPECT_LT(rol->dst().offset, 126 * output.grf_bytes());
 }
@@ -220,7 +220,7 @@ TEST(Finds, AFunctionSavesARegisterThatItNamesBeyondTheBudget) {
   for (int row = 0; row < 16; ++row)
     text += Concat("add (16) %retval(0,0)<1>:f %retval(0,0)<1;1,0>:f V(", row, ",0)<1;1,0>:f\n");
   const visa::Kernel function = Parse(text + "mov (16) %retval(1,0)<1>:f r85.0<1;1,0>:f\npseudo_fret (16)", "PVC");
-  EXPECT_GT(AllocateVerified(function, {.budget = 8}).stats.traffic.spills, 1);
+  EXPECT_GT(AllocateVerified(function, {.budget = 8}).stats.spills, 1);
 }
 
 TEST(Finds, TheSpaceForTheGuardDoesNotSplitASmallBudget) {
@@ -232,7 +232,7 @@ TEST(Finds, TheSpaceForTheGuardDoesNotSplitASmallBudget) {
                                 "DG2");
   function.blocks[visa::BlockId(0)].Tag(visa::BlockTag::kNoMaskWa);
   function.attributes.sizes.results = 0;
-  EXPECT_EQ(AllocateVerified(function, {.budget = 32}).stats.traffic.fills, 0);
+  EXPECT_EQ(AllocateVerified(function, {.budget = 32}).stats.fills, 0);
 }
 
 TEST(Finds, AnAddressedInputReturnsToR1AfterACall) {

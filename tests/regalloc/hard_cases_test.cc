@@ -12,9 +12,9 @@ namespace spillway::testing {
 namespace {
 
 using regalloc::Allocation;
-using regalloc::AllocOptions;
-using regalloc::Stage;
-using regalloc::Tier;
+using Options;
+using Stage;
+using Tier;
 using ::testing::HasSubstr;
 
 std::string CaseText(std::string_view name) {
@@ -22,7 +22,7 @@ std::string CaseText(std::string_view name) {
 }
 visa::Kernel Case(std::string_view name) { return Parse(CaseText(name)); }
 
-std::string CauseOfRefusal(const visa::Kernel& kernel, const AllocOptions& options = {}) {
+std::string CauseOfRefusal(const visa::Kernel& kernel, const Options& options = {}) {
   return ErrorOf(regalloc::Allocator().Allocate(kernel, options));
 }
 
@@ -94,7 +94,7 @@ TEST(HardCase, AnInputInTheArgumentAreaIsSavedAndNothingIsRecomputedFromIt) {
       out V
       out HIGH
       end)");
-  EXPECT_GE(AllocateVerified(kernel, {.budget = 40}).stats.traffic.weighted_rows, 4);
+  EXPECT_GE(AllocateVerified(kernel, {.budget = 40}).stats.weighted_rows, 4);
 }
 
 TEST(HardCase, ANarrowMadwLeavesTheRestOfItsGrfsAlive) {
@@ -109,12 +109,12 @@ TEST(HardCase, R0AndItsCopyPartWhenOneIsWritten) {
   for (const char* written : {"R0_Copy0(0,3)<1>", "r0.3<1>"}) {
     for (const Stage stage : {Stage::kIntrinsics, Stage::kG4, Stage::kAssembly}) {
       const visa::Kernel kernel = Parse(absl::StrReplaceAll(text, {{"R0_Copy0(0,3)<1>", written}}));
-      const Allocation result = AllocateVerified(kernel, {.stage = stage, .force_spill = {*kernel.FindVariable("V")}});
+      const Allocation result = AllocateVerified(kernel, {.stage = stage, .force_spill = {HandleOf(kernel, "V")}});
       EXPECT_GT(Named(result, "R0_Copy0").location, 0) << written;
     }
   }
   const visa::Kernel preemptible = Parse(Concat("//.full_options \"-enablePreemption\"\n", text));
-  EXPECT_EQ(AllocateVerified(preemptible).stats.scratch_bytes, 0);
+  EXPECT_EQ(AllocateVerified(preemptible).scratch_bytes, 0);
   EXPECT_THAT(CauseOfRefusal(preemptible, {.force_spill_all = true}), HasSubstr("may write the copy of r0"));
   const std::string calling = absl::StrReplaceAll(text, {{"sends.ugm", "pseudo_fcall (8) f\nsends.ugm"}});
   EXPECT_THAT(CauseOfRefusal(Parse(calling)), HasSubstr("may write r0 or its copy"));
@@ -124,7 +124,7 @@ TEST(HardCase, TheTargetOfACallIsNeverCutOrWidened) {
   const std::string text = CaseText("fcall_qword");
   EXPECT_THAT(CauseOfRefusal(Parse(text)), HasSubstr("32 bits for the target"));
   EXPECT_THAT(CauseOfRefusal(Parse(absl::StrReplaceAll(text, {{">:uq", ">:uw"}}))), HasSubstr("32 bits"));
-  EXPECT_EQ(AllocateVerified(Parse(absl::StrReplaceAll(text, {{">:uq", ">:ud"}}))).stats.traffic.fills, 0);
+  EXPECT_EQ(AllocateVerified(Parse(absl::StrReplaceAll(text, {{">:uq", ">:ud"}}))).stats.fills, 0);
 }
 
 TEST(HardCase, FrameAddressesAreScaledFromTheUnitOfTheStack) {
@@ -199,7 +199,7 @@ TEST(HardCase, AnAliasGivesItsAttributesToItsRoot) {
       end)");
   const Allocation result = AllocateVerified(kernel, {.force_spill_all = true});
   EXPECT_TRUE(Named(result, "V").output && Named(result, "V").placed());
-  EXPECT_EQ(result.stats.traffic.spills, 0);
+  EXPECT_EQ(result.stats.spills, 0);
 }
 
 TEST(HardCase, AResponseMayNotOverwriteTheNeighboursOfAnInput) {
@@ -228,7 +228,7 @@ TEST(HardCase, OnlyThePayloadThatEndsTheThreadLeavesTheBudget) {
 }
 
 TEST(HardCase, TheRefusalNamesTheEotRule) {
-  AllocOptions options;
+  Options options;
   for (int reg = 112; reg < 128; ++reg) options.reserved_grfs.push_back(reg);
   EXPECT_THAT(CauseOfRefusal(SmallKernel("", "end"), options), HasSubstr("an EOT send must lie in r112 to r127"));
 }
@@ -254,7 +254,7 @@ TEST(HardCase, AnOptionThatCannotBeHonouredIsRefused) {
       (W) sends.ugm (1) null:ud OUT(0,0) LONG(0,0) 0xc0:ud 0x200d504:ud
       end)");
   EXPECT_THAT(CauseOfRefusal(kernel, {.reserved_grfs = {5}}), HasSubstr("r5 is reserved or pinned"));
-  EXPECT_THAT(CauseOfRefusal(kernel, {.force_spill = {*kernel.FindVariable("R0_Copy0")}}), HasSubstr("never spilled"));
+  EXPECT_THAT(CauseOfRefusal(kernel, {.force_spill = {HandleOf(kernel, "R0_Copy0")}}), HasSubstr("never spilled"));
 }
 
 TEST(HardCase, PlainFlagAndAddressOperandsCanComeFromGrfs) {
@@ -281,7 +281,7 @@ TEST(HardCase, EveryUnaryOpcodeCostsTheSameSpillCode) {
   const auto fills_with = [](std::string_view name) {
     const visa::Kernel kernel =
         Parse(absl::StrReplaceAll(CaseText("needless_fill"), {{"lzd (8)", Concat(name, " (8)")}}));
-    return AllocateVerified(kernel, {.force_spill = {*kernel.FindVariable("V")}}).stats.traffic.fills;
+    return AllocateVerified(kernel, {.force_spill = {HandleOf(kernel, "V")}}).stats.fills;
   };
   for (const visa::OpcodeInfo& info : visa::kOpcodes) {
     if (!HasPlainRegions(info.opcode) || info.max_sources != 1) continue;

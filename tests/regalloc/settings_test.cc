@@ -31,16 +31,16 @@ std::string CurrentText(std::string_view name) {
   return Slurp(SourcePath(Concat("tests/kernels/current/own-", name, ".g4")));
 }
 
-std::string Allocated(const Kernel& kernel, const regalloc::AllocOptions& options = {}) {
+std::string Allocated(const Kernel& kernel, const Options& options = {}) {
   return PrintKernel(AllocateVerified(kernel, options).kernel);
 }
 
-std::string RefusalOf(const Kernel& kernel, const regalloc::AllocOptions& options = {}) {
+std::string RefusalOf(const Kernel& kernel, const Options& options = {}) {
   return ErrorOf(regalloc::Allocator().Allocate(kernel, options));
 }
 
 // What the checker says to the allocation of `loose`, if it is offered for `strict`.
-std::string ObjectionTo(const Kernel& loose, const Kernel& strict, const regalloc::AllocOptions& options = {}) {
+std::string ObjectionTo(const Kernel& loose, const Kernel& strict, const Options& options = {}) {
   Kernel output = AllocateVerified(loose, options).kernel;
   output.target = strict.target;
   output.options = strict.options;
@@ -97,7 +97,7 @@ TEST(Settings, ASendStaysClearOfItsSourcesWhereItMust) {
 
 TEST(Settings, AnInputThatMovesKeepsAnAlignmentOfTwoGrfs) {
   const Kernel input = Parse(HardwareCase("dov"));
-  const regalloc::AllocOptions options{.force_spill = {input.FindVariable("X").value()}};
+  const Options options{.force_spill = {testing::HandleOf(input, "X")}};
   EXPECT_OK(Verify(input, Must(regalloc::Allocator().Allocate(input, options)), options));
 }
 
@@ -112,7 +112,7 @@ TEST(Settings, KernelArgumentsLeaveTheSurfaceUnshifted) {
 
 TEST(Settings, PreemptionOfR0AloneLeavesR1Free) {
   const Kernel kernel = Parse(HardwareCase("r0only"));
-  const Kernel output = AllocateVerified(kernel, {.stage = regalloc::Stage::kAssembly, .force_spill_all = true}).kernel;
+  const Kernel output = AllocateVerified(kernel, {.stage = Stage::kAssembly, .force_spill_all = true}).kernel;
   const auto reads_r0 = [](const Instruction& inst) {
     return std::ranges::any_of(inst.sources(), [](const visa::Operand& source) {
       return source.is_direct(visa::File::kGrf) && source.offset < 64;
@@ -121,12 +121,12 @@ TEST(Settings, PreemptionOfR0AloneLeavesR1Free) {
   EXPECT_EQ(std::ranges::count_if(output.instructions, reads_r0), 1);
   EXPECT_TRUE(reads_r0(*output.instructions.begin()));
   const std::string crowded = CurrentText("topk-bmg-simd32");
-  EXPECT_TRUE(GrfsWritten(AllocateVerified(Parse(crowded), {.tier = regalloc::Tier::kLinear}).kernel).Test(1));
+  EXPECT_TRUE(GrfsWritten(AllocateVerified(Parse(crowded), {.tier = Tier::kLinear}).kernel).Test(1));
 }
 
 TEST(Settings, SpillCodePutsBackAnAddressThatNoChannelUses) {
   const Kernel input = Parse(HardwareCase("vxh2"));
-  const regalloc::AllocOptions options{.force_spill = {input.FindVariable("ADDR").value()}};
+  const Options options{.force_spill = {testing::HandleOf(input, "ADDR")}};
   std::string text = Allocated(input, options);
   const size_t restore = text.rfind('\n', text.rfind("mov (1)              a0.2"));
   text.erase(restore, text.find('\n', restore + 1) - restore);
@@ -135,7 +135,7 @@ TEST(Settings, SpillCodePutsBackAnAddressThatNoChannelUses) {
 
 TEST(Settings, WithheldRegistersStayUntouched) {
   const std::string text = CurrentText("topk-bmg-simd32");
-  const regalloc::AllocOptions quick{.tier = regalloc::Tier::kLinear};
+  const Options quick{.tier = Tier::kLinear};
   const Kernel loose = WithOptions(text, "-preserver0");
   const Kernel strict = WithOptions(text, "-preserver0 -reservedGRFNum 5");
   EXPECT_TRUE((GrfsWritten(AllocateVerified(strict, quick).kernel) & RegisterSet::Range(107, 112)).None());
@@ -145,14 +145,14 @@ TEST(Settings, WithheldRegistersStayUntouched) {
 
 TEST(Settings, SpillsTakeTheirOwnSurfaceOrLscIfTold) {
   const std::string text = SmallKernelText("V", "add (8) V(0,0)<1>:d X(0,0)<1;1,0>:d 1:w\nout V\nend");
-  const regalloc::AllocOptions all{.force_spill_all = true};
+  const Options all{.force_spill_all = true};
   const Kernel lsc = WithOptions(text, "-lscNonStackSpill");
   const Kernel separate = WithOptions("//.kernel_attr SepSpillPvtSS\n" + text, "-lscNonStackSpill");
   EXPECT_THAT(Allocated(lsc, all), Not(HasSubstr("dc0")));
   EXPECT_THAT(ObjectionTo(Parse(text), lsc, all), HasSubstr("rule out"));
   EXPECT_THAT(Allocated(separate, all), HasSubstr("0x400:ud"));
   EXPECT_THAT(ObjectionTo(lsc, separate, all), HasSubstr("scratch surface"));
-  EXPECT_THAT(RefusalOf(lsc, {.message = visa::Message::kHword}), HasSubstr("only the lsc"));
+  EXPECT_THAT(RefusalOf(lsc, {.message = SpillMessage::kHword}), HasSubstr("only the lsc"));
 }
 
 TEST(Settings, TheBoundaryOfTheAbiMoves) {
@@ -274,7 +274,7 @@ TEST(Settings, ADumpWithTheNamesOfCmKeepsWhatAMaskedWriteLeaves) {
 TEST(Xe3p, SpillsWithImmediateOffsetsFromS0) {
   const Kernel input = Parse(CurrentText("subcalls-cri-simd32"));
   for (const int offset : {0, 262'144, 15 << 20}) {
-    const regalloc::AllocOptions options{.force_spill_all = true, .spill_offset_bytes = offset};
+    const Options options{.force_spill_all = true, .spill_offset_bytes = offset};
     regalloc::Allocation result = AllocateVerified(input, options);
     const auto spill = std::ranges::find_if(result.kernel.instructions, [](const Instruction& inst) {
       return inst.inserted() && inst.src1_rows != 0 && inst.message_offset != 0;

@@ -1,11 +1,16 @@
 // Whole collections of kernels, in every mode, with every result verified.
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <sstream>
 
+#include "regalloc/driver/prepare.h"
 #include "regalloc/driver/verify.h"
 #include "tests/support/kernels.h"
 #include "tools/cli/inputs.h"
 #include "tools/stress/stress.h"
+#include "visa/analysis/cycles.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/support/strings.h"
 #include "visa/text/printer.h"
 
@@ -14,20 +19,20 @@ namespace {
 
 struct SweepMode {
   std::string name;
-  regalloc::AllocOptions options;
+  Options options;
 };
 
 std::ostream& operator<<(std::ostream& out, const SweepMode& mode) { return out << mode.name; }
 
 std::vector<SweepMode> SweepModes() {
   return {{"Default", {}},
-          {"Linear", {.tier = regalloc::Tier::kLinear}},
-          {"Assembly", {.stage = regalloc::Stage::kAssembly}},
+          {"Linear", {.tier = Tier::kLinear}},
+          {"Assembly", {.stage = Stage::kAssembly}},
           {"Budget64", {.budget = 64}},
           {"ForcedSpills", {.force_spill_all = true}},
           {"LargeOffset", {.spill_offset_bytes = 131'072}},
-          {"Oword", {.message = visa::Message::kOword}},
-          {"Lsc", {.message = visa::Message::kLsc}}};
+          {"Oword", {.message = SpillMessage::kOword}},
+          {"Lsc", {.message = SpillMessage::kLsc}}};
 }
 
 bool HasIndirectOperand(const visa::Kernel& kernel) {
@@ -36,13 +41,14 @@ bool HasIndirectOperand(const visa::Kernel& kernel) {
   });
 }
 
-void VerifyFolder(const std::filesystem::path& folder, const regalloc::AllocOptions& options) {
+void VerifyFolder(const std::filesystem::path& folder, Options options) {
+  options.verify = true;
   regalloc::Allocator allocator;
   int verified = 0;
   int refused = 0;
   for (const auto& path : FilesIn(folder, ".g4")) {
     const visa::Kernel kernel = Load(path);
-    if (options.message && !kernel.target->Has(*options.message)) continue;
+    if (options.message && !kernel.target->Has(*regalloc::MessageOf(options))) continue;
     if (options.spill_offset_bytes >= kernel.target->intel().max_scratch_bytes) continue;
     const absl::StatusOr<regalloc::Allocation> result = allocator.Allocate(kernel, options);
     // A small budget may be too small for the indirect targets of one instruction.
@@ -67,8 +73,8 @@ TEST(CommonSweep, KernelsVerifyWithAllRegistersAndWithFew) {
   ASSERT_EQ(files.size(), 12);
   for (const auto& path : files) {
     const visa::Kernel kernel = Must(tools::LoadKernel(path.string(), {}));
-    EXPECT_LE(AllocateVerified(kernel).stats.traffic.weighted_rows,
-              AllocateVerified(kernel, {.budget = 72}).stats.traffic.weighted_rows)
+    EXPECT_LE(AllocateVerified(kernel).stats.weighted_rows,
+              AllocateVerified(kernel, {.budget = 72}).stats.weighted_rows)
         << path;
   }
 }
@@ -87,8 +93,7 @@ TEST_P(CurrentSweep, OwnKernels) {
   for (const auto& path : FilesIn(SourcePath("tests/kernels/current"), ".g4")) {
     const visa::Kernel kernel = Load(path);
     if (GetParam().options.spill_offset_bytes >= kernel.target->intel().max_scratch_bytes) continue;
-    const regalloc::Allocation result = Must(regalloc::Allocator().Allocate(kernel, GetParam().options));
-    EXPECT_OK(Verify(kernel, result, GetParam().options)) << path;
+    EXPECT_NO_THROW(AllocateVerified(kernel, GetParam().options)) << path;
   }
 }
 
@@ -99,8 +104,8 @@ TEST_P(CurrentSweep, Corpus) {
 
 INSTANTIATE_TEST_SUITE_P(Modes, CurrentSweep,
                          ::testing::Values(SweepMode{"Default", {}},
-                                           SweepMode{"Linear", {.tier = regalloc::Tier::kLinear}},
-                                           SweepMode{"Assembly", {.stage = regalloc::Stage::kAssembly}},
+                                           SweepMode{"Linear", {.tier = Tier::kLinear}},
+                                           SweepMode{"Assembly", {.stage = Stage::kAssembly}},
                                            SweepMode{"ForcedSpills", {.force_spill_all = true}},
                                            SweepMode{"LargeOffset", {.spill_offset_bytes = 262'144}}),
                          [](const auto& each) { return each.param.name; });
@@ -152,8 +157,8 @@ TEST(Refusals, NeedTheCauseThatTheErrorClaims) {
   using stress::JustifyRefusal;
   const visa::Kernel kernel =
       SmallKernel("V:256", "(W) sends.ugm (1) V(0,0):d OUT(0,0) null 0x0:ud 0x280f500:ud\nout V\nend");
-  const regalloc::AllocOptions tight{.budget = 8};
-  const regalloc::AllocOptions far{.force_spill_all = true, .spill_offset_bytes = 1 << 18};
+  const Options tight{.budget = 8};
+  const Options far{.force_spill_all = true, .spill_offset_bytes = 1 << 18};
   const absl::Status no_grfs = regalloc::Allocator().Allocate(kernel, tight).status();
   const absl::Status no_scratch = regalloc::Allocator().Allocate(kernel, far).status();
   EXPECT_EQ(JustifyRefusal(kernel, tight, no_grfs), stress::Refusal::kGrfs);
@@ -183,19 +188,40 @@ TEST(Determinism, AnAllocatorRepeatsItself) {
   EXPECT_EQ(PrintKernel(Must(allocator.Allocate(kernel, {})).kernel), first);
 }
 
-// A change to the heuristics shows as a change to the table. SPILLWAY_REPIN=1 rewrites it.
-TEST(PinnedSweep, TrafficOfOwnKernels) {
-  std::string table = "name\trows\tmessages\tscratch_bytes\tinstructions\n";
-  regalloc::Allocator allocator;
-  for (const auto& path : FilesIn(SourcePath("tests/kernels/own"), ".g4")) {
-    const regalloc::Allocation result = Must(allocator.Allocate(Load(path), {}));
-    Append(table, path.stem().string(), "\t", result.stats.traffic.weighted_rows, "\t",
-           result.stats.traffic.weighted_messages, "\t", result.stats.scratch_bytes, "\t",
-           result.kernel.instructions.size(), "\n");
+struct Cost {
+  double cycles = 0;
+  double rows = 0;
+};
+
+Cost CostOf(const std::filesystem::path& path) {
+  const regalloc::Allocation result = Must(regalloc::Allocator().Allocate(Load(path), {}));
+  const visa::LoopForest loops = Must(FindLoops(result.kernel, Must(BuildFlowGraph(result.kernel))));
+  return {EstimateCycles(result.kernel, loops), result.stats.weighted_rows};
+}
+
+// A heuristic may move one kernel a little, but not all of them. SPILLWAY_REPIN=1 writes the table anew.
+TEST(PinnedSweep, OwnKernelsStayUnderTheirCeilings) {
+  const std::vector<std::filesystem::path> files = FilesIn(SourcePath("tests/kernels/own"), ".g4");
+  const std::filesystem::path pinned = SourcePath("tests/kernels/own/costs.tsv");
+  if (std::getenv("SPILLWAY_REPIN") != nullptr) {
+    std::ofstream table(pinned);
+    table << "name\tcycles\trows\n";
+    for (const auto& path : files) table << Concat(path.stem().string(), "\t", CostOf(path).cycles, "\t", CostOf(path).rows, "\n");
   }
-  const std::filesystem::path pinned = SourcePath("tests/kernels/own/traffic.tsv");
-  if (std::getenv("SPILLWAY_REPIN") != nullptr) std::ofstream(pinned) << table;
-  EXPECT_EQ(table, Slurp(pinned));
+  std::istringstream table(Slurp(pinned));
+  std::string name;
+  std::getline(table, name);
+  double log_of_ratios = 0;
+  for (const auto& path : files) {
+    Cost before;
+    table >> name >> before.cycles >> before.rows;
+    ASSERT_EQ(name, path.stem().string());
+    const Cost now = CostOf(path);
+    EXPECT_LE(now.cycles, 1.05 * before.cycles) << name;
+    EXPECT_LE(now.rows, 1.1 * before.rows) << name;
+    log_of_ratios += std::log(now.cycles / before.cycles);
+  }
+  EXPECT_LE(std::exp(log_of_ratios / static_cast<double>(files.size())), 1.01);
 }
 
 }  // namespace

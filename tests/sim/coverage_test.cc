@@ -180,15 +180,14 @@ void NoteKernel(const Kernel& kernel, Coverage& coverage) {
 }
 
 void NoteOptions(const stress::Trial& trial, Coverage& coverage) {
-  // Those of the API are the driver's, or else: `pins` and `forbid_spill` set attributes of variables,
-  // `auto_grf_threshold` and `legalize` are fields of the trial, and `verify` is always on.
-  [[maybe_unused]] const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = spillway::Options();
-  [[maybe_unused]] const auto& [tier, stage, budget, reserved_grfs, force_spill_all, force_spill, message,
-                                spill_offset_bytes, spill_sizes, skip_leaf, give_up_above_rows, want_insight, logger,
-                                log_level] = trial.options;
-  coverage.NoteOneOf("tier", tier, regalloc::Tier::kLinear);
-  coverage.NoteOneOf("stage", stage, regalloc::Stage::kAssembly);
-  if (message) coverage.NoteOneOf("message", *message, Message::kLsc);
+  // `pins` and `forbid_spill` set attributes of variables, `auto_grf_threshold` and `legalize` are fields of the trial,
+  // and `verify` is always on.
+  [[maybe_unused]] const auto& [tier, stage, budget, reserved_grfs, pins, auto_grf_threshold, forbid_spill, force_spill,
+                                force_spill_all, message, spill_offset_bytes, skip_leaf, give_up_above_rows, legalize,
+                                verify, record_locations, logger, log_level, spill_sizes] = trial.options;
+  coverage.NoteOneOf("tier", tier, Tier::kLinear);
+  coverage.NoteOneOf("stage", stage, Stage::kAssembly);
+  if (message) coverage.NoteOneOf("message", *message, SpillMessage::kLsc);
   coverage.Note("budget", budget != 0);
   coverage.Note("reserved GRFs", !reserved_grfs.empty());
   coverage.Note("force all", force_spill_all);
@@ -196,7 +195,7 @@ void NoteOptions(const stress::Trial& trial, Coverage& coverage) {
   coverage.Note("spill offset", spill_offset_bytes != 0);
   coverage.Note("skip leaf descriptor", skip_leaf);
   coverage.Note("give up", give_up_above_rows.has_value());
-  coverage.Note("insight", want_insight);
+  coverage.Note("insight", record_locations);
   coverage.Note("logger", logger != nullptr || log_level != LogLevel::kPhases);
   coverage.Note("spill sizes", !spill_sizes.empty());
   coverage.Note("legalize", trial.legalize);

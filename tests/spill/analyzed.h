@@ -14,7 +14,7 @@ namespace spillway::testing {
 class AnalyzedKernel {
  public:
   explicit AnalyzedKernel(visa::Kernel source) : kernel_(std::move(source)) {
-    const regalloc::AllocOptions options;
+    const Options options;
     Must(regalloc::Job::Start(kernel_, options)).Lower({}, false, lowered_);
     EXPECT_OK(manager_.Start(*kernel_.target, lowered_.problem, false));
     values_.Analyze(program(), manager_.files().back());

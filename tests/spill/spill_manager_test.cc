@@ -15,7 +15,7 @@ struct Spilled {
 };
 
 Spilled SpillVariables(const visa::Kernel& kernel, std::span<const visa::VarId> variables) {
-  const regalloc::AllocOptions options;
+  const Options options;
   regalloc::SpillRounds rounds = Must(regalloc::SpillRounds::Start(kernel, options));
   EXPECT_OK(rounds.Spill(variables));
   return {rounds.job().kernel(), rounds.job().spill_end()};

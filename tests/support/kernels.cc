@@ -36,7 +36,8 @@ visa::Kernel SmallKernel(std::string_view variables, std::string_view body, std:
   return Parse(SmallKernelText(variables, body, platform));
 }
 
-regalloc::Allocation AllocateVerified(const visa::Kernel& kernel, const regalloc::AllocOptions& options) {
+regalloc::Allocation AllocateVerified(const visa::Kernel& kernel, Options options) {
+  options.verify = true;
   regalloc::Allocation allocation = Must(regalloc::Allocator().Allocate(kernel, options));
   if (const absl::Status verdict = Verify(kernel, allocation, options); !verdict.ok())
     throw std::runtime_error(ErrorOf(verdict));

@@ -16,8 +16,12 @@ std::string SmallKernelText(std::string_view variables, std::string_view body, s
 visa::Kernel SmallKernel(std::string_view variables, std::string_view body, std::string_view platform = "DG2");
 
 // Allocates, and ends the test unless the checker and the simulator accept the result.
-regalloc::Allocation AllocateVerified(const visa::Kernel& kernel, const regalloc::AllocOptions& options = {});
+regalloc::Allocation AllocateVerified(const visa::Kernel& kernel, Options options = {});
 
+// For options.
+inline Variable HandleOf(const visa::Kernel& kernel, std::string_view name) {
+  return {kernel.FindVariable(name).value().index()};
+}
 int CountRole(const visa::Kernel& kernel, visa::Role role);
 visa::Kernel OwnKernel(std::string_view name);
 

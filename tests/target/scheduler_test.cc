@@ -10,7 +10,6 @@
 namespace spillway::visa {
 namespace {
 
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::Must;
 
@@ -24,38 +23,34 @@ struct Job {
   int reads = -1;
 };
 
-// When each starts, and then the cycles of the block.
-std::vector<int> Schedule(const std::vector<Job>& jobs, int threads = 1) {
-  Scheduler scheduler(8, threads, Scheduler::Priority::kLongestPath);
+int CyclesOfBlock(const std::vector<Job>& jobs, int threads = 1) {
+  Scheduler scheduler(8, threads);
   for (const Job& job : jobs) {
     scheduler.Add(job.timing);
     if (job.reads >= 0) scheduler.Touch(job.reads, 1, false);
     if (job.writes >= 0) scheduler.Touch(job.writes, 1, true);
   }
-  const int cycles = scheduler.EndBlock();
-  std::vector<int> starts = scheduler.TakeStarts();
-  starts.push_back(cycles);
-  return starts;
+  return scheduler.EndBlock();
 }
 
 TEST(Scheduler, LoadsOverlapUnlessTheyShareARegister) {
-  EXPECT_THAT(Schedule({{kLoad, 0}, {kAdd, 2, 0}, {kLoad, 1}, {kAdd, 3, 1}}), ElementsAre(0, 100, 2, 102, 103));
-  EXPECT_THAT(Schedule({{kLoad, 0}, {kAdd, 2, 0}, {kLoad, 0}, {kAdd, 3, 0}}), ElementsAre(0, 100, 101, 201, 202));
+  EXPECT_EQ(CyclesOfBlock({{kLoad, 0}, {kAdd, 2, 0}, {kLoad, 1}, {kAdd, 3, 1}}), 103);
+  EXPECT_EQ(CyclesOfBlock({{kLoad, 0}, {kAdd, 2, 0}, {kLoad, 0}, {kAdd, 3, 0}}), 202);
 }
 
 TEST(Scheduler, OtherThreadsHideAPartOfALatency) {
-  EXPECT_THAT(Schedule({{kLoad, 0}}, 8), ElementsAre(0, 25));
-  EXPECT_THAT(Schedule({{kLoad, 0}}, 4), ElementsAre(0, 50));
+  EXPECT_EQ(CyclesOfBlock({{kLoad, 0}}, 8), 25);
+  EXPECT_EQ(CyclesOfBlock({{kLoad, 0}}, 4), 50);
 }
 
 TEST(Scheduler, ALoadPassesOnlyStoresToOtherAddressSpaces) {
   const auto store = [](uint8_t space) { return Job{{1, 1, Memory::kStore, space}, -1, 0}; };
-  EXPECT_THAT(Schedule({{kAdd, 0}, store(0), {kLoad, 1}}), ElementsAre(0, 4, 5, 105));
-  EXPECT_THAT(Schedule({{kAdd, 0}, store(1), {kLoad, 1}}), ElementsAre(2, 6, 0, 100));
+  EXPECT_EQ(CyclesOfBlock({{kAdd, 0}, store(0), {kLoad, 1}}), 105);
+  EXPECT_EQ(CyclesOfBlock({{kAdd, 0}, store(1), {kLoad, 1}}), 100);
 }
 
 TEST(Scheduler, ABarrierWaitsForLoadsAndHoldsUpTheRest) {
-  EXPECT_THAT(Schedule({{kLoad, 0}, {{1, 1, Memory::kBarrier}}, {kAdd, 1}}), ElementsAre(0, 100, 101, 102));
+  EXPECT_EQ(CyclesOfBlock({{kLoad, 0}, {{1, 1, Memory::kBarrier}}, {kAdd, 1}}), 102);
 }
 
 // Beyond those of the thread's end. DG2 has 8 threads, so a load takes 50 cycles and an addition 2.

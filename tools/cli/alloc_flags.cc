@@ -1,7 +1,7 @@
 #include "tools/cli/alloc_flags.h"
 
 #include "absl/strings/numbers.h"
-#include "regalloc/api/conversions.h"
+#include "regalloc/api/access.h"
 #include "visa/support/bit_set.h"
 #include "visa/support/status.h"
 
@@ -78,10 +78,9 @@ absl::StatusOr<spillway::Options> AllocFlags::OptionsFor(const spillway::Kernel&
   return options;
 }
 
-absl::StatusOr<regalloc::AllocOptions> AllocFlags::For(const visa::Kernel& kernel) const {
+absl::StatusOr<Options> AllocFlags::For(const visa::Kernel& kernel) const {
   const auto published = api::Access::Make<spillway::Kernel>(kernel, /*owner=*/1U);
-  SPILLWAY_ASSIGN_OR_RETURN(const spillway::Options options, OptionsFor(published, kernel.path));
-  return api::ToDriverOptions(published, options);
+  return OptionsFor(published, kernel.path);
 }
 
 absl::StatusOr<std::vector<spillway::Variable>> FindVariables(const spillway::Kernel& kernel, std::string_view path,

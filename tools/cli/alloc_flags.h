@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "regalloc/driver/options.h"
 #include "spillway/allocator.h"
 #include "tools/cli/command.h"
+#include "visa/ir/kernel.h"
 
 namespace spillway::tools {
 
@@ -30,7 +30,7 @@ struct AllocFlags {
   // Fails if --force-spill names a variable that the kernel lacks, or --reserve is no list of registers.
   absl::StatusOr<spillway::Options> OptionsFor(const spillway::Kernel& kernel, std::string_view path) const;
   // The same, for a command that works on the IR.
-  absl::StatusOr<regalloc::AllocOptions> For(const visa::Kernel& kernel) const;
+  absl::StatusOr<Options> For(const visa::Kernel& kernel) const;
 
  private:
   void DeclareRegisters(Arguments& arguments);

@@ -6,7 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "tools/cli/dump_name.h"
 #include "tools/cli/files.h"
-#include "visa/listing/header.h"
+#include "tools/listing/header.h"
 #include "visa/lower/platform_hints.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/source_text.h"

@@ -94,7 +94,7 @@ class ReduceCommand : public Command {
 
  private:
   absl::Status Attempt(const visa::Kernel& kernel) {
-    SPILLWAY_ASSIGN_OR_RETURN(regalloc::AllocOptions options, flags_.For(kernel));
+    SPILLWAY_ASSIGN_OR_RETURN(Options options, flags_.For(kernel));
     options.give_up_above_rows = max_traffic_;
     SPILLWAY_ASSIGN_OR_RETURN(const regalloc::Allocation allocation, allocator_.Allocate(kernel, options));
     return Verify(kernel, allocation, options);

@@ -72,7 +72,7 @@ class GraphCommand : public Command {
       SPILLWAY_ASSIGN_OR_RETURN(kernel, visa::Legalize(kernel));
     }
     SPILLWAY_ASSIGN_OR_RETURN(const regalloc::Allocation allocation,
-                              regalloc::Allocator().Allocate(kernel, {.want_insight = true}));
+                              regalloc::Allocator().Allocate(kernel, {.record_locations = true}));
     SPILLWAY_ASSIGN_OR_RETURN(const KernelGraph graph, BuildKernelGraph(kernel, allocation.insight));
     return WriteFile(output_, format_ == "dot" ? PrintGraphviz(graph) : PrintDimacs(graph));
   }

@@ -30,7 +30,7 @@ class ProblemCommand : public Command {
     SPILLWAY_RETURN_IF_ERROR(CheckOutputs({file_, machine_.target_file}, {{"-o", output_}}));
     SPILLWAY_ASSIGN_OR_RETURN(const visa::ReadOptions read_options, machine_.Resolve());
     SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel kernel, LoadKernel(file_, read_options));
-    SPILLWAY_ASSIGN_OR_RETURN(const regalloc::AllocOptions options, flags_.For(kernel));
+    SPILLWAY_ASSIGN_OR_RETURN(const Options options, flags_.For(kernel));
     if (machine_.legalize && !kernel.allocated) {
       SPILLWAY_ASSIGN_OR_RETURN(kernel, visa::Legalize(kernel));
     }

@@ -13,7 +13,7 @@
 #include "visa/analysis/bank_conflicts.h"
 #include "visa/analysis/cycles.h"
 #include "visa/analysis/kernel_flow.h"
-#include "visa/listing/listing_flow.h"
+#include "tools/listing/listing_flow.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "visa/listing/listing.h"
+#include "tools/listing/listing.h"
 
 namespace spillway::tools {
 

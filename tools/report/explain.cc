@@ -220,7 +220,8 @@ class Explainer {
   Explanation& facts_;
 };
 
-Explanation Totals(const Subject& subject, const regalloc::AllocStats& stats) {
+Explanation Totals(const Subject& subject, const regalloc::Allocation& allocation) {
+  const Statistics& stats = allocation.stats;
   const visa::Kernel& kernel = subject.kernel;
   return {.name = subject.name,
           .kernel = kernel.name,
@@ -234,8 +235,8 @@ Explanation Totals(const Subject& subject, const regalloc::AllocStats& stats) {
           .instructions = kernel.instructions.size(),
           .available_grfs = stats.available_grfs,
           .peak_grfs = stats.peak_pressure_grfs,
-          .code = {stats.traffic.spills, stats.traffic.fills, stats.traffic.weighted_rows},
-          .scratch_bytes = stats.scratch_bytes};
+          .code = {stats.spills, stats.fills, stats.weighted_rows},
+          .scratch_bytes = allocation.scratch_bytes};
 }
 
 }  // namespace
@@ -243,11 +244,11 @@ Explanation Totals(const Subject& subject, const regalloc::AllocStats& stats) {
 absl::StatusOr<Explained> Explain(const Subject& subject, int budget) {
   Explained result;
   SPILLWAY_ASSIGN_OR_RETURN(result.allocation,
-                            regalloc::Allocator().Allocate(subject.kernel, {.budget = budget, .want_insight = true}));
+                            regalloc::Allocator().Allocate(subject.kernel, {.budget = budget, .record_locations = true}));
   SPILLWAY_ASSIGN_OR_RETURN(result.graph, visa::BuildFlowGraph(subject.kernel));
   SPILLWAY_ASSIGN_OR_RETURN(result.loops, visa::FindLoops(subject.kernel, result.graph));
   result.budget = budget == 0 ? subject.kernel.grf_count : budget;
-  result.facts = Totals(subject, result.allocation.stats);
+  result.facts = Totals(subject, result.allocation);
   Explainer(subject, result).Run();
   return result;
 }

@@ -21,7 +21,7 @@ struct Explained {
   Explanation facts;
 };
 
-// `budget` is that of AllocOptions.
+// `budget` is that of Options.
 absl::StatusOr<Explained> Explain(const Subject& subject, int budget);
 
 }  // namespace spillway::tools

@@ -7,7 +7,7 @@
 
 #include "tools/igc/subject.h"
 #include "tools/report/explain.h"
-#include "visa/listing/listing_flow.h"
+#include "tools/listing/listing_flow.h"
 
 namespace spillway::tools {
 

@@ -18,7 +18,7 @@ struct KernelReport {
   std::vector<std::string> notes;
 };
 
-// `budget` is that of AllocOptions.
+// `budget` is that of Options.
 absl::StatusOr<KernelReport> MakeReport(const Subject& subject, int budget);
 
 // From the listing, or else from what the vISA says about itself.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "visa/listing/listing_flow.h"
+#include "tools/listing/listing_flow.h"
 
 namespace spillway::tools {
 

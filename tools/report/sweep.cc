@@ -9,6 +9,11 @@
 namespace spillway::tools {
 namespace {
 
+absl::StatusOr<SweptFigures> FiguresOf(const absl::StatusOr<regalloc::Allocation>& result) {
+  if (!result.ok()) return result.status();
+  return SweptFigures{result->stats, result->scratch_bytes};
+}
+
 // By bisection. The kernel must fit with its whole file.
 int SmallestBudget(const visa::Kernel& kernel, regalloc::Allocator& allocator) {
   int spills = 0;
@@ -62,10 +67,10 @@ std::string OurTable(const Subject& subject, const Sweep& sweep) {
       table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(width), "does not fit"});
       continue;
     }
-    const regalloc::AllocStats& stats = *row->stats;
+    const SweptFigures& stats = *row->stats;
     table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(width),
-                  Concat(stats.peak_pressure_grfs, "/", stats.available_grfs), WholeNumber(stats.traffic.spills),
-                  WholeNumber(stats.traffic.fills), WholeNumber(stats.traffic.weighted_rows),
+                  Concat(stats.peak_pressure_grfs, "/", stats.available_grfs), WholeNumber(stats.spills),
+                  WholeNumber(stats.fills), WholeNumber(stats.weighted_rows),
                   WholeNumber(stats.scratch_bytes)});
   }
   return table.Render();
@@ -83,9 +88,9 @@ nlohmann::ordered_json ModesJson(const Subject& subject, const std::vector<Swept
     if (mode.stats.ok()) {
       json["peak_pressure_grfs"] = mode.stats->peak_pressure_grfs;
       json["available_grfs"] = mode.stats->available_grfs;
-      json["spill_messages"] = mode.stats->traffic.spills;
-      json["fill_messages"] = mode.stats->traffic.fills;
-      json["weighted_traffic_rows"] = mode.stats->traffic.weighted_rows;
+      json["spill_messages"] = mode.stats->spills;
+      json["fill_messages"] = mode.stats->fills;
+      json["weighted_traffic_rows"] = mode.stats->weighted_rows;
       json["scratch_bytes_per_thread"] = mode.stats->scratch_bytes;
     }
     AddIgcJson(build, mode.igc, json);
@@ -105,8 +110,8 @@ absl::StatusOr<Sweep> SweepModes(const visa::Kernel& kernel) {
     const absl::StatusOr<regalloc::Allocation> result =
         resized.ok() ? allocator.Allocate(*resized, {}) : resized.status();
     sweep.modes.push_back({count, ThreadsPerEu(*kernel.target, count),
-                           result.ok() ? result->stats : absl::StatusOr<regalloc::AllocStats>(result.status())});
-    if (result.ok() && result->stats.traffic.weighted_rows == 0 && !sweep.smallest_budget) {
+                           FiguresOf(result)});
+    if (result.ok() && result->stats.weighted_rows == 0 && !sweep.smallest_budget) {
       sweep.smallest_budget = SmallestBudget(*resized, allocator);
     }
   }
@@ -126,7 +131,7 @@ absl::Status AddBuild(const Subject& build, Sweep& sweep) {
   if (std::ranges::any_of(RowsOf(sweep), is_same)) return absl::OkStatus();
   const absl::StatusOr<regalloc::Allocation> result = regalloc::Allocator().Allocate(kernel, {});
   SweptMode row{mode->grf_count, mode->threads_per_eu,
-                result.ok() ? result->stats : absl::StatusOr<regalloc::AllocStats>(result.status()), &build,
+                FiguresOf(result), &build,
                 mode->build != nullptr};
   if (build.igc && build.igc->listing.kernel.grf_count == kernel.grf_count) {
     SPILLWAY_ASSIGN_OR_RETURN(row.igc, FindIgcFacts(build, *build.igc, nullptr));

@@ -10,10 +10,14 @@
 
 namespace spillway::tools {
 
+struct SweptFigures : Statistics {
+  int scratch_bytes = 0;
+};
+
 struct SweptMode {
   int grf_count = 0;
   int threads_per_eu = 0;
-  absl::StatusOr<regalloc::AllocStats> stats;
+  absl::StatusOr<SweptFigures> stats;
   const Subject* build = nullptr;  // if the source was compiled for this row
   bool forced = false;             // its width
   std::optional<IgcFacts> igc;

@@ -56,7 +56,7 @@ constexpr auto kFormClaims = std::to_array<FormClaim>({
 
 class RefusalJudge {
  public:
-  RefusalJudge(const Kernel& kernel, const regalloc::AllocOptions& options, visa::InstId at)
+  RefusalJudge(const Kernel& kernel, const Options& options, visa::InstId at)
       : kernel_(kernel),
         options_(options),
         at_(at),
@@ -118,7 +118,7 @@ class RefusalJudge {
   }
 
   bool LacksInt64() const {
-    return options_.stage == regalloc::Stage::kAssembly && !rules_.has_int64 &&
+    return options_.stage == Stage::kAssembly && !rules_.has_int64 &&
            std::ranges::any_of(kernel_.instructions, visa::UsesInt64);
   }
 
@@ -152,12 +152,12 @@ class RefusalJudge {
   }
   bool NeverSpills(File file) const { return kernel_.target->StorageOf(file).route == visa::Storage::Route::kNever; }
   bool OnlyHwords() const {
-    return options_.message == Message::kHword || rules_.messages == std::vector{Message::kHword};
+    return options_.message == SpillMessage::kHword || rules_.messages == std::vector{Message::kHword};
   }
 
   bool ForcesWhatNeverSpills() const {
-    return std::ranges::any_of(options_.force_spill, [this](visa::VarId id) {
-      const visa::Variable& root = kernel_.variables[kernel_.RootOf(id)];
+    return std::ranges::any_of(options_.force_spill, [this](Variable forced) {
+      const visa::Variable& root = kernel_.variables[kernel_.RootOf(visa::VarId(forced.id))];
       return NeverSpills(root.file) ||
              (root.file == File::kGrf && root.placed() && !Usable().Contains(root.location / kernel_.grf_bytes()));
     });
@@ -264,7 +264,7 @@ class RefusalJudge {
   }
 
   const Kernel& kernel_;
-  const regalloc::AllocOptions& options_;
+  const Options& options_;
   visa::InstId at_;  // the instruction that the error names, if any
   const visa::IntelRules& rules_;
   visa::Abi abi_;
@@ -274,7 +274,7 @@ class RefusalJudge {
 
 }  // namespace
 
-std::optional<Refusal> JustifyRefusal(const Kernel& kernel, const regalloc::AllocOptions& options,
+std::optional<Refusal> JustifyRefusal(const Kernel& kernel, const Options& options,
                                       const absl::Status& error) {
   if (absl::IsAborted(error)) return options.give_up_above_rows ? std::optional(Refusal::kTraffic) : std::nullopt;
   if (!absl::IsResourceExhausted(error) && !absl::IsInvalidArgument(error)) return std::nullopt;

@@ -3,6 +3,7 @@
 #include "regalloc/driver/debug_info.h"
 #include "regalloc/driver/grf_modes.h"
 #include "regalloc/driver/verify.h"
+#include "spill/problem/machine_access.h"
 #include "tools/gen/editor.h"
 #include "tools/gen/reducer.h"
 #include "visa/analysis/kernel_flow.h"
@@ -41,16 +42,25 @@ absl::Status CheckValid(const Kernel& kernel, bool legalize) {
 }
 
 // What a user does next with a result has to work too.
-absl::Status CheckUses(const regalloc::Allocation& allocation, const regalloc::AllocOptions& options) {
-  if (options.stage == regalloc::Stage::kAssembly) {
+absl::Status CheckUses(const regalloc::Allocation& allocation, const Options& options) {
+  if (options.stage == Stage::kAssembly) {
     // Most kernels have an instruction that no machine has.
     const absl::Status printed = PrintAssembly(allocation.kernel, {}).status();
     if (!absl::IsInvalidArgument(printed)) SPILLWAY_RETURN_IF_ERROR(printed);
   }
-  if (!options.want_insight) return absl::OkStatus();
+  if (!options.record_locations) return absl::OkStatus();
   regalloc::OutputIndex(allocation.kernel).Translate(allocation.insight.locations);
   const absl::Status read = ThroughText(allocation.kernel).status();
   return read.ok() ? read : WrongResult("the output cannot be read back: ", read.message());
+}
+
+// The second checker sees the core's answer before it is applied.
+absl::Status CheckAnswer(const Kernel& input, const Options& options) {
+  SPILLWAY_ASSIGN_OR_RETURN(const host::Problem problem, regalloc::Allocator::Lower(input, options));
+  const host::Machine machine = host::MachineAccess::Make(input.target);
+  const absl::StatusOr<host::Answer> answer = host::Allocate(machine, problem, {options.tier == Tier::kLinear});
+  // The driver has other problems to fall back on.
+  return answer.ok() ? host::Check(machine, problem, *answer) : absl::OkStatus();
 }
 
 Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
@@ -59,10 +69,11 @@ Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
     if (!legal.ok()) return {legal.status()};
     input = *std::move(legal);
   }
-  regalloc::AllocOptions options = trial.options;
+  Options options = trial.options;
   for (const std::string& name : trial.forced_names) {
-    if (const std::optional<visa::VarId> id = input.FindVariable(name)) options.force_spill.push_back(*id);
+    if (const std::optional<visa::VarId> id = input.FindVariable(name)) options.force_spill.push_back({id->index()});
   }
+  options.verify = true;
   const absl::StatusOr<regalloc::Allocation> result =
       trial.grf_threshold ? AllocateInSmallestMode(allocator, input, options, *trial.grf_threshold, input)
                           : allocator.Allocate(input, options);
@@ -71,8 +82,10 @@ Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
     return {refusal ? absl::OkStatus() : result.status(), refusal};
   }
   absl::Status error = Verify(input, *result, options);
+  options.budget = std::min(options.budget, input.grf_count);
+  if (error.ok()) error = CheckAnswer(input, options);
   if (error.ok()) error = CheckUses(*result, options);
-  return {error, std::nullopt, result->stats.traffic.fills > (input.IsFunction() ? 1 : 0)};
+  return {error, std::nullopt, result->stats.fills > (input.IsFunction() ? 1 : 0)};
 }
 
 // Legalisation refuses a stride that cannot be doubled.

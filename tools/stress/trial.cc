@@ -51,11 +51,11 @@ std::vector<std::string> AnyNamesToSpill(const Kernel& kernel, Random& random) {
   return names;
 }
 
-void ChooseScratch(const Kernel& kernel, Random& random, regalloc::AllocOptions& options) {
+void ChooseScratch(const Kernel& kernel, Random& random, Options& options) {
   const std::vector<visa::Message>& forms = kernel.target->intel().messages;
   const visa::Message form = kernel.needs_lsc_spills() ? visa::Message::kLsc : forms[random.Below(Count(forms))];
-  if (random.Percent(40) && !(HasStack(kernel) && form == visa::Message::kHword)) options.message = form;
-  if (random.Percent(options.message == visa::Message::kHword ? 10 : 40))
+  if (random.Percent(40) && !(HasStack(kernel) && form == visa::Message::kHword)) options.message = static_cast<SpillMessage>(form);
+  if (random.Percent(options.message == SpillMessage::kHword ? 10 : 40))
     options.spill_offset_bytes = random.OneOf({1, 4096, 65'000, 130'560, 131'072});
 }
 
@@ -63,13 +63,13 @@ void ChooseScratch(const Kernel& kernel, Random& random, regalloc::AllocOptions&
 
 Trial PlanTrial(Kernel kernel, int pressure_grfs, Random& random) {
   Trial trial;
-  regalloc::AllocOptions& options = trial.options;
-  options.tier = random.Percent(25) ? regalloc::Tier::kLinear : regalloc::Tier::kColor;
+  Options& options = trial.options;
+  options.tier = random.Percent(25) ? Tier::kLinear : Tier::kColor;
   options.stage = random.OneOf(
-      {regalloc::Stage::kG4, regalloc::Stage::kG4, regalloc::Stage::kIntrinsics, regalloc::Stage::kAssembly});
+      {Stage::kG4, Stage::kG4, Stage::kIntrinsics, Stage::kAssembly});
   options.force_spill_all = random.Percent(8);
-  options.skip_leaf_frame_descriptor = random.Percent(20);
-  options.want_insight = random.Percent(10);
+  options.skip_leaf_descriptor = random.Percent(20);
+  options.record_locations = random.Percent(10);
   const int near_pressure = std::max(8, pressure_grfs * random.Between(50, 110) / 100);
   options.budget =
       std::min(kernel.grf_count,
@@ -85,7 +85,7 @@ Trial PlanTrial(Kernel kernel, int pressure_grfs, Random& random) {
 }
 
 bool Loosen(Trial& trial, bool short_of_grfs) {
-  regalloc::AllocOptions& options = trial.options;
+  Options& options = trial.options;
   if (short_of_grfs && options.budget != 0) {
     options.budget += 1 + options.budget / 16;
     if (options.budget >= trial.kernel.grf_count) options.budget = 0;
@@ -96,26 +96,26 @@ bool Loosen(Trial& trial, bool short_of_grfs) {
       drop(options.message) || drop(options.force_spill_all) || drop(trial.forced_names) || drop(options.budget)) {
     return true;
   }
-  return std::exchange(options.stage, regalloc::Stage::kG4) == regalloc::Stage::kAssembly;
+  return std::exchange(options.stage, Stage::kG4) == Stage::kAssembly;
 }
 
 std::string FlagsOf(const Trial& trial) {
-  const regalloc::AllocOptions& options = trial.options;
+  const Options& options = trial.options;
   const std::array stages = {"intrinsics", "g4", "asm"};
   std::string flags = Concat("--emit ", stages[static_cast<int>(options.stage)]);
   if (trial.legalize) Append(flags, " --legalize");
   if (trial.grf_threshold) Append(flags, " --grf auto --grf-threshold ", *trial.grf_threshold);
-  if (options.tier == regalloc::Tier::kLinear) Append(flags, " --mode linear");
+  if (options.tier == Tier::kLinear) Append(flags, " --mode linear");
   if (options.budget != 0) Append(flags, " --budget ", options.budget);
   if (!options.reserved_grfs.empty()) Append(flags, " --reserve ", absl::StrJoin(options.reserved_grfs, ","));
   if (options.force_spill_all) Append(flags, " --force-spill all");
   if (!trial.forced_names.empty()) Append(flags, " --force-spill '", absl::StrJoin(trial.forced_names, ","), "'");
-  if (options.message) Append(flags, " --message ", NameOf(*options.message));
+  if (options.message) Append(flags, " --message ", NameOf(static_cast<visa::Message>(*options.message)));
   if (options.spill_offset_bytes != 0) Append(flags, " --spill-offset ", options.spill_offset_bytes);
   if (!options.spill_sizes.empty()) Append(flags, " --spill-sizes ", absl::StrJoin(options.spill_sizes, ","));
-  if (options.skip_leaf_frame_descriptor) Append(flags, " --skip-leaf-descriptor");
+  if (options.skip_leaf_descriptor) Append(flags, " --skip-leaf-descriptor");
   if (options.give_up_above_rows) Append(flags, " --max-traffic ", *options.give_up_above_rows);
-  if (options.want_insight) Append(flags, " --debug-info /dev/null");
+  if (options.record_locations) Append(flags, " --debug-info /dev/null");
   return flags;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "regalloc/driver/options.h"
+#include "spillway/allocator.h"
 #include "visa/support/random.h"
 
 namespace spillway::stress {
@@ -15,8 +15,8 @@ struct Trial {
   bool varied_target = false;
   bool legalize = false;
   std::optional<double> grf_threshold;  // if set, the allocator picks the register mode
-  regalloc::AllocOptions options;
-  // In place of AllocOptions::force_spill, since ids change while a kernel is reduced.
+  Options options;
+  // In place of Options::force_spill, since ids change while a kernel is reduced.
   std::vector<std::string> forced_names;
 };
 

@@ -19,8 +19,7 @@ class CycleCounter {
         grf_bytes_(kernel.grf_bytes()),
         whole_writes_(kAnyWrites + kernel.grf_count),
         dwords_(whole_writes_ + kernel.grf_count),
-        scheduler_(dwords_ + kernel.grf_count * grf_bytes_ / 4, ThreadsPerEu(*kernel.target, kernel.grf_count),
-                   Scheduler::Priority::kLongestPath) {}
+        scheduler_(dwords_ + kernel.grf_count * grf_bytes_ / 4, ThreadsPerEu(*kernel.target, kernel.grf_count)) {}
 
   int CyclesOf(BlockId block) {
     for (const InstId id : kernel_.blocks[block].instructions) {

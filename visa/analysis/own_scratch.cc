@@ -26,6 +26,7 @@ class ScratchTracer {
     constexpr int kMostPasses = 32;
     for (int pass = 0; pass < kMostPasses; ++pass) {
       changed_at_ = InstId();
+      for (Holder& holder : holders_) holder.was_read = false;
       for (const InstId id : kernel_.instructions.ids()) {
         if (Reaches(id)) return id;
       }
@@ -43,6 +44,7 @@ class ScratchTracer {
 
   struct Holder {
     std::vector<int> pointer_bytes;  // copies of those of r0, as a header has them
+    bool was_read = false;           // in this pass
     bool derived = false;            // it has something that was computed from the pointer
   };
 
@@ -85,7 +87,7 @@ class ScratchTracer {
   bool SendsPointer(const Instruction& send, Port port) {
     const Operand& operand = send[port];
     if (IsDerived(operand)) return true;
-    if (!operand.is_direct(File::kGrf)) return false;
+    if (!operand.is_direct(File::kGrf) || HolderOf(operand).pointer_bytes.empty()) return false;
     const int end = OffsetOf(operand) + FootprintOf(send, port, kernel_.grf_bytes()).end - operand.offset;
     return std::ranges::any_of(HolderOf(operand).pointer_bytes, [&](int byte) {
       const int in_row = (byte - OffsetOf(operand)) % kernel_.grf_bytes();
@@ -106,6 +108,9 @@ class ScratchTracer {
     if (IsDerived(source)) return true;
     if (!source.is_direct(File::kGrf) || HolderOf(source).pointer_bytes.empty()) return false;
     const Instruction& inst = kernel_.instructions[id];
+    const int end = OffsetOf(source) + (source.region.LastElement(inst.exec_size) + 1) * SizeOf(source.type);
+    const auto is_read = [&](int byte) { return byte >= OffsetOf(source) && byte < end; };
+    if (std::ranges::none_of(HolderOf(source).pointer_bytes, is_read)) return false;
     const Operand& dst = inst.dst();
     const bool carries =
         dst.is_direct(File::kGrf) && (inst.is_copy() || source.region.LastElement(inst.exec_size) != 0);
@@ -116,7 +121,7 @@ class ScratchTracer {
         const int byte = ByteOf(dst, channel) + std::min(part, SizeOf(dst.type) - 1);
         if (Holds(dst, byte)) continue;
         HolderOf(dst).pointer_bytes.push_back(byte);
-        changed_at_ = id;
+        if (HolderOf(dst).was_read) changed_at_ = id;
       }
     }
     return false;
@@ -124,6 +129,16 @@ class ScratchTracer {
 
   bool Reaches(InstId id) {
     const Instruction& inst = kernel_.instructions[id];
+    // Most instructions have no source that has anything to do with the pointer.
+    bool matters = holders_[kOtherFiles].derived || IsSend(inst.opcode);
+    holders_[kOtherFiles].was_read = true;
+    for (const Operand& source : inst.sources()) {
+      if (!source.is_storage() && source.kind != OperandKind::kAddressOf) continue;
+      Holder& holder = HolderOf(source);
+      holder.was_read = true;
+      matters |= holder.derived || !holder.pointer_bytes.empty() || source.file == File::kSpecial;
+    }
+    if (!matters) return false;
     if (IsSend(inst.opcode)) {
       const auto sends_pointer = [&](Port port) { return port < Port::kDst && SendsPointer(inst, port); };
       return !inst.end_of_thread && (std::ranges::any_of(kPorts, sends_pointer) || HasScratchHeader(inst));
@@ -134,7 +149,7 @@ class ScratchTracer {
     if (!derived) return false;
     const Operand& dst = inst.dst();
     if (dst.indirect || (dst.is_variable() && kernel_.variables[dst.variable()].builtin == Builtin::kArg)) return true;
-    if (!std::exchange(HolderOf(dst).derived, true)) changed_at_ = id;
+    if (!std::exchange(HolderOf(dst).derived, true) && HolderOf(dst).was_read) changed_at_ = id;
     return false;
   }
 

@@ -133,15 +133,4 @@ Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes) 
   return Footprint::OfRegion(inst, operand, IsSend(inst.opcode) ? 1 : inst.exec_size);
 }
 
-Overlap OverlapRule(const Instruction& inst, Port source, const Kernel& kernel) {
-  if (HasWorkspace(inst.opcode) || (IsLookup(inst.opcode) && source == Port::kSrc0)) return Overlap::kApart;
-  if (IsSend(inst.opcode)) return kernel.sends_may_overlap() ? Overlap::kAny : Overlap::kApart;
-  // A sum can be updated in place only if its elements keep their size.
-  const bool is_sum = source == Port::kSrc0 && SizeOf(inst.src(0).type) == SizeOf(inst.dst().type);
-  if (IsDpas(inst.opcode)) return is_sum ? Overlap::kSameOrApart : Overlap::kApart;
-  // An indirect operand may be anywhere in its targets. madw writes its result before it has read everything.
-  if (inst[source].indirect || inst.dst().indirect || IsWideProduct(inst.opcode)) return Overlap::kApart;
-  return Overlap::kTwoHalves;
-}
-
 }  // namespace spillway::visa

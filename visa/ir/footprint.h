@@ -77,12 +77,14 @@ bool IsBlockOperand(const Instruction& inst, Port port);
 
 Footprint GeneralFootprintOf(const Instruction& inst, Port port, int grf_bytes);
 
+// Whether it is GRFs with an element for each channel, as nine operands in ten are.
+inline bool IsPlainRegion(const Instruction& inst, Port port) {
+  return HasPlainRegions(inst.opcode) && port != Port::kFlag && inst[port].is_direct(File::kGrf);
+}
+
 // For an indirect operand, the address words. Empty for an operand that names no storage.
-// The operands of plain arithmetic are nine in ten, so their path is inline.
 inline Footprint FootprintOf(const Instruction& inst, Port port, int grf_bytes) {
-  const Operand& operand = inst[port];
-  const bool plain = HasPlainRegions(inst.opcode) && port != Port::kFlag;
-  return plain && operand.is_direct(File::kGrf) ? Footprint::OfRegion(inst, operand, inst.exec_size)
+  return IsPlainRegion(inst, port) ? Footprint::OfRegion(inst, inst[port], inst.exec_size)
                                                 : GeneralFootprintOf(inst, port, grf_bytes);
 }
 
@@ -105,7 +107,18 @@ enum class Overlap : uint8_t {
   kTwoHalves,
 };
 
-Overlap OverlapRule(const Instruction& inst, Port source, const Kernel& kernel);
+inline Overlap OverlapRule(const Instruction& inst, Port source, const Kernel& kernel) {
+  // An indirect operand may be anywhere in its targets.
+  const bool is_indirect = inst[source].indirect || inst.dst().indirect;
+  if (HasPlainRegions(inst.opcode)) return is_indirect ? Overlap::kApart : Overlap::kTwoHalves;
+  if (HasWorkspace(inst.opcode) || (IsLookup(inst.opcode) && source == Port::kSrc0)) return Overlap::kApart;
+  if (IsSend(inst.opcode)) return kernel.sends_may_overlap() ? Overlap::kAny : Overlap::kApart;
+  // A sum can be updated in place only if its elements keep their size.
+  const bool is_sum = source == Port::kSrc0 && SizeOf(inst.src(0).type) == SizeOf(inst.dst().type);
+  if (IsDpas(inst.opcode)) return is_sum ? Overlap::kSameOrApart : Overlap::kApart;
+  // madw writes its result before it has read everything.
+  return is_indirect || IsWideProduct(inst.opcode) ? Overlap::kApart : Overlap::kTwoHalves;
+}
 
 inline void Footprint::GiveToChannels(const Instruction& inst, int units_each) {
   if (inst.no_mask || !IsPowerOfTwo(units_each)) return;
@@ -113,7 +126,7 @@ inline void Footprint::GiveToChannels(const Instruction& inst, int units_each) {
   first_channel = inst.mask_offset;
 }
 
-[[gnu::always_inline]] inline Footprint Footprint::OfRegion(const Instruction& inst, const Operand& operand,
+inline Footprint Footprint::OfRegion(const Instruction& inst, const Operand& operand,
                                                             int channels) {
   const int scale = UnitsPerByte(operand.file);
   Footprint footprint{.begin = scale * operand.offset, .element = scale * SizeOf(operand.type), .channels = channels};

@@ -25,16 +25,14 @@ class PortSet {
   unsigned bits_;
 };
 
+// `accept` must be false for an operand that is absent.
 template <typename Predicate>
 PortSet PortsWhere(const Instruction& inst, Predicate accept) {
   unsigned bits = 0;
-  for (size_t i = 0; i < inst.operands.size(); ++i) bits |= static_cast<unsigned>(accept(inst.operands[i])) << i;
+  const auto add = [&](auto... ports) { ((bits |= static_cast<unsigned>(accept(inst[ports])) << static_cast<int>(ports)), ...); };
+  add(Port::kSrc0, Port::kSrc1, Port::kSrc2, Port::kDst, Port::kFlag);
+  if (inst[Port::kSrc3].present()) add(Port::kSrc3, Port::kSrc4);
   return PortSet(bits);
-}
-
-// The operands that name variables or registers of the file, directly or as the base of an indirect operand.
-inline PortSet PortsIn(const Instruction& inst, File file) {
-  return PortsWhere(inst, [file](const Operand& operand) { return operand.is_storage() && operand.file == file; });
 }
 
 }  // namespace spillway::visa

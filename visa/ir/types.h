@@ -22,9 +22,17 @@ constexpr int SizeOf(Type type) {
   constexpr std::array<uint8_t, 20> kSizes = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 2, 2, 4, 4, 1, 1, 1};
   return kSizes[static_cast<int>(type)];
 }
-constexpr bool IsInteger(Type type) { return type >= Type::kUB && type <= Type::kQ; }
-constexpr bool IsVector(Type type) { return type == Type::kV || type == Type::kUV || type == Type::kVF; }
-constexpr bool IsFloat(Type type) { return type >= Type::kHF && type != Type::kV && type != Type::kUV; }
+template <Type... kTypes>
+constexpr bool IsOneOf(Type type) {
+  return (((1U << static_cast<int>(kTypes)) | ...) >> static_cast<int>(type) & 1) != 0;
+}
+constexpr bool IsInteger(Type type) {
+  return IsOneOf<Type::kUB, Type::kB, Type::kUW, Type::kW, Type::kUD, Type::kD, Type::kUQ, Type::kQ>(type);
+}
+constexpr bool IsVector(Type type) { return IsOneOf<Type::kV, Type::kUV, Type::kVF>(type); }
+constexpr bool IsFloat(Type type) {
+  return IsOneOf<Type::kHF, Type::kBF, Type::kF, Type::kDF, Type::kVF, Type::kTF32, Type::kHF8, Type::kBF8, Type::kE2M1>(type);
+}
 // As the second source of an instruction on two GRFs, both stay in the read port.
 constexpr bool IsKeptWhole(Type type) { return type == Type::kF || type == Type::kDF; }
 constexpr bool IsSigned(Type type) {

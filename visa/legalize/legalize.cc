@@ -10,11 +10,14 @@
 
 namespace spillway::visa {
 
+absl::Status RefuseBank(const Kernel& kernel, const Instruction& inst, Port port) {
+  return BadInput(Where(kernel, inst), ": ", CauseOf(NeedOf(inst, port)), "; pass --legalize");
+}
+
 absl::Status CheckBanks(const Kernel& kernel) {
   for (const Instruction& inst : kernel.instructions) {
-    for (const Port port : PortsAtRisk(inst)) {
-      const Need need = NeedOf(inst, port);
-      if (need != Need::kNothing) return BadInput(Where(kernel, inst), ": ", CauseOf(need), "; pass --legalize");
+    for (const Port port : kPorts) {
+      if (NeedOf(inst, port) != Need::kNothing) return RefuseBank(kernel, inst, port);
     }
   }
   return absl::OkStatus();

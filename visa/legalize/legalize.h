@@ -9,6 +9,8 @@ namespace spillway::visa {
 
 // Refuses the first operand that needs legalising, with its line and the cause. One cheap pass.
 absl::Status CheckBanks(const Kernel& kernel);
+// Its error for one operand.
+absl::Status RefuseBank(const Kernel& kernel, const Instruction& inst, Port port);
 
 // A kernel that passes CheckBanks. It is a new input: its added instructions have Role::kSource, and the line and
 // source id of the instruction that they serve.

@@ -43,14 +43,6 @@ inline Need NeedOf(const Instruction& inst, Port port) {
   return descriptor && operand.file != File::kAddress ? Need::kDescriptor : Need::kNothing;
 }
 
-// The operands that may have a need. Every instruction of every kernel comes through here, and most have none.
-inline PortSet PortsAtRisk(const Instruction& inst) {
-  const bool has_flag = inst.flag().present();
-  if (has_flag || !IsArithmetic(inst.opcode))
-    return PortsWhere(inst, [](const Operand& each) { return each.is_storage(); });
-  return PortsWhere(inst, [](const Operand& each) { return each.indirect || each.file != File::kGrf; });
-}
-
 std::string_view CauseOf(Need need);
 
 constexpr bool IsInt64(Type type) { return type == Type::kQ || type == Type::kUQ; }

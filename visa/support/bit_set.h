@@ -17,6 +17,13 @@ class BitSet {
   static constexpr int kSize = kBits;
   static constexpr int kWords = kBits / 64;
 
+  constexpr BitSet() = default;
+  // Members that it has no room for are dropped.
+  template <int kOtherBits>
+  constexpr explicit BitSet(const BitSet<kOtherBits>& other) {
+    for (int w = 0; w < kWords && w < other.kWords; ++w) words_[w] = other.word(w);
+  }
+
   static constexpr BitSet Range(int begin, int end) {
     BitSet set;
     if (begin >= 0 && begin < end && end <= kBits && begin >> 6 == (end - 1) >> 6) {
@@ -69,7 +76,13 @@ class BitSet {
   constexpr bool None() const { return !Any(); }
   constexpr int Count() const {
     int count = 0;
-    for (const uint64_t w : words_) count += std::popcount(w);
+    // std::popcount is a library call on baseline x86-64. Compilers know this form, and use the instruction if they may.
+    for (uint64_t w : words_) {
+      if (w == 0) continue;
+      w -= w >> 1 & 0x5555555555555555;
+      w = (w & 0x3333333333333333) + (w >> 2 & 0x3333333333333333);
+      count += static_cast<int>(((w + (w >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
+    }
     return count;
   }
 
@@ -105,6 +118,10 @@ class BitSet {
       for (int w = 0; w < kWords; ++w) set.words_[w] = (words_[w] >> distance) | (WordOrZero(w + 1) << (64 - distance));
       return set;
     }
+    if (distance < 0 && distance > -64) {
+      for (int w = 0; w < kWords; ++w) set.words_[w] = (words_[w] << -distance) | (WordOrZero(w - 1) >> (64 + distance));
+      return set;
+    }
     const int whole = distance >> 6;
     const int part = distance & 63;
     for (int w = 0; w < kWords; ++w) {
@@ -122,6 +139,13 @@ class BitSet {
       covered += step;
     }
     return starts;
+  }
+
+  // The other way round: the positions that runs of `length` cover if they begin at the members.
+  constexpr BitSet Runs(int length) const {
+    BitSet covered = *this;
+    for (int done = 1; done < length; done *= 2) covered |= covered.ShiftedDown(-(done < length - done ? done : length - done));
+    return covered;
   }
 
   // Keeps only the members of `preferred`, unless that would leave none.
@@ -162,5 +186,12 @@ class BitSet {
 
 // One bit for each register of a file.
 using RegisterSet = BitSet<512>;
+
+// For hot loops. Calls `work.operator()<Set>()`, with the smallest of a few sets that has so many registers.
+template <typename Work>
+auto WithSetFor(int registers, Work work) {
+  if (registers <= 128) return work.template operator()<BitSet<128>>();
+  return registers <= 256 ? work.template operator()<BitSet<256>>() : work.template operator()<RegisterSet>();
+}
 
 }  // namespace spillway

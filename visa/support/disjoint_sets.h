@@ -14,8 +14,6 @@ class DisjointSets {
     std::iota(parent_.begin(), parent_.end(), 0);
   }
 
-  void Isolate(int member) { parent_[member] = member; }
-
   int Find(int member) {
     while (parent_[member] != member) member = parent_[member] = parent_[parent_[member]];
     return member;

@@ -23,7 +23,6 @@ class Id {
   constexpr Id next() const { return Id(index_ + 1); }
   constexpr Id previous() const { return Id(index_ - 1); }
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the defaulted comparison.
   friend constexpr auto operator<=>(Id, Id) = default;
 
   template <typename H>

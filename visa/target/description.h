@@ -33,6 +33,8 @@ struct ReadGeometry {
   int bundles = 1;
   int second_half_bundles = 1;  // for the second GRF of a two-GRF operand
   int registers_per_read = 1;
+
+  friend bool operator==(const ReadGeometry&, const ReadGeometry&) = default;
 };
 
 struct NamedRegister {

@@ -16,8 +16,8 @@ constexpr int kMostBlockCycles = 1 << 30;
 
 }  // namespace
 
-Scheduler::Scheduler(int units, int threads, Priority priority)
-    : first_memory_unit_(units), threads_(threads), priority_(priority), units_(units + kAddressSpaces) {}
+Scheduler::Scheduler(int units, int threads)
+    : first_memory_unit_(units), threads_(threads), units_(units + kAddressSpaces) {}
 
 void Scheduler::Add(const Timing& timing) {
   const bool is_barrier = timing.memory == Memory::kBarrier;
@@ -56,11 +56,9 @@ void Scheduler::ClearUnits() {
 // By the cycles from each instruction to the end. That puts every instruction after those that it waits for.
 void Scheduler::Rank() {
   ranked_.resize(nodes_.size() - 1);
-  int remaining = 0;
   for (int index = Count(ranked_) - 1; index >= 0; --index) {
     const Node node = nodes_[index];
-    remaining = node.issue + (priority_ == Priority::kLayout ? remaining : 0);
-    int path = std::max<int>(remaining, node.loads ? node.latency : 0);
+    int path = node.overwritable_after();
     for (const Span& span : SpansOf(index)) {
       for (const Unit& unit : UnitsOf(span)) {
         if (unit.write != 0) path = std::max(path, unit.write + (span.writes ? node.overwritable_after() : node.issue));
@@ -77,8 +75,6 @@ void Scheduler::Rank() {
 }
 
 void Scheduler::Issue() {
-  const size_t first = starts_.size();
-  starts_.resize(first + ranked_.size());
   next_free_.clear();
   int end = 0;
   for (const uint64_t rank : ranked_) {
@@ -95,7 +91,6 @@ void Scheduler::Issue() {
         if (span.writes) unit.read = std::max(unit.read, start + node.latency);
       }
     }
-    starts_[first + index] = block_cycles_ + start;
     if (node.loads) end = std::max(end, start + node.latency);
   }
   block_cycles_ = std::min(kMostBlockCycles, block_cycles_ + std::max(end, Count(next_free_)));

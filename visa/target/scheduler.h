@@ -35,12 +35,7 @@ constexpr int FeltLatency(int latency, int threads) {
 
 class Scheduler {
  public:
-  enum class Priority : uint8_t {
-    kLongestPath,  // for the shortest schedule
-    kLayout,       // an instruction moves up only as far as saves a stall, which keeps lives short
-  };
-
-  Scheduler(int units, int threads, Priority priority);
+  Scheduler(int units, int threads);
 
   // The next instruction of the block, and then what it reads and writes.
   void Add(const Timing& timing);
@@ -48,8 +43,6 @@ class Scheduler {
 
   // Returns the cycles of the block, and starts the next.
   int EndBlock();
-  // For every instruction so far, the cycle of its block in which it issues.
-  std::vector<int> TakeStarts() { return std::move(starts_); }
 
  private:
   struct Span {
@@ -83,9 +76,7 @@ class Scheduler {
 
   int first_memory_unit_;
   int threads_;
-  Priority priority_;
   std::vector<Unit> units_;
-  std::vector<int> starts_;
   int block_cycles_ = 0;
 
   // Of the instructions since the last barrier.

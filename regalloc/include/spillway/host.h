@@ -30,6 +30,8 @@ struct Options {
   // Called on the calling thread, with each line of `log_level` or a coarser one. What it throws is ignored.
   std::function<void(LogLevel, std::string_view)> logger = {};
   LogLevel log_level = LogLevel::kPhases;
+  // Checks what each phase hands on, and fails with kInternal if that shows a bug. It is for tests, and slow.
+  bool self_check = false;
 };
 
 // A variable as a colourer sees it, if it keeps one place for all its life.

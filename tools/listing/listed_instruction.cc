@@ -1,4 +1,4 @@
-#include "visa/listing/listed_instruction.h"
+#include "tools/listing/listed_instruction.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "visa/listing/listed_operand.h"
+#include "tools/listing/listed_operand.h"
 #include "visa/lower/statement.h"
 #include "visa/support/limits.h"
 #include "visa/support/source_text.h"

@@ -1,9 +1,9 @@
-#include "visa/listing/listing.h"
+#include "tools/listing/listing.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "visa/listing/listed_instruction.h"
+#include "tools/listing/listed_instruction.h"
 #include "visa/support/limits.h"
 #include "visa/support/source_text.h"
 #include "visa/support/status.h"

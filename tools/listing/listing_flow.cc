@@ -1,4 +1,4 @@
-#include "visa/listing/listing_flow.h"
+#include "tools/listing/listing_flow.h"
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
@@ -52,10 +52,8 @@ std::vector<FlowEdge> CutRecursion(const IdVector<BlockId, int>& routine_of, IdV
   }
   std::vector<int> finished(num_vertices(calls));
   std::vector<boost::default_color_type> colors(num_vertices(calls));
-  // With a plain pointer, Boost would add a function `put` to the global namespace, which belongs to the host.
-  const auto times = boost::make_iterator_property_map(finished.begin(), get(boost::vertex_index, calls));
   int time = 0;
-  boost::depth_first_search(calls, boost::make_dfs_visitor(boost::stamp_times(times, time, boost::on_finish_vertex())),
+  boost::depth_first_search(calls, boost::make_dfs_visitor(boost::stamp_times(finished.data(), time, boost::on_finish_vertex())),
                             colors.data());
   std::vector<FlowEdge> cut;
   for (const BlockId block : shapes.ids()) {

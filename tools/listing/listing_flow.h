@@ -3,7 +3,7 @@
 
 #include "absl/status/statusor.h"
 #include "visa/flow/loops.h"
-#include "visa/listing/listing.h"
+#include "tools/listing/listing.h"
 
 namespace spillway::visa {
 

@@ -1,4 +1,4 @@
-#include "visa/listing/header.h"
+#include "tools/listing/header.h"
 
 #include <array>
 #include <utility>

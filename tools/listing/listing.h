@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "visa/ir/kernel.h"
-#include "visa/listing/header.h"
+#include "tools/listing/header.h"
 
 namespace spillway::visa {
 

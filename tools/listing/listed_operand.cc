@@ -1,4 +1,4 @@
-#include "visa/listing/listed_operand.h"
+#include "tools/listing/listed_operand.h"
 
 #include <algorithm>
 #include <array>
