@@ -36,7 +36,7 @@ class SpillManager {
   // In the order in which they must be committed.
   std::span<const RowSpace> files() const { return files_; }
   // Its steps change with each commit.
-  Program program() const { return {code_, flow_.graph, flow_.loops, steps_}; }
+  Program program() const { return {code_, flow_.graph, flow_.loops, steps_, flow_.sections}; }
   host::FileAnswer& AnswerFor(const RowSpace& space) { return answer_.files[space.file]; }
 
   // If the file spills to memory, makes the best of its messages, gives the stays their slots, and returns how many

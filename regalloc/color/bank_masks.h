@@ -1,6 +1,7 @@
-// The registers that would conflict with a read of each register.
+// The registers that would conflict with a read of each register, and a counter of conflicts.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "visa/support/bit_set.h"
@@ -17,6 +18,7 @@ class BankMasks {
     geometry_ = geometry;
     banks_.assign(geometry.banks, {});
     bundles_.assign(geometry.bundles, {});
+    counter_.emplace(geometry, registers);
     places_.resize(registers);
     for (int reg = 0; reg < registers; ++reg) {
       places_[reg] = {BankOf(geometry, reg), BundleOf(geometry, reg)};
@@ -24,6 +26,8 @@ class BankMasks {
       bundles_[places_[reg].second].Set(reg);
     }
   }
+
+  visa::ConflictCounter& counter() { return *counter_; }
 
   // Two reads in one bundle always conflict. Two in one bank only do with a third.
   template <typename Set>
@@ -37,6 +41,7 @@ class BankMasks {
 
  private:
   visa::ReadGeometry geometry_;
+  std::optional<visa::ConflictCounter> counter_;
   std::vector<RegisterSet> banks_;
   std::vector<RegisterSet> bundles_;
   std::vector<std::pair<int, int>> places_;  // the bank and the bundle of each register

@@ -96,30 +96,27 @@ void Board::ForEachRun(const Node& node, Visit visit) const {
   }
 }
 
-RegisterSet Board::ApplyConstraints(const Node& node, RegisterSet& starts) const {
-  RegisterSet usable = in_.registers.pool;
+template <typename Set>
+Set Board::ApplyConstraints(const Node& node, Set& starts) const {
+  Set usable(in_.registers.pool);
   if ((node.kinds & kHardKinds) == 0) return usable;
   for (const PieceId id : node.pieces) {
-    for (const Constraint& rule : ConstraintsOf(id)) {
-      if ((BitOf(rule.kind) & kHardKinds) == 0) continue;
-      const int offset = OffsetIn(node, id);
+    if (id.index() >= constrained_ || (in_.constraints.kinds[id] & kHardKinds) == 0) continue;
+    const int offset = OffsetIn(node, id);
+    for (const Constraint& rule : in_.constraints.of_piece[id]) {
       if (rule.kind == Constraint::Kind::kUnsaved) {
-        KeepFitting(starts, ~in_.values.space().must_save, offset, rule.high + 1);
-        continue;
-      }
-      if (rule.kind == Constraint::Kind::kWithin) {
-        starts &= RegisterSet::Range(rule.low - offset, rule.high - offset + 1);
+        KeepFitting(starts, ~Set(in_.values.space().must_save), offset, rule.high + 1);
+      } else if (rule.kind == Constraint::Kind::kWithin) {
+        starts &= Set::Range(rule.low - offset, rule.high - offset + 1);
         // What the hardware or the ABI places may lie outside the pool.
-        usable |= in_.values.space().tracked & ~in_.registers.spare &
-                  RegisterSet::Range(rule.low - offset, rule.high - offset + node.rows);
-        continue;
+        usable |= Set(in_.values.space().tracked) & ~Set(in_.registers.spare) &
+                  Set::Range(rule.low - offset, rule.high - offset + node.rows);
+      } else if ((BitOf(rule.kind) & kHardKinds) != 0 && pieces_[rule.other].reg >= 0) {
+        const int same = pieces_[rule.other].reg - offset;
+        const bool keeps_same = rule.kind == Constraint::Kind::kApartOrSame && starts.Contains(same);
+        starts.ResetRange(same + rule.low, same + rule.high + 1);
+        if (keeps_same) starts.Set(same);
       }
-      const int other = pieces_[rule.other].reg;
-      if (other < 0) continue;
-      const int same = other - offset;
-      const int end_below = rule.kind == Constraint::Kind::kApart ? same + 1 : same;
-      starts &= ~RegisterSet::Range(same + rule.low, std::min(end_below, same + rule.high + 1));
-      starts &= ~RegisterSet::Range(same + std::max<int>(1, rule.low), same + rule.high + 1);
     }
   }
   return usable;
@@ -133,32 +130,34 @@ RegisterSet Board::BarredByCalls(CellId cell, Segment ticks) const {
   return barred;
 }
 
-RegisterSet Board::AlignedStarts(const Node& node) const {
+template <typename Set>
+Set Board::AlignedStarts(const Node& node) const {
   const spill::Values& values = in_.values;
   const spill::Cell& first = values.cell(pieces_[node.pieces.front()].cell);
   const spill::Root& root = values.table().roots[first.root];
   const int row_bytes = values.space().row_bytes;
-  RegisterSet starts =
-      RegisterSet::Every(root.align_bytes > row_bytes ? root.align_bytes / row_bytes : 1, node.first_row);
+  Set starts =
+      Set::Every(root.align_bytes > row_bytes ? root.align_bytes / row_bytes : 1, node.first_row);
   const std::vector<int>& strides = values.table().fixed_strides;
   for (int row = 0; !strides.empty() && first.root == spill::kFileRoot && row < node.rows; ++row)
-    starts &= RegisterSet::Every(strides[node.first_row + row], node.first_row);
+    starts &= Set::Every(strides[node.first_row + row], node.first_row);
   // A home is a place for the whole variable, so even the rows that nothing names must exist.
   if (root.pinned || root.partly_homed)
-    starts &= RegisterSet::Range(node.first_row, node.first_row + values.space().rows - root.rows + 1);
+    starts &= Set::Range(node.first_row, node.first_row + values.space().rows - root.rows + 1);
   return starts;
 }
 
-RegisterSet Board::Starts(const Node& node, bool respect_others) const {
+template <typename Set>
+Set Board::StartsIn(const Node& node, bool respect_others) const {
   const spill::Values& values = in_.values;
-  RegisterSet starts = AlignedStarts(node);
-  const RegisterSet usable = ApplyConstraints(node, starts);
+  Set starts = AlignedStarts<Set>(node);
+  const Set usable = ApplyConstraints(node, starts);
   for (const PieceId id : has_anchors_ ? node.pieces : std::span<const PieceId>()) {
     const int start = pieces_[id].reg - OffsetIn(node, id);
-    if (pieces_[id].anchored) starts &= RegisterSet::Range(start, start + 1);
+    if (pieces_[id].anchored) starts &= Set::Range(start, start + 1);
   }
   CellId current;
-  RegisterSet taken;
+  Set taken;
   const auto fit = [&] {
     KeepFitting(starts, usable & ~taken, values.cell(current).row - node.first_row, values.cell(current).rows);
   };
@@ -168,11 +167,16 @@ RegisterSet Board::Starts(const Node& node, bool respect_others) const {
       taken = {};
     }
     current = cell;
-    if (respect_others) taken |= occupancy_.TakenIn(ticks);
-    if (!in_.calls.all().empty()) taken |= BarredByCalls(cell, ticks);
+    if (respect_others) taken |= occupancy_.TakenIn<Set>(ticks);
+    if (!in_.calls.all().empty()) taken |= Set(BarredByCalls(cell, ticks));
   });
   if (current.valid()) fit();
   return starts;
+}
+
+RegisterSet Board::Starts(const Node& node, bool respect_others) const {
+  return WithSetFor(in_.values.space().rows,
+                    [&]<typename Set>() { return RegisterSet(StartsIn<Set>(node, respect_others)); });
 }
 
 void Board::Spread(IdVector<RoutineId, RegisterSet>& sets, RoutineId routine, const RegisterSet& rows,

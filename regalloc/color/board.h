@@ -145,9 +145,13 @@ class Board {
   };
 
   RegisterSet Starts(const Node& node, bool respect_others) const;
-  RegisterSet AlignedStarts(const Node& node) const;
+  template <typename Set>
+  Set StartsIn(const Node& node, bool respect_others) const;
+  template <typename Set>
+  Set AlignedStarts(const Node& node) const;
   // Applies the node's constraints, and returns the rows that it may use.
-  RegisterSet ApplyConstraints(const Node& node, RegisterSet& starts) const;
+  template <typename Set>
+  Set ApplyConstraints(const Node& node, Set& starts) const;
   RegisterSet BarredByCalls(spill::CellId cell, spill::Segment ticks) const;
   void NoteFixedPlaces();
   void NoteWritten(spill::RoutineId routine, const RegisterSet& rows);

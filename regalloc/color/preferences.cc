@@ -1,26 +1,46 @@
 #include "regalloc/color/preferences.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace spillway::regalloc {
 
-Direction Preferences::Narrow(const Node& node, RegisterSet& starts) const {
-  const BoardInput& in = board_.input();
-  if (board_.has_costs()) starts.Prefer(board_.CheapFor(node.pieces.back()).RunStarts(node.rows));
-  // Once a function has to pay for a register, it takes the lowest, so that the saves are few and adjoin.
-  const bool pays =
-      board_.pays_for_saves() && (starts & board_.CheapFor(node.pieces.back()).RunStarts(node.rows)).None();
+// A single row goes beside another, if there is one, rather than break up a pair.
+template <typename Set>
+void Preferences::PreferHoles(const Node& node, Set& starts) const {
+  const int end = board_.pieces()[node.pieces.back()].ticks.end;
+  const Set closed = board_.occupancy().TakenIn<Set>({end - 1, end}) | ~Set(board_.input().registers.pool);
+  const Set even = Set::Every(2);
+  starts.Prefer((closed.ShiftedDown(1) & even) | (closed.ShiftedDown(-1) & ~even));
+}
+
+template <typename Set>
+Direction Preferences::NarrowIn(const Node& node, Set& starts) const {
+  bool pays = false;
+  if (board_.has_costs()) {
+    const Set cheap = Set(board_.CheapFor(node.pieces.back())).RunStarts(node.rows);
+    starts.Prefer(cheap);
+    pays = board_.pays_for_saves() && (starts & cheap).None();
+  }
   // Nodes that sit on their natural boundaries leave holes that others can use.
-  const int natural = std::min(4, static_cast<int>(std::bit_floor(static_cast<unsigned>(node.rows))));
-  if (natural > 1) starts.Prefer(RegisterSet::Every(2));
+  if (node.rows > 1) starts.Prefer(Set::Every(2));
+  // Once a function has to pay for a register, it takes the lowest, so that the saves are few and adjoin.
   if (pays) return {};
-  if (node.Has(Constraint::Kind::kCopy) && PreferCopies(node, starts)) return {};
+  if (const int start = node.Has(Constraint::Kind::kCopy) ? StartForCopy(node, RegisterSet(starts)) : -1; start >= 0)
+    return {.from = start};
   // The registers that survive calls are left for the values that have to.
-  if (!in.calls.all().empty()) starts.Prefer(board_.OverwrittenByCalls().RunStarts(node.rows));
-  if (natural > 2) starts.Prefer(RegisterSet::Every(natural));
+  if (!board_.input().calls.all().empty()) starts.Prefer(Set(board_.OverwrittenByCalls()).RunStarts(node.rows));
+  if (node.rows >= 4) starts.Prefer(Set::Every(4));
   if (node.rows == 1) PreferHoles(node, starts);
   return {.from_top = FromTop(node)};
+}
+
+Direction Preferences::Narrow(const Node& node, RegisterSet& starts) const {
+  return WithSetFor(board_.input().values.space().rows, [&]<typename Set>() {
+    Set own(starts);
+    const Direction direction = NarrowIn(node, own);
+    starts = RegisterSet(own);
+    return direction;
+  });
 }
 
 // Subroutines have the top of the file, so their callers fill it from the bottom.
@@ -33,7 +53,7 @@ bool Preferences::FromTop(const Node& node) const {
          program.BlockAtTick(first) == program.BlockAtTick(last.end - 1);
 }
 
-bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
+int Preferences::StartForCopy(const Node& node, const RegisterSet& starts) const {
   const spill::Pieces& pieces = board_.pieces();
   int best = -1;
   double best_weight = 0;
@@ -49,30 +69,7 @@ bool Preferences::PreferCopies(const Node& node, RegisterSet& starts) const {
       best_weight = weight;
     }
   }
-  if (best >= 0) starts = RegisterSet::Range(best, best + 1);
-  return best >= 0;
-}
-
-void Preferences::AvoidBankConflicts(const BankMasks& banks, const Node& node, RegisterSet& starts) const {
-  if (board_.input().values.space().reads.rule == visa::StallRule::kNone) return;
-  for (const bool bundles : {true, false}) {
-    for (const PieceId id : node.pieces) {
-      for (const Constraint& rule : board_.ConstraintsOf(id)) {
-        const int other = rule.kind == Constraint::Kind::kReadTogether ? board_.pieces()[rule.other].reg : -1;
-        if (other < 0 || (!bundles && !rule.with_third_read)) continue;
-        starts.Prefer(
-            ~(bundles ? banks.SameBundleAs<RegisterSet>(other) : banks.SameBankAs<RegisterSet>(other)).ShiftedDown(board_.OffsetIn(node, id)));
-      }
-    }
-  }
-}
-
-// A single row goes beside another, if there is one, rather than break up a pair.
-void Preferences::PreferHoles(const Node& node, RegisterSet& starts) const {
-  const int end = board_.pieces()[node.pieces.back()].ticks.end;
-  const RegisterSet closed = board_.occupancy().TakenIn({end - 1, end}) | ~board_.input().registers.pool;
-  const RegisterSet even = RegisterSet::Every(2);
-  starts.Prefer((closed.ShiftedDown(1) & even) | (closed.ShiftedDown(-1) & ~even));
+  return best;
 }
 
 }  // namespace spillway::regalloc

@@ -26,15 +26,16 @@ struct Reader {
 
 class WebReassigner {
  public:
-  WebReassigner(Board& board, const Webs& webs)
+  WebReassigner(Board& board, const Webs& webs, visa::ConflictCounter& counter)
       : board_(board),
         webs_(webs),
         pieces_(board.pieces()),
         geometry_(board.input().values.space().reads),
-        counter_(geometry_, board.input().values.space().rows),
+        counter_(counter),
         shifts_(webs.size() + 1) {}
 
   void Run() {
+    counter_.Restart();
     FindReaders();
     const std::vector<int> nodes = FindCandidates();
     ReassignForBanks(*this, nodes, geometry_);
@@ -95,7 +96,7 @@ class WebReassigner {
   void FindReaders() {
     const spill::Program& program = board_.input().program;
     const spill::Values& values = board_.input().values;
-    readers_.reserve(program.steps.count());
+    readers_.reserve(values.table().accesses.size() / 2);
     int step = -1;
     int next_port = 0;
     bool is_cold = false;
@@ -160,6 +161,7 @@ class WebReassigner {
   // The webs that take part in a conflict, those with the heaviest first.
   std::vector<int> FindCandidates() {
     const std::vector<float> weights = WeighConflicts();
+    if (std::ranges::max(weights) == 0) return {};
     std::vector<std::pair<int, int>> reads;
     for (int index = 0; index < Count(readers_); ++index) {
       const auto [a, b, c, dst] = readers_[index].webs;
@@ -183,7 +185,7 @@ class WebReassigner {
   const Webs& webs_;
   const spill::Pieces& pieces_;
   const visa::ReadGeometry& geometry_;
-  visa::ConflictCounter counter_;
+  visa::ConflictCounter& counter_;
   std::vector<Reader> readers_;
   std::vector<int> shifts_;  // how far each web has moved
   Lists<int, int> readers_of_;
@@ -191,8 +193,8 @@ class WebReassigner {
 
 }  // namespace
 
-void ReassignGlobalWebs(Board& board, const Webs& webs) {
-  if (board.input().values.space().reads.rule != visa::StallRule::kNone) WebReassigner(board, webs).Run();
+void ReassignGlobalWebs(Board& board, const Webs& webs, visa::ConflictCounter& counter) {
+  WebReassigner(board, webs, counter).Run();
 }
 
 }  // namespace spillway::regalloc

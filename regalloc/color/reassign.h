@@ -54,6 +54,6 @@ double ReassignForBanks(Problem& problem, const Nodes& nodes, const visa::ReadGe
 
 // For the webs of a file that are not local, since those were placed with the banks in mind. Instructions in deeper
 // loops come first.
-void ReassignGlobalWebs(Board& board, const Webs& webs);
+void ReassignGlobalWebs(Board& board, const Webs& webs, visa::ConflictCounter& counter);
 
 }  // namespace spillway::regalloc

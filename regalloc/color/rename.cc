@@ -56,6 +56,7 @@ class Newcomers {
   std::vector<Entry> entries_;
 };
 
+template <typename Set>
 class Renamer {
  public:
   Renamer(Board& board, const Webs& webs, const Pace& pace, const spill::Transfers& transfers)
@@ -96,7 +97,7 @@ class Renamer {
   void PlaceWebsUpTo(int tick, int cycle) {
     for (; NextTick() <= tick; waiting_ = waiting_.subspan(1)) {
       const int web = waiting_.front();
-      const RegisterSet starts = StartsOf(webs_[web]);
+      const Set starts = StartsOf(webs_[web]);
       if (starts.None()) {
         GoBack(web);
         continue;
@@ -106,13 +107,13 @@ class Renamer {
     }
   }
 
-  RegisterSet StartsOf(const Node& node) const {
-    RegisterSet starts = board_.CheapStarts(node);
-    if (node.Has(Constraint::Kind::kCopy)) preferences_.PreferCopies(node, starts);
-    return starts;
+  Set StartsOf(const Node& node) const {
+    const RegisterSet starts = board_.CheapStarts(node);
+    const int for_copy = node.Has(Constraint::Kind::kCopy) ? preferences_.StartForCopy(node, starts) : -1;
+    return for_copy >= 0 ? Set::Range(for_copy, for_copy + 1) : Set(starts);
   }
 
-  void Place(int web, const RegisterSet& starts, int cycle) {
+  void Place(int web, const Set& starts, int cycle) {
     const Node& node = webs_[web];
     const int reserved = reservations_.StartFor(web);
     const int start = starts.Contains(reserved) ? reserved : Choose(node, starts, cycle);
@@ -122,17 +123,30 @@ class Renamer {
   }
 
   // Each preference narrows what the one before has left.
-  int Choose(const Node& node, RegisterSet starts, int cycle) {
+  int Choose(const Node& node, Set starts, int cycle) {
     if (starts.First() == starts.Last()) return starts.First();
     reservations_.Avoid(node, starts);
-    if (node.rows > 1) starts.Prefer(RegisterSet::Every(2));
+    if (node.rows > 1) starts.Prefer(Set::Every(2));
     scoreboard_.free_times().KeepFreeBy(cycle, node.rows, starts);
     const int end = node.hull.end;
     const int block_end = steps_.TicksOf(steps_.BlockAt(spill::StepOfTick(end - 1))).end;
-    const RegisterSet taken_soon = board_.occupancy().TakenIn({end, std::min(block_end, end + kTuning.clear_ticks)});
+    const Set taken_soon = board_.occupancy().template TakenIn<Set>({end, std::min(block_end, end + kTuning.clear_ticks)});
     starts.Prefer((~taken_soon).RunStarts(node.rows));
-    if (node.Has(Constraint::Kind::kReadTogether)) preferences_.AvoidBankConflicts(banks_, node, starts);
+    if (node.Has(Constraint::Kind::kReadTogether)) AvoidBankConflicts(node, starts);
     return scoreboard_.free_times().BestFit(starts, node.rows, cycle);
+  }
+
+  void AvoidBankConflicts(const Node& node, Set& starts) const {
+    for (const bool bundles : {true, false}) {
+      for (const PieceId id : node.pieces) {
+        for (const Constraint& rule : board_.ConstraintsOf(id)) {
+          const int other = rule.kind == Constraint::Kind::kReadTogether ? board_.pieces()[rule.other].reg : -1;
+          if (other < 0 || (!bundles && !rule.with_third_read)) continue;
+          const Set same = bundles ? banks_.SameBundleAs<Set>(other) : banks_.SameBankAs<Set>(other);
+          starts.Prefer(~same.ShiftedDown(board_.OffsetIn(node, id)));
+        }
+      }
+    }
   }
 
   // Puts the web in its old registers. Those that are in its way there find others, or go back as well.
@@ -143,7 +157,7 @@ class Renamer {
       web = displaced.back();
       displaced.pop_back();
       // The limit keeps two webs from displacing each other for ever.
-      const RegisterSet starts = second_tries_++ < webs_.size() ? StartsOf(webs_[web]) : RegisterSet();
+      const Set starts = second_tries_++ < webs_.size() ? StartsOf(webs_[web]) : Set();
       starts.Any() ? Place(web, starts, 0) : Restore(web, displaced);
     }
   }
@@ -169,8 +183,8 @@ class Renamer {
   const Webs& webs_;
   const spill::Steps& steps_;
   const BankMasks& banks_;
-  Scoreboard scoreboard_;
-  Reservations reservations_;
+  Scoreboard<Set> scoreboard_;
+  Reservations<Set> reservations_;
   Preferences preferences_;
   Newcomers newcomers_;
   std::vector<int> old_starts_;
@@ -183,8 +197,9 @@ class Renamer {
 void RenameWebs(Board& board, const Webs& webs, const Pace& pace, const spill::Transfers& transfers) {
   board.LeaveOneUntouched();
   if (const std::vector<int> movable = FindMovableWebs(board, webs, transfers); !movable.empty())
-    Renamer(board, webs, pace, transfers).Run(movable);
-  ReassignGlobalWebs(board, webs);
+    WithSetFor(board.input().values.space().rows, [&]<typename Set>() { Renamer<Set>(board, webs, pace, transfers).Run(movable); });
+  if (board.input().values.space().reads.rule != visa::StallRule::kNone)
+    ReassignGlobalWebs(board, webs, pace.banks.counter());
 }
 
 }  // namespace spillway::regalloc

@@ -7,7 +7,8 @@ namespace spillway::regalloc {
 using spill::AccessId;
 using spill::TransferKind;
 
-Scoreboard::Scoreboard(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
+template <typename Set>
+Scoreboard<Set>::Scoreboard(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
                        const spill::Timetable& timetable, std::span<const spill::Transfer> transfers)
     : program_(program),
       values_(values),
@@ -18,8 +19,9 @@ Scoreboard::Scoreboard(const spill::Program& program, const spill::Values& value
       fill_latency_(visa::FeltLatency(values.space().bank.load_latency, threads_)),
       stored_(transfers.empty() ? 0 : values.cells().size()) {}
 
+template <typename Set>
 template <typename Visit>
-void Scoreboard::ForEachPlaced(IdRange<AccessId> accesses, Visit visit) const {
+void Scoreboard<Set>::ForEachPlaced(IdRange<AccessId> accesses, Visit visit) const {
   for (const AccessId id : accesses) {
     const spill::Access& access = values_.access(id);
     if (!access.needs_register()) continue;
@@ -29,12 +31,14 @@ void Scoreboard::ForEachPlaced(IdRange<AccessId> accesses, Visit visit) const {
   }
 }
 
-void Scoreboard::Write(int first, int rows, int ready, int free) {
+template <typename Set>
+void Scoreboard<Set>::Write(int first, int rows, int ready, int free) {
   std::fill_n(&ready_[first], rows, ready);
   HoldUntil(first, rows, free);
 }
 
-void Scoreboard::StartBlock(visa::BlockId block) {
+template <typename Set>
+void Scoreboard<Set>::StartBlock(visa::BlockId block) {
   block_ = block;
   free_times_.Clear();
   free_.assign(values_.space().rows, 0);
@@ -46,7 +50,8 @@ void Scoreboard::StartBlock(visa::BlockId block) {
   while (!later_.empty() && later_.front().step < head) later_ = later_.subspan(1);
 }
 
-int Scoreboard::Begin(int step) {
+template <typename Set>
+int Scoreboard<Set>::Begin(int step) {
   step_ = step;
   now_ = timetable_.StartOf(program_, step);
   const IdVector<AccessId, spill::Access>& accesses = values_.table().accesses;
@@ -70,14 +75,16 @@ int Scoreboard::Begin(int step) {
   return now_ - (fills ? fill_latency_ : 0);
 }
 
-void Scoreboard::Store(const spill::Transfer& store) {
+template <typename Set>
+void Scoreboard<Set>::Store(const spill::Transfer& store) {
   const spill::Piece& piece = pieces_[PieceOf(pieces_, store)];
   const int start = Latest(ready_, piece.reg, store.rows);
   stored_[piece.cell] = {block_, start + fill_latency_};
   HoldUntil(piece.reg, store.rows, start + spill::kTransferIssue);
 }
 
-void Scoreboard::Reload(const spill::Transfer& transfer, int wanted) {
+template <typename Set>
+void Scoreboard<Set>::Reload(const spill::Transfer& transfer, int wanted) {
   const spill::Piece& piece = pieces_[PieceOf(pieces_, transfer)];
   const bool fills = transfer.kind == TransferKind::kFill;
   const int latency = fills ? fill_latency_ : spill::kTransferIssue;
@@ -87,7 +94,8 @@ void Scoreboard::Reload(const spill::Transfer& transfer, int wanted) {
   if (piece.is_use) now_ = std::max(now_, start + latency);
 }
 
-int Scoreboard::Fetch() {
+template <typename Set>
+int Scoreboard<Set>::Fetch() {
   const int wanted = now_;
   for (const spill::Transfer& transfer : transfers_) {
     if (transfer.kind != TransferKind::kStore) Reload(transfer, wanted);
@@ -97,7 +105,8 @@ int Scoreboard::Fetch() {
   return now_;
 }
 
-void Scoreboard::Issue() {
+template <typename Set>
+void Scoreboard<Set>::Issue() {
   if (program_.steps.InstAt(step_).valid() && reads_.first != writes_.last) {
     const host::Instruction& inst = program_.InstAt(step_);
     ForEachPlaced(writes_, [this](int reg, int rows, bool is_packed) {
@@ -110,11 +119,15 @@ void Scoreboard::Issue() {
   }
 }
 
-int Scoreboard::NextBusyStep() const {
+template <typename Set>
+int Scoreboard<Set>::NextBusyStep() const {
   const IdVector<AccessId, spill::Access>& accesses = values_.table().accesses;
   const bool has_operand = writes_.last < accesses.next_id() && accesses[writes_.last].operand.valid();
   const int step = has_operand ? accesses[writes_.last].step : program_.steps.count();
   return later_.empty() ? step : std::min(step, later_.front().step);
 }
+
+template class Scoreboard<SmallRegisterSet>;
+template class Scoreboard<RegisterSet>;
 
 }  // namespace spillway::regalloc

@@ -12,6 +12,7 @@
 namespace spillway::regalloc {
 
 // Cycles count from the start of the block. An instruction issues when the timetable says, or when its registers allow.
+template <typename Set>
 class Scoreboard {
  public:
   Scoreboard(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
@@ -28,7 +29,7 @@ class Scoreboard {
   // The next step that has an operand in the file, or a transfer. Others need not be gone through.
   int NextBusyStep() const;
 
-  const FreeTimes<RegisterSet>& free_times() const { return free_times_; }
+  const FreeTimes<Set>& free_times() const { return free_times_; }
 
  private:
   using Cycles = std::vector<int>;  // by register
@@ -61,7 +62,7 @@ class Scoreboard {
   IdVector<spill::CellId, std::pair<visa::BlockId, int>> stored_;
 
   visa::BlockId block_;
-  FreeTimes<RegisterSet> free_times_;
+  FreeTimes<Set> free_times_;
   Cycles free_;
   Cycles ready_;
 

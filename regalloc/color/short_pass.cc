@@ -28,6 +28,7 @@ class ShortPlacer {
         shorts_(shorts),
         row_units_(space_.row_units()),
         long_positions_(code_.operand_count()),
+        long_results_(program_.steps.count()),
         first_to_end_(program_.steps.count() + 1, kNoRegister) {}
 
   std::vector<spill::BlockId> Run() {
@@ -81,6 +82,7 @@ class ShortPlacer {
   void NoteLong(const spill::Access& access, PieceId id) {
     const spill::Piece& piece = board_.pieces()[id];
     if (piece.ticks.end <= spill::ReadTick(access.step + 1)) endings_.push_back({access.step, piece.reg, access.rows});
+    if (access.writes()) long_results_[access.step] = 1;
     if (access.continues) return;
     const host::Operand& operand = code_[access.operand];
     const spill::VariableRows& rows = code_.RowsOf(spill::VarId(operand.variable));
@@ -114,7 +116,7 @@ class ShortPlacer {
     // From here on, its own operands count their registers from its start.
     life.reg = 0;
     ObeyRules(id, life.first_step, choice);
-    if (life.last_step != life.first_step) ObeyRules(id, life.last_step, choice);
+    if (life.last_step != life.first_step && long_results_[life.last_step] != 0) ObeyRules(id, life.last_step, choice);
     if (choice.starts.None()) return false;
     life.reg = choice.starts.Contains(choice.wish) ? choice.wish : Choose(id, choice.starts);
     for (int reg = life.reg; const Shorts::Row& row : rows) Take(reg++, row);
@@ -128,15 +130,14 @@ class ShortPlacer {
     next_to_end_[reg] = std::exchange(first_to_end_[spill::StepOfTick(row.ticks.end)], static_cast<int16_t>(reg));
   }
 
-  LifeId LifeOf(OperandId id) const { return shorts_.MemberOf(spill::VarId(code_[id].variable)).life; }
+  LifeId LifeOf(OperandId id) const { return shorts_.MemberOf(code_.UseOf(id).variable).life; }
 
   // It has no register if its life comes after `current`.
   Position PositionOf(OperandId id, LifeId current) const {
-    const host::Operand& operand = code_[id];
-    const Shorts::Member& member = shorts_.MemberOf(spill::VarId(operand.variable));
+    const Shorts::Member& member = shorts_.MemberOf(code_.UseOf(id).variable);
     if (!member.life.valid()) return long_positions_[id.index()];
     if (member.life > current) return {};
-    const int unit = member.byte + operand.offset;
+    const int unit = member.byte + operands_[id.index()].offset;
     return {static_cast<int16_t>(shorts_.lives()[member.life].reg + (unit >> row_shift_)),
             static_cast<int16_t>(unit & (row_units_ - 1))};
   }
@@ -145,15 +146,15 @@ class ShortPlacer {
   void ObeyRules(LifeId id, int step, Choice& choice) const {
     const spill::InstId inst = program_.steps.InstAt(step);
     const IdRange<OperandId> operands = code_.OperandsOf(inst);
-    const bool is_copy = code_[inst].kind == host::InstructionKind::kCopy;
+    const bool is_copy = code_.problem().instructions[inst.index()].kind == host::InstructionKind::kCopy;
     for (const OperandId result : operands) {
       if (!Writes(code_.UseOf(result).effect) || code_.UseOf(result).file != space_.file) continue;
       const LifeId written = LifeOf(result);
-      if (written > id || spill::IsClobber(code_[result])) continue;
+      if (written > id || spill::IsClobber(operands_[result.index()])) continue;
       for (const OperandId source : operands) {
         if (code_.UseOf(source).effect != spill::Effect::kRead || code_.UseOf(source).file != space_.file) continue;
         const bool copies = is_copy && source == operands.first;
-        const host::Overlap rule = RuleBetween(code_[result], code_[source]);
+        const host::Overlap rule = RuleBetween(operands_[result.index()], operands_[source.index()]);
         if ((copies || rule != host::Overlap::kAny) && (LifeOf(source) == id) != (written == id))
           Relate(result, source, {id, written == id, copies, rule}, choice);
       }
@@ -202,14 +203,14 @@ class ShortPlacer {
   // With the other sources of the step that have their registers.
   void AvoidBankConflicts(LifeId id, int step, Set& starts) const {
     const spill::InstId inst = program_.steps.InstAt(step);
-    if (code_[inst].bypasses_read_ports) return;
+    if (code_.problem().instructions[inst.index()].bypasses_read_ports) return;
     Set bundles;
     Set banks;
     int reads = 0;
     int own_row = 0;
     for (const OperandId source : code_.OperandsOf(inst)) {
       if (code_.UseOf(source).effect != spill::Effect::kRead || code_.UseOf(source).file != space_.file) continue;
-      reads = std::max(reads + 1, code_[source].read_port + 1);
+      reads = std::max(reads + 1, operands_[source.index()].read_port + 1);
       const int reg = PositionOf(source, id).reg;
       if (LifeOf(source) == id) {
         own_row = reg;
@@ -228,11 +229,13 @@ class ShortPlacer {
   const spill::Code& code_;
   const spill::Values& values_;
   const spill::RowSpace& space_;
+  const host::Operand* operands_ = code_.problem().operands.data();
   const Pace* pace_;
   Shorts& shorts_;
   int row_units_;
   int row_shift_ = std::countr_zero(static_cast<unsigned>(row_units_));
   std::vector<Position> long_positions_;  // by operand
+  std::vector<uint8_t> long_results_;     // by step: whether it has one
   spill::AccessId next_access_{0};
 
   // Of the current block.

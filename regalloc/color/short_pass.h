@@ -15,7 +15,7 @@ namespace spillway::regalloc {
 // What registers are chosen by, beyond being free.
 struct Pace {
   const spill::Timetable& timetable;
-  const BankMasks& banks;  // set up for the file, if it has a rule for them
+  BankMasks& banks;  // set up for the file, if it has a rule for them
 };
 
 // Returns the blocks that fail, in order. Without a pace, each variable takes the first register that is free.

@@ -23,12 +23,11 @@ Spiller::Spiller(const Request& request, const spill::CallSites& calls, const sp
       work_(workspace) {}
 
 absl::StatusOr<Placed> Spiller::Solve(const Registers& registers) {
-  const Attempt first{registers, request_.effort.order};
-  if (request_.effort.joined_steps != 0 && bank_.spills_to_memory && !forces_) {
-    if (absl::StatusOr<Outcome> coarse = Try({registers, first.order, request_.effort.joined_steps}); coarse.ok())
-      return std::move(coarse->placed);
-  }
-  SPILLWAY_ASSIGN_OR_RETURN(Outcome best, Try(first));
+  // Joined uses make far fewer pieces, but cannot make way for each other.
+  Attempt first{registers, request_.effort.order, bank_.spills_to_memory && !forces_ ? kTuning.joined_steps : 0};
+  absl::StatusOr<Outcome> outcome = Try(first);
+  if (!outcome.ok() && std::exchange(first.joined_steps, 0) != 0) outcome = Try(first);
+  SPILLWAY_ASSIGN_OR_RETURN(Outcome best, std::move(outcome));
   const std::vector<Attempt> alternatives = AlternativesTo(first, best);
   Rename(best.placed);
   double fewest_cycles = alternatives.empty() ? 0 : CyclesOf(best);
@@ -146,7 +145,7 @@ std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, cons
   std::vector<Attempt> attempts;
   if (!request_.effort.refines_plan || !bank_.spills_to_memory) return attempts;
   if (outcome.fill_rows > (1 + kTuning.tolerated_fragmentation) * outcome.planned_fill_rows)
-    attempts.push_back({.registers = first.registers, .order = Order::kGlobalsFirst, .unplanned_rows = 1});
+    attempts.push_back({first.registers, Order::kGlobalsFirst, first.joined_steps, /*unplanned_rows=*/1});
 
   // With fewer registers to save, moves and repeats may do what the saves did.
   const RegisterSet saved = first.registers.pool & first.registers.cost_a_save;

@@ -12,12 +12,11 @@ namespace spillway::regalloc {
 // All that differs between the tiers.
 struct Effort {
   Order order = Order::kWidestFirst;
-  int joined_steps = 0;       // see spill::CutOptions; it is tried first
   bool shares_cells = true;   // by channel or by value
   bool refines_plan = true;   // takes evictions back, adds headroom, and makes further attempts
   bool follows_time = true;   // renames, avoids read conflicts, and moves messages
 };
-inline constexpr Effort kLinearEffort{Order::kByStart, kTuning.linear_joined_steps, false, false, false};
+inline constexpr Effort kLinearEffort{Order::kByStart, false, false, false};
 
 struct Request {
   const host::Options& options;
@@ -48,7 +47,7 @@ struct Workspace {
     values.shorts().Reset(Count(problem.variables));
     return manager.Start(target, problem, traces);
   }
-  Pace pace() const { return {timetable, banks}; }
+  Pace pace() { return {timetable, banks}; }
 };
 
 }  // namespace spillway::regalloc

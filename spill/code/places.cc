@@ -31,10 +31,13 @@ bool CopiesInPlace(const Plan& plan, int step, std::span<const host::Place> plac
 void PlaceShortOperands(const Plan& plan, std::span<host::Place> places) {
   const RowSpace& space = plan.values.space();
   const int shift = space.settings->counts_bits ? 3 : 0;
-  for (const OperandId id : plan.values.shorts().operands()) {
-    const host::Operand& operand = plan.program.code.problem().operands[id.index()];
-    if (const VarId variable(operand.variable); plan.values.shorts().Has(variable))
-      places[id.index()] = Advance(PlaceOfShort(plan.values, variable), operand.offset >> shift, space.row_bytes);
+  const Shorts& shorts = plan.values.shorts();
+  const host::Operand* const operands = plan.program.code.problem().operands.data();
+  for (const OperandId id : shorts.operands()) {
+    const Shorts::Member& member = shorts.MemberOf(VarId(operands[id.index()].variable));
+    if (!member.life.valid()) continue;
+    const int byte = member.byte + (operands[id.index()].offset >> shift);
+    places[id.index()] = Advance(PlaceOfRow(space, shorts.lives()[member.life].reg), byte, space.row_bytes);
   }
 }
 
@@ -70,19 +73,15 @@ struct Base {
 // The register in which a root has its home, or else its only one.
 IdVector<RootId, Base> FindBases(const Values& values, const Pieces& pieces, RegisterSet& used) {
   IdVector<RootId, Base> bases(values.table().roots.size());
-  std::vector<int> widest_at(values.space().rows);
   ForEachPlace(pieces, [&](const Piece& piece) {
     const Cell& cell = values.cell(piece.cell);
-    if (piece.resident()) widest_at[piece.reg] = std::max(widest_at[piece.reg], cell.rows);
+    if (piece.resident()) used.SetRun(piece.reg, cell.rows);
     Base& base = bases[cell.root];
     const int reg = piece.reg - cell.row;
     const bool fits = piece.resident() && reg >= 0 && reg + values.RootOf(piece.cell).rows <= values.space().rows;
     base.wanders |= !fits || (base.reg != Piece::kUnplaced && base.reg != reg);
     base.reg = reg;
   });
-  for (int reg = 0; reg < Count(widest_at); ++reg) {
-    if (widest_at[reg] != 0) used.SetRun(reg, widest_at[reg]);
-  }
   for (const CellId cell : values.original_cells())
     bases[values.cell(cell).root].shares_lanes |= values.SharesLanes(cell);
   if (std::ranges::none_of(values.table().roots, &Root::homed)) return bases;

@@ -48,11 +48,10 @@ struct Plan {
 
 // So many bytes on, or back, in a file with rows of `row_bytes`.
 inline host::Place Advance(host::Place place, int bytes, int row_bytes) {
-  place.byte += bytes;
-  if (place.kind != host::PlaceKind::kRegister) return place;
-  place.number += place.byte >> std::countr_zero(static_cast<unsigned>(row_bytes));
-  place.byte &= row_bytes - 1;
-  return place;
+  const int byte = place.byte + bytes;
+  if (place.kind != host::PlaceKind::kRegister) return {place.kind, place.file, place.number, byte};
+  return {place.kind, place.file, place.number + (byte >> std::countr_zero(static_cast<unsigned>(row_bytes))),
+          byte & (row_bytes - 1)};
 }
 
 }  // namespace spillway::spill

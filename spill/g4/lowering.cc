@@ -176,14 +176,15 @@ class Lowering {
   }
 
   void AddOperand(const Instruction& inst, Port port) {
-    const Operand named = inst[port];
+    const Operand& named = inst[port];
     // The copy of r0 is in a reserved register. While nothing writes it, it is as good as an immediate.
     if (named.is_variable() && named.variable() == constant_) return;
     const bool is_region = IsPlainRegion(inst, port);
+    const int index = named.is_variable() ? variables_.IndexOf(named.variable())
+                                          : variables_.IndexOfRegister(named.file, named.offset);
+    ports_.push_back(port);
     host::Operand& operand = operands_.emplace_back();
-    ports_.emplace_back(port);
-    operand.variable = named.is_variable() ? variables_.IndexOf(named.variable())
-                                           : variables_.IndexOfRegister(named.file, named.offset);
+    operand.variable = index;
     operand.channels = inst.no_mask ? host::Channels::kAll : host::Channels::kActive;
     operand.is_float = IsKeptWhole(named.type);
     if (port < Port::kSrc3) operand.read_port = static_cast<int8_t>(port);

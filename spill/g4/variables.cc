@@ -19,6 +19,8 @@ VariableTable::VariableTable(const LoweringInput& input, Lowered& lowered)
       variables_(lowered.problem.variables),
       ids_(lowered.variables),
       index_of_(kernel_.variables.size(), host::kNone) {
+  for (const File file : {File::kGrf, File::kFlag, File::kAddress})
+    covered_files_ |= in_.only_file.value_or(file) == file ? 1U << static_cast<int>(file) : 0;
   lowered.problem.mode = mode_;
   variables_.clear();
   ids_.clear();
@@ -55,7 +57,9 @@ host::Spilling VariableTable::SpillingOf(VarId id) const {
 
 int VariableTable::Add(VarId id) {
   const visa::Variable& declared = kernel_.variables[id];
-  host::Variable variable{.size_bytes = std::max(1, declared.size_bytes), .channels = host::Channels::kActive};
+  const int index = Add(id, declared.file, {.channels = host::Channels::kActive});
+  host::Variable& variable = variables_.back();
+  variable.size_bytes = std::max(1, declared.size_bytes);
   if (declared.placed()) {
     const bool is_area = declared.builtin == Builtin::kArg || declared.builtin == Builtin::kRetval;
     variable.fixed_byte = declared.location;
@@ -68,7 +72,7 @@ int VariableTable::Add(VarId id) {
     variable.input = declared.input && declared.size_bytes != 0 ? host::Input::kForAll : host::Input::kNo;
     variable.spilling = SpillingOf(id);
   }
-  return Add(id, declared.file, variable);
+  return index;
 }
 
 int VariableTable::Add(VarId id, File file, const host::Variable& variable) {

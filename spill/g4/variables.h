@@ -14,7 +14,7 @@ class VariableTable {
   // Adds the inputs and the pre-assigned variables.
   VariableTable(const LoweringInput& input, Lowered& lowered);
 
-  bool Covers(visa::File file) const { return IsAllocated(file) && in_.only_file.value_or(file) == file; }
+  bool Covers(visa::File file) const { return (covered_files_ >> static_cast<int>(file) & 1) != 0; }
   const std::vector<visa::VarId>& outputs() const { return outputs_; }
 
   int IndexOf(visa::VarId id) {
@@ -47,6 +47,7 @@ class VariableTable {
   const LoweringInput& in_;
   const visa::Kernel& kernel_;
   int mode_;
+  unsigned covered_files_ = 0;  // a bit for each
   std::vector<host::Variable>& variables_;
   std::vector<visa::VarId>& ids_;
   std::vector<Use> uses_;

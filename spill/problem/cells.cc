@@ -47,7 +47,6 @@ class CellFinder {
         shorts_(shorts),
         table_(table),
         file_(space.file),
-        units_per_byte_(space.units_per_byte()),
         row_units_(space.row_units()),
         row_shift_(std::countr_zero(static_cast<unsigned>(row_units_))),
         has_small_rows_(space.row_bytes <= kSmallRowBytes) {
@@ -78,13 +77,15 @@ class CellFinder {
     bool has_free_source = false;  // which a result may overlap
     bool wants_same_byte = false;
     bool starts_inside_row = false;
-    StepRules rules;
+    bool has_rule = false;
+    bool writes_early = false;
+    bool parts_lanes = false;
   };
 
   void Restart(int kept_roots) {
     table_.roots.Resize(std::max(1, kept_roots));
     table_.root_of.Assign(code_.variables().size());
-    table_.roots[kFileRoot] = {.rows = table_.space.rows, .size_bytes = table_.space.rows * table_.space.row_bytes};
+    table_.roots[kFileRoot] = {};
     for (const RootId id : IdRange<RootId>{kFileRoot.next(), table_.roots.next_id()}) {
       table_.roots[id] = DescribeRoot(table_.roots[id].variable);
       table_.root_of[table_.roots[id].variable] = id;
@@ -114,20 +115,22 @@ class CellFinder {
       table_.fixed_variables.push_back(id);
       whole.follows_thread |= facts.follows_thread;
       const int row_bytes = table_.space.row_bytes;
-      const RegisterSet rows = RegisterSet::Range(variable.fixed_byte / row_bytes,
-                                                  CeilDiv(variable.fixed_byte + facts.size_bytes, row_bytes));
-      if (variable.input != host::Input::kNo) arriving_rows_ |= rows;
-      if (variable.input == host::Input::kForAll) arriving_for_all_ |= rows;
+      const int first = variable.fixed_byte / row_bytes;
+      const int rows = CeilDiv(variable.fixed_byte + facts.size_bytes, row_bytes) - first;
+      whole.rows = std::max(whole.rows, first + rows);
+      whole.size_bytes = whole.rows * row_bytes;
+      if (variable.input != host::Input::kNo) arriving_rows_.SetRun(first, rows);
+      if (variable.input == host::Input::kForAll) arriving_for_all_.SetRun(first, rows);
       if (facts.align_bytes > row_bytes && variable.fixed_byte % facts.align_bytes == 0)
-        NoteStride(rows, facts.align_bytes / row_bytes);
+        NoteStride(first, rows, facts.align_bytes / row_bytes);
     }
     table_.roots.Reserve(count + 1);
     table_.accesses.Reserve(std::min(8 * count, code_.operand_count()) + 64);
   }
 
-  void NoteStride(const RegisterSet& rows, int stride) {
+  void NoteStride(int first, int rows, int stride) {
     table_.fixed_strides.resize(table_.space.rows, 1);
-    for (int row = rows.First(); row >= 0; row = rows.First(row + 1))
+    for (int row = first; row < first + rows; ++row)
       table_.fixed_strides[row] = std::min(RegisterSet::kSize, std::lcm(table_.fixed_strides[row], stride));
   }
 
@@ -153,23 +156,23 @@ class CellFinder {
     const host::InstructionKind kind = code_[inst].kind;
     if (kind == host::InstructionKind::kCopy && code_.UseOf(operands.first).file == file_)
       table_.copies.push_back(step);
+    const auto is_long = [this](const RowUse& use) { return use.file == file_ && !shorts_.Has(use.variable); };
     Demands demands;
-    // Sources come first, and the second round is for results.
-    for (auto [first, reads] = std::pair(operands.first, true); first < operands.last; reads = false) {
-      for (const OperandId id : IdRange<OperandId>{std::exchange(first, operands.last), operands.last}) {
-        const RowUse& use = code_.UseOf(id);
-        if (use.file != file_ || shorts_.Has(VarId(code_[id].variable))) continue;
-        if ((use.effect == Effect::kRead) == reads) {
-          AddOperand(id, step, demands).owns_rows |= !reads && kind == host::InstructionKind::kCall;
-        } else if (reads) {
-          first = std::min(first, id);
-        }
-      }
-      if (reads) continue;
-      demands.rules.writes_early |= demands.has_source && !demands.has_free_source;
-      demands.rules.parts_lanes |= demands.wants_same_byte && demands.starts_inside_row;
-      table_.rules[step] = demands.rules;
+    bool has_result = false;
+    for (const OperandId id : operands) {
+      if (!is_long(code_.UseOf(id))) continue;
+      has_result |= code_.UseOf(id).effect != Effect::kRead;
+      if (code_.UseOf(id).effect == Effect::kRead) AddOperand(id, step, demands);
     }
+    if (!has_result) return;
+    for (const OperandId id : operands) {
+      if (code_.UseOf(id).effect != Effect::kRead && is_long(code_.UseOf(id)))
+        AddOperand(id, step, demands).owns_rows |= kind == host::InstructionKind::kCall;
+    }
+    StepRules& rules = table_.rules[step];
+    rules.any = demands.has_rule;
+    rules.writes_early = demands.writes_early || (demands.has_source && !demands.has_free_source);
+    rules.parts_lanes = demands.parts_lanes || (demands.wants_same_byte && demands.starts_inside_row);
   }
 
   void NoteOverlap(const Span& span, Demands& demands) const {
@@ -180,24 +183,28 @@ class CellFinder {
     demands.has_free_source |= is_source && !apart;
     demands.starts_inside_row |= operand.pitch != 0 && (span.begin & (row_units_ - 1)) != 0;
     if (operand.overlap == Overlap::kAny || IsClobber(operand)) return;
-    demands.rules.any = true;
-    demands.rules.writes_early |= !is_source;
+    demands.has_rule = true;
+    demands.writes_early |= !is_source;
     if (is_source && operand.pitch == 0) return;
     const bool has_one_row = span.begin >> row_shift_ == (span.end - 1) >> row_shift_;
-    demands.rules.parts_lanes |= apart || (operand.overlap == Overlap::kHalves && has_one_row);
+    demands.parts_lanes |= apart || (operand.overlap == Overlap::kHalves && has_one_row);
     demands.wants_same_byte |= operand.overlap != Overlap::kHalves;
   }
 
-  // Returns its root.
+  // Returns its root. The access is filled in where it lies, since a copy would wait for all the narrow stores.
   Root& AddOperand(OperandId id, int step, Demands& demands) {
     const host::Operand& operand = code_[id];
     const VariableRows& rows = code_.RowsOf(VarId(operand.variable));
-    Access access{.step = step, .operand = id, .root = RootFor(VarId(operand.variable)), .effect = operand.effect};
-    Root& root = table_.roots[access.root];
+    const RootId root_id = RootFor(VarId(operand.variable));
+    Root& root = table_.roots[root_id];
+    Access& access = table_.accesses.AddDefault();
+    access.step = step;
+    access.operand = id;
+    access.root = root_id;
+    access.effect = operand.effect;
     if (operand.effect == Effect::kKill) {
       access.mask = ~uint64_t{0};
       access.rows = static_cast<int16_t>(root.rows);
-      table_.accesses.Add(access);
       return root;
     }
     const int begin = rows.first_unit + operand.offset;
@@ -206,36 +213,38 @@ class CellFinder {
     access.indirect = operand.reach == host::Reach::kIndirect;
     access.unmasked = code_.IsUnmasked(operand);
     if (!access.direct || operand.stays) {
-      access.placement = access.root == kFileRoot ? Placement::kFixed : Placement::kHome;
-      root.homed |= access.placement == Placement::kHome;
+      access.placement = root_id == kFileRoot ? Placement::kFixed : Placement::kHome;
+      root.homed |= root_id != kFileRoot;
       root.partly_homed |= root.homed && (span.begin >= row_units_ || span.end <= (root.rows - 1) * row_units_);
     }
-    root.owns_rows |= operand.lowest_register != host::kNone;
-    root.written_unmasked |= has_small_rows_ && access.direct && access.unmasked && access.writes();
+    if (operand.lowest_register != host::kNone) root.owns_rows = true;
+    if (has_small_rows_) root.written_unmasked |= access.direct && access.unmasked && access.writes();
     NoteOverlap(span, demands);
-    AddRows(span, access);
+    CutIntoRuns(span);
     return root;
   }
 
-  // Adds an access for each run of rows that the span touches alike.
-  void AddRows(const Span& span, Access access) {
+  // Makes the last access into one for each run of rows that the span touches alike.
+  void CutIntoRuns(const Span& span) {
+    Access* access = &table_.accesses.back();
     int first = span.begin >> row_shift_;
     int last = (span.end - 1) >> row_shift_;
-    if (access.root == kFileRoot && !ClipToTracked(first, last, access))
-      return table_.untracked.push_back(access.operand);
-    access.period_rows = static_cast<uint8_t>(span.operand.period >> row_shift_);
+    if (access->root == kFileRoot && !ClipToTracked(first, last, *access)) {
+      table_.untracked.push_back(access->operand);
+      return table_.accesses.Resize(table_.accesses.size() - 1);
+    }
+    access->period_rows = static_cast<uint8_t>(span.operand.period >> row_shift_);
     const int first_lane_row = (span.begin + span.operand.header) >> row_shift_;
-    access.mask = span.MaskAt(first << row_shift_, row_units_);
-    for (int row = first + 1; first <= last; ++row) {
-      const uint64_t mask = row <= last ? span.MaskAt(row << row_shift_, row_units_) : 0;
-      if (row <= last && row != first_lane_row && mask == access.mask) continue;
-      access.row = static_cast<int16_t>(first);
-      access.rows = static_cast<int16_t>(row - first);
-      if (!access.unmasked) access.lanes = span.LanesAt(first << row_shift_);
-      table_.accesses.Add(access);
-      access.mask = mask;
-      access.continues = true;
-      first = row;
+    for (uint64_t mask = span.MaskAt(first << row_shift_, row_units_);; access->continues = true) {
+      access->mask = mask;
+      access->row = static_cast<int16_t>(first);
+      if (!access->unmasked) access->lanes = span.LanesAt(first << row_shift_);
+      while (++first <= last && (mask = span.MaskAt(first << row_shift_, row_units_)) == access->mask &&
+             first != first_lane_row) {
+      }
+      access->rows = static_cast<int16_t>(first - access->row);
+      if (first > last) return;
+      access = &table_.accesses[table_.accesses.Add(*access)];
     }
   }
 
@@ -245,7 +254,7 @@ class CellFinder {
     while (first <= last && !table_.space.tracked.Test(first)) ++first;
     while (first <= last && !table_.space.tracked.Test(last)) --last;
     if (last - first != rows) access.placement = Placement::kFixed;
-    used_rows_ |= RegisterSet::Range(first, last + 1);
+    if (first <= last) used_rows_.SetRun(first, last - first + 1);
     return first <= last;
   }
 
@@ -264,11 +273,11 @@ class CellFinder {
     for (const VarId id : inputs_) {
       const RootId root = RootFor(id);
       table_.roots[root].homed = true;
-      AddRows({0, units_per_byte_ * table_.roots[root].size_bytes, host::Operand()},
-              {.root = root,
-               .effect = Effect::kWrite,
-               .placement = Placement::kHome,
-               .unmasked = code_[id].input == host::Input::kForAll});
+      table_.accesses.Add({.root = root,
+                           .effect = Effect::kWrite,
+                           .placement = Placement::kHome,
+                           .unmasked = code_[id].input == host::Input::kForAll});
+      CutIntoRuns({0, code_.RowsOf(id).units, host::Operand()});
     }
   }
 
@@ -324,7 +333,6 @@ class CellFinder {
   const Shorts& shorts_;
   CellTable& table_;
   int file_;
-  int units_per_byte_;
   int row_units_;
   int row_shift_;
   bool has_small_rows_;

@@ -114,6 +114,7 @@ struct CellTable {
   // How the access maps channels to the cell.
   Lanes LanesOf(const Access& access, const Cell& cell) const {
     int rows_in = cell.row - access.row;
+    if (rows_in == 0 && access.period_rows == 0) return access.lanes;
     if (access.period_rows != 0) {
       rows_in %= access.period_rows;
       if (rows_in + cell.rows > access.period_rows) return {};

@@ -30,8 +30,10 @@ void Code::Reset(const visa::Target& target, const host::Problem& problem) {
   for (InstId id(instructions_ - 1); id.valid(); id = id.previous()) {
     const OperandId first = first_operands_[id] = OperandId(problem.instructions[id.index()].first_operand);
     unsigned files = 0;
-    for (const OperandId each : IdRange<OperandId>{first, std::exchange(end, first)})
-      files |= BitOfFile((uses_[each] = RowUseOf(problem.operands[each.index()])).file);
+    for (const OperandId each : IdRange<OperandId>{first, std::exchange(end, first)}) {
+      Describe(problem.operands[each.index()], uses_[each]);
+      files |= BitOfFile(uses_[each].file);
+    }
     files_named_[id] = static_cast<uint8_t>(files);
   }
 }
@@ -51,10 +53,13 @@ void Code::ResetFiles() {
 }
 
 VarId Code::Describe(const host::Variable& variable) {
-  const VariableFacts facts = spill::FactsOf(*target_, mode_, variable);
+  const VariableFacts& facts = facts_.AddDefault() = spill::FactsOf(*target_, mode_, variable);
   File& file = files_[facts.file];
-  VariableRows rows{row_count_, 0, file.units_per_byte * facts.size_bytes, static_cast<int16_t>(facts.file),
-                    file.shift};
+  VariableRows& rows = rows_.AddDefault();
+  rows.first = row_count_;
+  rows.units = file.units_per_byte * facts.size_bytes;
+  rows.file = static_cast<int16_t>(facts.file);
+  rows.shift = file.shift;
   if (variable.fixed_byte == host::kNone) {
     row_count_ += rows.count();
   } else {
@@ -62,15 +67,18 @@ VarId Code::Describe(const host::Variable& variable) {
     rows.first_unit = file.units_per_byte * variable.fixed_byte;
   }
   file.forces |= variable.spilling == host::Spilling::kAlways;
-  rows_.Add(rows);
-  return file.variables.emplace_back(facts_.Add(facts));
+  return file.variables.emplace_back(facts_.next_id().previous());
 }
 
-RowUse Code::RowUseOf(const host::Operand& operand) const {
+void Code::Describe(const host::Operand& operand, RowUse& use) const {
   const VariableRows& rows = rows_[VarId(operand.variable)];
   const int first = (rows.first_unit + operand.offset) >> rows.shift;
   const int end = rows.first_unit + (operand.size != 0 ? operand.offset + operand.size : rows.units);
-  return {rows.first + first, static_cast<int16_t>(((end - 1) >> rows.shift) - first + 1), rows.file, operand.effect};
+  use.variable = VarId(operand.variable);
+  use.first = rows.first + first;
+  use.count = static_cast<int16_t>(((end - 1) >> rows.shift) - first + 1);
+  use.file = rows.file;
+  use.effect = operand.effect;
 }
 
 VarId Code::AddVariable(const host::Variable& variable) {
@@ -79,7 +87,7 @@ VarId Code::AddVariable(const host::Variable& variable) {
 }
 
 InstId Code::AddInstruction(const std::optional<host::Operand>& operand) {
-  if (operand) uses_.Add(RowUseOf(added_operands_.emplace_back(*operand)));
+  if (operand) Describe(added_operands_.emplace_back(*operand), uses_.AddDefault());
   first_operands_.Add(uses_.next_id());
   return files_named_.Add(static_cast<uint8_t>(operand ? BitOfFile(uses_.back().file) : 0));
 }

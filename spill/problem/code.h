@@ -29,6 +29,7 @@ struct VariableRows {
 
 // All that most passes ask about an operand.
 struct RowUse {
+  VarId variable;
   int first = 0;
   int16_t count = 0;
   int16_t file = 0;
@@ -57,6 +58,12 @@ class Code {
   const VariableFacts& FactsOf(VarId id) const { return facts_[id]; }
   const VariableRows& RowsOf(VarId id) const { return rows_[id]; }
   const RowUse& UseOf(OperandId id) const { return uses_[id]; }
+  std::span<const RowUse> UsesOf(InstId id) const {
+    const IdRange<OperandId> ids = OperandsOf(id);
+    return {uses_.begin() + ids.first.index(), uses_.begin() + ids.last.index()};
+  }
+  // Of the host's own.
+  const host::Operand* OperandsFrom(InstId id) const { return problem_->operands.data() + first_operands_[id].index(); }
   const host::Variable& operator[](VarId id) const {
     return IsAdded(id) ? added_variables_[id.index() - variables_] : problem_->variables[id.index()];
   }
@@ -92,7 +99,7 @@ class Code {
   static unsigned BitOfFile(int file) { return 1U << (file & 7); }
   void ResetFiles();
   VarId Describe(const host::Variable& variable);
-  RowUse RowUseOf(const host::Operand& operand) const;
+  void Describe(const host::Operand& operand, RowUse& use) const;
 
   const visa::Target* target_ = nullptr;
   const host::Problem* problem_ = nullptr;

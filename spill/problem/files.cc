@@ -104,7 +104,7 @@ absl::StatusOr<std::vector<RowSpace>> FindRowSpaces(const Code& code) {
   const std::optional<std::vector<int>> order = visa::SuccessorsFirst(Count(banks), spilled_from);
   if (!order) return BadInput("the spill routes of ", target.name(), " lead from a file back to itself");
   std::vector<RowSpace> spaces;
-  spaces.reserve(order->size());
+  spaces.reserve(std::ranges::count_if(banks, &visa::ClassBankId::valid));
   for (const int file : *order) {
     if (!banks[file].valid()) continue;
     SPILLWAY_ASSIGN_OR_RETURN(spaces.emplace_back(), SpaceOf(code, target.FactsOf(banks[file])));

@@ -15,6 +15,9 @@ namespace {
 static_assert(static_cast<int>(host::EdgeKind::kChannels) == static_cast<int>(visa::Passage::kChannels) &&
               static_cast<int>(host::EdgeKind::kSkip) == static_cast<int>(visa::Passage::kSkip));
 
+// Below this many blocks, finding the sections takes longer than walking through them.
+constexpr int kFewBlocks = 16;
+
 class FlowFinder {
  public:
   FlowFinder(const visa::Target& target, const host::Problem& problem)
@@ -44,6 +47,7 @@ class FlowFinder {
       return problem_.blocks[flow_.parts[block].host_block].frequency;
     };
     SPILLWAY_ASSIGN_OR_RETURN(flow_.loops, visa::LoopForest::Build(flow_.graph, frequency_of, names));
+    if (flow_.graph.size() >= kFewBlocks) flow_.sections.emplace(flow_.graph);
     return std::move(flow_);
   }
 

@@ -1,10 +1,13 @@
 // The control flow of a problem. Every call ends a block here, so a host's block may have become several.
 #pragma once
 
+#include <optional>
+
 #include "absl/status/statusor.h"
 #include "spillway/problem.h"
 #include "visa/flow/flow_graph.h"
 #include "visa/flow/loops.h"
+#include "visa/flow/sections.h"
 #include "visa/target/target.h"
 
 namespace spillway::spill {
@@ -23,6 +26,7 @@ struct Flow {
   IdVector<BlockId, Part> parts;
   visa::FlowGraph graph;
   visa::LoopForest loops;
+  std::optional<visa::Sections> sections;  // only if there are many blocks
 };
 
 // The problem must be valid. Fails for recursion, stranded channels and loops that nest too deep.

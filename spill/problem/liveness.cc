@@ -3,13 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "visa/flow/sections.h"
-
 namespace spillway::spill {
 namespace {
-
-// Below this many blocks, finding the sections takes longer than walking through them.
-constexpr int kFewBlocks = 64;
 
 // What one step does to the cell.
 struct Touch {
@@ -40,15 +35,18 @@ struct BlockState {
 
 class LivenessSolver {
  public:
-  LivenessSolver(const visa::FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& out)
-      : graph_(graph),
-        steps_(steps),
+  LivenessSolver(const Program& program, const CellTable& table, Liveness& out)
+      : graph_(program.graph),
+        steps_(program.steps),
         table_(table),
         out_(out),
-        blocks_(graph.size()),
-        parked_in_(graph.routines().size()) {
+        blocks_(graph_.size()),
+        parked_in_(graph_.routines().size()),
+        sections_(program.sections) {
+    const visa::FlowGraph& graph = graph_;
+    touches_.reserve(table.accesses.size() / 4 + 16);
+    for (std::vector<BlockId>* list : {&touched_, &pending_, &visited_}) list->reserve(graph.size());
     if (graph.routines().size() > 1) out.reach.Find(graph);
-    if (graph.size() >= kFewBlocks) sections_.emplace(graph);
     if (std::ranges::none_of(table.roots, &Root::follows_thread)) return;
     thread_edges_.Build(graph.size(), [&graph](auto add) {
       for (const visa::FlowEdge& edge : graph.edges()) {
@@ -138,7 +136,7 @@ class LivenessSolver {
       if (access.indirect) lanes = Lanes();
       if (access.writes() && access.unmasked) {
         unmasked = true;
-      } else {
+      } else if (lanes != Lanes()) {
         const Lanes these = table_.LanesOf(access, cell);
         lanes = lanes.value_or(these) == these ? these : Lanes();
       }
@@ -436,8 +434,7 @@ class LivenessSolver {
   Liveness& out_;
   IdVector<BlockId, BlockState> blocks_;
   IdVector<RoutineId, CellId> parked_in_;
-  std::optional<visa::Sections> sections_;
-
+  const std::optional<visa::Sections>& sections_;
   Lists<BlockId, visa::FlowEdge> thread_edges_;  // into each block, if any variable follows them
 
   CellId cell_;
@@ -476,11 +473,11 @@ bool Liveness::IsUsedBy(CellId cell, RoutineId subroutine) const {
          reach.ReachesAny(subroutine, std::span(routines).subspan(life.first_routine, life.routine_count));
 }
 
-void FindLiveness(const visa::FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& liveness) {
+void FindLiveness(const Program& program, const CellTable& table, Liveness& liveness) {
   const IdRange<CellId> added{liveness.cells.next_id(), table.cells.next_id()};
   liveness.cells.Resize(table.cells.size());
   liveness.segments.reserve(2 * static_cast<size_t>(table.cells.size()));
-  LivenessSolver solver(graph, steps, table, liveness);
+  LivenessSolver solver(program, table, liveness);
   for (const CellId cell : added) solver.Solve(cell);
 }
 

@@ -53,6 +53,6 @@ struct Liveness {
 };
 
 // For the cells that `liveness` does not have yet.
-void FindLiveness(const visa::FlowGraph& graph, const Steps& steps, const CellTable& table, Liveness& liveness);
+void FindLiveness(const Program& program, const CellTable& table, Liveness& liveness);
 
 }  // namespace spillway::spill

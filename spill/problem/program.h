@@ -14,6 +14,7 @@ struct Program {
   const visa::FlowGraph& graph;
   const visa::LoopForest& loops;
   const Steps& steps;
+  const std::optional<visa::Sections>& sections;
 
   // The step must have one.
   const host::Instruction& InstAt(int step) const { return code[steps.InstAt(step)]; }

@@ -36,10 +36,10 @@ class ShortFinder {
     const host::InstructionKind kind = code_.problem().instructions[id.index()].kind;
     const Timetable::Entry times = timetable_ != nullptr ? (*timetable_)[id] : Timetable::Entry();
     for (const OperandId each : code_.OperandsOf(id)) {
-      const RowUse use = code_.UseOf(each);
-      const host::Operand& operand = code_.problem().operands[each.index()];
-      Seen& seen = shorts_.seen_[VarId(operand.variable)];
+      const RowUse& use = code_.UseOf(each);
+      Seen& seen = shorts_.seen_[use.variable];
       if (use.file != space_.file || seen.is_long) continue;
+      const host::Operand& operand = code_.problem().operands[each.index()];
       if (!seen.block.valid()) {
         seen.block = block;
         seen.is_fresh = !program_.graph[block].repeats;
@@ -68,9 +68,9 @@ class ShortFinder {
 
   static bool Read(int step, const Timetable::Entry& times, std::span<Shorts::Row> rows, Seen& seen) {
     for (Shorts::Row& row : rows) {
-      row = {{row.ticks.end == 0 ? ReadTick(step) : row.ticks.begin, WriteTick(step)},
-             std::max(row.free_at, times.sources_free),
-             step};
+      if (row.ticks.end == 0) row.ticks.begin = ReadTick(step);
+      row.ticks.end = WriteTick(step);
+      row.free_at = std::max(row.free_at, times.sources_free);
     }
     if (seen.first_read == 0) seen.first_read = step;
     seen.last_step = step;
@@ -82,8 +82,9 @@ class ShortFinder {
     const bool replaces = operand.effect == Effect::kWrite;
     for (Shorts::Row& row : rows) {
       // A second value in the same row would leave a hole in its life.
-      if (replaces && row.last_read != 0 && row.last_read != step) return false;
-      row.ticks = {row.ticks.end == 0 ? WriteTick(step) : row.ticks.begin, ReadTick(step + 1)};
+      if (replaces && IsWriteTick(row.ticks.end) && row.ticks.end != WriteTick(step)) return false;
+      if (row.ticks.end == 0) row.ticks.begin = WriteTick(step);
+      row.ticks.end = ReadTick(step + 1);
       row.free_at = std::max(row.free_at, times.results_free);
     }
     if (seen.first_step == 0) {
@@ -149,6 +150,8 @@ void Shorts::Find(const Program& program, const RowSpace& space, const Timetable
   members_.Resize(code.variables().size());
   variables_.clear();
   operands_.clear();
+  variables_.reserve(code.VariablesIn(space.file).size());
+  if (2 * Count(code.VariablesIn(space.file)) > code.variables().size()) operands_.reserve(code.operand_count());
   ShortFinder(program, space, timetable, *this).Run();
   Gather(code, space);
 }

@@ -22,7 +22,6 @@ class Shorts {
   struct Row {
     Segment ticks;    // empty if nothing names it
     int free_at = 0;  // the cycle from which it can be overwritten
-    int last_read = 0;
   };
   // Rows that are placed as one: a variable, or a row that small ones are packed into.
   struct Life {

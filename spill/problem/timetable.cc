@@ -6,7 +6,8 @@ namespace spillway::spill {
 
 // Paths go on growing from block to block, so what a later block has left in a row is too short to matter.
 void Timetable::Build(const Program& program) {
-  rows_.assign(program.code.row_count(), {});
+  constexpr int kAddressSpaces = UINT8_MAX + 1;
+  rows_.assign(program.code.row_count() + kAddressSpaces, {});
   entries_.Resize(Count(program.code.problem().instructions));
   cycles_.Resize(program.graph.size());
   int path = 0;
@@ -32,35 +33,37 @@ int Timetable::TimeBlock(const Code& code, IdRange<InstId> instructions, int aft
     const int latency = std::max<int>(inst.issue, visa::FeltLatency(inst.latency, threads));
     if (inst.memory == host::Memory::kBarrier) in_order = barrier = longest;
     in_order += inst.issue;
-    const int path = PathFrom(code, id, latency, Loads(inst) ? std::max(in_order, barrier + latency) : in_order);
+    const int least = Loads(inst) ? std::max(in_order, barrier + latency) : in_order;
+    // A marker takes no time, and holds nothing up.
+    const int path = latency == 0 ? least : PathFrom(code, id, latency, least);
     longest = std::max(longest, path);
     entries_[id] = {-path, inst.issue - path, (Loads(inst) ? latency : inst.issue) - path};
   }
   return longest;
 }
 
+// Of a wide operand it only looks at the next writers of the first row, which are nearly always those of all.
 int Timetable::PathFrom(const Code& code, InstId id, int latency, int least) {
   const host::Instruction& inst = code.problem().instructions[id.index()];
-  int read = 0;
-  int write = 0;
-  const auto for_each_row = [&](auto visit) {
-    for (const OperandId operand : code.OperandsOf(id)) {
-      const RowUse use = code.UseOf(operand);
-      if (use.effect != Effect::kKill) visit(std::span(&rows_[use.first], use.count), use.effect != Effect::kRead);
-    }
-    if (inst.memory == host::Memory::kUnused) return;
-    const int space = code.row_count() + inst.address_space;
-    rows_.resize(std::max(Count(rows_), space + 1));
-    visit(std::span(&rows_[space], 1), inst.memory != host::Memory::kLoad);
-  };
-  for_each_row([&](std::span<Ahead> rows, bool writes) {
-    write = std::max({write, rows.front().write, rows.back().write});
-    for (const Ahead& row : rows.first(writes ? rows.size() : 0)) read = std::max(read, row.read);
-  });
+  const std::span<const RowUse> uses = code.UsesOf(id);
+  Ahead* const rows = rows_.data();
+  Ahead& memory = rows[code.row_count() + inst.address_space];
+  const bool stores = inst.memory != host::Memory::kUnused && inst.memory != host::Memory::kLoad;
+  int read = stores ? memory.read : 0;
+  int write = inst.memory != host::Memory::kUnused ? memory.write : 0;
+  for (const RowUse& use : uses) {
+    write = std::max(write, rows[use.first].write);
+    for (int row = 0; use.effect != Effect::kRead && row < use.count; ++row)
+      read = std::max(read, rows[use.first + row].read);
+  }
   const int path = std::max({least, read + latency, write + inst.issue});
-  for_each_row([&](std::span<Ahead> rows, bool writes) {
-    for (Ahead& row : rows) (writes ? row.write : row.read) = writes ? path : std::max(path, row.read);
-  });
+  for (const RowUse& use : uses) {
+    for (Ahead& row : std::span(rows + use.first, use.count)) {
+      int& known = use.effect == Effect::kRead ? row.read : row.write;
+      known = std::max(known, path);
+    }
+  }
+  if (inst.memory != host::Memory::kUnused) (stores ? memory.write : memory.read) = std::max(path, memory.read);
   return path;
 }
 

@@ -34,7 +34,7 @@ struct Tuning {
   double push_cost = 0.5;
   double narrower_push_cost = 0.25;
   // Another attempt is made if fragmentation added more than this fraction to the planned fills.
-  double tolerated_fragmentation = 0.05;
+  double tolerated_fragmentation = 0.15;
   // What a row of traffic costs other threads, beyond the stalls of its own.
   double cycles_of_row = 0.5;
 
@@ -50,8 +50,8 @@ struct Tuning {
   // The cycles by which a web may be late for the sake of its convoy.
   int longest_wait = 48;
 
-  // The linear tier first tries to keep a value in its register between uses that are at most so many steps apart.
-  int linear_joined_steps = 16;
+  // A value first tries to keep its register between uses that are at most so many steps apart.
+  int joined_steps = 16;
 };
 
 inline constexpr Tuning kTuning;

@@ -22,7 +22,7 @@ using host::kNone;
 // Why something is malformed, or null.
 using Fault = const char*;
 
-bool IsIndex(int index, int count) { return index >= 0 && index < count; }
+bool IsIndex(int index, int count) { return static_cast<unsigned>(index) < static_cast<unsigned>(count); }
 
 class Validator {
  public:
@@ -198,9 +198,9 @@ class Validator {
   }
 
   Fault FaultOf(const host::Operand& operand) const {
-    if (!IsIndex(operand.variable, Count(shapes_))) return "its variable does not exist";
+    if (!IsIndex(operand.variable, variable_count_)) return "its variable does not exist";
     const VariableShape& variable = shapes_[operand.variable];
-    if (!IsIndex(operand.offset, variable.units) || operand.size < 0 || operand.size > variable.units - operand.offset)
+    if (!IsIndex(operand.offset, variable.units) || !IsIndex(operand.size, variable.units - operand.offset + 1))
       return "it reaches outside its variable";
     if (operand.effect > host::Effect::kKill || operand.reach > host::Reach::kImplied ||
         operand.channels > host::Channels::kAll || operand.overlap > host::Overlap::kHalves)
@@ -208,7 +208,7 @@ class Validator {
     if (operand.effect != host::Effect::kRead && operand.overlap > host::Overlap::kApart)
       return "only a source can have that rule for overlap";
     if ((operand.pitch & (operand.pitch - 1)) != 0) return "its pitch must be a power of two";
-    if (operand.read_port < kNone || operand.read_port > 2) return "its read port must be from 0 to 2";
+    if (!IsIndex(operand.read_port - kNone, 4)) return "its read port must be from 0 to 2";
     const bool is_usual = operand.period == 0 && operand.header == 0 && operand.lowest_register == kNone &&
                           operand.highest_register == kNone && !operand.stays && operand.effect != host::Effect::kKill;
     return is_usual ? nullptr : FaultOfRareFields(operand);
@@ -293,6 +293,7 @@ class Validator {
   const visa::Target& target_;
   const visa::TargetDescription& machine_;
   const host::Problem& problem_;
+  int variable_count_ = Count(problem_.variables);
   int mode_ = 0;
   std::vector<FileShape> files_;
   std::vector<VariableShape> shapes_;

@@ -25,7 +25,7 @@ void Values::AnalyzeMore(const Program& program) {
 
 void Values::Extend(const Program& program, const RowSpace& space, int kept_roots) {
   FindCells(program, space, shorts_, kept_roots, table_);
-  FindLiveness(program.graph, program.steps, table_, liveness_);
+  FindLiveness(program, table_, liveness_);
   original_ = {table_.roots.size(), table_.cells.size(), Count(table_.accesses_by_cell), Count(liveness_.segments)};
   Unshare();
 }

@@ -82,10 +82,6 @@ class FlowGraphBuilder {
       for (const RoutineId callee : graph_.routines_[caller].callees)
         calls.emplace_back(caller.index(), callee.index());
     }
-    if (graph_.routines_.size() == 1 && calls.empty()) {
-      graph_.callees_first_ = {RoutineId(0)};
-      return absl::OkStatus();
-    }
     const std::optional<std::vector<int>> order = SuccessorsFirst(graph_.routines_.size(), calls);
     if (!order) return names_.refuse(BlockId(), "subroutines cannot be recursive; use stack calls");
     for (const int routine : *order) graph_.callees_first_.emplace_back(routine);

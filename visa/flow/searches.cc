@@ -2,6 +2,7 @@
 
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/depth_first_search.hpp>
+#include <numeric>
 
 namespace spillway::visa {
 namespace {
@@ -25,7 +26,10 @@ struct FinishOrder : boost::default_dfs_visitor {
 }  // namespace
 
 std::optional<std::vector<int>> SuccessorsFirst(int nodes, std::span<const Arc> arcs) {
-  std::vector<int> order;
+  std::vector<int> order(nodes);
+  std::iota(order.begin(), order.end(), 0);
+  if (arcs.empty()) return order;
+  order.clear();
   bool cyclic = false;
   std::vector<boost::default_color_type> colors(nodes);
   boost::depth_first_search(GraphOf(nodes, arcs), FinishOrder{{}, &order, &cyclic}, colors.data());

@@ -65,6 +65,11 @@ class BitSet {
     if ((first & 63) + count > 64) return void(*this |= Range(first, first + count));
     words_[WordOf(first)] |= ~uint64_t{0} >> (64 - count) << (first & 63);
   }
+  // The numbers may be any.
+  constexpr void ResetRange(int begin, int end) {
+    end = end < kBits ? end : kBits;
+    for (int w = begin > 0 ? begin >> 6 : 0; 64 * w < end; ++w) words_[w] &= ~BitRange(begin - 64 * w, end - 64 * w);
+  }
   // Whether a number, which may be any, is a member.
   constexpr bool Contains(int number) const { return number >= 0 && number < kBits && Test(number); }
 
@@ -186,12 +191,13 @@ class BitSet {
 
 // One bit for each register of a file.
 using RegisterSet = BitSet<512>;
+// Enough for most files, and one vector on any processor.
+using SmallRegisterSet = BitSet<128>;
 
-// For hot loops. Calls `work.operator()<Set>()`, with the smallest of a few sets that has so many registers.
+// For hot loops. Calls `work.operator()<Set>()`, with the smaller of the two if that has so many registers.
 template <typename Work>
 auto WithSetFor(int registers, Work work) {
-  if (registers <= 128) return work.template operator()<BitSet<128>>();
-  return registers <= 256 ? work.template operator()<BitSet<256>>() : work.template operator()<RegisterSet>();
+  return registers <= SmallRegisterSet::kSize ? work.template operator()<SmallRegisterSet>() : work.template operator()<RegisterSet>();
 }
 
 }  // namespace spillway

@@ -24,6 +24,11 @@ class Id {
   constexpr Id previous() const { return Id(index_ - 1); }
 
   friend constexpr auto operator<=>(Id, Id) = default;
+  // GCC makes slow code of these if it has to derive them.
+  friend constexpr bool operator<(Id a, Id b) { return a.index_ < b.index_; }
+  friend constexpr bool operator>(Id a, Id b) { return a.index_ > b.index_; }
+  friend constexpr bool operator<=(Id a, Id b) { return a.index_ <= b.index_; }
+  friend constexpr bool operator>=(Id a, Id b) { return a.index_ >= b.index_; }
 
   template <typename H>
   friend H AbslHashValue(H state, Id id) {
