@@ -92,7 +92,8 @@ absl::Status CheckRegisters(const Values& values, const Pieces& pieces) {
     if (life.reg < 0 || life.reg + life.rows > values.space().rows)
       return Broken("the short variable of step ", life.first_step, " has no register");
     int reg = life.reg;
-    for (const Shorts::Row& row : values.shorts().RowsOf(life)) holdings.push_back({row.ticks, reg++, row.ticks.length() == 0 ? 0 : 1});
+    for (const Shorts::Row& row : values.shorts().RowsOf(life))
+      holdings.push_back({row.ticks, reg++, row.ticks.length() == 0 ? 0 : 1});
   }
   const auto base_of = [&](PieceId id) { return pieces[id].reg - values.cell(pieces[id].cell).row; };
   for (const auto& [a, b] : pieces.ties) {

@@ -4,35 +4,33 @@ include(GoogleTest)
 file(GLOB support CONFIGURE_DEPENDS support/*.cc)
 add_library(spillway_test_support STATIC ${support})
 spillway_configure(spillway_test_support)
-target_compile_definitions(spillway_test_support PRIVATE SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+target_compile_definitions(spillway_test_support PUBLIC SPILLWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            SPILLWAY_PROGRAM_DIR="$<TARGET_FILE_DIR:spillsim>")
-target_link_libraries(spillway_test_support PUBLIC spillway_internal GTest::gmock)
+target_link_libraries(spillway_test_support PUBLIC spillway_tools GTest::gmock)
 
-# One program for each folder of tests, named FOLDER_tests.
-file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cc)
-list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
-list(REMOVE_DUPLICATES folders)
-list(GET folders 0 first)
-foreach(folder IN LISTS folders)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  add_executable(${folder}_tests ${sources})
-  if(SPILLWAY_PCH AND folder STREQUAL first)
-    target_precompile_headers(${folder}_tests PRIVATE <gmock/gmock.h>)
-  elseif(SPILLWAY_PCH)
-    target_precompile_headers(${folder}_tests REUSE_FROM ${first}_tests)
-  endif()
-  spillway_configure(${folder}_tests)
+# spillway_test_program(NAME LABEL SOURCE...)
+function(spillway_test_program name label)
+  add_executable(${name} ${ARGN})
+  spillway_configure(${name})
   # Optimising the tests further takes longer than it saves.
-  target_compile_options(${folder}_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Og>)
-  target_link_libraries(${folder}_tests PRIVATE spillway_test_support spillway_tools GTest::gmock_main)
-  add_dependencies(${folder}_tests spillsim)
-  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
-endforeach()
+  target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Og>)
+  target_link_libraries(${name} PRIVATE spillway_test_support GTest::gmock_main)
+  add_dependencies(${name} spillsim)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${label})
+endfunction()
+
+# The sweeps go through whole collections of kernels, which would take too long under a sanitizer.
+file(GLOB sweeps CONFIGURE_DEPENDS sweep/*.cc)
+spillway_test_program(spillway_sweeps sweep ${sweeps})
+file(GLOB cases CONFIGURE_DEPENDS */*.cc)
+list(FILTER cases EXCLUDE REGEX "/(bench|support|sweep)/[^/]*$|/fuzz/entry.cc$")
+spillway_test_program(spillway_tests case ${cases})
 
 # Sanitizers add symbols of their own.
 if(NOT SPILLWAY_SANITIZE)
   add_test(NAME Library.ExportsOnlyItsOwnSymbols
            COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/api/symbols.sh $<TARGET_FILE:spillway>)
+  set_tests_properties(Library.ExportsOnlyItsOwnSymbols PROPERTIES LABELS sweep)
 endif()
 
 # The example programs of the releases see only what a client does.
@@ -50,13 +48,14 @@ foreach(folder IN LISTS examples)
     target_link_options(released_${example} PRIVATE -fsanitize=${SPILLWAY_SANITIZE})
   endif()
   set_target_properties(released_${example} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  add_dependencies(release_tests released_${example})
+  add_dependencies(spillway_tests released_${example})
 endforeach()
 
 find_package(benchmark CONFIG REQUIRED)
 add_executable(spillway_bench bench/phases_bench.cc)
 spillway_configure(spillway_bench)
-set_target_properties(spillway_bench PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
-target_link_libraries(spillway_bench PRIVATE spillway_test_support spillway_tools benchmark::benchmark_main)
+target_link_libraries(spillway_bench PRIVATE spillway_test_support benchmark::benchmark_main)
 
-add_subdirectory(fuzz)
+if(SPILLWAY_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -26,7 +26,6 @@ target_compile_definitions(spillway_tools PRIVATE SPILLWAY_VERSION="${PROJECT_VE
 
 add_executable(spillsim main.cc)
 spillway_configure(spillsim)
-set_target_properties(spillsim PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_link_libraries(spillsim PRIVATE spillway_tools)
 
 # Loading shared libraries and binding their symbols takes longer than allocating most kernels. So if Abseil has

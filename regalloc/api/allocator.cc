@@ -109,8 +109,7 @@ Allocator::Impl& Allocator::impl() {
 absl::StatusOr<Result> Allocator::Allocate(const Kernel& kernel, const Options& options) {
   SPILLWAY_RETURN_IF_ERROR(api::CheckOptions(kernel, options));
   SPILLWAY_ASSIGN_OR_RETURN(Kernel input, ApplyOptions(kernel, options));
-  SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation,
-                            AllocateInSomeMode(impl().allocator, input, options));
+  SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation, AllocateInSomeMode(impl().allocator, input, options));
   Result result = api::ToResult(input, options, std::move(allocation));
   if (options.verify) SPILLWAY_RETURN_IF_ERROR(result.Verify());
   return result;

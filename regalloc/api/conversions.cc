@@ -36,10 +36,10 @@ Result ToResult(const Kernel& input, const Options& options, regalloc::Allocatio
   std::vector<regalloc::Location>& locations = allocation.insight.locations;
   std::ranges::stable_sort(locations, {}, [](const regalloc::Location& each) { return each.span.variable; });
   regalloc::OutputIndex index = locations.empty() ? regalloc::OutputIndex() : regalloc::OutputIndex(allocation.kernel);
-  return Access::Make<Result>(input, Access::Derive(input, std::move(allocation.kernel)),
-                              options.stage, options.budget, allocation.stats,
-                              allocation.scratch_bytes, allocation.frame_bytes, std::move(locations), std::move(index),
-                              allocation.reserved_grfs, allocation.header_grf, std::move(allocation.moved_bytes));
+  return Access::Make<Result>(input, Access::Derive(input, std::move(allocation.kernel)), options.stage, options.budget,
+                              allocation.stats, allocation.scratch_bytes, allocation.frame_bytes, std::move(locations),
+                              std::move(index), allocation.reserved_grfs, allocation.header_grf,
+                              std::move(allocation.moved_bytes));
 }
 
 }  // namespace spillway::api

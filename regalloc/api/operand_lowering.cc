@@ -10,7 +10,6 @@ namespace {
 
 constexpr int kWidestStride = 32;
 constexpr int kAccumulators = 16;
-constexpr int kFlagRegisterBytes = 4;
 constexpr int kFirstMacroAccumulator = 2;
 constexpr int kLastMacroAccumulator = 9;
 constexpr int kIndirectReachBytes = 1024;
@@ -123,8 +122,8 @@ visa::Operand OperandLowering::Physical(const Operand& operand) {
       return numbered(visa::File::kAccumulator, kAccumulators, kernel_.grf_bytes());
     case Kind::kFlag:
       return numbered(visa::File::kFlag,
-                      kernel_.target->FileBytes(visa::File::kFlag, kernel_.grf_count) / kFlagRegisterBytes,
-                      kFlagRegisterBytes);
+                      kernel_.target->FileBytes(visa::File::kFlag, kernel_.grf_count) / visa::kFlagRegisterBytes,
+                      visa::kFlagRegisterBytes);
     case Kind::kSpecial:
       return numbered(visa::File::kSpecial, static_cast<int>(Special::kS0) + 1, 0);
     default:

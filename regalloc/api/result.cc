@@ -17,12 +17,10 @@ namespace {
 static_assert(api::Twins(Relocation::Kind::kDistance, visa::RelocationKind::kDistance));
 static_assert(kNoAccumulator == visa::Operand::kNoAcc);
 
-constexpr int kFlagRegisterBytes = 4;
-
 InstructionRange ToRange(IdRange<visa::InstId> range) { return {range.first.index(), range.last.index()}; }
 
 void DescribeRegister(const visa::Kernel& kernel, const visa::Operand& operand, MachineOperand& out) {
-  const int register_bytes = operand.file == visa::File::kFlag ? kFlagRegisterBytes : kernel.grf_bytes();
+  const int register_bytes = operand.file == visa::File::kFlag ? visa::kFlagRegisterBytes : kernel.grf_bytes();
   const bool special = operand.file == visa::File::kSpecial;
   out.file = static_cast<File>(operand.file);
   out.number = special ? operand.id : operand.offset / register_bytes;

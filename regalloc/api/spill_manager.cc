@@ -35,14 +35,14 @@ void AddRegisterNodes(std::span<const host::Node> nodes, RegisterGraph& result,
 
 absl::StatusOr<SpillManager> SpillManager::Create(const Kernel& kernel, const SpillOptions& options) {
   const auto kept = std::make_shared<const Options>(Options{.stage = options.stage,
-                                                          .budget = options.budget,
-                                                          .reserved_grfs = options.reserved_grfs,
-                                                          .message = options.message,
-                                                          .spill_offset_bytes = options.spill_offset_bytes,
-                                                          .skip_leaf_descriptor = options.skip_leaf_descriptor,
-                                                          .verify = options.verify,
-                                                          .record_locations = false,
-                                                          .spill_sizes = options.spill_sizes});
+                                                            .budget = options.budget,
+                                                            .reserved_grfs = options.reserved_grfs,
+                                                            .message = options.message,
+                                                            .spill_offset_bytes = options.spill_offset_bytes,
+                                                            .skip_leaf_descriptor = options.skip_leaf_descriptor,
+                                                            .verify = options.verify,
+                                                            .record_locations = false,
+                                                            .spill_sizes = options.spill_sizes});
   SPILLWAY_RETURN_IF_ERROR(api::CheckOptions(kernel, *kept));
   SPILLWAY_ASSIGN_OR_RETURN(regalloc::SpillRounds rounds, regalloc::SpillRounds::Start(api::Access::Of(kernel), *kept));
   return api::Access::Make<SpillManager>(kernel, kept, std::move(rounds));

@@ -14,8 +14,6 @@
 namespace spillway::regalloc::check {
 namespace {
 
-constexpr int kFlagRegisterBytes = 4;
-
 bool Intersect(const Footprint& a, const Footprint& b) { return a.begin < b.end && b.begin < a.end; }
 
 class ConstraintCheck {

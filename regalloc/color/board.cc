@@ -136,8 +136,7 @@ Set Board::AlignedStarts(const Node& node) const {
   const spill::Cell& first = values.cell(pieces_[node.pieces.front()].cell);
   const spill::Root& root = values.table().roots[first.root];
   const int row_bytes = values.space().row_bytes;
-  Set starts =
-      Set::Every(root.align_bytes > row_bytes ? root.align_bytes / row_bytes : 1, node.first_row);
+  Set starts = Set::Every(root.align_bytes > row_bytes ? root.align_bytes / row_bytes : 1, node.first_row);
   const std::vector<int>& strides = values.table().fixed_strides;
   for (int row = 0; !strides.empty() && first.root == spill::kFileRoot && row < node.rows; ++row)
     starts &= Set::Every(strides[node.first_row + row], node.first_row);

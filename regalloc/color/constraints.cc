@@ -27,7 +27,10 @@ class ConstraintFinder {
  public:
   ConstraintFinder(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
                    bool with_banks)
-      : program_(program), values_(values), pieces_(pieces), with_banks_(with_banks && values.space().reads.rule != visa::StallRule::kNone) {}
+      : program_(program),
+        values_(values),
+        pieces_(pieces),
+        with_banks_(with_banks && values.space().reads.rule != visa::StallRule::kNone) {}
 
   std::vector<std::pair<PieceId, Constraint>> Find() {
     const IdVector<AccessId, Access>& accesses = values_.table().accesses;

@@ -130,7 +130,8 @@ class Renamer {
     scoreboard_.free_times().KeepFreeBy(cycle, node.rows, starts);
     const int end = node.hull.end;
     const int block_end = steps_.TicksOf(steps_.BlockAt(spill::StepOfTick(end - 1))).end;
-    const Set taken_soon = board_.occupancy().template TakenIn<Set>({end, std::min(block_end, end + kTuning.clear_ticks)});
+    const Set taken_soon =
+        board_.occupancy().template TakenIn<Set>({end, std::min(block_end, end + kTuning.clear_ticks)});
     starts.Prefer((~taken_soon).RunStarts(node.rows));
     if (node.Has(Constraint::Kind::kReadTogether)) AvoidBankConflicts(node, starts);
     return scoreboard_.free_times().BestFit(starts, node.rows, cycle);
@@ -197,7 +198,8 @@ class Renamer {
 void RenameWebs(Board& board, const Webs& webs, const Pace& pace, const spill::Transfers& transfers) {
   board.LeaveOneUntouched();
   if (const std::vector<int> movable = FindMovableWebs(board, webs, transfers); !movable.empty())
-    WithSetFor(board.input().values.space().rows, [&]<typename Set>() { Renamer<Set>(board, webs, pace, transfers).Run(movable); });
+    WithSetFor(board.input().values.space().rows,
+               [&]<typename Set>() { Renamer<Set>(board, webs, pace, transfers).Run(movable); });
   if (board.input().values.space().reads.rule != visa::StallRule::kNone)
     ReassignGlobalWebs(board, webs, pace.banks.counter());
 }

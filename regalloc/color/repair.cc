@@ -167,7 +167,7 @@ Repairer::Push Repairer::CheapestPush(const Node& node) const {
         starts &= ~RegisterSet::Range(low, high);
         return;
       }
-      const double cost = CostOf(other) * (board_.RowsOf(other) < node.rows ? kTuning.narrower_push_cost : kTuning.push_cost);
+      const double cost = CostOf(other) * kTuning.push_cost;
       costs[low] += cost;
       costs[high] -= cost;
     });

@@ -6,7 +6,7 @@ namespace spillway::regalloc {
 
 template <typename Set>
 Reservations<Set>::Reservations(const Board& board, const Webs& webs, const spill::Transfers& transfers,
-                           const FreeTimes<Set>& times)
+                                const FreeTimes<Set>& times)
     : board_(board),
       webs_(webs),
       times_(times),
@@ -31,7 +31,7 @@ template <typename Set>
 Set Reservations<Set>::StartsOfMember(int web, int now, const Set& barred) const {
   const Node& node = webs_[web];
   if (board_.IsPlaced(node)) return Set::Range(board_.StartOf(node), board_.StartOf(node) + 1);
-  if (starts_[web] >= 0 || node.hull.begin - now > kTuning.longest_reservation) return {};
+  if (starts_[web] >= 0) return {};
   return Set(board_.CheapStarts(node)) &
          (~(barred | board_.occupancy().template TakenIn<Set>({now, node.hull.begin}))).RunStarts(node.rows);
 }

@@ -14,8 +14,7 @@ namespace spillway::regalloc {
 template <typename Set>
 class Reservations {
  public:
-  Reservations(const Board& board, const Webs& webs, const spill::Transfers& transfers,
-               const FreeTimes<Set>& times);
+  Reservations(const Board& board, const Webs& webs, const spill::Transfers& transfers, const FreeTimes<Set>& times);
 
   // If the web is in a convoy and has no reservation: reserves one of the `starts` for it, and rows beside those for as
   // many of its neighbours as find room. It is wanted in the cycle.

@@ -9,7 +9,7 @@ using spill::TransferKind;
 
 template <typename Set>
 Scoreboard<Set>::Scoreboard(const spill::Program& program, const spill::Values& values, const spill::Pieces& pieces,
-                       const spill::Timetable& timetable, std::span<const spill::Transfer> transfers)
+                            const spill::Timetable& timetable, std::span<const spill::Transfer> transfers)
     : program_(program),
       values_(values),
       pieces_(pieces),
@@ -46,7 +46,8 @@ void Scoreboard<Set>::StartBlock(visa::BlockId block) {
   const int head = program_.steps.HeadOf(block);
   const IdVector<AccessId, spill::Access>& accesses = values_.table().accesses;
   const auto is_earlier = [head](const spill::Access& access) { return access.operand.valid() && access.step < head; };
-  writes_.last = AccessId(static_cast<int>(std::partition_point(accesses.begin(), accesses.end(), is_earlier) - accesses.begin()));
+  writes_.last =
+      AccessId(static_cast<int>(std::partition_point(accesses.begin(), accesses.end(), is_earlier) - accesses.begin()));
   while (!later_.empty() && later_.front().step < head) later_ = later_.subspan(1);
 }
 
@@ -115,7 +116,8 @@ void Scoreboard<Set>::Issue() {
     const int issued = now_ + inst.issue;
     const int done = std::max(issued, now_ + visa::FeltLatency(inst.latency, threads_));
     ForEachPlaced(reads_, [&](int reg, int rows, bool) { HoldUntil(reg, rows, issued); });
-    ForEachPlaced(writes_, [&](int reg, int rows, bool) { Write(reg, rows, done, spill::Loads(inst) ? done : issued); });
+    ForEachPlaced(writes_,
+                  [&](int reg, int rows, bool) { Write(reg, rows, done, spill::Loads(inst) ? done : issued); });
   }
 }
 

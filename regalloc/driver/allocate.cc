@@ -13,8 +13,12 @@ namespace {
 
 // If an instruction has more operands in a small file than that holds, it gets its plain sources from GRFs instead.
 absl::StatusOr<host::Answer> Solve(Job& job, const Options& options, g4::Lowered& lowered, host::Allocator& core) {
-  const host::Options asked{options.tier == Tier::kLinear, options.record_locations, options.give_up_above_rows,
-                            job.log().sink(), options.log_level, options.verify};
+  const host::Options asked{options.tier == Tier::kLinear,
+                            options.record_locations,
+                            options.give_up_above_rows,
+                            job.log().sink(),
+                            options.log_level,
+                            options.verify};
   while (true) {
     job.Lower(job.forced(), options.force_spill_all, lowered);
     absl::StatusOr<host::Answer> answer = core.Allocate(job.machine(), lowered.problem, asked);
@@ -58,7 +62,8 @@ absl::StatusOr<int> MeasureGrfs(const visa::Kernel& input, g4::Lowered& lowered,
 template <typename Work>
 std::invoke_result_t<Work> Allocator::Exclusively(Work work) {
   if (in_use_.exchange(true))
-    return absl::FailedPreconditionError("this Allocator is running already; use another for a nested or parallel call");
+    return absl::FailedPreconditionError(
+        "this Allocator is running already; use another for a nested or parallel call");
   const absl::Cleanup release = [this] { in_use_ = false; };
   return work();
 }

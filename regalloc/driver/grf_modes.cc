@@ -31,8 +31,7 @@ absl::StatusOr<visa::Kernel> WithGrfCount(const visa::Kernel& kernel, int grf_co
 }
 
 absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, const visa::Kernel& input,
-                                                  const Options& options, double threshold_rows,
-                                                  visa::Kernel& chosen) {
+                                                  const Options& options, double threshold_rows, visa::Kernel& chosen) {
   if (input.IsFunction() || input.HasStackCalls()) {
     return BadInput(
         input.path,

@@ -16,7 +16,6 @@ absl::StatusOr<visa::Kernel> WithGrfCount(const visa::Kernel& kernel, int grf_co
 // Allocates in the smallest mode whose weighted traffic is at most `threshold_rows`, or else in the largest.
 // On success `chosen`, which may be the same object, becomes the input in that mode.
 absl::StatusOr<Allocation> AllocateInSmallestMode(Allocator& allocator, const visa::Kernel& input,
-                                                  const Options& options, double threshold_rows,
-                                                  visa::Kernel& chosen);
+                                                  const Options& options, double threshold_rows, visa::Kernel& chosen);
 
 }  // namespace spillway::regalloc

@@ -175,7 +175,8 @@ absl::StatusOr<Allocation> Job::Finish(const RegisterSet& used_grfs, int peak_pr
   SPILLWAY_RETURN_IF_ERROR(LayOutScratch(used_grfs));
   if (runs_unguarded_) visa::MarkToRunAlways(kernel());
   SPILLWAY_RETURN_IF_ERROR(LowerToStage(allocator));
-  if (const absl::Status valid = kChecksInvariants || options_->verify ? Validate(kernel()) : absl::OkStatus(); !valid.ok())
+  if (const absl::Status valid = kChecksInvariants || options_->verify ? Validate(kernel()) : absl::OkStatus();
+      !valid.ok())
     return absl::InternalError(Concat("internal error: the result is malformed: ", valid.message()));
   Statistics& stats = result_.stats;
   stats.peak_pressure_grfs = peak_pressure;
@@ -249,12 +250,10 @@ absl::Status Job::CountTraffic() {
     stats.weighted_rows = traffic.weighted_rows;
     stats.weighted_messages = traffic.weighted_messages;
   }
-  log_.Phase(input_->name, ": ", stats.spills, " spills, ", stats.fills, " fills, ",
-             result_.scratch_bytes, " bytes of scratch");
-  if (stats.weighted_rows <= options_->give_up_above_rows.value_or(stats.weighted_rows))
-    return absl::OkStatus();
-  return absl::AbortedError(
-      Concat(input_->path, ": gave up, with spill traffic of ", stats.weighted_rows, " rows"));
+  log_.Phase(input_->name, ": ", stats.spills, " spills, ", stats.fills, " fills, ", result_.scratch_bytes,
+             " bytes of scratch");
+  if (stats.weighted_rows <= options_->give_up_above_rows.value_or(stats.weighted_rows)) return absl::OkStatus();
+  return absl::AbortedError(Concat(input_->path, ": gave up, with spill traffic of ", stats.weighted_rows, " rows"));
 }
 
 }  // namespace spillway::regalloc

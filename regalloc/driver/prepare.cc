@@ -152,8 +152,8 @@ class Preparer {
                                     layout_.has_stack() ? Abi::kFrameAlignment : row_bytes_);
     g4::ScratchAccess& scratch = layout_.scratch;
     const std::optional<visa::Message> message = MessageOf(options_);
-    scratch = {kernel_.target.get(),    message, layout_.has_stack(),
-               {kernel_.private_bytes}, std::nullopt,     options_.spill_sizes};
+    scratch = {kernel_.target.get(),    message,      layout_.has_stack(),
+               {kernel_.private_bytes}, std::nullopt, options_.spill_sizes};
     scratch.needs_lsc = kernel_.needs_lsc_spills();
     if (layout_.has_stack()) {
       // A function's frame starts with its descriptor.

@@ -90,7 +90,7 @@ class Surveyor {
     if (!has_stack_) return false;
     const int first = (abi_.r0_copy == 0 && !abi_.version3 ? abi_.header : abi_.first_reserved) * row_bytes_;
     return ((end > first && begin < abi_.frame_register * row_bytes_ + abi_.linkage_bytes()) ||
-                          RowsOf(begin, end).Test(abi_.header));
+            RowsOf(begin, end).Test(abi_.header));
   }
 
   absl::Status NoteVariables() {

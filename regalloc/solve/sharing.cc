@@ -40,9 +40,10 @@ class Sharer {
     int guests = 0;
     if (effort_.shares_cells) {
       CoalesceCopies(program_, is_forced, values_);
-      guests = spill::ShareLanes(program_, pressure_, capacity_ - kTuning.sharing_margin, is_forced, values_);
+      guests = spill::ShareLanes(program_, pressure_, capacity_, is_forced, values_);
     }
-    if (values_.space().packs) spill::PackSmallVariables(program_, stays_apart, packing == Packing::kAmongInputs, values_);
+    if (values_.space().packs)
+      spill::PackSmallVariables(program_, stays_apart, packing == Packing::kAmongInputs, values_);
     return guests;
   }
 
@@ -58,8 +59,7 @@ class Sharer {
     for (const spill::AccessId id : values_.table().AccessesOf(cell))
       uses += id == definition ? 0 : program_.WeightAt(values_.access(id).step);
     const double defined = program_.WeightAt(values_.access(definition).step);
-    return crosses ? uses <= 2 * defined
-                   : uses <= defined && values_.HullOf(cell).length() > kTuning.long_constant_ticks;
+    return uses <= (crosses ? 2 : 1) * defined;
   }
 
   spill::Program program_;
@@ -107,7 +107,7 @@ int ShareToFit(const spill::CallSites& calls, const Request& request, const Regi
 
   // An input's register may be outside the pool, or one that calls overwrite.
   const bool inputs_may_share = space.pool == space.tracked && calls.all().empty();
-  if (!inputs_may_share || peak <= capacity.rows || peak > capacity.rows + kTuning.nearly_fits) return peak;
+  if (!inputs_may_share || peak <= capacity.rows) return peak;
   sharer.Share(Packing::kAmongInputs);
   const int packed_peak = MeasurePeak(calls, capacity, workspace);
   if (packed_peak >= peak) sharer.Share(Packing::kConstantsApart);

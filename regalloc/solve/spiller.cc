@@ -154,7 +154,7 @@ std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, cons
     attempts.emplace_back(first).registers.pool &= ~(saved & ~RegisterSet::Range(0, saved.First() + count));
   };
   if (saved.Any()) try_with(0);
-  for (const int count : {needed / 2, needed - kTuning.sharing_margin, needed}) {
+  for (const int count : {needed / 2, needed}) {
     if (count > 0 && count < saved.Count()) try_with(count);
   }
   return attempts;

@@ -12,9 +12,9 @@ namespace spillway::regalloc {
 // All that differs between the tiers.
 struct Effort {
   Order order = Order::kWidestFirst;
-  bool shares_cells = true;   // by channel or by value
-  bool refines_plan = true;   // takes evictions back, adds headroom, and makes further attempts
-  bool follows_time = true;   // renames, avoids read conflicts, and moves messages
+  bool shares_cells = true;  // by channel or by value
+  bool refines_plan = true;  // takes evictions back, adds headroom, and makes further attempts
+  bool follows_time = true;  // renames, avoids read conflicts, and moves messages
 };
 inline constexpr Effort kLinearEffort{Order::kByStart, false, false, false};
 

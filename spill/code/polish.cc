@@ -41,7 +41,8 @@ int EarliestStep(const Program& program, const Pieces& pieces, const Occupancy& 
   const Link& link = pieces.links[fill.link];
   if (link.via_memory) return fill.step;
   const int body = program.steps.HeadOf(program.steps.BlockAt(fill.step)) + 1;
-  const int limit = std::max({body, StepOfTick(pieces[link.from].ticks.begin), fill.step - latency - kTuning.convoy_steps});
+  const int limit =
+      std::max({body, StepOfTick(pieces[link.from].ticks.begin), fill.step - latency - kTuning.convoy_steps});
   const RegisterSet rows = RegisterSet::Range(pieces[link.to].reg, pieces[link.to].reg + fill.rows);
   int step = fill.step;
   for (int hidden = 0; step > limit && (hidden < latency || fill.step - step < kTuning.convoy_steps);

@@ -143,7 +143,8 @@ void AddDecisions(const Plan& plan, PartFinder& parts, host::Answer& answer) {
 void AddLocations(const Plan& plan, std::vector<Location>& locations) {
   const Values& values = plan.values;
   ForEachShortLife(plan.program, values, [&](const Life& life) {
-    locations.push_back({life, Advance(PlaceOfShort(values, VarId(life.variable)), life.offset, values.space().row_bytes)});
+    locations.push_back(
+        {life, Advance(PlaceOfShort(values, VarId(life.variable)), life.offset, values.space().row_bytes)});
   });
   std::vector<host::Part> parts;
   for (const CellId cell : values.original_cells()) {

@@ -165,7 +165,8 @@ class Applier {
     if (edit.kind == EditKind::kRepeat) return EmitRepeat(edit, served);
     // A copy onto itself in the input is there for a reason of its own, such as a hardware workaround.
     if (edit.kind == EditKind::kDropCopy && (served.inserted() || CopiesOntoItself(served))) return;
-    if (edit.kind == EditKind::kDropCopy || edit.kind == EditKind::kDropDefinition) return edits_.Delete(InstId(edit.instruction));
+    if (edit.kind == EditKind::kDropCopy || edit.kind == EditKind::kDropDefinition)
+      return edits_.Delete(InstId(edit.instruction));
     if (edit.from.kind == PlaceKind::kMemory || edit.to.kind == PlaceKind::kMemory) return EmitIntrinsic(edit, served);
     EmitCopy(edit, served);
   }

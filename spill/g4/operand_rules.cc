@@ -57,7 +57,8 @@ uint64_t PatternOf(visa::Region region, int channels, int element_units) {
   return pattern;
 }
 
-OverlapRules::OverlapRules(const visa::Kernel& kernel, const Instruction& inst, std::span<const Extent> extents, bool has_indirect)
+OverlapRules::OverlapRules(const visa::Kernel& kernel, const Instruction& inst, std::span<const Extent> extents,
+                           bool has_indirect)
     : kernel_(kernel), inst_(inst), extents_(extents), has_indirect_(has_indirect) {}
 
 bool OverlapRules::SpansMoreThan(int grfs) const {
@@ -100,8 +101,7 @@ host::Overlap OverlapRules::Of(Port source) const {
 }
 
 host::Overlap OverlapRules::OfSmallFile(Port source) const {
-  if (!runs_in_halves_ && !has_indirect_)
-    return host::Overlap::kAny;
+  if (!runs_in_halves_ && !has_indirect_) return host::Overlap::kAny;
   const bool in_step =
       inst_[source].file == File::kAddress && !inst_[source].indirect && HasShapeOfResult(inst_, source);
   return in_step ? host::Overlap::kExact : host::Overlap::kApart;
@@ -145,7 +145,8 @@ bool CanRepeat(const LoweringInput& input, const Instruction& inst) {
   for (int index = 0; index < visa::kMaxSources && inst.src(index).present(); ++index) {
     const Operand& source = inst.src(index);
     if (!is_exact(source) || !(source.is_immediate() || (general && source.is_direct(File::kGrf)))) return false;
-    if (input.has_stack_calls && !source.is_immediate() && IsInArgumentArea(input.kernel, inst, visa::SourcePort(index)))
+    if (input.has_stack_calls && !source.is_immediate() &&
+        IsInArgumentArea(input.kernel, inst, visa::SourcePort(index)))
       return false;
   }
   return true;

@@ -49,17 +49,10 @@ bool EvictionCosts::CanRepeat(CellId cell, int step) const {
   return remat_ != nullptr && remat_->CanRepeat(pieces_, cell, step);
 }
 
-// A message costs something whatever it moves, so the rows of a wide cell come cheaper than a row by itself.
-double EvictionCosts::MessageFactorOf(CellId cell) const {
-  const int rows = std::min(values_.cell(cell).rows, values_.space().settings->widest_spill);
-  return 1 - kTuning.message_overhead + kTuning.message_overhead / rows;
-}
-
 double EvictionCosts::ReloadCostAt(const Link& link) const {
   const CellId cell = pieces_[link.to].cell;
   const double load = values_.BankOf(cell).load_cost * program_.WeightAt(link.step);
-  if (!CanRepeat(cell, link.step)) return load * MessageFactorOf(cell);
-  return load * (remat_->SourcesOf(cell).empty() ? kTuning.repeat_cost : kTuning.repeat_with_sources_cost);
+  return CanRepeat(cell, link.step) ? load * kTuning.repeat_cost : load;
 }
 
 double EvictionCosts::ReloadCost(PieceId group) const {
@@ -95,7 +88,7 @@ double EvictionCosts::StoreCost(PieceId group) const {
   for (const LinkId id : index_.out[group]) {
     if (!pieces_[pieces_.links[id].to].resident()) moved += program_.WeightAt(pieces_.links[id].step);
   }
-  return values_.BankOf(pieces_[group].cell).store_cost * MessageFactorOf(pieces_[group].cell) *
+  return values_.BankOf(pieces_[group].cell).store_cost *
          std::min<double>(version.weight, std::max(0.0, EntryWeight(group) - moved));
 }
 

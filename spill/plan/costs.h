@@ -46,7 +46,6 @@ class EvictionCosts {
   };
 
   void FindVersions(CellId cell);
-  double MessageFactorOf(CellId cell) const;
   double EntryWeight(PieceId group) const;
   bool NeedsMemory(PieceId group) const;
 

@@ -22,7 +22,8 @@ struct Span {
 
   // Of a row that it reaches into.
   uint64_t MaskAt(int start, int width) const {
-    const uint64_t range = ~uint64_t{0} >> (64 - std::min(end - start, width)) & ~uint64_t{0} << std::max(0, begin - start);
+    const uint64_t range = ~uint64_t{0} >> (64 - std::min(end - start, width)) & ~uint64_t{0}
+                                                                                     << std::max(0, begin - start);
     return operand.pattern == 0 ? range : range & std::rotl(operand.pattern, begin - start);
   }
 
@@ -336,7 +337,7 @@ class CellFinder {
   int row_units_;
   int row_shift_;
   bool has_small_rows_;
-  std::vector<VarId> inputs_;        // those that are not fixed
+  std::vector<VarId> inputs_;  // those that are not fixed
   // Of the file's own root.
   RegisterSet used_rows_;
   RegisterSet arriving_rows_;

@@ -65,11 +65,11 @@ struct Access {
   uint8_t period_rows = 0;  // after which `lanes` repeats; 0 for never
   Effect effect = Effect::kRead;
   Placement placement = Placement::kFree;
-  bool direct = false;          // the operand names these rows
-  bool indirect = false;        // the operand may reach these rows
-  bool continues = false;       // it belongs to the same operand as the access before it
-  bool unmasked = false;        // it is for every channel
-  bool idle = false;            // its copy has both sides in one cell, wherever that is
+  bool direct = false;     // the operand names these rows
+  bool indirect = false;   // the operand may reach these rows
+  bool continues = false;  // it belongs to the same operand as the access before it
+  bool unmasked = false;   // it is for every channel
+  bool idle = false;       // its copy has both sides in one cell, wherever that is
 
   bool needs_register() const { return effect != Effect::kKill && !idle; }
   bool writes() const { return Writes(effect); }

@@ -56,7 +56,9 @@ class Shorts {
   // Those of the short variables are among these.
   std::span<const OperandId> operands() const { return operands_; }
 
-  std::span<const Row> RowsOf(const Life& life) const { return {&rows_[life.first_row], static_cast<size_t>(life.rows)}; }
+  std::span<const Row> RowsOf(const Life& life) const {
+    return {&rows_[life.first_row], static_cast<size_t>(life.rows)};
+  }
   std::span<const Row> RowsOf(const VariableRows& variable) const {
     return {&rows_[variable.first], static_cast<size_t>(variable.count())};
   }

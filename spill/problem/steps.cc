@@ -17,8 +17,7 @@ void Steps::Number(const host::Problem& problem, const Flow& flow) {
     if (first == end || problem.instructions[first].kind != host::InstructionKind::kJoin)
       contents_[step++] = {{}, first};
     for (int id = first; id < end; ++id) contents_[step++] = {InstId(id), id};
-    if (first == end || !EndsBlock(problem.instructions[end - 1].kind))
-      contents_[step++] = {{}, end};
+    if (first == end || !EndsBlock(problem.instructions[end - 1].kind)) contents_[step++] = {{}, end};
     std::fill(block_at_.begin() + heads_[block], block_at_.begin() + step, block);
   }
   heads_.back() = step;

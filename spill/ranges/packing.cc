@@ -93,7 +93,8 @@ void PackSmallVariables(const Program& program, absl::FunctionRef<bool(CellId)> 
     if (IsWriteTick(hull.end) && values.table().rules[StepOfTick(hull.end)].any) ++hull.end;
     smalls.push_back({id, {hull, root.size_bytes, root.align_bytes, input_words}});
   }
-  std::ranges::sort(smalls, {}, [](const Small& small) { return std::pair(small.shape.ticks.begin, small.cell.index()); });
+  std::ranges::sort(smalls, {},
+                    [](const Small& small) { return std::pair(small.shape.ticks.begin, small.cell.index()); });
   // A pinned variable pins its whole row, which would then need a register that survives the calls of the others.
   const bool calls = HasStackCalls(program);
   const auto kind_of = [&](const Small& small) {

@@ -4,6 +4,7 @@
 
 #include "spillway/spillway.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/threads.h"
 #include "visa/target/builtin.h"
 #include "visa/target/target_json.h"
 
@@ -317,6 +318,19 @@ TEST(Guides, EverySnippetIsCompiledCode) {
       EXPECT_THAT(program, HasSubstr(text.substr(at, text.find("```", at) - at))) << page;
     }
   }
+}
+
+TEST(Reuse, AnAllocatorGivesTheOutputOfANewOneEvenAfterFailures) {
+  const std::vector<Kernel> kernels = KernelsIn(SourcePath("tests/kernels/own"));
+  Allocator reused;
+  int failures = 0;
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    failures +=
+        reused.Allocate(kernels[(i + 1) % kernels.size()], {.budget = 32, .give_up_above_rows = 0}).ok() ? 0 : 1;
+    Allocator fresh;
+    EXPECT_TRUE(OutputOf(reused, kernels, i) == OutputOf(fresh, kernels, i)) << kernels[i].name();
+  }
+  EXPECT_GT(failures, 0);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Uses Spillway as a client does, outside the checkout: from an installed prefix, through pkg-config, from the .deb,
-# and through FetchContent. The last builds the commit at HEAD, without uncommitted changes.
+# and through FetchContent. The last builds the commit at HEAD, without uncommitted changes. It builds it with
+# ThreadSanitizer, and so also serves to run the thread tests.
 #
 # usage: tests/api/packaging.sh BUILD_DIR [installed|deb|fetched]...
 # BUILD_DIR has the library and spillsim built, without sanitizers.
@@ -102,8 +103,8 @@ check_deb() {
 }
 
 check_fetched() {
-  quietly cmake -S examples/gemm_jit -B fetched -GNinja -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-O0 \
-    -DBUILD_SHARED_LIBS=ON -DCMAKE_UNITY_BUILD=ON \
+  quietly cmake -S examples/gemm_jit -B fetched -GNinja -DCMAKE_CXX_COMPILER=clang++ -DBUILD_SHARED_LIBS=ON \
+    -DCMAKE_CXX_FLAGS="-O0 -fsanitize=thread" -DCMAKE_UNITY_BUILD=ON \
     -DSPILLWAY_GIT_URL="file://$source" -DSPILLWAY_GIT_TAG="$(git -C "$source" rev-parse HEAD)"
   ninja -C fetched -t targets all > targets.txt
   if grep -E 'spillsim|_tests' targets.txt; then fail "FetchContent builds the tools or the tests"; fi
@@ -111,7 +112,14 @@ check_fetched() {
   [ ! -e unwanted ] || fail "FetchContent adds install rules"
   quietly cmake --build fetched
   run_gemm fetched/gemm_jit
-  quietly bash "$source/tests/api/symbols.sh" "$(find fetched -name libspillway.so)"
+  local library
+  library=$(find "$work/fetched" -name libspillway.so)
+  quietly bash "$source/tests/api/symbols.sh" "$library"
+  # shellcheck disable=SC2046 # the flags are separate words
+  quietly clang++ -std=c++20 -fsanitize=thread -I"$source" -I"$source/regalloc/include" -I"$source/spill/include" \
+    -DSPILLWAY_SOURCE_DIR="\"$source\"" "$source/tests/api/threads_test.cc" -o threads "$library" \
+    -Wl,-rpath,"${library%/*}" $(pkg-config --libs gtest_main absl_statusor)
+  quietly ./threads
 }
 
 [ $# -gt 0 ] || set -- installed deb fetched

@@ -132,7 +132,7 @@ class Comparison {
 
  private:
   bool Run(const std::string& command) const {
-    return std::system(Concat("cd '", folder_.path().string(), "' && ", command, " > log 2>&1").c_str()) == 0;
+    return testing::RunShell(Concat("cd '", folder_.path().string(), "' && ", command, " > log 2>&1")) == 0;
   }
 
   static int Size(const Balance& balance) {
@@ -198,7 +198,7 @@ std::vector<std::vector<std::string>> Peers() {
 }
 
 // The kinds that come from the release are those of this one.
-bool HasKnownFinalizer() { return std::system("iga64 -h 2>&1 | grep -q ' 1\\.1\\.0'") == 0; }
+bool HasKnownFinalizer() { return testing::RunShell("iga64 -h 2>&1 | grep -q ' 1\\.1\\.0'") == 0; }
 
 #define REQUIRE_FINALIZER()   \
   REQUIRE_PROGRAM("GenX_IR"); \
@@ -245,7 +245,7 @@ TEST(Finalizer, InTheDriverHasNoSelectBeforeABranchThatWeLack) {
       "cd '", folder.path().string(), "' && IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=./ IGC_ForceOCLSIMDWidth=16 ",
       "ocloc compile -device tgllp -file '", testing::SourcePath("tests/kernels/own/flags.cl").string(),
       "' -options '-cl-std=CL2.0 -DN=24' > log 2>&1");
-  ASSERT_EQ(std::system(command.c_str()), 0);
+  ASSERT_EQ(testing::RunShell(command), 0);
   const std::set<int> theirs = BranchesAfterSelects(testing::Slurp(testing::FilesIn(folder.path(), ".asm").back()));
   const Kernel input = testing::Load(testing::SourcePath("tests/kernels/own/own-flags-tgllp-simd16.g4"));
   const Kernel lowered = Must(regalloc::Allocator().Allocate(input, {.stage = Stage::kAssembly})).kernel;

@@ -14,7 +14,6 @@
 namespace spillway::visa {
 namespace {
 
-using Options;
 using regalloc::Verdict;
 using ::testing::ElementsAre;
 using testing::ErrorOf;

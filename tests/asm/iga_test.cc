@@ -17,7 +17,6 @@ namespace spillway::visa {
 namespace {
 
 namespace fs = std::filesystem;
-using Options;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::Must;
@@ -65,7 +64,7 @@ class Iga {
  private:
   std::string Path(std::string_view name) const { return (folder_.path() / name).string(); }
   bool Run(const std::string& arguments) const {
-    return std::system(Concat("iga64 -p ", platform_, " ", arguments, " > '", Path("log"), "' 2>&1").c_str()) == 0;
+    return testing::RunShell(Concat("iga64 -p ", platform_, " ", arguments, " > '", Path("log"), "' 2>&1")) == 0;
   }
 
   std::string platform_;
@@ -179,7 +178,8 @@ TEST(Iga, DisassemblesEachMessageFormAsMeant) {
   for (const char* name : {"flags-tgllp-simd16", "dpas_gemm_4x4-dg2-simd8", "dpas_int8-pvc-simd16"}) {
     EXPECT_THAT(ExpectMessagesAsMeant(name, SpillMessage::kHword), ElementsAre("hword read", "hword write"));
   }
-  EXPECT_THAT(ExpectMessagesAsMeant("flags-tgllp-simd16", SpillMessage::kOword), ElementsAre("oword read", "oword write"));
+  EXPECT_THAT(ExpectMessagesAsMeant("flags-tgllp-simd16", SpillMessage::kOword),
+              ElementsAre("oword read", "oword write"));
   std::set<std::string> lsc;
   for (const char* name : {"subcalls-dg2-simd16", "dpas_int8-pvc-simd16", "interp-pvc-simd32"}) {
     lsc.merge(ExpectMessagesAsMeant(name, SpillMessage::kLsc));

@@ -17,7 +17,7 @@ std::string WithoutScoreboard(std::string_view code) {
   const size_t brace = std::min(code.find('{'), code.size());
   std::vector<std::string_view> options = Split(code.substr(brace), "{,} \r");
   std::erase_if(options, [](std::string_view option) {
-    return option == "Compacted" || option.starts_with('$') || Contains(option, "@");
+    return option == "Compacted" || option.starts_with('$') || spillway::Contains(option, "@");
   });
   const std::string words = Joined(Split(code.substr(0, brace), " \t\r"), " ");
   return options.empty() ? words : Concat(words, " {", Joined(options, ","), "}");
@@ -34,7 +34,5 @@ std::vector<ListedInstruction> InstructionsIn(std::string_view listing) {
   }
   return instructions;
 }
-
-bool HasProgram(std::string_view name) { return std::system(Concat("command -v ", name, " > /dev/null").c_str()) == 0; }
 
 }  // namespace spillway::testing

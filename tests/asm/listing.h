@@ -5,8 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#define REQUIRE_PROGRAM(name) \
-  if (!::spillway::testing::HasProgram(name)) GTEST_SKIP() << (name) << " is absent"
+#include "tests/support/shell.h"
 
 namespace spillway::testing {
 
@@ -17,7 +16,5 @@ struct ListedInstruction {
 
 // Labels are left out.
 std::vector<ListedInstruction> InstructionsIn(std::string_view listing);
-
-bool HasProgram(std::string_view name);
 
 }  // namespace spillway::testing

@@ -27,7 +27,7 @@ std::string Replaced(const std::string& text, const char* pattern, const char* r
 std::vector<ListedInstruction> FormsInXe2Listings() {
   const testing::TempDir folder;
   const std::string archive = testing::SharedPath("dumps/dumps.tar.xz").string();
-  if (std::system(Concat("tar -xf '", archive, "' -C '", folder.path().string(), "' --wildcards '*.asm'").c_str()) != 0)
+  if (testing::RunShell(Concat("tar -xf '", archive, "' -C '", folder.path().string(), "' --wildcards '*.asm'")) != 0)
     return {};
   std::map<std::string, ListedInstruction> forms;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path())) {

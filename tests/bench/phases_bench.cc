@@ -5,6 +5,8 @@
 #include <functional>
 
 #include "regalloc/check/checker.h"
+#include "spillway/spillway.h"
+#include "tests/bench/small_problem.h"
 #include "tests/support/kernels.h"
 #include "tools/gen/generator.h"
 #include "visa/sim/compare.h"
@@ -41,9 +43,18 @@ void Pressure(benchmark::State& state) {
   Time(state, kernel, [&] { return allocator.EstimatePressure(kernel); });
 }
 
+// As an embedder gets it: the public classes, their default options, and the ordinary heap.
 void Allocate(benchmark::State& state, const visa::Kernel& kernel, Tier tier) {
-  regalloc::Allocator allocator;
-  Time(state, kernel, [&] { return allocator.Allocate(kernel, {.tier = tier}); });
+  const Kernel input = Must(Kernel::Parse(PrintKernel(kernel)));
+  Allocator allocator;
+  Time(state, kernel, [&] { return allocator.Allocate(input, {.tier = tier}); });
+}
+
+void TwentyInstructions(benchmark::State& state) {
+  const host::Machine machine = Must(host::Machine::Builtin("GFX10"));
+  const host::Problem problem = SmallFunction(machine.FindClass("VReg_32"));
+  host::Allocator allocator;
+  while (state.KeepRunning()) benchmark::DoNotOptimize(Must(allocator.Allocate(machine, problem)));
 }
 
 void Prove(benchmark::State& state) {
@@ -91,8 +102,7 @@ void ProofCost(benchmark::State& state, const Options& options) {
 }
 
 void Scaling(benchmark::State& state, Shape shape) {
-  Allocate(state, Must(gen::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})),
-           Tier::kColor);
+  Allocate(state, Must(gen::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})), Tier::kColor);
 }
 
 BENCHMARK(Read);
@@ -101,6 +111,7 @@ BENCHMARK(Pressure);
 BENCHMARK_CAPTURE(Allocate, fits, OwnKernel("dpas_gemm_4x3-pvc-simd16"), Tier::kColor);
 BENCHMARK_CAPTURE(Allocate, spills, Spilling(), Tier::kColor);
 BENCHMARK_CAPTURE(Allocate, linear, Spilling(), Tier::kLinear);
+BENCHMARK(TwentyInstructions);
 BENCHMARK(Prove);
 BENCHMARK(Simulate);
 BENCHMARK_CAPTURE(ProofCost, color, {});

@@ -44,6 +44,7 @@ class Hazard {
 
   const visa::Kernel& input() const { return input_; }
   const visa::Kernel& output() const { return allocation_.kernel; }
+  int scratch_bytes() const { return allocation_.scratch_bytes; }
   const Statistics& stats() const { return allocation_.stats; }
 
   std::string Outline() const {
@@ -231,8 +232,8 @@ TEST(Hazard, RematIgnoresWrites) {
 TEST(Hazard, SlotsOverlapOrOverrun) {
   const Hazard hazard("25_slots_overlap_or_overrun", "A B C");
   EXPECT_THAT(hazard.Outline(), HasSubstr("@1 spill spill "));
-  EXPECT_EQ(hazard.stats().scratch_bytes, (1 + 2 + 3) * 32);
-  const CheckOptions one_row_less{.scratch_bytes = hazard.stats().scratch_bytes - 32};
+  EXPECT_EQ(hazard.scratch_bytes(), (1 + 2 + 3) * 32);
+  const CheckOptions one_row_less{.scratch_bytes = hazard.scratch_bytes() - 32};
   EXPECT_EQ(Check(hazard.input(), hazard.output(), one_row_less).verdict, Verdict::kWrong);
 }
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "tests/emulate/compile.h"
+#include "tests/support/compile.h"
 #include "tests/support/driver.h"
 #include "tools/emulate/launch.h"
 #include "tools/emulate/machine/numbers.h"

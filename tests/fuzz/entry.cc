@@ -5,6 +5,6 @@
 #include "tests/fuzz/targets.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  spillway::fuzz::SPILLWAY_FUZZ_TARGET({reinterpret_cast<const char*>(data), size});
+  spillway::fuzz::Targets().at(SPILLWAY_FUZZ_TARGET)({reinterpret_cast<const char*>(data), size});
   return 0;
 }

@@ -36,8 +36,6 @@ void AllocateAndPrint(const absl::StatusOr<visa::Kernel>& kernel) {
   }
 }
 
-}  // namespace
-
 void G4(std::string_view bytes) { AllocateAndPrint(visa::ReadKernel(bytes, {})); }
 
 void Visa(std::string_view bytes) { AllocateAndPrint(visa::ReadVisa(bytes, {})); }
@@ -80,16 +78,19 @@ void Listing(std::string_view bytes) {
   if (EstimateCycles(kernel, report->igc->flow->loops) < 0 || BankConflicts(kernel) < 0) std::abort();
 }
 
+// As an ELF file, and as its metadata.
 void Zebin(std::string_view bytes) {
   tools::ReadZebin(std::string(bytes), "fuzz").status().IgnoreError();
   tools::ReadMetadata(std::string(bytes), "fuzz").status().IgnoreError();
 }
 
+// LLVM text.
 void Names(std::string_view bytes) {
   tools::ReadValueNames(bytes, bytes, 64);
   tools::ReadPrivateArrays(bytes, "k");
 }
 
+// The bytes are a seed for generate, allocate and check.
 void Generated(std::string_view bytes) {
   uint64_t seed = 0;
   for (const char byte : bytes) seed = Mix(seed, static_cast<uint8_t>(byte));
@@ -99,6 +100,13 @@ void Generated(std::string_view bytes) {
   const absl::Status status = stress::StressOnce({.seed = seed, .forms = gen::GenOptions::kAny}, allocator).status;
   if (!status.ok()) std::cerr << "seed " << seed << ": ";
   Require(status);
+}
+
+}  // namespace
+
+std::map<std::string, void (*)(std::string_view)> Targets() {
+  return {{"g4", G4},           {"visa", Visa},   {"target", Target}, {"dimacs", Dimacs},      {"problem", Problem},
+          {"listing", Listing}, {"zebin", Zebin}, {"names", Names},   {"generated", Generated}};
 }
 
 }  // namespace spillway::fuzz

@@ -149,8 +149,14 @@ TEST_P(RandomProblems, AreAllocatedAndProved) {
     for (const host::Edit& edit : answer->edits) ++edits[static_cast<int>(edit.kind)];
   }
   std::cout << answers << " of " << seeds << " problems were allocated\n";
-  EXPECT_GT(answers, 0.75 * seeds);
+  EXPECT_GT(answers, 0.85 * seeds);
   EXPECT_THAT(edits, ::testing::Each(::testing::Gt(0)));
+}
+
+// Its answer copies an undefined value for a channel that waits.
+TEST(RandomFinds, ACopyOfNothingIsProved) {
+  host::Allocator allocator;
+  EXPECT_TRUE(Trial(MachineKind::kGfx10, 4064329, allocator));
 }
 
 // Brute force would justify any refusal if it seldom found room.

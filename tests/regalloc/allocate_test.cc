@@ -16,7 +16,6 @@ namespace spillway::testing {
 namespace {
 
 using regalloc::Allocation;
-using Options;
 using ::testing::HasSubstr;
 using visa::Message;
 
@@ -173,7 +172,8 @@ TEST(Messages, SwitchFormWhereAnOffsetOutgrowsOne) {
 }
 
 TEST(Messages, RefusalsStateTheCause) {
-  EXPECT_THAT(Refusal(OwnKernel("attention-tgllp-simd16"), {.message = SpillMessage::kLsc}), HasSubstr("TGLLP has no lsc"));
+  EXPECT_THAT(Refusal(OwnKernel("attention-tgllp-simd16"), {.message = SpillMessage::kLsc}),
+              HasSubstr("TGLLP has no lsc"));
   EXPECT_THAT(Refusal(OwnKernel("treewalk-pvc-simd32"), {.message = SpillMessage::kHword}), HasSubstr("stack"));
   EXPECT_THAT(Refusal(OwnKernel("dpas_gemm_4x5-pvc-simd16"), {.spill_offset_bytes = 262'080}),
               HasSubstr("bytes of scratch for each thread, and PVCXT allows 262144"));

@@ -122,8 +122,7 @@ TEST(Coalescing, TheTwoPayloadsOfAMessageStayApart) {
 }
 
 TEST(Coalescing, TheSharedCaseOfLoopCopiesHasNoTraffic) {
-  EXPECT_EQ(
-      AllocateVerified(Load(SourcePath("tests/kernels/cases/allocate/loop_copies.g4"))).stats.weighted_rows, 0);
+  EXPECT_EQ(AllocateVerified(Load(SourcePath("tests/kernels/cases/allocate/loop_copies.g4"))).stats.weighted_rows, 0);
 }
 
 }  // namespace

@@ -11,16 +11,15 @@
 namespace spillway::testing {
 namespace {
 
-using regalloc::Allocation;
-using Options;
 using Stage;
 using Tier;
+using regalloc::Allocation;
 using ::testing::HasSubstr;
 
-std::string CaseText(std::string_view name) {
+std::string HardCaseText(std::string_view name) {
   return Slurp(SourcePath(Concat("tests/kernels/cases/allocate/", name, ".g4")));
 }
-visa::Kernel Case(std::string_view name) { return Parse(CaseText(name)); }
+visa::Kernel Case(std::string_view name) { return Parse(HardCaseText(name)); }
 
 std::string CauseOfRefusal(const visa::Kernel& kernel, const Options& options = {}) {
   return ErrorOf(regalloc::Allocator().Allocate(kernel, options));
@@ -48,7 +47,7 @@ TEST(HardCase, AnAddressThatPassesThroughAGrfKeepsItsVariableAlive) {
                              "(W) mov (1) A(0,0)<1>:uw &V+0\n(W&P.0) mov (1) A(0,0)<1>:uw G(0,0)<0;1,0>:uw",
                              "(W) mov (1) A(0,0)<1>:uw &V+0\n(W) mov (1) A(0,0)<1>:uw 0x0:uw\n"
                              "(W) add (1) A(0,0)<1>:uw A(0,0)<0;1,0>:uw G(0,0)<0;1,0>:uw"}) {
-    const std::string text = absl::StrReplaceAll(CaseText("address_from_select"),
+    const std::string text = absl::StrReplaceAll(HardCaseText("address_from_select"),
                                                  {{"(W&P.0) sel (1) A(0,0)<1>:uw G(0,0)<0;1,0>:uw &V+0", choice}});
     const Allocation result = AllocateVerified(Parse(text), {.tier = Tier::kLinear});
     EXPECT_NE(GrfOf(result, visa::Opcode::kCbit), GrfOf(result, visa::Opcode::kLzd)) << choice;
@@ -100,12 +99,12 @@ TEST(HardCase, AnInputInTheArgumentAreaIsSavedAndNothingIsRecomputedFromIt) {
 TEST(HardCase, ANarrowMadwLeavesTheRestOfItsGrfsAlive) {
   // The two inputs, the two rows of V, and the row of W that is sent out again.
   EXPECT_EQ(AllocateVerified(Case("madw_narrow"), {.budget = 6}).stats.peak_pressure_grfs, 5);
-  const std::string strided = absl::StrReplaceAll(CaseText("madw_narrow"), {{"(8) W(0,0)<1>", "(8) W(0,0)<2>"}});
+  const std::string strided = absl::StrReplaceAll(HardCaseText("madw_narrow"), {{"(8) W(0,0)<1>", "(8) W(0,0)<2>"}});
   EXPECT_THAT(CauseOfRefusal(Parse(strided)), HasSubstr("stride of 1"));
 }
 
 TEST(HardCase, R0AndItsCopyPartWhenOneIsWritten) {
-  const std::string text = CaseText("r0copy_written");
+  const std::string text = HardCaseText("r0copy_written");
   for (const char* written : {"R0_Copy0(0,3)<1>", "r0.3<1>"}) {
     for (const Stage stage : {Stage::kIntrinsics, Stage::kG4, Stage::kAssembly}) {
       const visa::Kernel kernel = Parse(absl::StrReplaceAll(text, {{"R0_Copy0(0,3)<1>", written}}));
@@ -121,7 +120,7 @@ TEST(HardCase, R0AndItsCopyPartWhenOneIsWritten) {
 }
 
 TEST(HardCase, TheTargetOfACallIsNeverCutOrWidened) {
-  const std::string text = CaseText("fcall_qword");
+  const std::string text = HardCaseText("fcall_qword");
   EXPECT_THAT(CauseOfRefusal(Parse(text)), HasSubstr("32 bits for the target"));
   EXPECT_THAT(CauseOfRefusal(Parse(absl::StrReplaceAll(text, {{">:uq", ">:uw"}}))), HasSubstr("32 bits"));
   EXPECT_EQ(AllocateVerified(Parse(absl::StrReplaceAll(text, {{">:uq", ">:ud"}}))).stats.fills, 0);
@@ -280,7 +279,7 @@ TEST(HardCase, OnlyAssemblyRefusesAnInstructionThatTheMachineLacks) {
 TEST(HardCase, EveryUnaryOpcodeCostsTheSameSpillCode) {
   const auto fills_with = [](std::string_view name) {
     const visa::Kernel kernel =
-        Parse(absl::StrReplaceAll(CaseText("needless_fill"), {{"lzd (8)", Concat(name, " (8)")}}));
+        Parse(absl::StrReplaceAll(HardCaseText("needless_fill"), {{"lzd (8)", Concat(name, " (8)")}}));
     return AllocateVerified(kernel, {.force_spill = {HandleOf(kernel, "V")}}).stats.fills;
   };
   for (const visa::OpcodeInfo& info : visa::kOpcodes) {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "tests/support/fixtures.h"
+#include "tests/support/shell.h"
 #include "tools/opencl/process.h"
 #include "tools/report/difference.h"
 #include "tools/report/explanation_text.h"
@@ -17,9 +17,6 @@ using ::testing::HasSubstr;
 using testing::Must;
 using ::testing::Not;
 using testing::TempDir;
-
-#define REQUIRE_PROGRAM(name) \
-  if (!RunProcess({name, "--version"}, {}, TempDir().path()).ok()) GTEST_SKIP() << (name) << " is absent"
 
 Subject Own(const std::string& name) {
   return {name, testing::Load(testing::SourcePath("tests/kernels/own/" + name + ".g4"))};

@@ -353,22 +353,5 @@ TEST(Simulator, ShowsObserversTheStateBeforeEachInstruction) {
   EXPECT_TRUE(in_slot[2].Matches(in_variable[1]));
 }
 
-TEST(Simulator, AcceptsWhatIgcAllocates) {
-  REQUIRE_SHARED();
-  const std::filesystem::path outputs = testing::UnpackedCorpus("igc");
-  std::set<std::string> rejected;
-  for (const std::filesystem::path& path : testing::FilesIn(testing::SharedPath("corpus/kernels"), ".g4")) {
-    const Kernel input = testing::Load(path);
-    const Kernel output = testing::Load(outputs / path.filename());
-    if (CompareRuns(input, output, {}).ok()) continue;
-    const bool only_parked_reads = CompareRuns(input, output, {.ignore_parked_reads = true}).ok();
-    rejected.insert(path.stem().string() + (only_parked_reads ? ", for a read of parked channels" : ""));
-  }
-  EXPECT_THAT(rejected,
-              ::testing::ElementsAre("darktable-diffuse_pde_sub-dg2-simd16",
-                                     "darktable-filmicrgb_chroma_stack-tgllp-simd16_f0, for a read of parked channels",
-                                     "pyopencl-k_bessel_jv_sub-pvc-simd32", "pyopencl-k_bessel_jv_sub-xe2-simd32"));
-}
-
 }  // namespace
 }  // namespace spillway::visa

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "tests/support/shell.h"
 #include "visa/support/strings.h"
 #include "visa/text/reader.h"
 
@@ -24,7 +25,7 @@ fs::path UnpackedCorpus(std::string_view archive, std::string_view collection) {
   fs::path unpacked = folder / archive;
   const std::string command =
       Concat("tar -xf '", SharedPath(collection).string(), "/", archive, ".tar.xz' -C '", folder.string(), "'");
-  if (!fs::exists(unpacked) && std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
+  if (!fs::exists(unpacked) && RunShell(command) != 0) throw std::runtime_error("failed: " + command);
   return unpacked;
 }
 

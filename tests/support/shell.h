@@ -6,7 +6,14 @@
 
 #include "tests/support/fixtures.h"
 
+#define REQUIRE_PROGRAM(name) \
+  if (!::spillway::testing::HasProgram(name)) GTEST_SKIP() << (name) << " is absent"
+
 namespace spillway::testing {
+
+// Returns the exit code.
+int RunShell(const std::string& line);
+bool HasProgram(std::string_view name);
 
 class ShellTest : public ::testing::Test {
  protected:

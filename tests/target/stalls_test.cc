@@ -54,19 +54,19 @@ TEST(BundleRule, CountsEachHalf) {
   EXPECT_EQ(Stalls("XE2", "r10:2, r26:2"), 1);  // second halves have 16 bundles
 }
 
-Kernel Allocated(std::string_view platform, std::string_view code) {
+Kernel AllocatedText(std::string_view platform, std::string_view code) {
   return testing::Parse(
       Concat(".kernel k\nBB0\tPreds: \tSuccs: \n", code,
              "\n(W) send.gtwy (1) null:ud r127 0x2000010:ud {EOT} // ; dstLen=0, src0Len=1, src1Len=0\n"),
       platform);
 }
 
-int Conflicts(std::string_view code) { return BankConflicts(Allocated("TGLLP", code)); }
+int Conflicts(std::string_view code) { return BankConflicts(AllocatedText("TGLLP", code)); }
 
 constexpr std::string_view kClash = "add (8) r2.0<1>:d r10.0<1;1,0>:d r26.0<1;1,0>:d\n";
 
 TEST(ConflictCounter, ScalarsAreNotReadAgainInTheSecondHalf) {
-  EXPECT_EQ(BankConflicts(Allocated("DG2", "add3 (16) r8.0<1>:d r36.0<1;0>:d r4.0<0;0>:d r5.0<0>:d")), 1);
+  EXPECT_EQ(BankConflicts(AllocatedText("DG2", "add3 (16) r8.0<1>:d r36.0<1;0>:d r4.0<0;0>:d r5.0<0>:d")), 1);
 }
 
 TEST(ConflictCounter, APortKeepsItsRegisterUntilSomethingDisturbsIt) {
@@ -92,8 +92,8 @@ TEST(ConflictCounter, AKeptFloatSrc1IsKeptForBothHalves) {
 }
 
 TEST(ConflictCounter, LoopsWeighMore) {
-  const Kernel kernel = Allocated("TGLLP", Concat(kClash, "BB1\tPreds: \tSuccs: \ntop:\nmov (8) r3.0<1>:d 0x0:d\n",
-                                                  kClash, "(W&f0.0) jmpi (1) top\nBB2\tPreds: \tSuccs: "));
+  const Kernel kernel = AllocatedText("TGLLP", Concat(kClash, "BB1\tPreds: \tSuccs: \ntop:\nmov (8) r3.0<1>:d 0x0:d\n",
+                                                      kClash, "(W&f0.0) jmpi (1) top\nBB2\tPreds: \tSuccs: "));
   EXPECT_EQ(BankConflicts(kernel), 2);
   EXPECT_EQ(WeightedBankConflicts(kernel, Must(FindLoops(kernel, Must(BuildFlowGraph(kernel))))), 1 + 4);
 }

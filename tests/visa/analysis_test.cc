@@ -20,7 +20,7 @@ struct Analyzed {
   visa::PointsTo points_to;
 };
 
-constexpr std::string_view kDiamond = R"(
+constexpr std::string_view kBothSides = R"(
     mov (8) ELSE(0,0)<1>:d X(0,0)<1;1,0>:d
     cmp (8) (gt)P.0 null<1>:d X(0,0)<1;1,0>:d 0x0:w
     (P.0) goto (8) other other
@@ -35,7 +35,7 @@ constexpr std::string_view kDiamond = R"(
     end)";
 
 TEST(Flow, TheThreadRunsBothSidesOfABranch) {
-  const Analyzed code(SmallKernel("ELSE BOTH", kDiamond));
+  const Analyzed code(SmallKernel("ELSE BOTH", kBothSides));
   EXPECT_THAT(code.graph.successors(BlockId(1)), ElementsAre(BlockId(3)));
   EXPECT_THAT(code.graph.physical_successors(BlockId(1)), ElementsAre(BlockId(3), BlockId(2)));
   EXPECT_EQ(code.graph[BlockId(2)].skips_to, BlockId(3));

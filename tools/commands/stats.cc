@@ -8,12 +8,12 @@
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
 #include "tools/igc/zebin.h"
+#include "tools/listing/listing_flow.h"
 #include "tools/report/bound.h"
 #include "tools/report/explanation_json.h"
 #include "visa/analysis/bank_conflicts.h"
 #include "visa/analysis/cycles.h"
 #include "visa/analysis/kernel_flow.h"
-#include "tools/listing/listing_flow.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {

@@ -17,13 +17,13 @@ namespace spillway::tools {
 namespace {
 
 // One of the two files, read once, since it may be standard input.
-struct KernelFile {
+struct ComparedFile {
   std::string path;
   std::string text;
   StatedMachine stated;
 
-  static absl::StatusOr<KernelFile> Read(const std::string& path) {
-    KernelFile file{path == "-" ? "<stdin>" : path};
+  static absl::StatusOr<ComparedFile> Read(const std::string& path) {
+    ComparedFile file{path == "-" ? "<stdin>" : path};
     SPILLWAY_ASSIGN_OR_RETURN(file.text, ReadFile(path));
     SPILLWAY_ASSIGN_OR_RETURN(file.stated, ReadStatedMachine(file.text, file.path));
     return file;
@@ -64,7 +64,7 @@ class VerifyCommand : public Command {
   }
 
   // A dump straight from IGC has no first lines, and then there is nothing for the output to contradict.
-  static void BorrowMachine(const KernelFile& input, const KernelFile& output, visa::ReadOptions& options) {
+  static void BorrowMachine(const ComparedFile& input, const ComparedFile& output, visa::ReadOptions& options) {
     if (options.target || !options.platform.empty() || input.NamesPlatform() || output.stated.platform.empty()) return;
     options.platform = output.stated.platform;
     if (options.grf_count == 0 && input.stated.grf_count == 0) options.grf_count = output.stated.grf_count;
@@ -75,8 +75,8 @@ class VerifyCommand : public Command {
 
   absl::Status Compare() const {
     SPILLWAY_ASSIGN_OR_RETURN(visa::ReadOptions flags, machine_.Resolve());
-    SPILLWAY_ASSIGN_OR_RETURN(const KernelFile before, KernelFile::Read(input_));
-    SPILLWAY_ASSIGN_OR_RETURN(const KernelFile after, KernelFile::Read(allocated_));
+    SPILLWAY_ASSIGN_OR_RETURN(const ComparedFile before, ComparedFile::Read(input_));
+    SPILLWAY_ASSIGN_OR_RETURN(const ComparedFile after, ComparedFile::Read(allocated_));
     BorrowMachine(before, after, flags);
     SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel input, before.Parse(flags));
     if (input.allocated)

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int kLargestStride = 64;
 constexpr int kLastSmallRegister = 15;
-constexpr int kFlagRegisterBytes = 4;
 
 std::optional<int> TakeDigits(Cursor& text, int most) {
   return ParseNumber(text.TakeWhile(absl::ascii_isdigit), 0, most);

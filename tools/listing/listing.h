@@ -9,8 +9,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "visa/ir/kernel.h"
 #include "tools/listing/header.h"
+#include "visa/ir/kernel.h"
 
 namespace spillway::visa {
 

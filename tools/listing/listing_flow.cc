@@ -53,8 +53,9 @@ std::vector<FlowEdge> CutRecursion(const IdVector<BlockId, int>& routine_of, IdV
   std::vector<int> finished(num_vertices(calls));
   std::vector<boost::default_color_type> colors(num_vertices(calls));
   int time = 0;
-  boost::depth_first_search(calls, boost::make_dfs_visitor(boost::stamp_times(finished.data(), time, boost::on_finish_vertex())),
-                            colors.data());
+  boost::depth_first_search(
+      calls, boost::make_dfs_visitor(boost::stamp_times(finished.data(), time, boost::on_finish_vertex())),
+      colors.data());
   std::vector<FlowEdge> cut;
   for (const BlockId block : shapes.ids()) {
     BlockId& callee = shapes[block].callee;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "visa/flow/loops.h"
 #include "tools/listing/listing.h"
+#include "visa/flow/loops.h"
 
 namespace spillway::visa {
 

@@ -243,8 +243,8 @@ Explanation Totals(const Subject& subject, const regalloc::Allocation& allocatio
 
 absl::StatusOr<Explained> Explain(const Subject& subject, int budget) {
   Explained result;
-  SPILLWAY_ASSIGN_OR_RETURN(result.allocation,
-                            regalloc::Allocator().Allocate(subject.kernel, {.budget = budget, .record_locations = true}));
+  SPILLWAY_ASSIGN_OR_RETURN(
+      result.allocation, regalloc::Allocator().Allocate(subject.kernel, {.budget = budget, .record_locations = true}));
   SPILLWAY_ASSIGN_OR_RETURN(result.graph, visa::BuildFlowGraph(subject.kernel));
   SPILLWAY_ASSIGN_OR_RETURN(result.loops, visa::FindLoops(subject.kernel, result.graph));
   result.budget = budget == 0 ? subject.kernel.grf_count : budget;

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "tools/igc/subject.h"
-#include "tools/report/explain.h"
 #include "tools/listing/listing_flow.h"
+#include "tools/report/explain.h"
 
 namespace spillway::tools {
 

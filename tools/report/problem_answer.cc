@@ -15,7 +15,10 @@ using AnswerTree = nlohmann::ordered_json;
 
 constexpr std::array kEditNames = {"spill", "fill", "move", "repeat", "drop_copy", "drop_definition"};
 
-bool IsTransfer(const host::Edit& edit) { return edit.kind == host::EditKind::kSpill || edit.kind == host::EditKind::kFill || edit.kind == host::EditKind::kMove; }
+bool IsTransfer(const host::Edit& edit) {
+  return edit.kind == host::EditKind::kSpill || edit.kind == host::EditKind::kFill ||
+         edit.kind == host::EditKind::kMove;
+}
 
 std::string SpellPlace(const Solved& solved, const host::Place& place) {
   if (place.kind == host::PlaceKind::kMemory) return Concat("memory+", place.byte);

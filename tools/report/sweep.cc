@@ -70,8 +70,7 @@ std::string OurTable(const Subject& subject, const Sweep& sweep) {
     const SweptFigures& stats = *row->stats;
     table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(width),
                   Concat(stats.peak_pressure_grfs, "/", stats.available_grfs), WholeNumber(stats.spills),
-                  WholeNumber(stats.fills), WholeNumber(stats.weighted_rows),
-                  WholeNumber(stats.scratch_bytes)});
+                  WholeNumber(stats.fills), WholeNumber(stats.weighted_rows), WholeNumber(stats.scratch_bytes)});
   }
   return table.Render();
 }
@@ -109,8 +108,7 @@ absl::StatusOr<Sweep> SweepModes(const visa::Kernel& kernel) {
     const absl::StatusOr<visa::Kernel> resized = regalloc::WithGrfCount(kernel, count);
     const absl::StatusOr<regalloc::Allocation> result =
         resized.ok() ? allocator.Allocate(*resized, {}) : resized.status();
-    sweep.modes.push_back({count, ThreadsPerEu(*kernel.target, count),
-                           FiguresOf(result)});
+    sweep.modes.push_back({count, ThreadsPerEu(*kernel.target, count), FiguresOf(result)});
     if (result.ok() && result->stats.weighted_rows == 0 && !sweep.smallest_budget) {
       sweep.smallest_budget = SmallestBudget(*resized, allocator);
     }
@@ -130,9 +128,7 @@ absl::Status AddBuild(const Subject& build, Sweep& sweep) {
   };
   if (std::ranges::any_of(RowsOf(sweep), is_same)) return absl::OkStatus();
   const absl::StatusOr<regalloc::Allocation> result = regalloc::Allocator().Allocate(kernel, {});
-  SweptMode row{mode->grf_count, mode->threads_per_eu,
-                FiguresOf(result), &build,
-                mode->build != nullptr};
+  SweptMode row{mode->grf_count, mode->threads_per_eu, FiguresOf(result), &build, mode->build != nullptr};
   if (build.igc && build.igc->listing.kernel.grf_count == kernel.grf_count) {
     SPILLWAY_ASSIGN_OR_RETURN(row.igc, FindIgcFacts(build, *build.igc, nullptr));
   }

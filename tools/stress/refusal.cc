@@ -274,8 +274,7 @@ class RefusalJudge {
 
 }  // namespace
 
-std::optional<Refusal> JustifyRefusal(const Kernel& kernel, const Options& options,
-                                      const absl::Status& error) {
+std::optional<Refusal> JustifyRefusal(const Kernel& kernel, const Options& options, const absl::Status& error) {
   if (absl::IsAborted(error)) return options.give_up_above_rows ? std::optional(Refusal::kTraffic) : std::nullopt;
   if (!absl::IsResourceExhausted(error) && !absl::IsInvalidArgument(error)) return std::nullopt;
   if (const std::optional<regalloc::Shortage> shortage = regalloc::ShortageOf(error))

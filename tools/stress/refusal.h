@@ -28,8 +28,7 @@ enum class Refusal : uint8_t {
 inline constexpr int kRefusalCount = static_cast<int>(Refusal::kInstruction) + 1;
 
 // Nothing if the error has no such cause, whatever others the kernel may have.
-std::optional<Refusal> JustifyRefusal(const visa::Kernel& kernel, const Options& options,
-                                      const absl::Status& error);
+std::optional<Refusal> JustifyRefusal(const visa::Kernel& kernel, const Options& options, const absl::Status& error);
 
 std::string_view NameOf(Refusal refusal);
 

@@ -54,7 +54,8 @@ std::vector<std::string> AnyNamesToSpill(const Kernel& kernel, Random& random) {
 void ChooseScratch(const Kernel& kernel, Random& random, Options& options) {
   const std::vector<visa::Message>& forms = kernel.target->intel().messages;
   const visa::Message form = kernel.needs_lsc_spills() ? visa::Message::kLsc : forms[random.Below(Count(forms))];
-  if (random.Percent(40) && !(HasStack(kernel) && form == visa::Message::kHword)) options.message = static_cast<SpillMessage>(form);
+  if (random.Percent(40) && !(HasStack(kernel) && form == visa::Message::kHword))
+    options.message = static_cast<SpillMessage>(form);
   if (random.Percent(options.message == SpillMessage::kHword ? 10 : 40))
     options.spill_offset_bytes = random.OneOf({1, 4096, 65'000, 130'560, 131'072});
 }
@@ -65,8 +66,7 @@ Trial PlanTrial(Kernel kernel, int pressure_grfs, Random& random) {
   Trial trial;
   Options& options = trial.options;
   options.tier = random.Percent(25) ? Tier::kLinear : Tier::kColor;
-  options.stage = random.OneOf(
-      {Stage::kG4, Stage::kG4, Stage::kIntrinsics, Stage::kAssembly});
+  options.stage = random.OneOf({Stage::kG4, Stage::kG4, Stage::kIntrinsics, Stage::kAssembly});
   options.force_spill_all = random.Percent(8);
   options.skip_leaf_descriptor = random.Percent(20);
   options.record_locations = random.Percent(10);

@@ -10,7 +10,6 @@
 namespace spillway::visa {
 namespace {
 
-constexpr int kFlagRegisterBytes = 4;
 // The whole register, so that the predicate holds for any execution size and mask offset.
 constexpr int kGuardGroup = 32;
 

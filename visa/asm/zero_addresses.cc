@@ -9,7 +9,6 @@
 namespace spillway::visa {
 namespace {
 
-constexpr int kAddressBytes = SizeOf(Type::kUW);
 constexpr int kAddressesAtOnce = 16;
 
 // A bit for each word of a0.

@@ -8,7 +8,6 @@
 namespace spillway::visa {
 namespace {
 
-constexpr int kAddressBytes = 2;
 constexpr int kDpasSrc2RowBytes = 32;
 constexpr int kFlagHalfBits = 16;
 constexpr int kLookupTableBytes = 64;

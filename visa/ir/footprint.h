@@ -85,7 +85,7 @@ inline bool IsPlainRegion(const Instruction& inst, Port port) {
 // For an indirect operand, the address words. Empty for an operand that names no storage.
 inline Footprint FootprintOf(const Instruction& inst, Port port, int grf_bytes) {
   return IsPlainRegion(inst, port) ? Footprint::OfRegion(inst, inst[port], inst.exec_size)
-                                                : GeneralFootprintOf(inst, port, grf_bytes);
+                                   : GeneralFootprintOf(inst, port, grf_bytes);
 }
 
 inline bool Reads(const Instruction& inst, Port port) {
@@ -126,8 +126,7 @@ inline void Footprint::GiveToChannels(const Instruction& inst, int units_each) {
   first_channel = inst.mask_offset;
 }
 
-inline Footprint Footprint::OfRegion(const Instruction& inst, const Operand& operand,
-                                                            int channels) {
+inline Footprint Footprint::OfRegion(const Instruction& inst, const Operand& operand, int channels) {
   const int scale = UnitsPerByte(operand.file);
   Footprint footprint{.begin = scale * operand.offset, .element = scale * SizeOf(operand.type), .channels = channels};
   footprint.region = operand.region;

@@ -23,7 +23,7 @@ constexpr int kLscStore = 4;
 constexpr std::array kLscElements = {1, 2, 3, 4, 8, 16, 32, 64};
 
 // The bytes for each channel of an address payload and of a data payload.
-struct Lanes {
+struct Pitches {
   int address = 0;
   int data = 0;
 };
@@ -47,7 +47,7 @@ LscAccess DecodeGeneralAccess(uint64_t descriptor) {
           Bit(descriptor, kGeneralTransposeBit), Field(descriptor, 15, 14) == 2 ? 8 : 4};
 }
 
-Lanes LscLanes(const LscAccess& access) {
+Pitches LscPitches(const LscAccess& access) {
   constexpr int kLastAtomic = 0x1A;
   constexpr std::array kDataBytes = {0, 0, 4, 8, 4, 4, 4, 0};
   const int operation = access.operation;
@@ -58,19 +58,19 @@ Lanes LscLanes(const LscAccess& access) {
 }
 
 // Only the layouts of global memory, and the data of shared local memory, are known.
-Lanes GeneralLanes(const Instruction& send) {
-  const Lanes lanes = LscLanes(DecodeGeneralAccess(send.descriptor().bits()));
-  if (send.shared_function() == SharedFunction::kSlm) return {0, lanes.data};
-  return send.shared_function() == SharedFunction::kUgm ? lanes : Lanes{};
+Pitches GeneralPitches(const Instruction& send) {
+  const Pitches pitches = LscPitches(DecodeGeneralAccess(send.descriptor().bits()));
+  if (send.shared_function() == SharedFunction::kSlm) return {0, pitches.data};
+  return send.shared_function() == SharedFunction::kUgm ? pitches : Pitches{};
 }
 
-Lanes DataCache0Lanes(uint32_t descriptor) {
+Pitches DataCache0Pitches(uint32_t descriptor) {
   const int type = Field(descriptor, 18, 14);
   const bool scattered = type == 0x3 || type == 0x4 || type == 0xB || type == 0xC;
-  return scattered ? Lanes{4, 4} : Lanes{};
+  return scattered ? Pitches{4, 4} : Pitches{};
 }
 
-Lanes DataCache1Lanes(uint32_t descriptor) {
+Pitches DataCache1Pitches(uint32_t descriptor) {
   switch (Field(descriptor, 18, 14)) {
     case 0x01:  // untyped read, atomic and write
     case 0x02:
@@ -142,19 +142,20 @@ PayloadLayout LayoutOf(const Instruction& send, Port port, int grf_bytes) {
   if (!send.descriptor().is_immediate()) return {};
   const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());
   const int header = port == Port::kSrc0 && Bit(descriptor, kHeaderBit) ? 1 : 0;
-  const auto pick = [&](Lanes lanes, int header_rows) {
+  const auto pick = [&](Pitches pitches, int header_rows) {
     // An unsplit write carries addresses and data in one payload.
-    const bool mixed = port == Port::kSrc0 && lanes.address != lanes.data &&
-                       (send.src0_rows - header_rows) * grf_bytes > RoundUp(lanes.address * send.exec_size, grf_bytes);
-    return mixed ? PayloadLayout{} : PayloadLayout{port == Port::kSrc0 ? lanes.address : lanes.data, header_rows};
+    const bool mixed =
+        port == Port::kSrc0 && pitches.address != pitches.data &&
+        (send.src0_rows - header_rows) * grf_bytes > RoundUp(pitches.address * send.exec_size, grf_bytes);
+    return mixed ? PayloadLayout{} : PayloadLayout{port == Port::kSrc0 ? pitches.address : pitches.data, header_rows};
   };
-  if (IsGeneralSend(send.opcode)) return pick(GeneralLanes(send), 0);
-  if (IsLsc(send.shared_function())) return pick(LscLanes(DecodeAccess(descriptor)), 0);
+  if (IsGeneralSend(send.opcode)) return pick(GeneralPitches(send), 0);
+  if (IsLsc(send.shared_function())) return pick(LscPitches(DecodeAccess(descriptor)), 0);
   switch (send.shared_function()) {
     case SharedFunction::kDc0:
-      return pick(DataCache0Lanes(descriptor), header);
+      return pick(DataCache0Pitches(descriptor), header);
     case SharedFunction::kDc1:
-      return pick(DataCache1Lanes(descriptor), header);
+      return pick(DataCache1Pitches(descriptor), header);
     case SharedFunction::kSmpl:
       return {Bit(descriptor, port == Port::kDst ? 30 : 29) ? 2 : 4, header};
     default:

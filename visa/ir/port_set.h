@@ -29,7 +29,9 @@ class PortSet {
 template <typename Predicate>
 PortSet PortsWhere(const Instruction& inst, Predicate accept) {
   unsigned bits = 0;
-  const auto add = [&](auto... ports) { ((bits |= static_cast<unsigned>(accept(inst[ports])) << static_cast<int>(ports)), ...); };
+  const auto add = [&](auto... ports) {
+    ((bits |= static_cast<unsigned>(accept(inst[ports])) << static_cast<int>(ports)), ...);
+  };
   add(Port::kSrc0, Port::kSrc1, Port::kSrc2, Port::kDst, Port::kFlag);
   if (inst[Port::kSrc3].present()) add(Port::kSrc3, Port::kSrc4);
   return PortSet(bits);

@@ -18,6 +18,9 @@ enum class Type : uint8_t {
 };
 // clang-format on
 
+inline constexpr int kFlagRegisterBytes = 4;
+inline constexpr int kAddressBytes = 2;  // of one address in `a0`
+
 constexpr int SizeOf(Type type) {
   constexpr std::array<uint8_t, 20> kSizes = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 2, 2, 4, 4, 1, 1, 1};
   return kSizes[static_cast<int>(type)];
@@ -31,7 +34,8 @@ constexpr bool IsInteger(Type type) {
 }
 constexpr bool IsVector(Type type) { return IsOneOf<Type::kV, Type::kUV, Type::kVF>(type); }
 constexpr bool IsFloat(Type type) {
-  return IsOneOf<Type::kHF, Type::kBF, Type::kF, Type::kDF, Type::kVF, Type::kTF32, Type::kHF8, Type::kBF8, Type::kE2M1>(type);
+  return IsOneOf<Type::kHF, Type::kBF, Type::kF, Type::kDF, Type::kVF, Type::kTF32, Type::kHF8, Type::kBF8,
+                 Type::kE2M1>(type);
 }
 // As the second source of an instruction on two GRFs, both stay in the read port.
 constexpr bool IsKeptWhole(Type type) { return type == Type::kF || type == Type::kDF; }

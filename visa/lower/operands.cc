@@ -11,7 +11,7 @@
 namespace spillway::visa {
 namespace {
 
-constexpr int kMaxStride = 64;
+constexpr int kMaxVisaStride = 64;
 constexpr int kMaxDisplacement = 1024;
 
 bool StartsNumber(std::string_view word) { return !word.empty() && (absl::ascii_isdigit(word[0]) || word[0] == '-'); }
@@ -123,7 +123,7 @@ std::vector<int> TakeNumbers(Cursor& text, char open, char close, int most) {
 Operand ReadDst(std::string_view word, Lowering& in) {
   Cursor text(word);
   const Operand operand = text.Take("r[") ? TakeIndirect(text, in) : TakeElement(text, in);
-  const std::vector<int> stride = TakeNumbers(text, '<', '>', kMaxStride);
+  const std::vector<int> stride = TakeNumbers(text, '<', '>', kMaxVisaStride);
   if (stride.size() > 1) return in.Fail(word, "a destination's region is <stride>");
   return FinishOperand(operand.AsDst(stride.empty() || in.statement.exec_size == 1 ? 1 : stride[0]), text, in);
 }
@@ -137,7 +137,7 @@ Operand ReadSource(std::string_view word, Lowering& in) {
   const bool absolute = both || text.Take("(abs)");
   Operand operand = text.Take("r[") ? TakeIndirect(text, in) : TakeElement(text, in);
   const std::optional<Region> region =
-      SourceRegion(TakeNumbers(text, '<', '>', kMaxStride), operand, in.statement.exec_size);
+      SourceRegion(TakeNumbers(text, '<', '>', kMaxVisaStride), operand, in.statement.exec_size);
   if (!region)
     return in.Fail(word, "a source's region is <vertical;width,horizontal>, with a width that is a power of two");
   operand.negate = negate;
@@ -150,7 +150,7 @@ Operand ReadRaw(std::string_view word, Lowering& in) {
   if (StartsNumber(word)) return ReadImmediate(word, in);
   Cursor text(word);
   const Operand operand = TakeElement(text, in);
-  TakeNumbers(text, '<', '>', kMaxStride);
+  TakeNumbers(text, '<', '>', kMaxVisaStride);
   if (!text.done()) return in.Fail(word, "expected NAME.BYTES");
   if (!operand.is_storage()) return operand;
   DefineBeforeRead(operand, in);

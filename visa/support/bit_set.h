@@ -81,7 +81,8 @@ class BitSet {
   constexpr bool None() const { return !Any(); }
   constexpr int Count() const {
     int count = 0;
-    // std::popcount is a library call on baseline x86-64. Compilers know this form, and use the instruction if they may.
+    // std::popcount is a library call on baseline x86-64. Compilers know this form, and use the instruction if they
+    // may.
     for (uint64_t w : words_) {
       if (w == 0) continue;
       w -= w >> 1 & 0x5555555555555555;
@@ -124,7 +125,8 @@ class BitSet {
       return set;
     }
     if (distance < 0 && distance > -64) {
-      for (int w = 0; w < kWords; ++w) set.words_[w] = (words_[w] << -distance) | (WordOrZero(w - 1) >> (64 + distance));
+      for (int w = 0; w < kWords; ++w)
+        set.words_[w] = (words_[w] << -distance) | (WordOrZero(w - 1) >> (64 + distance));
       return set;
     }
     const int whole = distance >> 6;
@@ -149,7 +151,8 @@ class BitSet {
   // The other way round: the positions that runs of `length` cover if they begin at the members.
   constexpr BitSet Runs(int length) const {
     BitSet covered = *this;
-    for (int done = 1; done < length; done *= 2) covered |= covered.ShiftedDown(-(done < length - done ? done : length - done));
+    for (int done = 1; done < length; done *= 2)
+      covered |= covered.ShiftedDown(-(done < length - done ? done : length - done));
     return covered;
   }
 
@@ -197,7 +200,8 @@ using SmallRegisterSet = BitSet<128>;
 // For hot loops. Calls `work.operator()<Set>()`, with the smaller of the two if that has so many registers.
 template <typename Work>
 auto WithSetFor(int registers, Work work) {
-  return registers <= SmallRegisterSet::kSize ? work.template operator()<SmallRegisterSet>() : work.template operator()<RegisterSet>();
+  return registers <= SmallRegisterSet::kSize ? work.template operator()<SmallRegisterSet>()
+                                              : work.template operator()<RegisterSet>();
 }
 
 }  // namespace spillway

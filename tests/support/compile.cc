@@ -1,4 +1,4 @@
-#include "tests/emulate/compile.h"
+#include "tests/support/compile.h"
 
 #include "tests/support/fixtures.h"
 #include "tools/opencl/process.h"

@@ -103,8 +103,7 @@ TEST_P(CurrentSweep, Corpus) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Modes, CurrentSweep,
-                         ::testing::Values(SweepMode{"Default", {}},
-                                           SweepMode{"Linear", {.tier = Tier::kLinear}},
+                         ::testing::Values(SweepMode{"Default", {}}, SweepMode{"Linear", {.tier = Tier::kLinear}},
                                            SweepMode{"Assembly", {.stage = Stage::kAssembly}},
                                            SweepMode{"ForcedSpills", {.force_spill_all = true}},
                                            SweepMode{"LargeOffset", {.spill_offset_bytes = 262'144}}),
@@ -206,7 +205,8 @@ TEST(PinnedSweep, OwnKernelsStayUnderTheirCeilings) {
   if (std::getenv("SPILLWAY_REPIN") != nullptr) {
     std::ofstream table(pinned);
     table << "name\tcycles\trows\n";
-    for (const auto& path : files) table << Concat(path.stem().string(), "\t", CostOf(path).cycles, "\t", CostOf(path).rows, "\n");
+    for (const auto& path : files)
+      table << Concat(path.stem().string(), "\t", CostOf(path).cycles, "\t", CostOf(path).rows, "\n");
   }
   std::istringstream table(Slurp(pinned));
   std::string name;

@@ -1,4 +1,4 @@
-#include "tests/emulate/mutants.h"
+#include "tests/sweep/mutants.h"
 
 #include "tools/emulate/launch.h"
 #include "tools/emulate/machine/run.h"

@@ -1,5 +1,6 @@
-// Whole programs of the corpus: a kernel with the functions that it calls by name.
+// The simulator on the corpus: IGC's outputs, and kernels linked with the functions that they call by name.
 #include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -101,6 +102,23 @@ TEST(LinkedRuns, AlsoInVersion3OfTheAbi) {
   const std::vector<Program> programs = ProgramsWithDirectCalls("current");
   EXPECT_TRUE(std::ranges::any_of(programs, [](const Program& each) { return each.inputs[0].options.efficient_64b; }));
   ExpectToLink(programs);
+}
+
+TEST(Simulator, AcceptsWhatIgcAllocates) {
+  REQUIRE_SHARED();
+  const std::filesystem::path outputs = testing::UnpackedCorpus("igc");
+  std::set<std::string> rejected;
+  for (const std::filesystem::path& path : testing::FilesIn(testing::SharedPath("corpus/kernels"), ".g4")) {
+    const Kernel input = testing::Load(path);
+    const Kernel output = testing::Load(outputs / path.filename());
+    if (CompareRuns(input, output, {}).ok()) continue;
+    const bool only_parked_reads = CompareRuns(input, output, {.ignore_parked_reads = true}).ok();
+    rejected.insert(path.stem().string() + (only_parked_reads ? ", for a read of parked channels" : ""));
+  }
+  EXPECT_THAT(rejected,
+              ::testing::ElementsAre("darktable-diffuse_pde_sub-dg2-simd16",
+                                     "darktable-filmicrgb_chroma_stack-tgllp-simd16_f0, for a read of parked channels",
+                                     "pyopencl-k_bessel_jv_sub-pvc-simd32", "pyopencl-k_bessel_jv_sub-xe2-simd32"));
 }
 
 }  // namespace
