@@ -54,7 +54,7 @@ endforeach()
 find_package(benchmark CONFIG REQUIRED)
 add_executable(spillway_bench bench/phases_bench.cc)
 spillway_configure(spillway_bench)
-target_link_libraries(spillway_bench PRIVATE spillway_test_support benchmark::benchmark_main)
+target_link_libraries(spillway_bench PRIVATE spillway_test_support benchmark::benchmark)
 
 if(SPILLWAY_FUZZ)
   add_subdirectory(fuzz)

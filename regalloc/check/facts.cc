@@ -165,20 +165,20 @@ void Facts::Overwrite(PlaceId place, uint64_t mask, int lanes, const Step* write
 
 void Facts::Copy(const Extent& to, const Extent& from, bool masked) {
   arriving_.clear();
-  to.ForEachPiece(from, [&](const Piece& piece) {
-    if (piece.other_row < 0) return;
-    ForEachAt(PlaceId(piece.other_row), [&](Fact& fact) {
+  to.ForEachSlice(from, [&](const Slice& slice) {
+    if (slice.other_row < 0) return;
+    ForEachAt(PlaceId(slice.other_row), [&](Fact& fact) {
       DropIfOver(fact);
       const bool value_bits = rows_.CountsBits(fact.value);
-      const int shift = fact.shift - piece.shift;
-      const uint64_t mask = Translate(piece.mask, to.bits, -shift, value_bits);
-      const int lanes = TranslateLanes(piece.lanes, to.bits, -shift, value_bits);
-      const PlaceId place(piece.row);
+      const int shift = fact.shift - slice.shift;
+      const uint64_t mask = Translate(slice.mask, to.bits, -shift, value_bits);
+      const int lanes = TranslateLanes(slice.lanes, to.bits, -shift, value_bits);
+      const PlaceId place(slice.row);
       if (!masked) arriving_.push_back({fact.value, place, shift, fact.lanes, fact.on & mask, fact.off & mask});
       if (lanes != kNoLanes) arriving_.push_back({fact.value, place, shift, lanes, RightFor(fact, lanes) & mask, 0});
     });
   });
-  to.ForEachRow([&](const Piece& piece) { Clobber(PlaceId(piece.row), piece.mask, piece.lanes); });
+  to.ForEachRow([&](const Slice& slice) { Clobber(PlaceId(slice.row), slice.mask, slice.lanes); });
   for (const Fact& fact : arriving_) Insert(fact);
 }
 

@@ -99,7 +99,7 @@ void InsertedCode::Run(const Instruction& inst) {
   if (lands && IsSmallInteger(inst.dst().type) && !inst.saturate) {
     for (int channel = 0; channel < inst.exec_size; ++channel) results[channel] = Evaluate(inst, channel);
   }
-  const auto clobber = [&](const Piece& piece) { facts_.Clobber(PlaceId(piece.row), piece.mask, piece.lanes); };
+  const auto clobber = [&](const Slice& slice) { facts_.Clobber(PlaceId(slice.row), slice.mask, slice.lanes); };
   dst.ForEachRow(clobber);
   for (int channel = 0; channel < inst.exec_size; ++channel) {
     if (results[channel])

@@ -60,7 +60,7 @@ Finding Linkage::Require(const std::vector<Promise>& promises, const Instruction
 }
 
 void Linkage::Clobber(const Extent& places) {
-  places.ForEachRow([&](const Piece& piece) { facts_.Clobber(PlaceId(piece.row), piece.mask, kNoLanes); });
+  places.ForEachRow([&](const Slice& slice) { facts_.Clobber(PlaceId(slice.row), slice.mask, kNoLanes); });
 }
 
 bool Linkage::HasDescriptor() {

@@ -32,7 +32,7 @@ void AddOnlyNamed(const RowTable& rows, const Instruction& inst, std::vector<Val
   const Port port = no_response ? Port::kDst : Port::kSrc0;
   if (!IsAllocated(inst[port])) return;
   const Extent values = inst[port].is_variable() ? rows.OfVariable(inst[port].variable()) : rows.OfInput(inst, port);
-  values.ForEachRow([&](const Piece& piece) { named.emplace_back(piece.row); });
+  values.ForEachRow([&](const Slice& slice) { named.emplace_back(slice.row); });
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ constexpr int TranslateLanes(int lanes, bool from_bits, int bytes, bool to_bits)
 }
 
 // The part of an extent that lies in one row. Byte b of that row goes with byte b + shift of `other_row`.
-struct Piece {
+struct Slice {
   int row = 0;
   uint64_t mask = 0;
   int lanes = kNoLanes;
@@ -68,22 +68,22 @@ struct Extent {
     const int end = std::min(footprint.end, scale * size_bytes);
     for (int row = footprint.begin / width; row * width < end && !footprint.empty(); ++row) {
       const uint64_t mask = footprint.MaskAt(row * width, width) & LowBits(end - row * width);
-      if (mask != 0) visit(Piece{first_row + row, mask, footprint.LanesAt(row * width, width)});
+      if (mask != 0) visit(Slice{first_row + row, mask, footprint.LanesAt(row * width, width)});
     }
   }
 
   // Lays the two extents over each other, offset on offset, and cuts this one at the rows of both.
   template <typename Visit>
-  void ForEachPiece(const Extent& other, Visit visit) const {
-    ForEachRow([&](Piece piece) {
-      const int start = (piece.row - first_row) * row_bytes - offset + other.offset;
+  void ForEachSlice(const Extent& other, Visit visit) const {
+    ForEachRow([&](Slice slice) {
+      const int start = (slice.row - first_row) * row_bytes - offset + other.offset;
       const int scale = bits ? 8 : 1;
-      for (int row = std::max(start, 0) / other.row_bytes; piece.mask != 0; ++row) {
+      for (int row = std::max(start, 0) / other.row_bytes; slice.mask != 0; ++row) {
         const int shift = start - row * other.row_bytes;
-        const uint64_t mask = piece.mask & LowBits(scale * (other.row_bytes - shift));
+        const uint64_t mask = slice.mask & LowBits(scale * (other.row_bytes - shift));
         const bool inside = row * other.row_bytes < other.size_bytes;
-        if (mask != 0) visit(Piece{piece.row, mask, piece.lanes, inside ? other.first_row + row : -1, shift});
-        piece.mask &= ~mask;
+        if (mask != 0) visit(Slice{slice.row, mask, slice.lanes, inside ? other.first_row + row : -1, shift});
+        slice.mask &= ~mask;
       }
     });
   }

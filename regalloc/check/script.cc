@@ -77,7 +77,7 @@ class ScriptWriter {
   Finding FindHomes() {
     if (addresses_.taken().empty()) return std::nullopt;
     for (const VarId id : addresses_.taken())
-      rows_.OfVariable(id).ForEachRow([this](const Piece& piece) { script_.addressed.emplace_back(piece.row); });
+      rows_.OfVariable(id).ForEachRow([this](const Slice& slice) { script_.addressed.emplace_back(slice.row); });
     for (const InstId id : output_.instructions.ids()) {
       const Instruction& inst = output_.instructions[id];
       const InstId partner = subject_.pairing[id].original();

@@ -34,10 +34,10 @@ void StepWriter::NoteChange(History& history) const {
   history.changes_repeatedly |= subject_.graph[block_].repeats;
 }
 
-void StepWriter::Append(Step step, const Piece& piece) {
-  step.mask = piece.mask;
-  step.lanes = piece.lanes;
-  step.shift = static_cast<int16_t>(piece.shift);
+void StepWriter::Append(Step step, const Slice& slice) {
+  step.mask = slice.mask;
+  step.lanes = slice.lanes;
+  step.shift = static_cast<int16_t>(slice.shift);
   step.inst = output_inst_;
   script_.steps.Add(step);
   if (!step.changes_value()) return;
@@ -49,17 +49,17 @@ void StepWriter::Append(Step step, const Piece& piece) {
 }
 
 void StepWriter::Add(Step pattern, const Extent& values, const Extent& places) {
-  values.ForEachPiece(places, [&](const Piece& piece) {
-    pattern.value = ValueId(piece.row);
-    pattern.place = PlaceId(piece.other_row);
-    Append(pattern, piece);
+  values.ForEachSlice(places, [&](const Slice& slice) {
+    pattern.value = ValueId(slice.row);
+    pattern.place = PlaceId(slice.other_row);
+    Append(pattern, slice);
   });
 }
 
 void StepWriter::Add(Step pattern, const Extent& values) {
-  values.ForEachRow([&](const Piece& piece) {
-    pattern.value = ValueId(piece.row);
-    Append(pattern, piece);
+  values.ForEachRow([&](const Slice& slice) {
+    pattern.value = ValueId(slice.row);
+    Append(pattern, slice);
   });
 }
 
@@ -68,30 +68,30 @@ void StepWriter::Add(Action action) { Append({.action = action}, {}); }
 void StepWriter::Alias(Step pattern, const Extent& to, const Extent& from) {
   Add({.action = Action::kRead}, from);
   pattern.action = Action::kAlias;
-  to.ForEachPiece(from, [&](const Piece& piece) {
-    pattern.value = ValueId(piece.row);
-    pattern.source = ValueId(piece.other_row);
+  to.ForEachSlice(from, [&](const Slice& slice) {
+    pattern.value = ValueId(slice.row);
+    pattern.source = ValueId(slice.other_row);
     if (!pattern.source.valid()) pattern.action = Action::kWrite;
-    Append(pattern, piece);
+    Append(pattern, slice);
   });
 }
 
 void StepWriter::Clobber(const Extent& places, int first_unit) {
   const int width = (places.bits ? 8 : 1) * places.row_bytes;
-  places.ForEachRow([&](Piece piece) {
-    piece.mask &= ~LowBits(first_unit - (piece.row - places.first_row) * width);
-    if (piece.mask != 0) Append({.action = Action::kClobber, .place = PlaceId(piece.row)}, piece);
+  places.ForEachRow([&](Slice slice) {
+    slice.mask &= ~LowBits(first_unit - (slice.row - places.first_row) * width);
+    if (slice.mask != 0) Append({.action = Action::kClobber, .place = PlaceId(slice.row)}, slice);
   });
 }
 
 void StepWriter::Arrive(Step pattern, const Extent& values, const Extent& places) {
-  values.ForEachPiece(places, [&](const Piece& piece) {
-    pattern.shift = static_cast<int16_t>(piece.shift);
-    pattern.value = ValueId(piece.row);
-    pattern.place = PlaceId(piece.other_row);
-    pattern.mask = piece.mask;
+  values.ForEachSlice(places, [&](const Slice& slice) {
+    pattern.shift = static_cast<int16_t>(slice.shift);
+    pattern.value = ValueId(slice.row);
+    pattern.place = PlaceId(slice.other_row);
+    pattern.mask = slice.mask;
     script_.arrivals.push_back(pattern);
-    history_[ValueId(piece.row)].written |= piece.mask;
+    history_[ValueId(slice.row)].written |= slice.mask;
   });
 }
 

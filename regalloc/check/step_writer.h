@@ -14,7 +14,7 @@ class StepWriter {
   // The instructions that the next steps stand for. Either may be invalid.
   void MoveTo(BlockId block, InstId input_inst, InstId output_inst);
 
-  // One step like `pattern` for each piece of `values`.
+  // One step like `pattern` for each slice of `values`.
   void Add(Step pattern, const Extent& values, const Extent& places);
   void Add(Step pattern, const Extent& values);
   void Add(Action action);
@@ -43,7 +43,7 @@ class StepWriter {
     bool once = false;    // the block does not repeat
   };
 
-  void Append(Step step, const Piece& piece);
+  void Append(Step step, const Slice& slice);
   void NoteChange(History& history) const;
   bool HasStableSources(const Repetition& repetition) const;
 

@@ -3,9 +3,9 @@
 namespace spillway::regalloc::check {
 namespace {
 
-// Where in the piece's row the symbol begins.
-int ShiftOf(const Extent& places, const Piece& piece, int skipped) {
-  return places.offset - skipped - (piece.row - places.first_row) * places.row_bytes;
+// Where in the slice's row the symbol begins.
+int ShiftOf(const Extent& places, const Slice& slice, int skipped) {
+  return places.offset - skipped - (slice.row - places.first_row) * places.row_bytes;
 }
 
 }  // namespace
@@ -24,20 +24,20 @@ Holding Symbols::CallersContents(RoutineId subroutine, PlaceId place) {
 }
 
 void Symbols::Put(Symbol symbol, const Extent& places, int skipped) {
-  places.ForEachRow([&](const Piece& piece) {
-    const int shift = ShiftOf(places, piece, skipped);
-    facts_.Hold({Intern(symbol), PlaceId(piece.row), shift, Translate(piece.mask, places.bits, -shift, false)},
-                TranslateLanes(piece.lanes, places.bits, -shift, false));
+  places.ForEachRow([&](const Slice& slice) {
+    const int shift = ShiftOf(places, slice, skipped);
+    facts_.Hold({Intern(symbol), PlaceId(slice.row), shift, Translate(slice.mask, places.bits, -shift, false)},
+                TranslateLanes(slice.lanes, places.bits, -shift, false));
   });
 }
 
 bool Symbols::Holds(Symbol symbol, const Extent& places, int skipped) {
   const ValueId wanted = Intern(symbol);
   bool holds = true;
-  places.ForEachRow([&](const Piece& piece) {
-    const int shift = ShiftOf(places, piece, skipped);
-    uint64_t missing = Translate(piece.mask, places.bits, -shift, false);
-    facts_.ForEachSymbolAt(PlaceId(piece.row), piece.lanes, [&](const Holding& holding) {
+  places.ForEachRow([&](const Slice& slice) {
+    const int shift = ShiftOf(places, slice, skipped);
+    uint64_t missing = Translate(slice.mask, places.bits, -shift, false);
+    facts_.ForEachSymbolAt(PlaceId(slice.row), slice.lanes, [&](const Holding& holding) {
       if (holding.value == wanted && holding.shift == shift) missing &= ~holding.mask;
     });
     holds &= missing == 0;
@@ -48,10 +48,10 @@ bool Symbols::Holds(Symbol symbol, const Extent& places, int skipped) {
 std::optional<Symbol> Symbols::NumberIn(const Extent& element) {
   std::optional<Symbol> found;
   const int bytes = (element.footprint.end - element.footprint.begin) / (element.bits ? 8 : 1);
-  element.ForEachRow([&](const Piece& piece) {
-    facts_.ForEachSymbolAt(PlaceId(piece.row), piece.lanes, [&](const Holding& holding) {
+  element.ForEachRow([&](const Slice& slice) {
+    facts_.ForEachSymbolAt(PlaceId(slice.row), slice.lanes, [&](const Holding& holding) {
       const Symbol symbol = symbols_[holding.value.index() - rows_.value_count()];
-      const int first = ShiftOf(element, piece, 0) - holding.shift;  // the byte of the symbol
+      const int first = ShiftOf(element, slice, 0) - holding.shift;  // the byte of the symbol
       if (first < 0 || (ShiftUp(LowBits(bytes), first) & ~holding.mask) != 0) return;
       if (symbol.kind == Symbol::Kind::kConstant && first + bytes <= 4) {
         found = Symbol{symbol.kind, static_cast<uint32_t>((symbol.number >> 8 * first) & LowBits(8 * bytes))};

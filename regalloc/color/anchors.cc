@@ -27,10 +27,10 @@ class AnchorPlacer {
   std::optional<PieceId> Run(Order order, spill::EvictionCosts& costs) {
     FindAnchors();
     FindWishes();
-    Board::Shares shares = board_.TakeShares();
+    Board::Allotments allotments = board_.TakeAllotments();
     ShortenSources();
     if (!Search()) return culprit_;
-    board_.GiveShares(std::move(shares));
+    board_.GiveAllotments(std::move(allotments));
     const bool has_evicted = LengthenSources(costs);
     if (!ClaimRoomInSubroutines()) return culprit_;
     for (const Anchor& anchor : anchors_) board_.Anchor(anchor.pieces);

@@ -30,14 +30,14 @@ Board::Board(const BoardInput& input, const spill::Pressure& pressure, spill::Pi
   if (!has_subroutines_) return;
   const visa::FlowGraph& graph = in_.program.graph;
   written_by_.Assign(graph.routines().size());
-  shares_.Assign(graph.routines().size());
+  allotments_.Assign(graph.routines().size());
   kept_across_.Assign(graph.routines().size());
   const int spare = in_.registers.pool.Count() - pressure.peak();
   const int margin = in_.values.space().bank.spills_to_memory ? std::clamp(spare, 0, kTuning.subroutine_margin) : 0;
   // Inputs are at the bottom of the file, but with stack calls it is the top that values need to survive in.
   const bool top = in_.registers.kept_by_calls.None();
   for (const RoutineId routine : IdRange<RoutineId>{RoutineId(1), graph.routines().next_id()}) {
-    Spread(shares_, routine, EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top),
+    Spread(allotments_, routine, EndOf(in_.registers.pool, pressure.PeakOf(routine) + margin, top),
            &visa::Routine::callers);
     NoteWritten(routine, in_.values.space().overwritten_by_subroutines);
   }
@@ -303,7 +303,7 @@ RegisterSet Board::UsableIn(spill::BlockId block) const {
 RegisterSet Board::OverwrittenByCalls() const {
   RegisterSet rows = in_.registers.kept_by_calls.Any() ? ~in_.registers.kept_by_calls : RegisterSet();
   rows |= written_by_subroutines_;
-  if (!shares_.empty()) rows |= shares_[RoutineId(0)];
+  if (!allotments_.empty()) rows |= allotments_[RoutineId(0)];
   return rows;
 }
 

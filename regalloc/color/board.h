@@ -46,7 +46,7 @@ struct BoardInput {
 
 class Board {
  public:
-  using Shares = IdVector<spill::RoutineId, RegisterSet>;
+  using Allotments = IdVector<spill::RoutineId, RegisterSet>;
   // Placing leaves traces even once the piece is gone. Restore wipes out those since a checkpoint.
   struct Checkpoint {
     size_t changes = 0;
@@ -97,10 +97,10 @@ class Board {
   // The subroutines that have had to leave more registers alone since then.
   std::vector<spill::RoutineId> NarrowedSince(const Checkpoint& checkpoint) const;
   // What is set aside for subroutines binds only what could be evicted instead.
-  Shares TakeShares() { return std::exchange(shares_, {}); }
-  void GiveShares(Shares shares) { shares_ = std::move(shares); }
+  Allotments TakeAllotments() { return std::exchange(allotments_, {}); }
+  void GiveAllotments(Allotments allotments) { allotments_ = std::move(allotments); }
   RegisterSet ClaimedBy(spill::RoutineId routine) const {
-    return shares_.empty() ? written_by_[routine] : written_by_[routine] | shares_[routine];
+    return allotments_.empty() ? written_by_[routine] : written_by_[routine] | allotments_[routine];
   }
 
   // The registers that a cell cannot have in these ticks, because of other pieces and of calls.
@@ -113,7 +113,7 @@ class Board {
   // Once all pieces are placed: those that anything else in the block may take where they are free.
   RegisterSet UsableIn(spill::BlockId block) const;
 
-  // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's share.
+  // The registers that cost the piece nothing extra: no callee-save, and no growth of a subroutine's allotment.
   RegisterSet CheapFor(PieceId piece) const;
   // The code that saves and restores has a use for a register that nothing else touches. If there is one, this makes it
   // dear.
@@ -179,7 +179,7 @@ class Board {
   bool has_checkpoints_ = false;
   RegisterSet written_by_subroutines_;
   RegisterSet paid_for_;
-  Shares shares_;  // set aside for each subroutine and its callees
+  Allotments allotments_;  // set aside for each subroutine and its callees
   RegisterSet untouched_;
   std::vector<Borrowed> borrowed_;
 };

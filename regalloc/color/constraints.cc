@@ -16,7 +16,7 @@ using spill::AccessId;
 using Kind = Constraint::Kind;
 
 // The rows of one operand.
-struct Extent {
+struct OperandRows {
   PieceId piece;
   int rows = 0;
   const Access* access = nullptr;  // of its first row
@@ -101,25 +101,25 @@ class ConstraintFinder {
   }
 
   // Where the operand starts in its first row.
-  int UnitOf(const Extent& extent) const {
+  int UnitOf(const OperandRows& extent) const {
     const spill::RowSpace& space = values_.space();
     return (FirstUnitOf(program_.code, space, *extent.operand) + values_.OffsetInShared(extent.access->cell)) &
            (space.row_units() - 1);
   }
 
   // Whether the operand has more rows, which are reserved.
-  bool IsClipped(const Extent& extent) const {
+  bool IsClipped(const OperandRows& extent) const {
     const spill::RowSpace& space = values_.space();
     return extent.access->placement == spill::Placement::kFixed &&
            UnitOf(extent) + UnitsOf(program_.code, space, *extent.operand) > extent.rows * space.row_units();
   }
 
-  bool CanCoincide(const Extent& result, const Extent& source) const {
+  bool CanCoincide(const OperandRows& result, const OperandRows& source) const {
     return result.rows == source.rows && UnitOf(result) == UnitOf(source) && !IsClipped(result) && !IsClipped(source);
   }
 
   // Pieces that are both occupied in one tick are kept apart anyway. But a source that has a link may end early.
-  bool SpansStep(const Extent& extent, int step) const {
+  bool SpansStep(const OperandRows& extent, int step) const {
     const spill::Piece& piece = pieces_[extent.piece];
     const bool may_end_early = piece.tied || (!piece.writes && !piece.pinned && piece.out.valid());
     return !may_end_early && piece.ticks.begin <= spill::ReadTick(step) && piece.ticks.end > spill::WriteTick(step) &&
@@ -129,17 +129,17 @@ class ConstraintFinder {
   void Constrain(int step) {
     const host::Instruction& inst = program_.InstAt(step);
     size_t source_count = 0;
-    for (const Extent& extent : extents_) {
+    for (const OperandRows& extent : extents_) {
       source_count += extent.access->writes() ? 0 : 1;
       if (extent.operand->lowest_register == host::kNone) continue;
       Add(extent.piece, Kind::kWithin, {}, extent.operand->lowest_register,
           extent.operand->highest_register + 1 - extent.rows);
     }
-    const std::span<const Extent> sources = std::span(extents_).first(source_count);
+    const std::span<const OperandRows> sources = std::span(extents_).first(source_count);
     const bool is_copy = inst.kind == host::InstructionKind::kCopy;
-    for (const Extent& result : std::span(extents_).subspan(source_count)) {
+    for (const OperandRows& result : std::span(extents_).subspan(source_count)) {
       if (!(is_copy || values_.table().rules[step].any) || SpansStep(result, step)) continue;
-      for (const Extent& source : sources) {
+      for (const OperandRows& source : sources) {
         if (source.piece == result.piece || SpansStep(source, step)) continue;
         if (is_copy && source.access->operand.index() == inst.first_operand && CanCoincide(result, source))
           Relate(result.piece, Kind::kCopy, source.piece);
@@ -149,7 +149,7 @@ class ConstraintFinder {
     if (with_banks_ && !inst.bypasses_read_ports) RelateReads(sources);
   }
 
-  void ConstrainResult(const Extent& result, const Extent& source) {
+  void ConstrainResult(const OperandRows& result, const OperandRows& source) {
     const Overlap rule = RuleBetween(*result.operand, *source.operand);
     if (rule == Overlap::kAny || spill::IsClobber(*result.operand)) return;
     const bool can_coincide = rule != Overlap::kHalves && CanCoincide(result, source);
@@ -159,11 +159,11 @@ class ConstraintFinder {
       Relate(result.piece, barred.but_zero ? Kind::kApartOrSame : Kind::kApart, source.piece, barred.low, barred.high);
   }
 
-  void RelateReads(std::span<const Extent> sources) {
+  void RelateReads(std::span<const OperandRows> sources) {
     const bool three = sources.size() > 2 || (!sources.empty() && sources.back().operand->read_port == 2);
-    const std::span<const Extent> ported = sources.first(std::min<size_t>(sources.size(), kMostRelatedReads));
+    const std::span<const OperandRows> ported = sources.first(std::min<size_t>(sources.size(), kMostRelatedReads));
     for (size_t later = 1; later < ported.size(); ++later) {
-      for (const Extent& earlier : ported.first(ported[later].access->direct ? later : 0)) {
+      for (const OperandRows& earlier : ported.first(ported[later].access->direct ? later : 0)) {
         if (!earlier.access->direct || earlier.piece == ported[later].piece) continue;
         Add(ported[later].piece, Kind::kReadTogether, earlier.piece, 0, 0).with_third_read = three;
         Add(earlier.piece, Kind::kReadTogether, ported[later].piece, 0, 0).with_third_read = three;
@@ -178,7 +178,7 @@ class ConstraintFinder {
   const spill::Values& values_;
   const spill::Pieces& pieces_;
   bool with_banks_;
-  std::vector<Extent> extents_;  // of the current step, sources first
+  std::vector<OperandRows> extents_;  // of the current step, sources first
   std::vector<std::pair<PieceId, Constraint>> found_;
 };
 

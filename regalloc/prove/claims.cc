@@ -23,7 +23,7 @@ using VisitId = Id<struct VisitTag>;
 
 struct Claim {
   // With no address and no `repeated`, the units have to be undefined. With owners, only the channel's own matter.
-  Piece piece;
+  Slice slice;
   int repeated = host::kNone;
   int waits_at = kActive;
   bool follows_thread = false;
@@ -38,7 +38,7 @@ struct Claim {
 
   // All that matters but the mask.
   auto Key() const {
-    return std::tuple(piece.row.index(), piece.address, piece.owners.pitch, piece.owners.phase, repeated, waits_at,
+    return std::tuple(slice.row.index(), slice.address, slice.owners.pitch, slice.owners.phase, repeated, waits_at,
                       follows_thread, for_all, needs_copy, point.index(), block, visit.index());
   }
 };
@@ -51,28 +51,28 @@ struct Visit {
   std::vector<Claim> results;  // at the start of the subroutine
 };
 
-// The units of `piece` that the units of `other` cover if they lie at `address`.
-uint64_t Covered(const Piece& piece, const Piece& other, Address address) {
-  if (piece.address == kNoAddress || address == kNoAddress) return 0;
-  const Address distance = address - piece.address;
-  if (distance >= 64 * piece.unit_bits || -distance >= 64 * other.unit_bits) return 0;
-  if (piece.unit_bits == other.unit_bits) {
-    const Address units = distance / piece.unit_bits;
-    return piece.mask & (units >= 0 ? other.mask << units : other.mask >> -units);
+// The units of `slice` that the units of `other` cover if they lie at `address`.
+uint64_t Covered(const Slice& slice, const Slice& other, Address address) {
+  if (slice.address == kNoAddress || address == kNoAddress) return 0;
+  const Address distance = address - slice.address;
+  if (distance >= 64 * slice.unit_bits || -distance >= 64 * other.unit_bits) return 0;
+  if (slice.unit_bits == other.unit_bits) {
+    const Address units = distance / slice.unit_bits;
+    return slice.mask & (units >= 0 ? other.mask << units : other.mask >> -units);
   }
   uint64_t covered = 0;
   for (uint64_t rest = other.mask; rest != 0; rest &= rest - 1) {
     const int first = static_cast<int>(distance) + std::countr_zero(rest) * other.unit_bits;
     const int end = first + other.unit_bits;
-    if (end > 0) covered |= BitRange(std::max(first, 0) / piece.unit_bits, CeilDiv(end, piece.unit_bits));
+    if (end > 0) covered |= BitRange(std::max(first, 0) / slice.unit_bits, CeilDiv(end, slice.unit_bits));
   }
-  return piece.mask & covered;
+  return slice.mask & covered;
 }
 
 // Whether the two give each bit of storage to the same channel.
-bool HaveSameOwners(const Piece& piece, const Piece& other, Address address) {
-  return piece.owners.pitch != 0 && piece.owners.pitch == other.owners.pitch && piece.unit_bits == other.unit_bits &&
-         address - piece.address == (other.owners.phase - piece.owners.phase) * piece.unit_bits;
+bool HaveSameOwners(const Slice& slice, const Slice& other, Address address) {
+  return slice.owners.pitch != 0 && slice.owners.pitch == other.owners.pitch && slice.unit_bits == other.unit_bits &&
+         address - slice.address == (other.owners.phase - slice.owners.phase) * slice.unit_bits;
 }
 
 class ClaimFollower {
@@ -83,14 +83,14 @@ class ClaimFollower {
   absl::Status Run() {
     Lists<RowId, const Read*> reads;
     reads.Build(layout_.row_count(), [this](auto add) {
-      for (const Read& read : script_.reads) add(read.piece.row, &read);
+      for (const Read& read : script_.reads) add(read.slice.row, &read);
     });
     for (const RowId row : IdRange<RowId>{RowId(0), RowId(layout_.row_count())}) {
       seen_.clear();
       visit_of_.clear();
       visits_.Clear();
       for (const Read* read : reads[row]) {
-        Push({.piece = read->piece,
+        Push({.slice = read->slice,
               .follows_thread = read->follows_thread,
               .for_all = read->for_all,
               .point = read->point,
@@ -108,11 +108,11 @@ class ClaimFollower {
 
  private:
   void Push(Claim claim) {
-    if (claim.piece.mask == 0) return;
+    if (claim.slice.mask == 0) return;
     uint64_t& seen = seen_[claim.Key()];
-    claim.piece.mask &= ~seen;
-    seen |= claim.piece.mask;
-    if (claim.piece.mask != 0) pending_.push_back(claim);
+    claim.slice.mask &= ~seen;
+    seen |= claim.slice.mask;
+    if (claim.slice.mask != 0) pending_.push_back(claim);
   }
 
   void PushAtEnd(Claim claim, int block, int waits_at) {
@@ -125,14 +125,14 @@ class ClaimFollower {
   // Takes some units out of a claim, as a claim of their own.
   static Claim Split(Claim& claim, uint64_t mask) {
     Claim part = claim;
-    part.piece.mask &= mask;
-    claim.piece.mask &= ~mask;
+    part.slice.mask &= mask;
+    claim.slice.mask &= ~mask;
     return part;
   }
 
   void Lose(Claim& claim, uint64_t mask) {
     Claim lost = Split(claim, mask);
-    lost.piece.address = kNoAddress;
+    lost.slice.address = kNoAddress;
     lost.repeated = host::kNone;
     lost.lost_at = claim.point;
     Push(lost);
@@ -140,9 +140,9 @@ class ClaimFollower {
 
   // Carries the claim over the latest step that concerns it, or else out of its block.
   absl::Status Follow(Claim claim) {
-    StepId latest = index_.Latest(claim.piece, claim.point);
+    StepId latest = index_.Latest(claim.slice, claim.point);
     if (claim.repeated != host::kNone) {
-      for (const Piece& source : SourcesOf(claim.repeated))
+      for (const Slice& source : SourcesOf(claim.repeated))
         latest = std::max(latest, index_.Latest(source, claim.point));
     }
     if (latest < script_.block_starts[claim.block]) {
@@ -156,11 +156,11 @@ class ClaimFollower {
       return absl::OkStatus();
     }
     if (step.action == Action::kWrite) SPILLWAY_RETURN_IF_ERROR(CrossWrite(claim, step));
-    if (step.action == Action::kKill && step.piece.row == claim.piece.row && claim.waits_at == kActive)
-      claim.piece.mask &= ~step.piece.mask;
+    if (step.action == Action::kKill && step.slice.row == claim.slice.row && claim.waits_at == kActive)
+      claim.slice.mask &= ~step.slice.mask;
     if (step.action == Action::kClobber) CrossClobber(claim, step);
     if (step.action == Action::kCarry || step.action == Action::kRepeat) CrossArrival(claim, step);
-    if (claim.repeated != host::kNone && ChangesSource(step, claim.repeated)) Lose(claim, claim.piece.mask);
+    if (claim.repeated != host::kNone && ChangesSource(step, claim.repeated)) Lose(claim, claim.slice.mask);
     Push(claim);
     return absl::OkStatus();
   }
@@ -171,48 +171,48 @@ class ClaimFollower {
   }
 
   absl::Status CrossWrite(Claim& claim, const Step& write) {
-    const Piece& piece = claim.piece;
+    const Slice& slice = claim.slice;
     const bool active = claim.waits_at == kActive;
     if (claim.needs_copy && IsCopy(write)) {
-      const uint64_t written = write.piece.row == piece.row ? write.piece.mask : 0;
-      Claim excused = Split(claim, written | Covered(piece, write.piece, write.piece.address));
+      const uint64_t written = write.slice.row == slice.row ? write.slice.mask : 0;
+      Claim excused = Split(claim, written | Covered(slice, write.slice, write.slice.address));
       excused.needs_copy = false;
       excused.lost_at = {};
       SPILLWAY_RETURN_IF_ERROR(CrossWrite(excused, write));
       Push(excused);
     }
     const bool follows_copy = write.copied != host::kNone && active && claim.repeated == host::kNone;
-    if (const uint64_t written = write.piece.row == piece.row ? piece.mask & write.piece.mask : 0; written != 0) {
-      const bool own = piece.owners.pitch != 0 && piece.owners == write.piece.owners;
+    if (const uint64_t written = write.slice.row == slice.row ? slice.mask & write.slice.mask : 0; written != 0) {
+      const bool own = slice.owners.pitch != 0 && slice.owners == write.slice.owners;
       const bool changes_nothing = write.unplaced || (write.idle && write.copied != host::kNone && !active &&
-                                                      piece.address != write.piece.address);
+                                                      slice.address != write.slice.address);
       const bool is_in_place = changes_nothing && claim.repeated == host::kNone &&
-                               (piece.address != kNoAddress || !active) &&
+                               (slice.address != kNoAddress || !active) &&
                                ClaimSource(claim, written, write, /*as_read=*/true);
       const bool arrives =
           claim.repeated != host::kNone
               ? claim.repeated == write.instruction && !ChangesSource(write, claim.repeated)
               : is_in_place ||
-                    (piece.address != kNoAddress &&
-                     (piece.address == write.piece.address || (piece.address == write.other && write.other_is_named)));
+                    (slice.address != kNoAddress &&
+                     (slice.address == write.slice.address || (slice.address == write.other && write.other_is_named)));
       if ((!arrives || claim.needs_copy) && (active || !own || claim.for_all) &&
           !(follows_copy && ClaimSource(claim, written, write, /*as_read=*/false)))
         return Refute(claim, written, write);
       const bool replaces =
-          !write.masked || (active && (own || write.implied || !script_.written_for_all[piece.row.index()]));
-      if (replaces && !write.conditional) claim.piece.mask &= ~written;
+          !write.masked || (active && (own || write.implied || !script_.written_for_all[slice.row.index()]));
+      if (replaces && !write.conditional) claim.slice.mask &= ~written;
     }
-    for (const Address address : {write.idle ? kNoAddress : write.piece.address, write.other}) {
-      if (write.piece.row == piece.row && address == piece.address) continue;
-      const uint64_t covered = Covered(piece, write.piece, address);
-      const bool same_owners = !claim.for_all && HaveSameOwners(piece, write.piece, address);
-      if (follows_copy && write.source_shift != 0 && address == write.piece.address &&
-          piece.unit_bits == write.piece.unit_bits) {
+    for (const Address address : {write.idle ? kNoAddress : write.slice.address, write.other}) {
+      if (write.slice.row == slice.row && address == slice.address) continue;
+      const uint64_t covered = Covered(slice, write.slice, address);
+      const bool same_owners = !claim.for_all && HaveSameOwners(slice, write.slice, address);
+      if (follows_copy && write.source_shift != 0 && address == write.slice.address &&
+          slice.unit_bits == write.slice.unit_bits) {
         Claim moved = claim;
-        moved.piece.mask = covered;
-        moved.piece.address += write.source_shift;
+        moved.slice.mask = covered;
+        moved.slice.address += write.source_shift;
         Push(moved);
-        if (!write.conditional && (!write.masked || same_owners)) claim.piece.mask &= ~covered;
+        if (!write.conditional && (!write.masked || same_owners)) claim.slice.mask &= ~covered;
       } else if (active || !same_owners) {
         Lose(claim, covered);
       }
@@ -224,24 +224,24 @@ class ClaimFollower {
   // With `as_read`, it is claimed as if the copy ran there.
   bool ClaimSource(const Claim& claim, uint64_t units, const Step& write, bool as_read) {
     const host::Operand& source = problem_.operands[layout_.OperandsOf(write.instruction).first];
-    const int start = layout_.DistanceTo(claim.piece.row, problem_.operands[write.copied]);
+    const int start = layout_.DistanceTo(claim.slice.row, problem_.operands[write.copied]);
     int found = 0;
-    for (const Piece& row : layout_.PiecesOf(source, kNoAddress)) {
+    for (const Slice& row : layout_.SlicesOf(source, kNoAddress)) {
       const int shift = layout_.DistanceTo(row.row, source) - start;
       if (std::abs(shift) >= 64) continue;
       Claim renamed = claim;
       renamed.point = write.unplaced ? FirstWriteOf(claim.point) : claim.point.next();
-      renamed.piece.row = row.row;
-      renamed.piece.mask = row.mask & (shift >= 0 ? units >> shift : units << -shift);
-      if (claim.piece.address != kNoAddress) renamed.piece.address += shift * row.unit_bits;
-      if (claim.piece.owners.pitch != 0) renamed.piece.owners.phase += shift;
+      renamed.slice.row = row.row;
+      renamed.slice.mask = row.mask & (shift >= 0 ? units >> shift : units << -shift);
+      if (claim.slice.address != kNoAddress) renamed.slice.address += shift * row.unit_bits;
+      if (claim.slice.owners.pitch != 0) renamed.slice.owners.phase += shift;
       if (as_read) {
-        renamed.piece.owners = row.owners;
+        renamed.slice.owners = row.owners;
         renamed.waits_at = kActive;
         renamed.follows_thread = layout_.variable(source.variable).follows_thread;
         renamed.visit = claim.waits_at == kActive ? claim.visit : VisitId();
       }
-      found += std::popcount(renamed.piece.mask);
+      found += std::popcount(renamed.slice.mask);
       Push(renamed);
     }
     return found == std::popcount(units);
@@ -256,9 +256,9 @@ class ClaimFollower {
   }
 
   void CrossClobber(Claim& claim, const Step& step) {
-    uint64_t covered = Covered(claim.piece, step.piece, step.piece.address);
+    uint64_t covered = Covered(claim.slice, step.slice, step.slice.address);
     if (covered == 0) return;
-    if (step.spares_named && paths_.Names(problem_.instructions[step.instruction].callee, claim.piece.row)) return;
+    if (step.spares_named && paths_.Names(problem_.instructions[step.instruction].callee, claim.slice.row)) return;
     if (step.other != kNoAddress) covered &= ~CrossUnderOtherName(claim, covered, step);
     Lose(claim, covered);
   }
@@ -270,40 +270,40 @@ class ClaimFollower {
     for (StepId id = transfer.start; id < script_.steps.next_id() && script_.steps[id].edit == transfer.edit;
          id = id.next()) {
       const Step& part = script_.steps[id];
-      if (part.action == Action::kCarry) named |= units & Covered(claim.piece, part.piece, part.piece.address);
+      if (part.action == Action::kCarry) named |= units & Covered(claim.slice, part.slice, part.slice.address);
     }
     Claim moved = Split(claim, named);
     moved.lost_at = claim.point;
     moved.point = transfer.start;
-    moved.piece.address += transfer.other - transfer.piece.address;
+    moved.slice.address += transfer.other - transfer.slice.address;
     moved.needs_copy = true;
     Push(moved);
     return named;
   }
 
   void CrossArrival(Claim& claim, const Step& step) {
-    if (step.piece.row != claim.piece.row || step.piece.address != claim.piece.address) return;
-    Claim part = Split(claim, step.piece.mask);
+    if (step.slice.row != claim.slice.row || step.slice.address != claim.slice.address) return;
+    Claim part = Split(claim, step.slice.mask);
     part.point = step.start;
-    part.piece.address = step.other;
+    part.slice.address = step.other;
     if (step.action == Action::kRepeat) part.repeated = step.instruction;
     Push(part);
   }
 
-  const std::vector<Piece>& SourcesOf(int instruction) {
+  const std::vector<Slice>& SourcesOf(int instruction) {
     const auto [entry, is_new] = sources_.try_emplace(instruction);
     const auto [first, end] = layout_.OperandsOf(instruction);
     for (int index = first; is_new && index < end; ++index) {
       if (problem_.operands[index].effect != host::Effect::kRead) continue;
-      for (const Piece& piece : layout_.PiecesOf(problem_.operands[index], kNoAddress)) entry->second.push_back(piece);
+      for (const Slice& slice : layout_.SlicesOf(problem_.operands[index], kNoAddress)) entry->second.push_back(slice);
     }
     return entry->second;
   }
 
   bool ChangesSource(const Step& step, int instruction) {
     if (step.action != Action::kWrite && step.action != Action::kKill) return false;
-    return std::ranges::any_of(SourcesOf(instruction), [&](const Piece& source) {
-      return source.row == step.piece.row && (source.mask & step.piece.mask) != 0;
+    return std::ranges::any_of(SourcesOf(instruction), [&](const Slice& source) {
+      return source.row == step.slice.row && (source.mask & step.slice.mask) != 0;
     });
   }
 
@@ -321,7 +321,7 @@ class ClaimFollower {
     inner.waits_at = waits_at;
     inner.point = {};
     inner.visit = {};
-    const auto [entry, is_new] = visit_of_.try_emplace({inner.Key(), inner.piece.mask}, visits_.next_id());
+    const auto [entry, is_new] = visit_of_.try_emplace({inner.Key(), inner.slice.mask}, visits_.next_id());
     inner.visit = entry->second;
     if (is_new) {
       visits_.AddDefault();
@@ -332,7 +332,7 @@ class ClaimFollower {
   }
 
   void Resume(Claim caller, const Claim& result) {
-    caller.piece = result.piece;
+    caller.slice = result.slice;
     caller.repeated = result.repeated;
     caller.needs_copy = result.needs_copy;
     caller.lost_at = result.lost_at;
@@ -383,8 +383,8 @@ class ClaimFollower {
     const Read& read = *claim.read;
     const VariableShape& shape = layout_.variable(read.variable);
     const FileShape& file = layout_.file(shape.file);
-    const int unit = layout_.DistanceTo(read.piece.row, host::Operand::Read(read.variable)) +
-                     std::countr_zero(claim.piece.row == read.piece.row ? units : read.piece.mask);
+    const int unit = layout_.DistanceTo(read.slice.row, host::Operand::Read(read.variable)) +
+                     std::countr_zero(claim.slice.row == read.slice.row ? units : read.slice.mask);
     std::string text =
         Concat(file.unit_bits == 1 ? "bit " : "byte ", unit, " of variable ", read.variable, " from ", NameOf(write));
     if (claim.lost_at.valid()) {
@@ -402,7 +402,7 @@ class ClaimFollower {
   const Paths& paths_;
   const Script& script_;
   const StepIndex index_;
-  absl::flat_hash_map<int, std::vector<Piece>> sources_;  // by repeated instruction
+  absl::flat_hash_map<int, std::vector<Slice>> sources_;  // by repeated instruction
 
   // For the reads of the current row.
   std::vector<Claim> pending_;

@@ -217,12 +217,12 @@ int WriteSpilledBy(const Layout& layout, const host::Answer& answer, const host:
     const host::Operand& operand = layout.problem().operands[index];
     if (operand.effect != host::Effect::kWrite || !operand.may_spill_masked) continue;
     const FileShape& file = layout.FileOf(operand.variable);
-    const auto is_spilled = [&](const Piece& piece) {
-      return piece.mask == LowBits(file.row_units()) && piece.address >= from &&
-             piece.address < from + Address{8} * spill.size_bytes;
+    const auto is_spilled = [&](const Slice& slice) {
+      return slice.mask == LowBits(file.row_units()) && slice.address >= from &&
+             slice.address < from + Address{8} * spill.size_bytes;
     };
-    const std::vector<Piece> pieces = layout.PiecesOf(operand, layout.BaseOf(operand, answer.places[index]));
-    if (std::ranges::count_if(pieces, is_spilled) * file.register_bytes == spill.size_bytes) return index;
+    const std::vector<Slice> slices = layout.SlicesOf(operand, layout.BaseOf(operand, answer.places[index]));
+    if (std::ranges::count_if(slices, is_spilled) * file.register_bytes == spill.size_bytes) return index;
   }
   return host::kNone;
 }

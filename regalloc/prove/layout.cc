@@ -151,23 +151,23 @@ Owners Layout::OwnersAt(const host::Operand& operand, int start) const {
   return {operand.pitch, distance + operand.first_channel * operand.pitch};
 }
 
-std::vector<Piece> Layout::PiecesOf(const host::Operand& operand, Address base) const {
+std::vector<Slice> Layout::SlicesOf(const host::Operand& operand, Address base) const {
   const VariableShape& shape = variables_[operand.variable];
   const FileShape& in = files_[shape.file];
   const int width = in.row_units();
   const int begin = shape.first_unit + operand.offset;
   const int end = begin + UnitsOf(operand);
-  std::vector<Piece> pieces;
+  std::vector<Slice> slices;
   for (int row = begin / width; row * width < end; ++row) {
     if (IsFixed(operand.variable) && in.settings.reserved.Has(row)) continue;
     uint64_t mask = BitRange(begin - row * width, std::min(end - row * width, width));
     if (operand.pattern != 0) mask &= std::rotl(operand.pattern, begin - row * width);
     if (mask == 0) continue;
     const int start = row * width - shape.first_unit;
-    pieces.push_back({RowId(shape.first_row.index() + row), in.unit_bits, mask,
+    slices.push_back({RowId(shape.first_row.index() + row), in.unit_bits, mask,
                       base == kNoAddress ? kNoAddress : base + start * in.unit_bits, OwnersAt(operand, start)});
   }
-  return pieces;
+  return slices;
 }
 
 }  // namespace spillway::regalloc::prove

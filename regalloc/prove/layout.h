@@ -58,7 +58,7 @@ struct Owners {
 };
 
 // Some units of a row, and where the whole row would begin.
-struct Piece {
+struct Slice {
   RowId row;
   int unit_bits = 8;
   uint64_t mask = 0;
@@ -102,7 +102,7 @@ class Layout {
   int DistanceTo(RowId row, const host::Operand& operand) const;
 
   // The rows that an operand touches if its variable begins at `base`, but for the reserved ones of a fixed variable.
-  std::vector<Piece> PiecesOf(const host::Operand& operand, Address base) const;
+  std::vector<Slice> SlicesOf(const host::Operand& operand, Address base) const;
 
  private:
   static constexpr int kFileShift = 40;

@@ -49,7 +49,7 @@ void Paths::NoteNames(const Layout& layout, int routine, int block) {
     for (int index = first; index < end; ++index) {
       host::Operand spanned = problem.operands[index];
       spanned.pattern = 0;
-      for (const Piece& piece : layout.PiecesOf(spanned, kNoAddress)) named_.emplace(routine, piece.row.index());
+      for (const Slice& slice : layout.SlicesOf(spanned, kNoAddress)) named_.emplace(routine, slice.row.index());
     }
   }
 }

@@ -119,8 +119,8 @@ class PlaceRules {
         return WrongResult("variable ", placed.variable(), " is in register ", reg, ", which ", fault);
     }
     const int file = layout_.variable(placed.variable()).file;
-    for (const Piece& piece : layout_.PiecesOf(*placed.operand, placed.base)) {
-      const auto reg = static_cast<int>((piece.address - Layout::StartOf(file)) / layout_.file(file).register_bits());
+    for (const Slice& slice : layout_.SlicesOf(*placed.operand, placed.base)) {
+      const auto reg = static_cast<int>((slice.address - Layout::StartOf(file)) / layout_.file(file).register_bits());
       if (!answer_.files[file].used.Has(reg))
         return WrongResult("variable ", placed.variable(), " is in register ", reg, ", which is not listed as used");
     }

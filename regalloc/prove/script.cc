@@ -44,8 +44,8 @@ class ScriptWriter {
   }
 
  private:
-  Step& Add(Action action, const Piece& piece) {
-    script_.steps.Add({.action = action, .block = block_, .instruction = instruction_, .edit = edit_, .piece = piece});
+  Step& Add(Action action, const Slice& slice) {
+    script_.steps.Add({.action = action, .block = block_, .instruction = instruction_, .edit = edit_, .slice = slice});
     return script_.steps.back();
   }
 
@@ -60,21 +60,21 @@ class ScriptWriter {
   }
 
   void AddWrite(const host::Operand& operand, Address base, bool idle) {
-    for (const Piece& piece : layout_.PiecesOf(operand, base)) {
-      Step& step = Add(Action::kWrite, piece);
+    for (const Slice& slice : layout_.SlicesOf(operand, base)) {
+      Step& step = Add(Action::kWrite, slice);
       step.masked = !layout_.IgnoresMask(operand);
       step.conditional = operand.effect == host::Effect::kMayWrite;
       step.idle = idle;
       step.implied = operand.reach == host::Reach::kImplied;
-      if (!step.masked) script_.written_for_all[piece.row.index()] = true;
+      if (!step.masked) script_.written_for_all[slice.row.index()] = true;
     }
   }
 
   void AddRead(const host::Operand& operand, const host::Place& place, int blamed, bool follows_thread) {
     follows_thread |= layout_.variable(operand.variable).follows_thread;
-    for (const Piece& piece : layout_.PiecesOf(operand, layout_.BaseOf(operand, place))) {
+    for (const Slice& slice : layout_.SlicesOf(operand, layout_.BaseOf(operand, place))) {
       script_.reads.push_back(
-          {piece, script_.steps.next_id(), block_, blamed, operand.variable, follows_thread, edit_ != host::kNone});
+          {slice, script_.steps.next_id(), block_, blamed, operand.variable, follows_thread, edit_ != host::kNone});
     }
   }
 
@@ -121,8 +121,8 @@ class ScriptWriter {
     }
     for (int i = first; i < end; ++i) {
       if (problem_.operands[i].effect != host::Effect::kKill) continue;
-      for (const Piece& piece : layout_.PiecesOf(host::Operand::Write(problem_.operands[i].variable), kNoAddress))
-        Add(Action::kKill, piece);
+      for (const Slice& slice : layout_.SlicesOf(host::Operand::Write(problem_.operands[i].variable), kNoAddress))
+        Add(Action::kKill, slice);
     }
     const host::InstructionKind kind = problem_.instructions[index].kind;
     if (kind == host::InstructionKind::kCall) AddCall(index);
@@ -146,8 +146,8 @@ class ScriptWriter {
       if (!IsWrite(operand)) continue;
       operand.pattern = 0;
       const int file = answer_.places[i].file;
-      for (const Piece& piece : layout_.PiecesOf(operand, layout_.BaseOf(operand, answer_.places[i]))) {
-        const Address reg = (piece.address - Layout::StartOf(file)) / layout_.file(file).register_bits();
+      for (const Slice& slice : layout_.SlicesOf(operand, layout_.BaseOf(operand, answer_.places[i]))) {
+        const Address reg = (slice.address - Layout::StartOf(file)) / layout_.file(file).register_bits();
         results[file].words[reg / 64] |= uint64_t{1} << reg % 64;
       }
     }
@@ -185,15 +185,15 @@ class ScriptWriter {
     }
   }
 
-  // Calls `visit(piece, from)` for each row that the edit names, with the piece at its destination.
+  // Calls `visit(slice, from)` for each row that the edit names, with the slice at its destination.
   template <typename Visit>
   void ForEachNamed(const host::Edit& edit, Visit visit) const {
     const Address to = layout_.AddressOf(edit.to);
     for (const host::Part& part : std::span(answer_.parts).subspan(edit.first_part, edit.part_count)) {
       const int units = 8 / layout_.FileOf(part.variable).unit_bits;
       const host::Operand bytes = host::Operand::Read(part.variable, part.offset * units, part.size * units);
-      for (const Piece& piece : layout_.PiecesOf(bytes, to + Address{8} * (part.at - part.offset)))
-        visit(piece, piece.address - to + layout_.AddressOf(edit.from));
+      for (const Slice& slice : layout_.SlicesOf(bytes, to + Address{8} * (part.at - part.offset)))
+        visit(slice, slice.address - to + layout_.AddressOf(edit.from));
     }
   }
 
@@ -203,10 +203,10 @@ class ScriptWriter {
     for (const StepId id : IdRange<StepId>{start, script_.steps.next_id()}) {
       Step& step = script_.steps[id];
       step.start = start;
-      step.other = step.piece.address - layout_.AddressOf(edit.to) + layout_.AddressOf(edit.from);
+      step.other = step.slice.address - layout_.AddressOf(edit.to) + layout_.AddressOf(edit.from);
     }
-    ForEachNamed(edit, [&](const Piece& piece, Address from) {
-      Step& step = Add(Action::kCarry, piece);
+    ForEachNamed(edit, [&](const Slice& slice, Address from) {
+      Step& step = Add(Action::kCarry, slice);
       step.start = start;
       step.other = from;
     });
@@ -221,12 +221,12 @@ class ScriptWriter {
       bool joined = false;
       for (const StepId id : IdRange<StepId>{first_write_, end_of_writes_}) {
         Step& write = script_.steps[id];
-        if (write.piece.address != from || write.other != kNoAddress) continue;
+        if (write.slice.address != from || write.other != kNoAddress) continue;
         uint64_t named = 0;
-        ForEachNamed(edit, [&](const Piece& piece, Address source) {
-          if (piece.row == write.piece.row && source == from) named |= piece.mask;
+        ForEachNamed(edit, [&](const Slice& slice, Address source) {
+          if (slice.row == write.slice.row && source == from) named |= slice.mask;
         });
-        write.other_is_named = named == write.piece.mask;
+        write.other_is_named = named == write.slice.mask;
         write.other = to;
         joined = true;
       }
@@ -250,8 +250,8 @@ class ScriptWriter {
       for (int i = first; i < end; ++i) {
         const host::Operand& operand = problem_.operands[i];
         if (!IsWrite(operand)) continue;
-        for (const Piece& piece : layout_.PiecesOf(operand, layout_.BaseOf(operand, places[i - first])))
-          Add(action, piece).start = start;
+        for (const Slice& slice : layout_.SlicesOf(operand, layout_.BaseOf(operand, places[i - first])))
+          Add(action, slice).start = start;
       }
     }
   }

@@ -12,11 +12,11 @@ namespace spillway::regalloc::prove {
 using StepId = Id<struct StepTag>;
 
 enum class Action : uint8_t {
-  kWrite,    // the piece gets a new value, at its address if it has one
-  kKill,     // the piece becomes undefined for the active channels
-  kClobber,  // what is at the piece's address is lost; it names no row
-  kCarry,    // an edit brings the piece from `other` to its address
-  kRepeat,   // running `instruction` again brings the piece to its address
+  kWrite,    // the slice gets a new value, at its address if it has one
+  kKill,     // the slice becomes undefined for the active channels
+  kClobber,  // what is at the slice's address is lost; it names no row
+  kCarry,    // an edit brings the slice from `other` to its address
+  kRepeat,   // running `instruction` again brings the slice to its address
   kCall,     // `instruction` runs a subroutine
 };
 
@@ -33,14 +33,14 @@ struct Step {
   int instruction = host::kNone;  // kNone for the arrival of an input
   int edit = host::kNone;
   StepId start;  // the first step of its edit
-  Piece piece;
+  Slice slice;
   Address other = kNoAddress;  // where a transfer comes from, or where a masked spill puts a write too
   int copied = host::kNone;    // of the write of a copy: its operand
   Address source_shift = 0;    // and how far from its place the source lies, if they are apart
 };
 
 struct Read {
-  Piece piece;
+  Slice slice;
   StepId point;
   int block = 0;
   int instruction = 0;

@@ -14,10 +14,10 @@ StepId LastBefore(std::span<const StepId> steps, StepId point) {
 }  // namespace
 
 template <typename Visitor>
-void StepIndex::ForEachBucket(const Piece& piece, Address address, Visitor visit) const {
+void StepIndex::ForEachBucket(const Slice& slice, Address address, Visitor visit) const {
   if (address == kNoAddress) return;
-  const Address first = address + std::countr_zero(piece.mask) * piece.unit_bits;
-  const Address end = address + (64 - std::countl_zero(piece.mask)) * piece.unit_bits;
+  const Address first = address + std::countr_zero(slice.mask) * slice.unit_bits;
+  const Address end = address + (64 - std::countl_zero(slice.mask)) * slice.unit_bits;
   const int file = Layout::FileAt(first);
   const int bits = bucket_bits_[file];
   for (Address bucket = first - (first - Layout::StartOf(file)) % bits; bucket < end; bucket += bits) visit(bucket);
@@ -41,19 +41,19 @@ StepIndex::StepIndex(const Layout& layout, const Script& script) {
       calls_.push_back(id);
       calls.emplace_back(problem.instructions[step.instruction].callee, id);
     } else if (step.action != Action::kClobber) {
-      rows.emplace_back(step.piece.row, id);
+      rows.emplace_back(step.slice.row, id);
     }
     if (step.action != Action::kWrite && step.action != Action::kClobber) continue;
-    ForEachBucket(step.piece, step.piece.address, add);
-    ForEachBucket(step.piece, step.other, add);
+    ForEachBucket(step.slice, step.slice.address, add);
+    ForEachBucket(step.slice, step.other, add);
   }
   of_row_.Build(layout.row_count(), rows);
   calls_of_.Build(Count(problem.blocks), calls);
 }
 
-StepId StepIndex::Latest(const Piece& piece, StepId point) const {
-  StepId latest = std::max(LastBefore(of_row_[piece.row], point), LastBefore(calls_, point));
-  ForEachBucket(piece, piece.address, [&](Address bucket) {
+StepId StepIndex::Latest(const Slice& slice, StepId point) const {
+  StepId latest = std::max(LastBefore(of_row_[slice.row], point), LastBefore(calls_, point));
+  ForEachBucket(slice, slice.address, [&](Address bucket) {
     const auto found = of_bucket_.find(bucket);
     if (found != of_bucket_.end()) latest = std::max(latest, LastBefore(found->second, point));
   });

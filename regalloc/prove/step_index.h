@@ -1,4 +1,4 @@
-// Finds the steps that concern a piece, so that a claim jumps over all others.
+// Finds the steps that concern a slice, so that a claim jumps over all others.
 #pragma once
 
 #include <span>
@@ -14,14 +14,14 @@ class StepIndex {
  public:
   StepIndex(const Layout& layout, const Script& script);
 
-  // The last step before `point` that names the piece's row, writes near its address or calls a subroutine, if any.
-  StepId Latest(const Piece& piece, StepId point) const;
+  // The last step before `point` that names the slice's row, writes near its address or calls a subroutine, if any.
+  StepId Latest(const Slice& slice, StepId point) const;
   std::span<const StepId> CallsOf(int callee) const { return calls_of_[callee]; }
 
  private:
   // Storage is cut into buckets of one register. Calls `visit` with the address of each that the units touch.
   template <typename Visitor>
-  void ForEachBucket(const Piece& piece, Address address, Visitor visit) const;
+  void ForEachBucket(const Slice& slice, Address address, Visitor visit) const;
 
   std::vector<int> bucket_bits_;  // by file, and for the spill area
   Lists<RowId, StepId> of_row_;

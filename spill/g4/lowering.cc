@@ -171,7 +171,7 @@ class Lowering {
     }
   }
 
-  Extent ExtentOf(int begin, int end) const {
+  RowSpan RowSpanOf(int begin, int end) const {
     return {begin & (grf_bytes_ - 1), ((end - 1) >> grf_shift_) - (begin >> grf_shift_) + 1};
   }
 
@@ -198,7 +198,7 @@ class Lowering {
         operand.offset + operand.size > variable.size_bytes) {
       Fit(inst, port, operand);
     } else {
-      extents_[static_cast<int>(port)] = ExtentOf(operand.offset, operand.offset + operand.size);
+      extents_[static_cast<int>(port)] = RowSpanOf(operand.offset, operand.offset + operand.size);
     }
     if (port >= Port::kDst && Writes(inst, port)) MakeResult(inst, port);
   }
@@ -264,7 +264,7 @@ class Lowering {
     int end = file == File::kFlag ? CeilDiv(operand.offset + operand.size, 8) : operand.offset + operand.size;
     if (file == File::kGrf) {
       const int first = std::max(0, variable.fixed_byte) + operand.offset;
-      extents_[static_cast<int>(port)] = ExtentOf(first, first + operand.size);
+      extents_[static_cast<int>(port)] = RowSpanOf(first, first + operand.size);
       // A message overwrites the rest of its last row, but it may read the neighbours of a small variable unharmed.
       if (!is_fixed && port == Port::kDst && MovesWholeGrfs(inst.opcode)) end = RoundUp(end, grf_bytes_);
       if (!is_fixed && port != Port::kDst && end > variable.size_bytes && end <= grf_bytes_ &&
@@ -347,7 +347,7 @@ class Lowering {
 
   BlockId block_;
   // Of the current instruction.
-  std::array<Extent, visa::kPorts.size()> extents_;
+  std::array<RowSpan, visa::kPorts.size()> extents_;
   int result_ = host::kNone;
   bool has_indirect_ = false;
 };

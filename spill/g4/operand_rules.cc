@@ -57,7 +57,7 @@ uint64_t PatternOf(visa::Region region, int channels, int element_units) {
   return pattern;
 }
 
-OverlapRules::OverlapRules(const visa::Kernel& kernel, const Instruction& inst, std::span<const Extent> extents,
+OverlapRules::OverlapRules(const visa::Kernel& kernel, const Instruction& inst, std::span<const RowSpan> extents,
                            bool has_indirect)
     : kernel_(kernel), inst_(inst), extents_(extents), has_indirect_(has_indirect) {}
 
@@ -73,7 +73,7 @@ bool OverlapRules::SpansMoreThan(int grfs) const {
 
 // Whether each half of the instruction keeps to one of the operand's two rows.
 bool OverlapRules::SplitsEvenly(Port port) const {
-  const Extent& extent = extents_[static_cast<int>(port)];
+  const RowSpan& extent = extents_[static_cast<int>(port)];
   const int pitch = PitchOf(inst_[port], inst_.exec_size);
   return extent.rows == 1 || (pitch > 0 && extent.byte < pitch && pitch * inst_.exec_size == 2 * kernel_.grf_bytes());
 }

@@ -10,7 +10,7 @@
 namespace spillway::g4 {
 
 // Where a direct GRF operand lies among rows.
-struct Extent {
+struct RowSpan {
   int byte = 0;  // in its first
   int rows = 0;  // 0 if the instruction has no such operand
 };
@@ -22,7 +22,7 @@ uint64_t PatternOf(visa::Region region, int channels, int element_units);
 class OverlapRules {
  public:
   // `extents` are by port.
-  OverlapRules(const visa::Kernel& kernel, const visa::Instruction& inst, std::span<const Extent> extents,
+  OverlapRules(const visa::Kernel& kernel, const visa::Instruction& inst, std::span<const RowSpan> extents,
                bool has_indirect);
 
   // If so, there is no need to ask about each.
@@ -37,7 +37,7 @@ class OverlapRules {
 
   const visa::Kernel& kernel_;
   const visa::Instruction& inst_;
-  std::span<const Extent> extents_;
+  std::span<const RowSpan> extents_;
   bool has_indirect_;
   bool runs_in_halves_ = SpansMoreThan(1);
   bool result_splits_evenly_ = runs_in_halves_ && SplitsEvenly(visa::Port::kDst);

@@ -27,8 +27,8 @@ class Planner {
 
   void Run(const PlanOptions& options) {
     freed_.assign(rows_.size() + 1, 0);
-    worth_.assign(rows_.size() + 1, 0);
-    reliefs_.Assign(values_.cells().size());
+    overfull_before_.assign(rows_.size() + 1, 0);
+    cold_runs_.Assign(values_.cells().size());
     FindLimits(options.capacity);
     ListGaps();
     for (const RoutineId routine : program_.graph.callees_first()) {
@@ -36,7 +36,7 @@ class Planner {
       Sweep(routine);
       pressure_.SetPeak(program_, routine);
     }
-    for (const RoutineId routine : program_.graph.routines().ids()) Settle(TicksOf(program_, routine));
+    for (const RoutineId routine : program_.graph.routines().ids()) ApplyEvictions(TicksOf(program_, routine));
     if (options.take_back) TakeBack();
   }
 
@@ -51,7 +51,7 @@ class Planner {
   };
 
   // A run of a cell's gaps, none hotter than `weight`.
-  struct Relief {
+  struct ColdRun {
     PieceId first;
     PieceId last;
     double weight = 0;
@@ -81,7 +81,7 @@ class Planner {
   }
 
   // Applies to `rows_` the evictions that `freed_` holds as differences.
-  void Settle(Segment ticks) {
+  void ApplyEvictions(Segment ticks) {
     int freed = 0;
     for (int tick = ticks.begin; tick < ticks.end; ++tick) rows_[tick] -= freed += std::exchange(freed_[tick], 0);
   }
@@ -101,39 +101,39 @@ class Planner {
     }
   }
 
-  void FindWorth(int limit) {
-    double worth = worth_[swept_.begin] = 0;
+  void WeighOverfullTicks(int limit) {
+    double overfull = overfull_before_[swept_.begin] = 0;
     for (int tick = swept_.begin; tick < swept_.end; ++tick) {
-      if (rows_[tick] > limit) worth += program_.WeightAt(StepOfTick(tick));
-      worth_[tick + 1] = worth;
+      if (rows_[tick] > limit) overfull += program_.WeightAt(StepOfTick(tick));
+      overfull_before_[tick + 1] = overfull;
     }
   }
 
   void Sweep(RoutineId routine) {
     swept_ = TicksOf(program_, routine);
-    Settle(swept_);
-    FindWorth(limits_[routine]);
+    ApplyEvictions(swept_);
+    WeighOverfullTicks(limits_[routine]);
     active_.clear();
     freed_now_ = 0;
     for (now_ = swept_.begin; now_ < swept_.end; ++now_) {
       freed_now_ += freed_[now_];
       if (!IsWriteTick(now_)) {
-        for (const PieceId id : starting_[StepId(now_ / 2)]) Activate(id);
+        for (const PieceId id : starting_[StepId(StepOfTick(now_))]) Activate(id);
       }
       while (rows_[now_] - freed_now_ > limits_[routine] && EvictBest()) {
       }
     }
     now_ = -1;
-    Settle(swept_);
+    ApplyEvictions(swept_);
   }
 
   void Activate(PieceId id) {
-    if (worth_[pieces_[id].ticks.end] <= worth_[now_]) return;
+    if (overfull_before_[pieces_[id].ticks.end] <= overfull_before_[now_]) return;
     // The relief goes on through the cuts that follow, if the next use is no hotter than here.
     const CellId cell = pieces_[id].cell;
     const double weight = program_.WeightAt(StepOfTick(pieces_[id].ticks.end - 1));
     // An earlier gap of the same run and weight has looked ahead already.
-    Relief& known = reliefs_[cell];
+    ColdRun& known = cold_runs_[cell];
     PieceId last = known.weight == weight && known.first <= id ? std::max(id, known.last) : id;
     while (last.next() < pieces_.of_cell[cell].last) {
       const Piece& next = pieces_[last.next()];
@@ -162,7 +162,7 @@ class Planner {
     Candidate* kept = active_.data();
     for (Candidate& candidate : active_) {
       if (candidate.end <= now_ || !Refresh(candidate)) continue;
-      const double score = (worth_[candidate.relief_end] - worth_[now_]) / candidate.cost;
+      const double score = (overfull_before_[candidate.relief_end] - overfull_before_[now_]) / candidate.cost;
       if (best == nullptr || score > best_score) {
         best = kept;
         best_score = score;
@@ -274,11 +274,11 @@ class Planner {
   std::vector<int>& rows_;
 
   IdVector<RoutineId, int> limits_;
-  Chains<StepId, PieceId> starting_;  // the gaps, by their first step
-  std::vector<double> worth_;         // the weight of the overfull ticks before each tick
-  std::vector<int> freed_;            // differences of the rows that evictions free
+  Chains<StepId, PieceId> starting_;     // the gaps, by their first step
+  std::vector<double> overfull_before_;  // the weight of the overfull ticks before each tick
+  std::vector<int> freed_;               // differences of the rows that evictions free
   std::vector<Candidate> active_;
-  IdVector<CellId, Relief> reliefs_;
+  IdVector<CellId, ColdRun> cold_runs_;
   std::vector<PieceId> pending_;
   std::vector<PieceId> evicted_;
   RangeMax room_;

@@ -226,9 +226,11 @@ class PieceCutter {
     piece.ticks.end = std::min(piece.ticks.end, ReadTick(next_use_));
     if (next_cut_ < Count(cuts_)) piece.ticks.end = std::min(piece.ticks.end, cuts_[next_cut_]);
     piece.pinned = !options_.may_spill || pinned_;
-    // Cuts come in pairs, and the inside of a block is between the two of a pair.
-    piece.on_edge = !cuts_.empty() && next_cut_ % 2 == 0;
+    piece.on_edge = !cuts_.empty() && NextCutFollowsAHead();
   }
+
+  // Each block has two cuts: one after its head, and one before its tail.
+  bool NextCutFollowsAHead() const { return next_cut_ % 2 == 0; }
 
   template <typename Visit>
   void ForEachSuccessor(BlockId block, Visit visit) const {

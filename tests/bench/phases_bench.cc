@@ -105,6 +105,12 @@ void Scaling(benchmark::State& state, Shape shape) {
   Allocate(state, Must(gen::GenerateKernel({1, "TGLLP", static_cast<int>(state.range(0)), shape})), Tier::kColor);
 }
 
+// A new allocator each time, for the comparison with IGC.
+void Own(benchmark::State& state, const std::filesystem::path& path) {
+  const Kernel kernel = Must(Kernel::Parse(Slurp(path)));
+  while (state.KeepRunning()) benchmark::DoNotOptimize(Must(Allocator().Allocate(kernel)));
+}
+
 BENCHMARK(Read);
 BENCHMARK(Print);
 BENCHMARK(Pressure);
@@ -125,3 +131,11 @@ BENCHMARK_CAPTURE(Scaling, high_pressure, Shape::kHighPressure)->Arg(20'000)->Ar
 
 }  // namespace
 }  // namespace spillway::testing
+
+int main(int argc, char** argv) {
+  using spillway::testing::SourcePath;
+  for (const auto& path : spillway::testing::FilesIn(SourcePath("tests/kernels/own"), ".g4"))
+    benchmark::RegisterBenchmark(("Own/" + path.stem().string()).c_str(), spillway::testing::Own, path)->MinTime(0.1);
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}

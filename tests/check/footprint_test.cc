@@ -144,15 +144,15 @@ class Bench {
       const Extent extent = rows_.OfOutput(inst, port);
       const Footprint& footprint = extent.footprint;
       const int width = (extent.bits ? 8 : 1) * extent.row_bytes;
-      extent.ForEachRow([&](const Piece& piece) {
+      extent.ForEachRow([&](const Slice& slice) {
         for (int i = 0; i < width; ++i) {
-          const int unit = (piece.row - extent.first_row) * width + i;
+          const int unit = (slice.row - extent.first_row) * width + i;
           const int distance = unit - (footprint.begin & -footprint.pitch);
           const int lane = footprint.pitch == 0
                                ? 0
                                : (footprint.period == 0 ? distance : distance % footprint.period) / footprint.pitch;
           const int channel = port == Port::kFlag ? unit % 32 : footprint.first_channel + lane;
-          if (!sim::HasBit(piece.mask, i) || (active != kAll && !sim::HasBit(active, channel))) continue;
+          if (!sim::HasBit(slice.mask, i) || (active != kAll && !sim::HasBit(active, channel))) continue;
           bits[machine_.FileExtent(inst[port].file).base + (extent.bits ? unit / 8 : unit)] |=
               static_cast<uint8_t>(extent.bits ? 1 << unit % 8 : 0xFF);
         }

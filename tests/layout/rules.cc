@@ -20,7 +20,7 @@ using Faults = std::vector<std::string>;
 
 constexpr std::array kLayers = {"visa/", "spill/", "regalloc/", "tools/"};
 constexpr std::array kIr = {"visa/ir/kernel.h", "visa/ir/instruction.h"};
-constexpr std::array kClientFolders = {"spill/g4", "regalloc/driver"};
+constexpr std::array kClientFolders = {"spill/g4", "regalloc/driver", "regalloc/api"};
 constexpr std::array kCoreFolders = {"spill",          "spill/problem",  "spill/ranges",   "spill/plan",
                                      "spill/code",     "regalloc/color", "regalloc/solve", "regalloc/host",
                                      "regalloc/prove", "regalloc/capi"};

@@ -2,7 +2,7 @@
 #include "visa/target/stalls.h"
 
 #include "tests/support/fixtures.h"
-#include "visa/analysis/bank_conflicts.h"
+#include "tools/report/bank_conflicts.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/support/strings.h"
 #include "visa/target/builtin.h"

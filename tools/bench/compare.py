@@ -42,9 +42,11 @@ def spillsim(program: Path, *arguments: object) -> dict[str, Any]:
     return figures
 
 
-def best_of_runs(program: Path, kernel: Path, *arguments: object) -> dict[str, Any]:
-    runs = [spillsim(program, "alloc", kernel, *arguments) for _ in range(RUNS)]
-    return min(runs, key=lambda run: float(run["alloc_microseconds"]))
+def library_times(program: Path) -> dict[str, float]:
+    """The microseconds of a new Allocator with default options, for each of the project's kernels."""
+    command = [str(program.with_name("spillway_bench")), "--benchmark_filter=^Own/", "--benchmark_format=json"]
+    runs = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)["benchmarks"]
+    return {run["name"].split("/")[1]: run["real_time"] / 1000 for run in runs}
 
 
 def run_peer(visaasm: Path, platform: str, options: list[str]) -> Peer:
@@ -74,15 +76,24 @@ def read_table(path: Path) -> list[dict[str, str]]:
 
 def compare_own(program: Path) -> None:
     print(f"{'ours / GenX_IR':34} {'spill messages':>15} {'scratch bytes':>15} {'microseconds':>17}")
+    times = library_times(program)
+    speedups: dict[bool, list[float]] = {True: [], False: []}
+    messages = []
     for row in read_table(OWN / "peer.tsv"):
-        ours = best_of_runs(program, OWN / f"{row['name']}.g4")
+        ours = spillsim(program, "alloc", OWN / f"{row['name']}.g4")
         peer = run_peer(OWN / f"{row['name']}.visaasm", row["platform"], row["options"].split())
         cells = [
             f"{ours['spill_messages'] + ours['fill_messages']} / {peer.spill_messages}",
             f"{ours['scratch_bytes_per_thread']} / {peer.scratch_bytes}",
-            f"{ours['alloc_microseconds']:.0f} / {peer.microseconds:.0f}",
+            f"{times[row['name']]:.0f} / {peer.microseconds:.0f}",
         ]
         print(f"{row['name']:34} {cells[0]:>15} {cells[1]:>15} {cells[2]:>17}")
+        speedups[peer.spill_messages > 0].append(peer.microseconds / times[row["name"]])
+        if peer.spill_messages > 0:
+            messages.append(max(FLOOR, (ours["spill_messages"] + ours["fill_messages"]) / peer.spill_messages))
+    print(f"Spill messages, ours over IGC's: {spread(messages)}")
+    for spills, ratios in speedups.items():
+        print(f"Speed-up on the {len(ratios)} where IGC {'spills' if spills else 'does not'}: {geomean(ratios):.1f}")
 
 
 def spread(ratios: list[float]) -> str:

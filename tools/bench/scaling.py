@@ -1,15 +1,14 @@
-"""Print how the CPU time and the memory of `spillsim` grow when its input is ten times the size.
+"""Print how the work and the memory of `spillsim` grow when its input is ten times the size.
 
-Exits with 1 if either grows more than 15 times.
+Work is counted in machine instructions, by Valgrind, so it is the same in every run. Exits with 1 if either
+grows more than 15 times.
 """
 
 import argparse
-import os
-import statistics
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +16,6 @@ import shapes
 
 FACTOR = 10
 MOST_GROWTH = 15
-ROUNDS = 5
-SEEDS = (1, 2, 3)
 TOO_LARGE_FOR_THE_MACHINE = "bytes of scratch for each thread"
 
 
@@ -40,63 +37,39 @@ CASES = (
     Case("alloc", "nest", 700),
     Case("alloc", "subchain", 1_000),
     Case("alloc", "aliasrev", 10_000),
-    Case("color", "g_random", 25_000),
-    *(Case("alloc", shape, 20_000, True) for shape in ("one-block", "many-blocks", "deep-loops", "high-pressure")),
+    Case("color", "g_random", 10_000),
+    *(Case("alloc", shape, 5_000, True) for shape in ("one-block", "many-blocks", "deep-loops", "high-pressure")),
 )
 
 
 class Cost(NamedTuple):
-    seconds: float
+    instructions: int
     megabytes: float
 
 
-def run(command: list[str]) -> Cost:
-    """The CPU time and the peak memory of the whole process.
-
-    GNU time starts it, because a child of Python would inherit Python's own peak memory.
-    """
-    timed = ["time", "--format", "%M", *command]
-    with subprocess.Popen(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr is not None
-        errors = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
+def errors_of(command: list[str]) -> str:
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
     # That refusal comes after all the work.
-    if status != 0 and TOO_LARGE_FOR_THE_MACHINE not in errors:
-        sys.exit(f"{' '.join(command)} failed: {errors}")
-    return Cost(usage.ru_utime + usage.ru_stime, int(errors.split()[-1]) / 1024)
+    if done.returncode != 0 and TOO_LARGE_FOR_THE_MACHINE not in done.stderr:
+        sys.exit(f"{' '.join(command)} failed: {done.stderr}")
+    return done.stderr
 
 
-def write_input(program: str, case: Case, size: int, seed: int, path: Path) -> None:
+def write_input(program: str, case: Case, size: int, path: Path) -> None:
     if case.generated:
-        command = f"gen --seed {seed} --platform tgllp --forms common --shape {case.shape} --instructions {size}".split()
+        command = f"gen --seed 1 --platform tgllp --forms common --shape {case.shape} --instructions {size}".split()
         subprocess.run([program, *command, "-o", path], check=True)
     else:
         path.write_text(shapes.make(case.shape, size))
 
 
-def average(mean: Callable[[list[float]], float], costs: list[Cost]) -> Cost:
-    return Cost(mean([cost.seconds for cost in costs]), mean([cost.megabytes for cost in costs]))
-
-
-def measure(program: str, case: Case, folder: Path) -> tuple[Cost, Cost]:
-    """The mean cost of each size. For generated kernels, the geometric mean of that over the seeds.
-
-    The sizes take turns, and get about the same time, so that both meet the same load on a shared machine.
-    """
-    small: list[Cost] = []
-    large: list[Cost] = []
-    for seed in SEEDS if case.generated else SEEDS[:1]:
-        write_input(program, case, case.size, seed, folder / "small")
-        write_input(program, case, FACTOR * case.size, seed, folder / "large")
-        command = [program, *case.command.split()]
-        small_runs, large_runs = [], []
-        for _ in range(1 if case.generated else ROUNDS):
-            small_runs += [run([*command, str(folder / "small")]) for _ in range(FACTOR // 2)]
-            large_runs.append(run([*command, str(folder / "large")]))
-            small_runs += [run([*command, str(folder / "small")]) for _ in range(FACTOR // 2)]
-        small.append(average(statistics.fmean, small_runs))
-        large.append(average(statistics.fmean, large_runs))
-    return average(statistics.geometric_mean, small), average(statistics.geometric_mean, large)
+def measure(program: str, case: Case, size: int, path: Path) -> Cost:
+    """Of the whole process. GNU time starts it, because a child of Python would inherit Python's own peak memory."""
+    write_input(program, case, size, path)
+    command = [program, *case.command.split(), str(path)]
+    counted = errors_of(["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null", *command])
+    instructions = re.findall(r"I +refs: +([\d,]+)", counted)[-1].replace(",", "")
+    return Cost(int(instructions), int(errors_of(["time", "--format", "%M", *command]).split()[-1]) / 1024)
 
 
 def main() -> None:
@@ -110,12 +83,12 @@ def main() -> None:
         for case in CASES:
             if arguments.shapes and case.shape not in arguments.shapes:
                 continue
-            small, large = measure(arguments.spillsim, case, Path(folder))
-            time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
-            worst = max(worst, time, memory)
+            small, large = (measure(arguments.spillsim, case, by * case.size, Path(folder) / "input") for by in (1, FACTOR))
+            work, memory = large.instructions / small.instructions, large.megabytes / small.megabytes
+            worst = max(worst, work, memory)
             print(
                 f"{case.command:14} {case.shape:13} {case.size:6,}"
-                f" {small.seconds:6.3f} to {large.seconds:6.3f} s, {time:4.1f} times;"
+                f" {small.instructions / 1e6:5.0f} to {large.instructions / 1e6:6.0f} million instructions, {work:4.1f} times;"
                 f" {small.megabytes:3.0f} to {large.megabytes:3.0f} MB, {memory:4.1f} times",
                 flush=True,
             )

@@ -11,7 +11,7 @@
 namespace spillway::tools {
 
 // An instruction of the input, or of IGC's listing.
-struct Place {
+struct CodePoint {
   int instruction = 0;
   int input_line = 0;       // 0 stands for the entry, before any instruction
   std::string source_file;  // empty without debug information
@@ -30,21 +30,21 @@ struct LiveValue {
   int bytes = 0;  // that are live at the peak
   // From its last mention before the peak to its next, in layout order and round the loop if need be.
   int idle_instructions = 0;
-  Place defined;
-  Place computed;
+  CodePoint defined;
+  CodePoint computed;
   std::string source_name;
 };
 
 // The values live at the peak that one line of the source computes.
 struct LiveLine {
-  Place defined;
+  CodePoint defined;
   int values = 0;
   int bytes = 0;
 };
 
 struct LoopFacts {
-  Place first;
-  Place last;
+  CodePoint first;
+  CodePoint last;
   int depth = 1;
   double weight = 1;
   int peak_grfs = 0;
@@ -55,18 +55,18 @@ struct SpilledValue {
   visa::VarId id;
   std::string name;
   int bytes = 0;
-  Place defined;
+  CodePoint defined;
   double traffic_rows = 0;
   std::string cause;   // a fixed word, for programs
   std::string reason;  // a sentence, for people
-  Place computed;
+  CodePoint computed;
   std::string source_name;
   int scratch_offset = -1;  // only IGC gives a value one slot
 };
 
 // The spilled values that one line of the source computes.
 struct SpilledLine {
-  Place place;
+  CodePoint place;
   std::string text;
   std::vector<std::string> source_names;
   int values = 0;
@@ -76,7 +76,7 @@ struct SpilledLine {
 
 struct ReadModifyWrite {
   std::string name;
-  Place place;
+  CodePoint place;
   double traffic_rows = 0;  // of the fill
   std::string cause;
   std::string reason;
@@ -96,7 +96,7 @@ struct Explanation {
 
   int available_grfs = 0;
   int peak_grfs = 0;
-  Place peak;
+  CodePoint peak;
   std::vector<LiveValue> live_at_peak;  // largest first
   std::vector<LiveLine> live_lines;     // largest first; empty without debug information
 

@@ -11,7 +11,7 @@ ReportJson OrNull(const std::optional<int>& value) { return value ? ReportJson(*
 
 ReportJson OrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
 
-ReportJson ToJson(const Place& place) {
+ReportJson ToJson(const CodePoint& place) {
   const bool known = !place.source_file.empty();
   return {{"instruction", place.instruction},
           {"input_line", place.input_line},

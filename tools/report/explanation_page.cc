@@ -40,7 +40,7 @@ void AddTimeline(const Timeline& timeline, PageJson& view) {
   view["pressure"] = timeline.pressure;
   view["excess"] = timeline.excess;
   view["places"] = view["variables"] = view["listing"] = view["subroutines"] = PageJson::array();
-  for (const Place& place : timeline.places) view["places"].push_back(PlaceText(place));
+  for (const CodePoint& place : timeline.places) view["places"].push_back(PlaceText(place));
   for (const VariableLife& life : timeline.variables) view["variables"].push_back(VariableJson(life));
   for (const ListingLine& line : timeline.listing) view["listing"].push_back(LineJson(line));
   for (const SubroutineSpan& span : timeline.subroutines)

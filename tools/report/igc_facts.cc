@@ -98,7 +98,7 @@ class IgcExplainer {
       const auto found = by_name.find(value.name);
       if (found == by_name.end()) continue;
       value.source_name = origins.SourceNameOf(found->second);
-      const Place place = origins.ComputationOf(found->second);
+      const CodePoint place = origins.ComputationOf(found->second);
       if (place.source_file.empty()) continue;
       value.computed.source_file = place.source_file;
       value.computed.source_line = place.source_line;
@@ -151,7 +151,7 @@ std::vector<std::string> OwnerNames(const IgcFacts& facts, const IgcMessage& mes
   return names;
 }
 
-Place PlaceInListing(const visa::Listing& listing, visa::InstId id) {
+CodePoint PlaceInListing(const visa::Listing& listing, visa::InstId id) {
   const visa::SourceLine source = listing.lines[id].source;
   return {id.index(), listing.kernel.instructions[id].line,
           std::string(source.line == 0 ? "" : listing.kernel.text[source.file]), source.line};

@@ -15,7 +15,7 @@ namespace spillway::tools {
 enum class IgcVerdict : uint8_t { kFits, kPrivateMemory, kSpills, kSpillsInLoops };
 
 struct IgcMessage {
-  Place place;
+  CodePoint place;
   bool fills = false;
   bool in_frame = false;  // of a stack-call function
   int offset = 0;
@@ -51,6 +51,6 @@ absl::StatusOr<IgcFacts> FindIgcFacts(const Subject& subject, const IgcBuild& bu
 // Each once.
 std::vector<std::string> OwnerNames(const IgcFacts& facts, const IgcMessage& message);
 
-Place PlaceInListing(const visa::Listing& listing, visa::InstId id);
+CodePoint PlaceInListing(const visa::Listing& listing, visa::InstId id);
 
 }  // namespace spillway::tools

@@ -68,7 +68,7 @@ class IgcTimelineBuilder {
     if (origins_ && written != written_at_.end() && !inst.inserted() &&
         listing_.lines[id].function == visa::ListedLine::kKernel) {
       const std::string name(input_.NameOf(written->second));
-      Place place = origins_->ComputationOf(written->second);
+      CodePoint place = origins_->ComputationOf(written->second);
       if (place.source_file.empty()) place = PlaceInListing(listing_, id);
       return Named(name, {ValueText(name, origins_->SourceNameOf(written->second)),
                           input_.variables[written->second].size_bytes, place});

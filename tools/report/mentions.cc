@@ -42,12 +42,12 @@ Mentions::Mentions(const visa::Kernel& kernel)
   }
 }
 
-Place Mentions::PlaceOf(visa::InstId id) const {
+CodePoint Mentions::PlaceOf(visa::InstId id) const {
   return {id.index(), kernel_.instructions[id].line, std::string(kernel_.text[sources_[id].file]), sources_[id].line};
 }
 
-Place Mentions::DefinitionOf(visa::VarId variable) const {
-  return definitions_[variable].valid() ? PlaceOf(definitions_[variable]) : Place();
+CodePoint Mentions::DefinitionOf(visa::VarId variable) const {
+  return definitions_[variable].valid() ? PlaceOf(definitions_[variable]) : CodePoint();
 }
 
 }  // namespace spillway::tools

@@ -17,9 +17,9 @@ class Mentions {
   // In layout order.
   std::span<const visa::InstId> Of(visa::VarId variable) const { return mentions_[variable]; }
   // Code that has no source line of its own counts to the last that had one.
-  Place PlaceOf(visa::InstId id) const;
+  CodePoint PlaceOf(visa::InstId id) const;
   // Its first write. A value that nothing writes is there at entry, which is input line 0.
-  Place DefinitionOf(visa::VarId variable) const;
+  CodePoint DefinitionOf(visa::VarId variable) const;
 
  private:
   const visa::Kernel& kernel_;

@@ -25,7 +25,7 @@ void Origins::NoteWrites(const visa::LoopForest& loops, bool copies) {
   }
 }
 
-Place Origins::ComputationOf(visa::VarId variable) const {
+CodePoint Origins::ComputationOf(visa::VarId variable) const {
   const visa::InstId id = computations_[variable].instruction;
   return id.valid() ? mentions_.PlaceOf(id) : mentions_.DefinitionOf(variable);
 }

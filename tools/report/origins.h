@@ -16,7 +16,7 @@ class Origins {
   Origins(const Subject& subject, const visa::LoopForest& loops);
 
   const Mentions& mentions() const { return mentions_; }
-  Place ComputationOf(visa::VarId variable) const;
+  CodePoint ComputationOf(visa::VarId variable) const;
   // Empty if the dump has none.
   std::string SourceNameOf(visa::VarId variable) const;
 

@@ -23,7 +23,7 @@ class SourceFiles {
   explicit SourceFiles(const Subject& subject) : subject_(subject) {}
 
   // The listing quotes the source as it was compiled, so that comes first.
-  std::string TextOf(const Place& place) {
+  std::string TextOf(const CodePoint& place) {
     if (subject_.igc) {
       const auto& quoted = subject_.igc->listing.source_text;
       if (const auto found = quoted.find({place.source_file, place.source_line}); found != quoted.end())

@@ -24,7 +24,7 @@ struct Stay {
 struct VariableLife {
   std::string name;
   int bytes = 0;
-  Place computed;
+  CodePoint computed;
   double traffic_rows = 0;
   std::string reason;  // empty unless it is spilled
   std::vector<Stay> stays;
@@ -47,7 +47,7 @@ struct SubroutineSpan {
 struct Timeline {
   std::vector<int> pressure;  // these three for each instruction
   std::vector<int> excess;    // the part of the pressure that is not in registers
-  std::vector<Place> places;
+  std::vector<CodePoint> places;
   std::vector<VariableLife> variables;
   std::vector<ListingLine> listing;
   std::vector<SubroutineSpan> subroutines;

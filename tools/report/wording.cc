@@ -18,7 +18,7 @@ std::string ShapeText(int simd_width, int grf_count, int grf_bytes) {
 
 }  // namespace
 
-std::string PlaceText(const Place& place) {
+std::string PlaceText(const CodePoint& place) {
   if (place.source_file.empty()) return place.input_line == 0 ? "entry" : Concat("line ", place.input_line);
   return Concat(WithoutControls(std::filesystem::path(place.source_file).filename().string()), ":", place.source_line);
 }

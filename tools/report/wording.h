@@ -12,7 +12,7 @@ inline constexpr const char* kAssumedNote = " (assumed; --platform sets it)";
 inline constexpr const char* kEstimateNote = " From vISA: an estimate of what IGC will see.";
 
 // `file.cl:12`, or a line of the input.
-std::string PlaceText(const Place& place);
+std::string PlaceText(const CodePoint& place);
 std::string LoopText(const LoopFacts& loop);
 // `sum[3] (V0042)`, or only the compiler's name.
 std::string ValueText(const std::string& name, const std::string& source_name);

@@ -63,6 +63,13 @@ absl::Status CheckAnswer(const Kernel& input, const Options& options) {
   return answer.ok() ? host::Check(machine, problem, *answer) : absl::OkStatus();
 }
 
+// By a run without the limit on traffic. The limit may also end a run that would have been refused later.
+bool ExceedsLimit(const Kernel& input, Options options, regalloc::Allocator& allocator) {
+  const std::optional<double> limit = std::exchange(options.give_up_above_rows, std::nullopt);
+  const absl::StatusOr<regalloc::Allocation> result = allocator.Allocate(input, options);
+  return limit && (!result.ok() || result->stats.weighted_rows > *limit);
+}
+
 Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
   if (trial.legalize) {
     absl::StatusOr<Kernel> legal = Legalize(input);
@@ -77,6 +84,8 @@ Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
   const absl::StatusOr<regalloc::Allocation> result =
       trial.grf_threshold ? AllocateInSmallestMode(allocator, input, options, *trial.grf_threshold, input)
                           : allocator.Allocate(input, options);
+  if (absl::IsAborted(result.status()) && !trial.grf_threshold && !ExceedsLimit(input, options, allocator))
+    return {result.status()};
   if (!result.ok()) {
     const std::optional<Refusal> refusal = JustifyRefusal(input, options, result.status());
     return {refusal ? absl::OkStatus() : result.status(), refusal};

@@ -1,4 +1,4 @@
-#include "visa/asm/copy_r0.h"
+#include "visa/asm/lowering_steps.h"
 
 #include <algorithm>
 #include <optional>

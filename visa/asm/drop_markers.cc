@@ -1,4 +1,4 @@
-#include "visa/asm/drop_markers.h"
+#include "visa/asm/lowering_steps.h"
 
 namespace spillway::visa {
 

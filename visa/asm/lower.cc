@@ -2,12 +2,8 @@
 #include <utility>
 
 #include "visa/asm/assembly.h"
-#include "visa/asm/copy_r0.h"
-#include "visa/asm/drop_markers.h"
 #include "visa/asm/guard_no_mask.h"
-#include "visa/asm/wait_for_fences.h"
-#include "visa/asm/workarounds.h"
-#include "visa/asm/zero_addresses.h"
+#include "visa/asm/lowering_steps.h"
 #include "visa/ir/validate.h"
 #include "visa/legalize/needs.h"
 #include "visa/support/status.h"

@@ -1,4 +1,4 @@
-#include "visa/asm/wait_for_fences.h"
+#include "visa/asm/lowering_steps.h"
 
 #include "visa/ir/edits.h"
 #include "visa/ir/fence.h"

@@ -1,4 +1,4 @@
-#include "visa/asm/workarounds.h"
+#include "visa/asm/lowering_steps.h"
 
 #include <algorithm>
 #include <vector>

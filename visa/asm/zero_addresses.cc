@@ -1,4 +1,4 @@
-#include "visa/asm/zero_addresses.h"
+#include "visa/asm/lowering_steps.h"
 
 #include <vector>
 

@@ -1,4 +1,4 @@
-#include "visa/analysis/bank_conflicts.h"
+#include "tools/report/bank_conflicts.h"
 
 #include "visa/ir/footprint.h"
 
