@@ -46,6 +46,9 @@ class ShortPlacer {
 
  private:
   static constexpr int16_t kNoRegister = -1;
+  static constexpr int kMostReadsLookedAt = 8;
+  // A file of so few, such as the flags, has no register to save for a load.
+  static constexpr int kMostRowsThatTakeTurns = 16;
 
   // Where an operand starts.
   struct Position {
@@ -127,6 +130,7 @@ class ShortPlacer {
     if (row.ticks.end == 0) return;
     free_.Reset(reg);
     free_at_[reg] = row.free_at;
+    if (reg < kMostRowsThatTakeTurns) taken_until_[reg] = row.ticks.end;
     next_to_end_[reg] = std::exchange(first_to_end_[spill::StepOfTick(row.ticks.end)], static_cast<int16_t>(reg));
   }
 
@@ -190,14 +194,25 @@ class ShortPlacer {
   int Choose(LifeId id, Set starts) const {
     const Shorts::Life& life = shorts_.lives()[id];
     if (life.rows > 1) starts.Prefer(Set::Every(2));
+    if (pace_ != nullptr && space_.rows <= kMostRowsThatTakeTurns) return LongestFree(starts, life.rows);
     if (pace_ == nullptr) return life.rows >= kTuning.wide_rows ? starts.Last() : starts.First();
     times_.KeepFreeBy(life.wanted_at, life.rows, starts);
     starts.Prefer((~near_long_).RunStarts(life.rows));
-    if (space_.reads.rule != visa::StallRule::kNone && life.first_read != 0) {
-      AvoidBankConflicts(id, life.first_read, starts);
-      if (life.last_step != life.first_read) AvoidBankConflicts(id, life.last_step, starts);
-    }
+    for (int read = space_.reads.rule == visa::StallRule::kNone ? 0 : life.last_read, left = kMostReadsLookedAt;
+         read != 0 && left > 0; read = shorts_.reads()[read].previous, --left)
+      AvoidBankConflicts(id, shorts_.reads()[read].step, starts);
     return times_.BestFit(starts, life.rows, life.wanted_at);
+  }
+
+  int LongestFree(Set starts, int rows) const {
+    const auto last_taken = [&](int start) {
+      return *std::max_element(&taken_until_[start], &taken_until_[start] + rows);
+    };
+    int best = starts.First();
+    for (; starts.Any(); starts.Reset(starts.First())) {
+      if (last_taken(starts.First()) < last_taken(best)) best = starts.First();
+    }
+    return best;
   }
 
   // With the other sources of the step that have their registers.
@@ -237,6 +252,7 @@ class ShortPlacer {
   std::vector<Position> long_positions_;  // by operand
   std::vector<uint8_t> long_results_;     // by step: whether it has one
   spill::AccessId next_access_{0};
+  std::array<int, kMostRowsThatTakeTurns> taken_until_{};
 
   // Of the current block.
   int step_ = 0;

@@ -66,13 +66,13 @@ class ShortFinder {
     return true;
   }
 
-  static bool Read(int step, const Timetable::Entry& times, std::span<Shorts::Row> rows, Seen& seen) {
+  bool Read(int step, const Timetable::Entry& times, std::span<Shorts::Row> rows, Seen& seen) {
     for (Shorts::Row& row : rows) {
       if (row.ticks.end == 0) row.ticks.begin = ReadTick(step);
       row.ticks.end = WriteTick(step);
       row.free_at = std::max(row.free_at, times.sources_free);
     }
-    if (seen.first_read == 0) seen.first_read = step;
+    shorts_.reads_.push_back({step, std::exchange(seen.last_read, Count(shorts_.reads_))});
     seen.last_step = step;
     return seen.first_step != 0 && seen.last_write != step;
   }
@@ -100,7 +100,7 @@ class ShortFinder {
   // keeps what an unmasked one left for other channels, so both kinds can only follow an unmasked start.
   bool ReplacesOldValue(const host::Operand& operand, Seen& seen) const {
     const int units = code_.RowsOf(VarId(operand.variable)).units;
-    if (seen.written_units < units && (seen.first_read != 0 || operand.effect != Effect::kWrite)) return false;
+    if (seen.written_units < units && (seen.last_read != 0 || operand.effect != Effect::kWrite)) return false;
     (code_.IsUnmasked(operand) ? seen.written_unmasked : seen.written_masked) = true;
     if (operand.pattern == 0 && operand.offset <= seen.written_units)
       seen.written_units = std::max(seen.written_units, operand.size == 0 ? units : operand.offset + operand.size);
@@ -150,6 +150,7 @@ void Shorts::Find(const Program& program, const RowSpace& space, const Timetable
   members_.Resize(code.variables().size());
   variables_.clear();
   operands_.clear();
+  reads_.assign(1, {});
   variables_.reserve(code.VariablesIn(space.file).size());
   if (2 * Count(code.VariablesIn(space.file)) > code.variables().size()) operands_.reserve(code.operand_count());
   ShortFinder(program, space, timetable, *this).Run();
@@ -172,7 +173,7 @@ bool Shorts::MakeLong(const Program& program, const RowSpace& space, absl::Funct
 
 Shorts::Life Shorts::LifeOf(VarId id, int first_row) const {
   const Seen& seen = seen_[id];
-  return {seen.first_step, seen.first_read, seen.last_step, seen.wanted_at, first_row};
+  return {seen.first_step, seen.last_read, seen.last_step, seen.wanted_at, first_row};
 }
 
 void Shorts::Gather(const Code& code, const RowSpace& space) {

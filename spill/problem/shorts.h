@@ -26,13 +26,17 @@ class Shorts {
   // Rows that are placed as one: a variable, or a row that small ones are packed into.
   struct Life {
     int first_step = 0;
-    int first_read = 0;  // 0 if there is none
+    int last_read = 0;  // among `reads`; 0 if there is none
     int last_step = 0;
     int wanted_at = 0;  // the cycle of its first write
     int first_row = 0;
     int rows = 1;
     int stride = 1;  // it starts at a multiple of so many rows
     int reg = -1;
+  };
+  struct Read {
+    int step = 0;
+    int previous = 0;  // of the same variable
   };
   // Where a variable lies in its life.
   struct Member {
@@ -53,6 +57,7 @@ class Shorts {
   std::span<const VarId> variables() const { return variables_; }
   IdVector<LifeId, Life>& lives() { return lives_; }
   const IdVector<LifeId, Life>& lives() const { return lives_; }
+  std::span<const Read> reads() const { return reads_; }
   // Those of the short variables are among these.
   std::span<const OperandId> operands() const { return operands_; }
 
@@ -70,7 +75,7 @@ class Shorts {
   struct Seen {
     BlockId block;
     int first_step = 0;
-    int first_read = 0;
+    int last_read = 0;
     int last_step = 0;
     int last_write = 0;
     int wanted_at = INT32_MAX;
@@ -92,6 +97,7 @@ class Shorts {
   int own_rows_ = 0;
   std::vector<VarId> variables_;
   std::vector<OperandId> operands_;
+  std::vector<Read> reads_;
   IdVector<LifeId, Life> lives_;
   std::vector<LifeId> packed_lives_;  // by the packer's rows
 };

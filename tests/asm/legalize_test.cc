@@ -49,7 +49,7 @@ mov (16) E(0,0)<1>:ud LANE(0,0)<1;1,0>:uw
   return testing::Parse(Concat(kStart, code, kEpilogue));
 }
 
-constexpr SimOptions kExact = {.exact = true};
+constexpr SimOptions kExactRuns = {.exact = true};
 
 // Also checks that the kernel needed it, and that the result survives being printed and allocated.
 Kernel Legalized(const Kernel& kernel) {
@@ -59,7 +59,7 @@ Kernel Legalized(const Kernel& kernel) {
   EXPECT_OK(CheckBanks(testing::Parse(PrintKernel(legal))));
   for (const bool spill_all : {false, true}) {
     const Kernel allocated = Must(regalloc::Allocator().Allocate(legal, {.force_spill_all = spill_all})).kernel;
-    EXPECT_OK(CompareRuns(legal, allocated, kExact));
+    EXPECT_OK(CompareRuns(legal, allocated, kExactRuns));
     EXPECT_EQ(regalloc::Check(legal, allocated, {}).reason, "");
   }
   return legal;
@@ -85,7 +85,7 @@ uint32_t DwordOf(const ThreadView& view, const Operand& operand, int element = 0
 std::vector<uint32_t> Results(const Kernel& kernel) {
   const Operand out = Operand::Variable(kernel.FindVariable("OUT").value(), File::kGrf, 0, Type::kUD);
   std::vector<uint32_t> dwords;
-  EXPECT_OK(ObserveRun(kernel, kExact, [&](InstId id, const ThreadView& view) {
+  EXPECT_OK(ObserveRun(kernel, kExactRuns, [&](InstId id, const ThreadView& view) {
     for (int i = 0; kernel.instructions[id].end_of_thread && i < 32; ++i) dwords.push_back(DwordOf(view, out, i));
   }));
   return dwords;
@@ -96,7 +96,7 @@ void ExpectSameBehaviour(std::string_view code) {
   SCOPED_TRACE(code);
   const Kernel kernel = Program(code);
   const Kernel legal = Legalized(kernel);
-  EXPECT_OK(CompareRuns(kernel, legal, kExact));
+  EXPECT_OK(CompareRuns(kernel, legal, kExactRuns));
   EXPECT_NE(Results(legal), Results(Program("")));
 }
 
@@ -166,7 +166,7 @@ struct Trip {
 
 std::vector<Trip> Trips(const Kernel& kernel) {
   std::vector<Trip> trips;
-  EXPECT_OK(ObserveRun(kernel, kExact, [&](InstId id, const ThreadView& view) {
+  EXPECT_OK(ObserveRun(kernel, kExactRuns, [&](InstId id, const ThreadView& view) {
     const Instruction& send = kernel.instructions[id];
     if (!IsSend(send.opcode) || send.shared_function() != SharedFunction::kUgm) return;
     uint32_t channels = view.active_channels() & ((1U << send.exec_size) - 1) << send.mask_offset;
@@ -232,7 +232,7 @@ TEST(Legalize, EveryTripSendsTheOriginalPayload) {
   const Kernel legal = Legalized(
       Program("sends.ugm (16) E(0,0):ud E(0,0) null 0x0:ud E(0,0)<1;1,0>:ud // ; dstLen=2, src0Len=2, src1Len=0"));
   int trips = 0;
-  EXPECT_OK(ObserveRun(legal, kExact, [&](InstId id, const ThreadView& view) {
+  EXPECT_OK(ObserveRun(legal, kExactRuns, [&](InstId id, const ThreadView& view) {
     const Instruction& send = legal.instructions[id];
     if (send.opcode == Opcode::kSends) {
       EXPECT_EQ(DwordOf(view, send.src(0), trips), trips);

@@ -307,10 +307,10 @@ class DebugInfoFollower {
   void Compare(visa::InstId id, const visa::ThreadView& thread) {
     if (output_.instructions[id].inserted() || !all_active_[executed_++]) return;
     ForEachByte(id, [&](const regalloc::Location& location, int byte) {
-      using Kind = regalloc::Location::Kind;
-      const int at = location.byte + byte + (location.kind == Kind::kFrame ? thread.FramePointer().value_or(0) : 0);
+      using enum regalloc::Location::Kind;
+      const int at = location.byte + byte + (location.kind == kFrame ? thread.FramePointer().value_or(0) : 0);
       const visa::SimByte actual =
-          location.kind == Kind::kRegister ? thread.RegisterByte(location.file, at) : thread.ScratchByte(at);
+          location.kind == kRegister ? thread.RegisterByte(location.file, at) : thread.ScratchByte(at);
       const visa::SimByte expected = expected_.at(next_++);
       found_[static_cast<int>(location.kind)] += expected.defined != 0 ? 1 : 0;
       if (actual.Matches(expected)) return;

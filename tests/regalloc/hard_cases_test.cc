@@ -11,8 +11,6 @@
 namespace spillway::testing {
 namespace {
 
-using Stage;
-using Tier;
 using regalloc::Allocation;
 using ::testing::HasSubstr;
 

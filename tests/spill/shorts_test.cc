@@ -42,11 +42,10 @@ TEST_F(ShortPath, IsNotForAVariableThatALoopCarries) {
 
 TEST_F(ShortPath, IsNotForAVariableWhoseOtherHalfALoopCarries) {
   small_.Declare('a', "VReg_64");
-  small_.Add("{ a= b=a =b }");
-  EXPECT_EQ(ShortsNow(), "ab");
+  small_.Add("{ a= b=a =b a= }");
   small_.problem.operands.front().size = 4;
-  small_.Add("=b");
-  EXPECT_EQ(ShortsNow(), "");
+  small_.problem.operands.back().offset = 4;
+  EXPECT_EQ(ShortsNow(), "b");
 }
 
 TEST_F(ShortPath, RotatesRegisters) {
