@@ -1,5 +1,5 @@
-// What each phase promises the next. The debug and sanitizer builds check these after every phase, and fail the
-// allocation with kInternal if one does not hold.
+// What each phase promises the next. The debug and sanitizer builds check these once a file has its registers, and fail
+// the allocation with kInternal if one does not hold.
 #pragma once
 
 #include "absl/status/status.h"

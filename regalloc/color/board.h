@@ -37,7 +37,7 @@ struct Node {
 };
 
 struct BoardInput {
-  const spill::Program& program;
+  spill::Program program;
   const spill::Values& values;
   const spill::CallSites& calls;
   Registers registers;

@@ -116,6 +116,7 @@ class ShortPlacer {
     for (const Shorts::Row& row : rows) ticks.end = std::max(ticks.end, row.ticks.end);
     Choice choice{(free_ & ~board_.occupancy().template TakenIn<Set>(ticks)).RunStarts(life.rows)};
     if (life.stride > 1) choice.starts &= Set::Every(life.stride);
+    // No long value has these registers anywhere in its life, so only its first and last steps can break a rule.
     // From here on, its own operands count their registers from its start.
     life.reg = 0;
     ObeyRules(id, life.first_step, choice);

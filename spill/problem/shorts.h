@@ -1,4 +1,4 @@
-// The *short* variables of a register file: those that live within one block, and may be in any register.
+// The *short* variables of a register file: those that hold one value within one block, and may be in any register.
 //
 // Nine variables in ten are short. They get no cells, liveness or pieces, since one pass over the operands tells when
 // each of their rows is first and last named. They are never spilled or moved, and get their registers after all the

@@ -104,7 +104,7 @@ check_deb() {
 
 check_fetched() {
   quietly cmake -S examples/gemm_jit -B fetched -GNinja -DCMAKE_CXX_COMPILER=clang++ -DBUILD_SHARED_LIBS=ON \
-    -DCMAKE_CXX_FLAGS="-O0 -fsanitize=thread" -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_CXX_FLAGS="-O0 -fsanitize=thread" \
     -DSPILLWAY_GIT_URL="file://$source" -DSPILLWAY_GIT_TAG="$(git -C "$source" rev-parse HEAD)"
   ninja -C fetched -t targets all > targets.txt
   if grep -E 'spillsim|_tests' targets.txt; then fail "FetchContent builds the tools or the tests"; fi

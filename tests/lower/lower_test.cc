@@ -193,20 +193,6 @@ TEST(LowerTest, TakesThePlatformFromACommentOrElseInfersIt) {
   EXPECT_EQ(Must(ReadVisa(stated, {})).grf_count, 256);
 }
 
-TEST(LowerTest, LowersTheCorpusToKernelsThatPrintAndReadBack) {
-  REQUIRE_SHARED();
-  const auto files = testing::FilesIn(testing::UnpackedCorpus("visaasm"), ".visaasm");
-  ASSERT_FALSE(files.empty());
-  for (const std::filesystem::path& file : files) {
-    const absl::StatusOr<Kernel> kernel = ReadVisa(testing::Slurp(file), {.path = file.string()});
-    EXPECT_OK(kernel);
-    if (!kernel.ok()) continue;
-    EXPECT_EQ(kernel->grf_bytes(), Contains(file.filename().string(), "-pvc-") ? 64 : 32) << file;
-    EXPECT_OK(BuildFlowGraph(*kernel));
-    EXPECT_OK(ReadKernel(PrintKernel(*kernel), {.path = file.string()}));
-  }
-}
-
 TEST(LowerTest, DamagedTextIsRefusedOrLowersToAValidKernel) {
   const std::string text = Concat(kHead, R"(addr_add (M1, 16) A0(0)<1> &A[64] B(0,0)<1;1,0>
 top:

@@ -3,8 +3,11 @@
 
 #include "regalloc/driver/verify.h"
 #include "tests/support/fixtures.h"
+#include "visa/analysis/kernel_flow.h"
 #include "visa/lower/visa_reader.h"
 #include "visa/support/strings.h"
+#include "visa/text/printer.h"
+#include "visa/text/reader.h"
 
 namespace spillway::visa {
 namespace {
@@ -58,6 +61,20 @@ TEST(VisaCorpusTest, OurOwnKernelsAllocateAndVerify) {
             << entry.lowered.path;
       });
   EXPECT_GT(kernels, 0);
+}
+
+TEST(VisaCorpusTest, LowersTheCorpusToKernelsThatPrintAndReadBack) {
+  REQUIRE_SHARED();
+  const auto files = testing::FilesIn(testing::UnpackedCorpus("visaasm"), ".visaasm");
+  ASSERT_FALSE(files.empty());
+  for (const std::filesystem::path& file : files) {
+    const absl::StatusOr<Kernel> kernel = ReadVisa(testing::Slurp(file), {.path = file.string()});
+    EXPECT_OK(kernel);
+    if (!kernel.ok()) continue;
+    EXPECT_EQ(kernel->grf_bytes(), Contains(file.filename().string(), "-pvc-") ? 64 : 32) << file;
+    EXPECT_OK(BuildFlowGraph(*kernel));
+    EXPECT_OK(ReadKernel(PrintKernel(*kernel), {.path = file.string()}));
+  }
 }
 
 }  // namespace
