@@ -10,7 +10,7 @@
 
 namespace spillway::regalloc::check {
 
-using StepId = Id<struct StepTag>;
+using StepId = Id<struct KernelStepTag>;
 
 enum class Action : uint8_t {
   kRead,       // `place` must hold `value`. With no `inst`, only the input reads it.

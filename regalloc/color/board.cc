@@ -242,8 +242,9 @@ void Board::LiftAll(std::span<const Node* const> nodes) {
   for (const Borrowed& each : borrowed_) occupancy_.Take(each.ticks, each.first, each.rows);
   for (auto piece = pieces_.pieces.begin(); piece != pieces_.pieces.end();) {
     spill::Piece run = *piece;
-    while (++piece != pieces_.pieces.end() && piece->cell == run.cell && piece->reg == run.reg &&
-           piece->ticks.begin == run.ticks.end)
+    for (++piece; piece != pieces_.pieces.end() && piece->cell == run.cell && piece->reg == run.reg &&
+                  piece->ticks.begin == run.ticks.end;
+         ++piece)
       run.ticks.end = piece->ticks.end;
     if (run.reg >= 0) occupancy_.Take(run.ticks, run.reg, in_.values.cell(run.cell).rows);
   }

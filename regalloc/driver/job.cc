@@ -75,6 +75,7 @@ Job::Job(const visa::Kernel& input, const Options& options)
 
 std::vector<visa::VarId> Job::forced() const {
   std::vector<visa::VarId> ids;
+  ids.reserve(options_->force_spill.size());
   for (const spillway::Variable variable : options_->force_spill) ids.emplace_back(variable.id);
   return ids;
 }

@@ -240,8 +240,9 @@ class CellFinder {
       access->mask = mask;
       access->row = static_cast<int16_t>(first);
       if (!access->unmasked) access->lanes = span.LanesAt(first << row_shift_);
-      while (++first <= last && (mask = span.MaskAt(first << row_shift_, row_units_)) == access->mask &&
-             first != first_lane_row) {
+      for (++first; first <= last; ++first) {
+        mask = span.MaskAt(first << row_shift_, row_units_);
+        if (mask != access->mask || first == first_lane_row) break;
       }
       access->rows = static_cast<int16_t>(first - access->row);
       if (first > last) return;

@@ -11,7 +11,6 @@
 namespace spillway::testing {
 namespace {
 
-using ::testing::Contains;
 using ::testing::Each;
 using ::testing::Field;
 using ::testing::HasSubstr;
@@ -115,7 +114,7 @@ TEST(Api, PinsReservationsAndSpillChoicesHold) {
                                                      .verify = true}));
   EXPECT_THAT(result.LocationsOf(pinned), AllOf(Not(IsEmpty()), Each(Field(&Location::byte, 12 * kPvcGrfBytes))));
   EXPECT_THAT(result.LocationsOf(kept), AllOf(Not(IsEmpty()), Each(IsIn(Location::Kind::kRegister))));
-  EXPECT_THAT(result.LocationsOf(crowd.values[0]), Contains(IsIn(Location::Kind::kScratch)));
+  EXPECT_THAT(result.LocationsOf(crowd.values[0]), ::testing::Contains(IsIn(Location::Kind::kScratch)));
   for (const Instruction& inst : result.Instructions()) {
     EXPECT_FALSE(inst.dst.number <= 10 && 10 < inst.dst.number + std::max(1, inst.dst_rows));
   }

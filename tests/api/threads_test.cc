@@ -4,12 +4,13 @@
 namespace spillway::testing {
 namespace {
 
-const std::filesystem::path kThreadsKernels = SPILLWAY_SOURCE_DIR "/tests/kernels";
-
-TEST(Threads, EightGiveTheOutputOfOneOnKnownHazards) { ExpectThreadsAgree(KernelsIn(kThreadsKernels / "hazards")); }
+TEST(Threads, EightGiveTheOutputOfOneOnKnownHazards) {
+  ExpectThreadsAgree(KernelsIn(SPILLWAY_SOURCE_DIR "/tests/kernels/hazards"));
+}
 
 TEST(Threads, OneKernelServesAllAtOnce) {
-  ExpectThreadsAgree(std::vector<Kernel>(2 * kThreads, KernelAt(kThreadsKernels / "own/own-topk-dg2-simd16.g4")));
+  ExpectThreadsAgree(
+      std::vector<Kernel>(2 * kThreads, KernelAt(SPILLWAY_SOURCE_DIR "/tests/kernels/own/own-topk-dg2-simd16.g4")));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace spillway::tools::emulate {
 
 using InstructionId = Id<struct InstructionTag>;
 using MessageId = Id<struct MessageTag>;
-using LoopId = Id<struct LoopTag>;
+using LoopId = Id<struct MachineLoopTag>;
 // Counts the conditional branches that go forward.
 using ForkId = Id<struct ForkTag>;
 
