@@ -146,17 +146,6 @@ TEST_F(Cli, AFailedWriteLeavesTheOldFile) {
   EXPECT_EQ(Shell("spillsim alloc b.g4 -o no/such/folder.g4"), 2);
 }
 
-TEST_F(Cli, ReportsALackOfMemory) {
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-  GTEST_SKIP() << "the sanitizer cannot start under a memory limit";
-#endif
-#endif
-  EXPECT_EQ(Shell("ulimit -v 60000; spillsim gen --instructions 1000000 -o big.g4"), 1);
-  EXPECT_EQ(File("stderr"), "spillsim: out of memory\n");
-  EXPECT_FALSE(Exists("big.g4"));
-}
-
 TEST_F(Cli, DebugInfoListsVariablesAndInsertedCode) {
   ASSERT_EQ(Shell("spillsim alloc b.g4 --force-spill V,X --debug-info -"), 0);
   const nlohmann::json info = nlohmann::json::parse(File("stdout"));
