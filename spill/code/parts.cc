@@ -1,6 +1,7 @@
 #include "spill/code/parts.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace spillway::spill {
 
@@ -21,8 +22,17 @@ void AddOwnParts(const Program& program, const Values& values, CellId cell, int 
   }
   for (const VarId id : values.table().fixed_variables) {
     const host::Part part = part_of(id, program.code[id].fixed_byte);
-    const bool given_away = values.IsGuest(cell) && (BitRange(part.at - at, part.at - at + part.size) & ~read) != 0;
-    if (part.size > 0 && !given_away) parts.push_back(part);
+    if (part.size <= 0) continue;
+    if (!values.IsGuest(cell)) {
+      parts.push_back(part);
+      continue;
+    }
+    for (uint64_t rest = read & BitRange(part.at - at, part.at - at + part.size); rest != 0;) {
+      const int begin = std::countr_zero(rest);
+      const int end = begin + std::countr_one(rest >> begin);
+      AddClipped({&part, 1}, at + begin, at + end, 0, parts);
+      rest &= ~BitRange(begin, end);
+    }
   }
 }
 
