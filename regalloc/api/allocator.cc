@@ -5,6 +5,7 @@
 #include "regalloc/api/conversions.h"
 #include "regalloc/check/checker.h"
 #include "regalloc/driver/grf_modes.h"
+#include "regalloc/driver/reorder.h"
 #include "visa/ir/abi.h"
 #include "visa/ir/validate.h"
 #include "visa/legalize/legalize.h"
@@ -109,6 +110,12 @@ Allocator::Impl& Allocator::impl() {
 absl::StatusOr<Result> Allocator::Allocate(const Kernel& kernel, const Options& options) {
   SPILLWAY_RETURN_IF_ERROR(api::CheckOptions(kernel, options));
   SPILLWAY_ASSIGN_OR_RETURN(Kernel input, ApplyOptions(kernel, options));
+  if (options.reorder) {
+    if (options.auto_grf_threshold)
+      return BadInput(api::Access::Of(input).path, ": an order suits one register mode, so give the mode to reorder");
+    SPILLWAY_ASSIGN_OR_RETURN(visa::Kernel reordered, Reordered(impl().allocator, api::Access::Of(input), options));
+    input = api::Access::Derive(input, std::move(reordered));
+  }
   SPILLWAY_ASSIGN_OR_RETURN(regalloc::Allocation allocation, AllocateInSomeMode(impl().allocator, input, options));
   Result result = api::ToResult(input, options, std::move(allocation));
   if (options.verify) SPILLWAY_RETURN_IF_ERROR(result.Verify());

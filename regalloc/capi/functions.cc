@@ -281,6 +281,10 @@ spillway_status spillway_add_preference(spillway_context* context, const spillwa
   return capi::Add(context, preference, size, "preference", &host::Problem::preferences);
 }
 
+spillway_status spillway_add_ordering(spillway_context* context, const spillway_ordering* ordering, size_t size) {
+  return capi::Add(context, ordering, size, "ordering", &host::Problem::orderings);
+}
+
 spillway_status spillway_to_text(spillway_context* context, const char** text) {
   return capi::Guard(context, [&] {
     if (text == nullptr) return spillway::BadInput("the place for the text is null");
@@ -330,6 +334,10 @@ spillway_status spillway_get_answer(spillway_context* context, spillway_answer* 
 
 spillway_status spillway_get_place(spillway_context* context, int32_t operand, spillway_place* place) {
   return capi::Get(context, operand, place, sizeof *place, "operand", &host::Answer::places);
+}
+
+spillway_status spillway_get_order(spillway_context* context, int32_t position, int32_t* instruction) {
+  return capi::Get(context, position, instruction, sizeof *instruction, "position", &host::Answer::order);
 }
 
 spillway_status spillway_get_edit(spillway_context* context, int32_t index, spillway_edit* edit, size_t size) {

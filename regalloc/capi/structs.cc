@@ -175,17 +175,27 @@ absl::StatusOr<host::Preference> FromC(const spillway_preference& given) {
   return host::Preference{given.variable, given.first_register};
 }
 
+absl::StatusOr<host::Ordering> FromC(const spillway_ordering& given) {
+  host::Ordering out{given.first, given.second};
+  Fields fields;
+  fields.Set("adjacent", given.adjacent, out.adjacent);
+  return fields.Finish(out);
+}
+
 absl::StatusOr<host::Options> FromC(const spillway_options& given) {
   host::Options out;
   Fields fields;
+  if (given.unused != 0) return BadInput("unused must be 0");
   fields.Set("linear", given.linear, out.linear);
+  fields.Set("reorder", given.reorder, out.reorder);
   if (fields.IsGiven(given.has_give_up_above, "give_up_above", given.give_up_above != 0))
     out.give_up_above = given.give_up_above;
   return fields.Finish(std::move(out));
 }
 
 spillway_answer ToC(const host::Answer& answer) {
-  return {Count(answer.places), Count(answer.edits), Count(answer.homes), Count(answer.files), answer.spill_bytes};
+  return {Count(answer.places), Count(answer.edits), Count(answer.homes),
+          Count(answer.files),  answer.spill_bytes,  Count(answer.order)};
 }
 
 spillway_place ToC(const host::Place& place) {

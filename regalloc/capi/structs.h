@@ -13,6 +13,10 @@ namespace spillway::capi {
 // The size of a struct in the release that introduced it. A struct that grows needs a specialisation.
 template <typename T>
 inline constexpr size_t kFirstSize = sizeof(T);
+template <>
+inline constexpr size_t kFirstSize<spillway_options> = offsetof(spillway_options, reorder);
+template <>
+inline constexpr size_t kFirstSize<spillway_answer> = offsetof(spillway_answer, order_count);
 
 template <typename T>
 absl::Status CheckStruct(const T* given, size_t size) {
@@ -53,9 +57,11 @@ absl::StatusOr<host::Operand> FromC(const spillway_operand& given);
 absl::StatusOr<host::Tie> FromC(const spillway_tie& given);
 absl::StatusOr<host::Clobber> FromC(const spillway_clobber& given);
 absl::StatusOr<host::Preference> FromC(const spillway_preference& given);
+absl::StatusOr<host::Ordering> FromC(const spillway_ordering& given);
 absl::StatusOr<host::Options> FromC(const spillway_options& given);
 
 spillway_answer ToC(const host::Answer& answer);
+inline int32_t ToC(int instruction) { return instruction; }
 spillway_place ToC(const host::Place& place);
 spillway_edit ToC(const host::Edit& edit);
 spillway_part ToC(const host::Part& part);

@@ -11,6 +11,7 @@
 #include "regalloc/check/proof.h"
 #include "visa/analysis/kernel_flow.h"
 #include "visa/analysis/own_scratch.h"
+#include "visa/ir/order.h"
 
 namespace spillway::regalloc {
 namespace check {
@@ -87,7 +88,11 @@ Finding FindFault(const Kernel& input, const Kernel& output, const CheckOptions&
 }  // namespace check
 
 CheckResult Check(const visa::Kernel& input, const visa::Kernel& output, const CheckOptions& options) {
-  return check::FindFault(input, output, options).value_or(CheckResult());
+  const std::vector<int> order = OrderBetween(input, output);
+  if (order.empty()) return check::FindFault(input, output, options).value_or(CheckResult());
+  const absl::StatusOr<visa::Kernel> reordered = InProvedOrder(input, order);
+  if (!reordered.ok()) return {Verdict::kWrong, std::string(reordered.status().message())};
+  return check::FindFault(*reordered, output, options).value_or(CheckResult());
 }
 
 }  // namespace spillway::regalloc

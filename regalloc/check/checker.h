@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::regalloc {
@@ -43,5 +44,8 @@ struct CheckResult {
 // `output` may come from any stage and from any allocator. The machine, the options and all facts about variables are
 // those of `input`. No proof rests on the output's origins and roles, but code that belies them is wrong.
 CheckResult Check(const visa::Kernel& input, const visa::Kernel& output, const CheckOptions& options);
+
+// The kernel with its instructions in that order, if it is proved to do the same.
+absl::StatusOr<visa::Kernel> InProvedOrder(const visa::Kernel& input, std::span<const int> order);
 
 }  // namespace spillway::regalloc

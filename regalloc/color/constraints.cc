@@ -162,11 +162,17 @@ class ConstraintFinder {
   void RelateReads(std::span<const OperandRows> sources) {
     const bool three = sources.size() > 2 || (!sources.empty() && sources.back().operand->read_port == 2);
     const std::span<const OperandRows> ported = sources.first(std::min<size_t>(sources.size(), kMostRelatedReads));
+    const bool streams = std::ranges::any_of(
+        ported, [this](const OperandRows& each) { return values_.space().reads.IsStream(each.rows); });
+    const auto port_of = [&](const OperandRows& each) {
+      return each.operand->read_port != host::kNone ? each.operand->read_port : static_cast<int>(&each - ported.data());
+    };
     for (size_t later = 1; later < ported.size(); ++later) {
       for (const OperandRows& earlier : ported.first(ported[later].access->direct ? later : 0)) {
         if (!earlier.access->direct || earlier.piece == ported[later].piece) continue;
-        Add(ported[later].piece, Kind::kReadTogether, earlier.piece, 0, 0).with_third_read = three;
-        Add(earlier.piece, Kind::kReadTogether, ported[later].piece, 0, 0).with_third_read = three;
+        const Kind kind = streams ? Kind::kStreamed : Kind::kReadTogether;
+        Add(ported[later].piece, kind, earlier.piece, port_of(ported[later]), 0).with_third_read = three;
+        Add(earlier.piece, kind, ported[later].piece, port_of(earlier), 0).with_third_read = three;
       }
     }
   }

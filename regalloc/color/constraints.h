@@ -20,6 +20,7 @@ struct Constraint {
     kApartOrSame,   // the same, but 0 is allowed
     kCopy,          // a distance of 0 makes a copy vanish. With no `other`, the host prefers register `low`
     kReadTogether,  // both are sources of one instruction, so they should be in different banks
+    kStreamed,      // the same, in a stream. `low` is the piece's port
   };
 
   PieceId other;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "regalloc/color/streams.h"
+
 namespace spillway::regalloc {
 
 // A single row goes beside another, if there is one, rather than break up a pair.
@@ -20,6 +22,10 @@ Direction Preferences::NarrowIn(const Node& node, Set& starts) const {
     const Set cheap = Set(board_.CheapFor(node.pieces.back())).RunStarts(node.rows);
     starts.Prefer(cheap);
     pays = board_.pays_for_saves() && (starts & cheap).None();
+  }
+  if (node.Has(Constraint::Kind::kStreamed) && !pays) {
+    if (const int start = StartForCopy(node, RegisterSet(starts)); start >= 0) return {.from = start};
+    starts = Set(StartsForStreams(board_, node, RegisterSet(starts)));
   }
   // Nodes that sit on their natural boundaries leave holes that others can use.
   if (node.rows > 1) starts.Prefer(Set::Every(2));

@@ -5,6 +5,7 @@
 #include "regalloc/color/reassign.h"
 #include "regalloc/color/reservations.h"
 #include "regalloc/color/scoreboard.h"
+#include "regalloc/color/streams.h"
 
 namespace spillway::regalloc {
 namespace {
@@ -126,8 +127,10 @@ class Renamer {
   int Choose(const Node& node, Set starts, int cycle) {
     if (starts.First() == starts.Last()) return starts.First();
     reservations_.Avoid(node, starts);
-    if (node.rows > 1) starts.Prefer(Set::Every(2));
+    const bool is_streamed = node.Has(Constraint::Kind::kStreamed);
+    if (node.rows > 1 && !is_streamed) starts.Prefer(Set::Every(2));
     scoreboard_.free_times().KeepFreeBy(cycle, node.rows, starts);
+    if (is_streamed) starts = Set(StartsForStreams(board_, node, RegisterSet(starts)));
     const int end = node.hull.end;
     const int block_end = steps_.TicksOf(steps_.BlockAt(spill::StepOfTick(end - 1))).end;
     const Set taken_soon =

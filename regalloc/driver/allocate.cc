@@ -72,6 +72,25 @@ absl::StatusOr<Allocation> Allocator::Allocate(const visa::Kernel& input, const 
   return Exclusively([&] { return AllocateKernel(input, options, lowered_, core_); });
 }
 
+absl::StatusOr<std::vector<int>> Allocator::FindOrder(const visa::Kernel& input, const Options& options) {
+  return Exclusively([&]() -> absl::StatusOr<std::vector<int>> {
+    SPILLWAY_ASSIGN_OR_RETURN(const Job job, Job::Start(input, options));
+    g4::Lowered lowered;
+    job.Lower(job.forced(), options.force_spill_all, lowered);
+    g4::DescribeOrder(job.kernel(), lowered.problem);
+    const auto answer =
+        core_.Allocate(job.machine(), lowered.problem, {.linear = options.tier == Tier::kLinear, .reorder = true});
+    std::vector<int> order;
+    // Allocate says why, if it cannot mend the problem.
+    if (!answer.ok()) return order;
+    for (const int index : answer->order) {
+      const visa::Instruction& inst = job.kernel().instructions[visa::InstId(index)];
+      if (!inst.inserted()) order.push_back(inst.origin.index());
+    }
+    return order;
+  });
+}
+
 absl::StatusOr<int> Allocator::EstimatePressure(const visa::Kernel& input) {
   return Exclusively([&] { return MeasureGrfs(input, lowered_, core_); });
 }

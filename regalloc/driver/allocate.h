@@ -18,6 +18,8 @@ class Allocator {
   absl::StatusOr<Allocation> Allocate(const visa::Kernel& input, const Options& options);
 
   // Statistics::peak_pressure_grfs alone, for a fraction of the time.
+  // The order that the core chooses; empty for the kernel's own.
+  absl::StatusOr<std::vector<int>> FindOrder(const visa::Kernel& input, const Options& options);
   absl::StatusOr<int> EstimatePressure(const visa::Kernel& input);
   // The problem that Allocate solves first.
   static absl::StatusOr<host::Problem> Lower(const visa::Kernel& input, const Options& options);

@@ -1,5 +1,6 @@
 #include "regalloc/driver/verify.h"
 
+#include "visa/ir/order.h"
 #include "visa/sim/compare.h"
 #include "visa/support/status.h"
 
@@ -24,6 +25,12 @@ absl::Status Verify(const visa::Kernel& input, const Allocation& allocation, con
 CheckResult Judge(const visa::Kernel& input, const visa::Kernel& output, const CheckOptions& options) {
   CheckResult proof = Check(input, output, options);
   if (proof.verdict == Verdict::kWrong) return proof;
+  // The simulator compares messages in their order.
+  if (const std::vector<int> order = OrderBetween(input, output); !order.empty()) {
+    visa::Kernel reordered = InOrder(input, order);
+    reordered.order = output.order;
+    return Judge(reordered, output, options);
+  }
   const bool proved = proof.verdict == Verdict::kProved;
   const visa::SimOptions simulation{.spill_offset_bytes = options.spill_offset_bytes,
                                     .scratch_bytes = options.scratch_bytes};

@@ -4,6 +4,9 @@
 #include "regalloc/solve/file_pass.h"
 #include "regalloc/solve/interference.h"
 #include "spill/code/recorder.h"
+#include "spill/order/answer_cycles.h"
+#include "spill/order/orders.h"
+#include "spill/order/permutation.h"
 #include "spill/problem/contraction.h"
 #include "spill/problem/culprit.h"
 #include "spill/problem/duplicates.h"
@@ -51,6 +54,37 @@ struct Allocator::Impl {
     return ForHost(*expansion, spill::Copies::kOfDuplicates, Solve(target, expansion->problem(), options));
   }
 
+  absl::StatusOr<Answer> SolveWithShorthands(const visa::Target& target, const Problem& problem,
+                                             const Options& options) {
+    if (!spill::HasShorthands(problem)) return SolveWithDuplicates(target, problem, options);
+    const spill::Expansion spelled = spill::SpellOutShorthands(target, problem);
+    return ForHost(spelled, spill::Copies::kOfShorthands, SolveWithDuplicates(target, spelled.problem(), options));
+  }
+
+  // Each order is allocated, so that its spills and repeats count for what they cost. Empty for the host's own.
+  std::vector<int> FindBestOrder(const visa::Target& target, const Problem& problem, bool linear) {
+    const absl::StatusOr<Answer> given = SolveWithShorthands(target, problem, {.linear = linear, .trace = true});
+    spill::SpillManager whole;
+    if (!given.ok() || given->spill_bytes == 0 || !whole.Start(target, problem, /*traces=*/false).ok()) return {};
+    double least = spill::kTuning.least_gain_of_order * CyclesOfAnswer(whole.program(), problem, *given);
+    std::vector<int> best;
+    for (std::vector<int>& order : ProposeOrders(whole.program(), *given)) {
+      const spill::Permutation permuted(problem, order);
+      const absl::StatusOr<Answer> answer = SolveWithShorthands(target, permuted.problem(), {.linear = linear});
+      const double cycles = answer.ok() ? CyclesOfAnswer(whole.program(), permuted.problem(), *answer) : least;
+      if (cycles < least) std::tie(least, best) = std::pair(cycles, std::move(order));
+    }
+    return best;
+  }
+
+  absl::StatusOr<Answer> SolveInBestOrder(const visa::Target& target, const Problem& problem, const Options& options) {
+    const std::vector<int> order = FindBestOrder(target, problem, options.linear);
+    if (order.empty()) return SolveWithShorthands(target, problem, options);
+    const spill::Permutation permuted(problem, order);
+    SPILLWAY_ASSIGN_OR_RETURN(Answer answer, SolveWithShorthands(target, permuted.problem(), options));
+    return permuted.ForHost(std::move(answer));
+  }
+
   static absl::StatusOr<Answer> ForHost(const spill::Expansion& expansion, spill::Copies copies,
                                         absl::StatusOr<Answer> answer) {
     if (!answer.ok()) return expansion.ForHost(answer.status());
@@ -77,10 +111,8 @@ absl::StatusOr<Answer> Allocator::Allocate(const Machine& machine, const Problem
   if (options.give_up_above && !(*options.give_up_above >= 0)) return BadInput("give_up_above must be 0 or more");
   const visa::Target& target = MachineAccess::Of(machine);
   return impl().Run(target, problem, [&] {
-    if (!spill::HasShorthands(problem)) return impl().SolveWithDuplicates(target, problem, options);
-    const spill::Expansion spelled = spill::SpellOutShorthands(target, problem);
-    return Impl::ForHost(spelled, spill::Copies::kOfShorthands,
-                         impl().SolveWithDuplicates(target, spelled.problem(), options));
+    return options.reorder ? impl().SolveInBestOrder(target, problem, options)
+                           : impl().SolveWithShorthands(target, problem, options);
   });
 }
 

@@ -20,4 +20,6 @@ int WriteSpilledBy(const Layout& layout, const host::Answer& answer, const host:
 // The error as a fault of that edit, at the instruction that the edit comes before.
 absl::Status BlameEdit(const Layout& layout, const host::Answer& answer, int index, const absl::Status& error);
 
+absl::Status CheckOrder(const visa::Target& target, const host::Problem& problem, std::span<const int> order);
+
 }  // namespace spillway::regalloc::prove

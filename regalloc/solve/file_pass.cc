@@ -42,7 +42,7 @@ class FilePass {
     NotePressure();
     for (;; StartAgain()) {
       if (!ColorWhole()) {  // 5
-        if (MakeCrowdedBlocksLong()) continue;
+        if (GiveUpStreams() || MakeCrowdedBlocksLong()) continue;
         SPILLWAY_RETURN_IF_ERROR(ColorWithSpills());  // 6 to 10
       }
       if (ColorShorts()) break;  // 11
@@ -81,7 +81,10 @@ class FilePass {
     if (program_.code.Forces(space_.file) || work_.pressure.peak() > free.pool.Count()) return false;
     Coloring& coloring = work_.current;
     spill::MakeWholePieces(values_, coloring.pieces);
-    FindConstraints(program_, values_, coloring.pieces, effort_.follows_time, coloring.constraints);
+    FindConstraints(program_, values_, coloring.pieces, follows_banks_, coloring.constraints);
+    has_streams_ = std::ranges::any_of(coloring.constraints.kinds, [](ConstraintKinds kinds) {
+      return (kinds & BitOf(Constraint::Kind::kStreamed)) != 0;
+    });
     placed_.board = std::make_unique<Board>(BoardInput{program_, values_, calls_, free, coloring.constraints},
                                             work_.pressure, coloring.pieces, coloring.occupancy);
     coloring.webs.Find(*placed_.board, effort_.order);
@@ -89,6 +92,12 @@ class FilePass {
     request_.log.Decision(name(), ": whole values ", fits ? "fit" : "do not fit");
     if (fits && effort_.follows_time) RenameWebs(*placed_.board, coloring.webs, work_.pace(), placed_.transfers);
     return fits;
+  }
+
+  // The banks of streams leave gaps in the file, and are not worth a spill where the code would fit without.
+  bool GiveUpStreams() {
+    follows_banks_ &= !has_streams_;
+    return std::exchange(has_streams_, false);
   }
 
   // Short variables cannot make way, so they only stay where there is room to spare. A subroutine gets no more room
@@ -110,6 +119,7 @@ class FilePass {
         PlaceShorts(*placed_.board, effort_.follows_time ? &pace : nullptr, values_.shorts());
     if (failed.empty()) return true;
     request_.log.Decision(name(), ": the short variables of ", failed.size(), " blocks do not fit");
+    if (GiveUpStreams()) return false;
     const bool gives_up = ++short_failures_ == kMostShortFailures;
     values_.shorts().MakeLong(program_, space_,
                               [&](BlockId block) { return gives_up || std::ranges::binary_search(failed, block); });
@@ -202,6 +212,8 @@ class FilePass {
   spill::Values& values_ = work_.values;
   spill::Program program_ = manager_.program();
   spill::CallSites calls_{program_};
+  bool follows_banks_ = effort_.follows_time;  // in whole colouring, as is the next
+  bool has_streams_ = false;
   int short_failures_ = 0;
 
   Registers registers_ = AllRegisters();

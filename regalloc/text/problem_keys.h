@@ -131,9 +131,16 @@ void ForEachKey(MaybeConst<Preference> auto& preference, auto visit) {
   visit("first_register", first_register);
 }
 
+void ForEachKey(MaybeConst<Ordering> auto& ordering, auto visit) {
+  auto& [first, second, adjacent] = ordering;
+  visit("first", first);
+  visit("second", second);
+  visit("adjacent", adjacent);
+}
+
 void ForEachKey(MaybeConst<Problem> auto& problem, auto visit) {
-  auto& [blocks, edges, variables, instructions, operands, files, mode, skips_empty_blocks, ties, clobbers,
-         preferences] = problem;
+  auto& [blocks, edges, variables, instructions, operands, files, mode, skips_empty_blocks, ties, clobbers, preferences,
+         orderings] = problem;
   visit("mode", mode);
   visit("skips_empty_blocks", skips_empty_blocks);
   visit("files", files);
@@ -145,6 +152,7 @@ void ForEachKey(MaybeConst<Problem> auto& problem, auto visit) {
   visit("ties", ties);
   visit("clobbers", clobbers);
   visit("preferences", preferences);
+  visit("orderings", orderings);
 }
 
 }  // namespace spillway::host

@@ -8,6 +8,7 @@
 #include "spill/g4/settings.h"
 #include "spill/g4/variables.h"
 #include "visa/ir/abi.h"
+#include "visa/ir/order.h"
 #include "visa/ir/port_set.h"
 #include "visa/ir/timing.h"
 
@@ -353,6 +354,25 @@ class Lowering {
 };
 
 }  // namespace
+
+void DescribeOrder(const visa::Kernel& kernel, host::Problem& problem) {
+  // What inserted code serves may no longer name the variables that it did in the input.
+  std::vector<bool> is_served(kernel.instructions.size());
+  for (const Instruction& inst : kernel.instructions) {
+    if (inst.inserted() && inst.origin.valid()) is_served[inst.origin.index()] = true;
+  }
+  for (const visa::Block& block : kernel.blocks) {
+    for (const InstId id : block.instructions) {
+      const Instruction& inst = kernel.instructions[id];
+      const bool stays = inst.inserted() || is_served[inst.origin.index()];
+      const visa::MemoryUse use = stays ? visa::MemoryUse{visa::Memory::kBarrier} : MemoryUseOf(inst);
+      problem.instructions[id.index()].memory = static_cast<host::Memory>(use.memory);
+      problem.instructions[id.index()].address_space = use.address_space;
+      if (id != block.instructions.first && MustStayAfter(kernel.instructions[id.previous()], inst))
+        problem.orderings.push_back({id.index() - 1, id.index(), true});
+    }
+  }
+}
 
 void Lower(const LoweringInput& input, Lowered& lowered) { Lowering(input, lowered).Run(); }
 

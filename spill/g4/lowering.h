@@ -41,6 +41,9 @@ struct Lowered {
   std::vector<std::optional<visa::Port>> ports;
 };
 
+// Adds what the core must know in order to reorder the problem of the kernel.
+void DescribeOrder(const visa::Kernel& kernel, host::Problem& problem);
+
 // Leaves the problem's file settings alone.
 void Lower(const LoweringInput& input, Lowered& lowered);
 

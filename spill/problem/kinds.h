@@ -27,4 +27,10 @@ constexpr bool Writes(Effect effect) { return effect == Effect::kWrite || effect
 // For the allocator, a call does too.
 constexpr bool EndsBlock(InstructionKind kind) { return kind == InstructionKind::kBranch || IsCallOrReturn(kind); }
 
+// No instruction passes it when the order changes.
+constexpr bool IsBarrier(const Instruction& inst) {
+  return inst.memory == Memory::kBarrier ||
+         (inst.kind != InstructionKind::kOrdinary && inst.kind != InstructionKind::kCopy);
+}
+
 }  // namespace spillway::host

@@ -35,10 +35,13 @@ class ShortFinder {
   void AddInstruction(InstId id, int step, BlockId block) {
     const host::InstructionKind kind = code_.problem().instructions[id.index()].kind;
     const Timetable::Entry times = timetable_ != nullptr ? (*timetable_)[id] : Timetable::Entry();
+    bool streams = false;
     for (const OperandId each : code_.OperandsOf(id)) {
       const RowUse& use = code_.UseOf(each);
       Seen& seen = shorts_.seen_[use.variable];
-      if (use.file != space_.file || seen.is_long) continue;
+      if (use.file != space_.file) continue;
+      streams |= use.effect == Effect::kRead && space_.reads.IsStream(use.count);
+      if (seen.is_long) continue;
       const host::Operand& operand = code_.problem().operands[each.index()];
       if (!seen.block.valid()) {
         seen.block = block;
@@ -53,6 +56,10 @@ class ShortFinder {
       if (use.effect != Effect::kKill) shorts_.operands_.push_back(each);
     }
     if (kind == host::InstructionKind::kCopy) copies_.push_back(step);
+    // The banks of a stream's operands are chosen together.
+    if (streams && !code_[id].bypasses_read_ports) {
+      for (const RowUse& use : code_.UsesOf(id)) shorts_.seen_[use.variable].is_long |= use.file == space_.file;
+    }
   }
 
   // No edit can follow a branch or a call, and what a call names has rules of its own.

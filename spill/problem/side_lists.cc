@@ -28,6 +28,7 @@ class SideListValidator {
     }
     SPILLWAY_RETURN_IF_ERROR(CheckEach("tie ", problem_.ties));
     SPILLWAY_RETURN_IF_ERROR(CheckEach("clobber ", problem_.clobbers));
+    SPILLWAY_RETURN_IF_ERROR(CheckEach("ordering ", problem_.orderings));
     return CheckEach("preference ", problem_.preferences);
   }
 
@@ -128,6 +129,17 @@ class SideListValidator {
         std::min(RowCountOf(target_, problem_, FactsOfVariable(preference.variable).file), host::RegisterMask::kSize);
     return preference.first_register < 0 || preference.first_register >= rows ? "its register is outside its file"
                                                                               : nullptr;
+  }
+
+  const char* FaultOf(const host::Ordering& ordering, const host::Ordering* /*previous*/) const {
+    if (!Exists(ordering.first, problem_.instructions) || !Exists(ordering.second, problem_.instructions))
+      return "its instructions do not exist";
+    if (ordering.second <= ordering.first) return "its second instruction must be later than its first";
+    const bool starts_block =
+        std::ranges::binary_search(problem_.blocks, ordering.second, {}, &host::Block::first_instruction);
+    return ordering.adjacent && (ordering.second != ordering.first + 1 || starts_block)
+               ? "its instructions are not side by side in one block"
+               : nullptr;
   }
 
   const visa::Target& target_;

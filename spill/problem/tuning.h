@@ -39,6 +39,19 @@ struct Tuning {
 
   // A value first tries to keep its register between uses that are at most so many steps apart.
   int joined_steps = 8;
+
+  // A new order leaves one row in so many of the file for fragmentation.
+  int rows_per_spare_row = 32;
+  // It takes a register of a small file, such as a flag, to be worth so many rows.
+  int rows_of_small_register = 4;
+  // Going backward, it weighs so many instructions at a time.
+  int order_choices = 64;
+  // A load is raised with at most so many instructions, itself included.
+  int longest_raised_chain = 6;
+  // One of the orders raises loads until they take so many rows more than it would need without.
+  int rows_for_loads = 12;
+  // An order is taken if it needs less than this part of the cycles, since an estimate is no better than that.
+  double least_gain_of_order = 0.98;
 };
 
 inline constexpr Tuning kTuning;

@@ -4,6 +4,7 @@
 #include "spillway/host.h"
 #include "spillway/spillway_c.h"
 #include "tests/host/every_key.h"
+#include "tests/spill/small_problem.h"
 #include "tests/support/fixtures.h"
 #include "visa/support/id.h"
 
@@ -13,8 +14,8 @@ namespace {
 // A struct may only grow, and then needs capi::kFirstSize. Padding at its end would hide a new field.
 static_assert(sizeof(spillway_problem) == 12 && sizeof(spillway_block) == 8 && sizeof(spillway_edge) == 12 &&
               sizeof(spillway_variable) == 32 && sizeof(spillway_instruction) == 44 && sizeof(spillway_operand) == 88 &&
-              sizeof(spillway_file_settings) == 360 + 2 * sizeof(void*) && sizeof(spillway_options) == 16 &&
-              sizeof(spillway_answer) == 20 && sizeof(spillway_edit) == 72 && sizeof(spillway_part) == 16 &&
+              sizeof(spillway_file_settings) == 360 + 2 * sizeof(void*) && sizeof(spillway_options) == 24 &&
+              sizeof(spillway_answer) == 24 && sizeof(spillway_edit) == 72 && sizeof(spillway_part) == 16 &&
               sizeof(spillway_home) == 20 && sizeof(spillway_file_answer) == 144);
 static_assert(std::has_unique_object_representations_v<spillway_operand> &&
               std::has_unique_object_representations_v<spillway_file_settings> &&
@@ -146,7 +147,7 @@ TEST_F(CInterface, GivesTheWholeAnswer) {
   EXPECT_EQ(spillway_check(context_), SPILLWAY_OK) << Message();
   spillway_answer counts;
   ASSERT_EQ(spillway_get_answer(context_, &counts, sizeof counts), SPILLWAY_OK);
-  EXPECT_THAT(counts, ::testing::FieldsAre(14, Count(answer.edits), 7, 3, answer.spill_bytes));
+  EXPECT_THAT(counts, ::testing::FieldsAre(14, Count(answer.edits), 7, 3, answer.spill_bytes, 0));
   spillway_place place;
   for (int i = 0; i < counts.operand_count; ++i) {
     ASSERT_EQ(spillway_get_place(context_, i, &place), SPILLWAY_OK);
@@ -283,6 +284,23 @@ TEST_F(CInterface, NullIsAnError) {
   spillway_machine_destroy(nullptr);
 }
 
+TEST_F(CInterface, GivesTheOrderAndTakesTheSizesOfTheFirstRelease) {
+  SmallProblem small(3);
+  small.Add("a= b= c= d= e=ab f=ec g=fd =g");
+  ASSERT_EQ(Read(ToText(gfx10_, small.problem)), SPILLWAY_OK);
+  const spillway_options options{.reorder = 1};
+  int32_t instruction = 0;
+  ASSERT_EQ(spillway_allocate(context_, &options, sizeof options), SPILLWAY_OK);
+  EXPECT_EQ(spillway_check(context_), SPILLWAY_OK) << Message();
+  EXPECT_EQ(spillway_get_order(context_, 2, &instruction), SPILLWAY_OK);
+  EXPECT_EQ(instruction, 4);
+  spillway_answer counts{.order_count = -1};
+  ASSERT_EQ(spillway_allocate(context_, &options, 16), SPILLWAY_OK);
+  EXPECT_EQ(spillway_get_order(context_, 2, &instruction), SPILLWAY_INVALID_ARGUMENT);
+  EXPECT_EQ(spillway_get_answer(context_, &counts, 20), SPILLWAY_OK);
+  EXPECT_EQ(counts.order_count, -1);
+}
+
 TEST_F(CInterface, TakesTheSideLists) {
   host::Problem problem;
   problem.AddBlock();
@@ -290,12 +308,14 @@ TEST_F(CInterface, TakesTheSideLists) {
   problem.ties = {{1, 2}};
   problem.clobbers = {{3, 4, host::RegisterMask::Range(5, 1)}};
   problem.preferences = {{6, 7}};
+  problem.orderings = {{8, 9, true}};
   Begin();
   Add(spillway_add_block, {});
   Add(spillway_add_instruction, {.kind = SPILLWAY_INSTRUCTION_PARALLEL_COPY});
   Add(spillway_add_tie, {1, 2});
   Add(spillway_add_clobber, {{{32}}, 3, 4});
   Add(spillway_add_preference, {6, 7});
+  Add(spillway_add_ordering, {8, 9, 1});
   const std::string text = ToText(gfx10_, problem);
   EXPECT_EQ(Text(), text);
   EXPECT_THAT(text, ::testing::HasSubstr(R"({"instruction": 3, "file": 4, "registers": [[5, 5]]})"));

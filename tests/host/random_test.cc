@@ -9,8 +9,12 @@
 #include <optional>
 
 #include "regalloc/driver/allocate.h"
+#include "spill/order/orders.h"
+#include "spill/order/permutation.h"
 #include "spill/problem/machine_access.h"
+#include "spill/spill_manager.h"
 #include "tests/host/interpreter.h"
+#include "tests/host/machines.h"
 #include "tests/host/random_problem.h"
 #include "tests/support/fixtures.h"
 #include "tools/stress/brute_force.h"
@@ -151,6 +155,72 @@ TEST_P(RandomProblems, AreAllocatedAndProved) {
   std::cout << answers << " of " << seeds << " problems were allocated\n";
   EXPECT_GT(answers, 0.85 * seeds);
   EXPECT_THAT(edits, ::testing::Each(::testing::Gt(0)));
+}
+
+// Whether two instructions may change places, by the rules of the guide and with no code of the library's.
+bool AreIndependent(const host::Problem& problem, int first, int second) {
+  const host::Instruction& a = problem.instructions[first];
+  const host::Instruction& b = problem.instructions[second];
+  for (const host::Instruction* inst : {&a, &b}) {
+    const bool is_plain = inst->kind == host::InstructionKind::kOrdinary || inst->kind == host::InstructionKind::kCopy;
+    if (!is_plain || inst->memory == host::Memory::kBarrier) return false;
+  }
+  const bool only_load = a.memory == host::Memory::kLoad && b.memory == host::Memory::kLoad;
+  if (a.memory != host::Memory::kUnused && b.memory != host::Memory::kUnused && a.address_space == b.address_space &&
+      !only_load)
+    return false;
+  const auto end = [](const host::Operand& operand) {
+    return operand.size == 0 ? INT_MAX : operand.offset + operand.size;
+  };
+  for (int i = a.first_operand; i < EndOfInstruction(problem, first); ++i) {
+    for (int j = b.first_operand; j < EndOfInstruction(problem, second); ++j) {
+      const host::Operand& x = problem.operands[i];
+      const host::Operand& y = problem.operands[j];
+      const bool writes = x.effect != host::Effect::kRead || y.effect != host::Effect::kRead;
+      if (writes && x.variable == y.variable && x.offset < end(y) && y.offset < end(x)) return false;
+    }
+  }
+  return true;
+}
+
+void ExpectRightInItsOrder(const host::Machine& machine, const host::Problem& problem, const host::Answer& answer) {
+  ASSERT_OK(host::Check(machine, problem, answer));
+  const std::vector<int>& order = answer.order;
+  if (order.empty()) return;
+  for (int late = 0; late < Count(order); ++late) {
+    for (int early = 0; early < late; ++early)
+      ASSERT_TRUE(order[early] < order[late] || AreIndependent(problem, order[early], order[late]));
+  }
+  const spill::Permutation permuted(problem, order);
+  EXPECT_EQ(DifferenceInRuns(machine, permuted.problem(), permuted.FromHost(answer), 2), "");
+}
+
+// Few random problems gain by a new order, so the orders that lose are judged too.
+TEST_P(RandomProblems, AreProvedInANewOrder) {
+  int taken = 0;
+  int proposed = 0;
+  for (const int seed : Seeds(60)) {
+    SCOPED_TRACE(Concat("seed ", seed));
+    const host::Problem problem = RandomProblem(GetParam(), seed);
+    const bool linear = seed % 4 == 0;
+    const auto given = allocator_.Allocate(machine_, problem, {.linear = linear, .trace = true});
+    const auto best =
+        allocator_.Allocate(machine_, problem, {.linear = linear, .trace = seed % 5 == 0, .reorder = true});
+    ASSERT_EQ(best.status(), given.status());
+    if (!best.ok()) continue;
+    ExpectRightInItsOrder(machine_, problem, *best);
+    taken += best->order.empty() ? 0 : 1;
+    spill::SpillManager whole;
+    ASSERT_OK(whole.Start(host::MachineAccess::Of(machine_), problem, false));
+    for (const std::vector<int>& order : ProposeOrders(whole.program(), *given)) {
+      const spill::Permutation permuted(problem, order);
+      const absl::StatusOr<host::Answer> answer = allocator_.Allocate(machine_, permuted.problem());
+      if (answer.ok()) ExpectRightInItsOrder(machine_, problem, permuted.ForHost(*answer));
+      proposed += answer.ok() ? 1 : 0;
+    }
+  }
+  std::cout << proposed << " new orders were judged, and " << taken << " taken\n";
+  EXPECT_GT(proposed, 0);
 }
 
 // Its answer copies an undefined value for a channel that waits.

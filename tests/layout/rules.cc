@@ -21,9 +21,9 @@ using Faults = std::vector<std::string>;
 constexpr std::array kLayers = {"visa/", "spill/", "regalloc/", "tools/"};
 constexpr std::array kIr = {"visa/ir/kernel.h", "visa/ir/instruction.h"};
 constexpr std::array kClientFolders = {"spill/g4", "regalloc/driver", "regalloc/api"};
-constexpr std::array kCoreFolders = {"spill",          "spill/problem",  "spill/ranges",   "spill/plan",
-                                     "spill/code",     "regalloc/color", "regalloc/solve", "regalloc/host",
-                                     "regalloc/prove", "regalloc/capi"};
+constexpr std::array kCoreFolders = {"spill",         "spill/problem",  "spill/ranges",   "spill/plan",
+                                     "spill/code",    "spill/order",    "regalloc/color", "regalloc/solve",
+                                     "regalloc/host", "regalloc/prove", "regalloc/capi"};
 constexpr std::array kHostHeaders = {"spill/include/", "regalloc/include/spillway/host.h",
                                      "regalloc/include/spillway/log.h", "regalloc/include/spillway/spillway_c.h"};
 // The one exception. A kernel has its target loaded, and Machine::FromJson would load it again for each allocation.

@@ -8,6 +8,7 @@
 #include "tools/rewrite/division.h"
 #include "tools/rewrite/flow.h"
 #include "tools/rewrite/reader.h"
+#include "tools/rewrite/reorder.h"
 #include "tools/rewrite/scopes.h"
 #include "visa/support/strings.h"
 
@@ -213,6 +214,29 @@ mov d(0,0)<1> V0040 0x1:d // d
 } mov d(0,0)<1>)"),
             "\n.decl d v_type=G type=d\n\n .decl d_in_1 v_type=G type=d alias=<d, 0> attrs={Output}\n"
             "mov d_in_1(0,0)<1> U0040 0x1:d\n\n mov d(0,0)<1>\n");
+}
+
+// Thirty loads of eight GRFs, then `between`, and then their sum.
+int LoadsBeforeFirstSum(std::string_view between) {
+  std::string loads;
+  std::string sums;
+  for (int index = 0; index < 30; ++index) {
+    Append(loads, ".decl L", index, " v_type=G type=d num_elts=128 align=GRF\n", "lsc_load.ugm (M1, 16) L", index,
+           ":d32x8 flat[Q]:a64\n");
+    for (int row = 0; row < 8; ++row)
+      Append(sums, "add (M1, 16) A(0,0)<1> A(0,0)<1;1,0> L", index, "(", row, ",0)<1;1,0>\n");
+  }
+  const Program given = testing::Must(Read(Concat("mov (M1, 16) A(0,0)<1> 0x0:d\n", loads, between, "\n", sums,
+                                                  "lsc_store.ugm (M1, 16) flat[Q]:a64 A:d32")));
+  const Program program = testing::Must(Reordered(given, 128)).value_or(given);
+  return static_cast<int>(std::count_if(&program.statements[StatementId(0)], &StatementWith(program, "add (M1, 16) A"),
+                                        [](const Statement& each) { return each.text.starts_with("lsc_load"); }));
+}
+
+TEST(StatementOrder, LoadsSinkButPassNoStoreOrFence) {
+  EXPECT_LT(LoadsBeforeFirstSum(""), 16);
+  EXPECT_EQ(LoadsBeforeFirstSum("lsc_store.ugm (M1, 16) flat[Q]:a64 A:d32"), 30);
+  EXPECT_EQ(LoadsBeforeFirstSum("lsc_fence.ugm.none.group"), 30);
 }
 
 }  // namespace

@@ -184,7 +184,7 @@ void NoteOptions(const stress::Trial& trial, Coverage& coverage) {
   // and `verify` is always on.
   [[maybe_unused]] const auto& [tier, stage, budget, reserved_grfs, pins, auto_grf_threshold, forbid_spill, force_spill,
                                 force_spill_all, message, spill_offset_bytes, skip_leaf, give_up_above_rows, legalize,
-                                verify, record_locations, logger, log_level, spill_sizes] = trial.options;
+                                verify, record_locations, logger, log_level, spill_sizes, reorder] = trial.options;
   coverage.NoteOneOf("tier", tier, Tier::kLinear);
   coverage.NoteOneOf("stage", stage, Stage::kAssembly);
   if (message) coverage.NoteOneOf("message", *message, SpillMessage::kLsc);
@@ -194,6 +194,7 @@ void NoteOptions(const stress::Trial& trial, Coverage& coverage) {
   coverage.Note("force some", !trial.forced_names.empty());
   coverage.Note("spill offset", spill_offset_bytes != 0);
   coverage.Note("skip leaf descriptor", skip_leaf);
+  coverage.Note("reorder", reorder);
   coverage.Note("give up", give_up_above_rows.has_value());
   coverage.Note("insight", record_locations);
   coverage.Note("logger", logger != nullptr || log_level != LogLevel::kPhases);

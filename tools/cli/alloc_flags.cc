@@ -71,6 +71,7 @@ absl::StatusOr<spillway::Options> AllocFlags::OptionsFor(const spillway::Kernel&
   SPILLWAY_ASSIGN_OR_RETURN(options.spill_sizes, ParseNumbers("--spill-sizes", spill_sizes));
   options.spill_offset_bytes = spill_offset;
   options.skip_leaf_descriptor = skip_leaf_descriptor;
+  options.reorder = reorder;
   options.record_locations = false;
   options.force_spill_all = force_spill == "all";
   if (options.force_spill_all) return options;

@@ -21,6 +21,7 @@ struct AllocFlags {
   int budget = 0;
   int spill_offset = 0;
   bool skip_leaf_descriptor = false;
+  bool reorder = false;
 
   void Declare(Arguments& arguments);
   // Only those that change the problem, and not how it is solved or what is emitted.

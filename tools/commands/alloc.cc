@@ -39,6 +39,8 @@ class AllocCommand : public Command {
     flags_.Declare(arguments);
     arguments.Text("--dpas-precisions", "SRC1.SRC2", dpas_precisions_,
                    "For --emit asm, such as bf.bf; dumps omit them");
+    arguments.Flag("--reorder", flags_.reorder,
+                   "Let instructions change places within a block, where that saves cycles");
     arguments.Flag("--verify", verify_, "Prove and simulate each result");
     arguments.Number("--max-traffic", "ROWS", max_traffic_, "Exit with 1 if a kernel's weighted traffic is above this");
     arguments.Text("--json", "FILE|-", json_, "Write the figures, one JSON object to a line");

@@ -7,6 +7,7 @@
 #include "tools/cli/parallel.h"
 #include "tools/optimize/finalize.h"
 #include "tools/rewrite/reader.h"
+#include "tools/rewrite/reorder.h"
 #include "tools/rewrite/rewrite.h"
 #include "tools/rewrite/scopes.h"
 #include "visa/support/status.h"
@@ -32,47 +33,76 @@ constexpr std::array kMargins = {0, 2, 6, 14, 30};
 constexpr double kLeastGain = 0.98;
 // Plans differ by less than this, so if the first is so much slower than the shipped kernel, no other is tried.
 constexpr double kHopeless = 1.6;
+// The same goes for an order that is so much slower than the other.
+constexpr double kWorseOrder = 1.1;
 
 class PlanSearch {
  public:
-  PlanSearch(const ShippedKernel& kernel, const rewrite::Program& program, const SearchOptions& options)
-      : kernel_(kernel), program_(program), options_(options) {}
+  PlanSearch(const ShippedKernel& kernel, const SearchOptions& options) : kernel_(kernel), options_(options) {}
 
-  absl::StatusOr<std::vector<Candidate>> Run() {
-    Plan first = options_.fewest_registers ? Tightest() : kPlans[0];
-    std::vector<absl::StatusOr<Candidate>> results = {TryMargins(first, kMargins)};
-    const bool is_hopeless = results[0].ok() ? RatioOf(*results[0]) > kHopeless : !IsAboutRoom(results[0].status());
-    if (!options_.fewest_registers && !is_hopeless) {
-      // Where the guess was right, it is nearly right for the other plans.
-      const std::vector<int> margins = first.margin == 0 ? std::vector{0, kMargins[1]} : std::vector{first.margin};
-      results.resize(kPlans.size());
-      RunInParallel(Count(kPlans) - 1, ThreadsFor(options_.threads, Count(kPlans) - 1), {}, [&](int index, int) {
-        Plan plan = kPlans[index + 1];
-        results[index + 1] = TryMargins(plan, margins);
-      });
+  // The first plan shows which order of statements is worth the other plans.
+  absl::StatusOr<std::vector<Candidate>> Run(const rewrite::Program& given,
+                                             const std::optional<rewrite::Program>& reordered) {
+    if (options_.fewest_registers) {
+      const rewrite::Program& program = reordered ? *reordered : given;
+      return Best({TryMargins({&program, Tightest(program)}, kMargins).result});
+    }
+    std::vector<Trial> trials = {{&given, kPlans[0]}};
+    if (reordered) trials.push_back({&*reordered, kPlans[0]});
+    TryAll(trials, [](const Trial&) { return std::vector(kMargins.begin(), kMargins.end()); });
+    std::vector<Trial> others;
+    const double best = std::ranges::min(RatioOf(trials.front()), RatioOf(trials.back()));
+    for (const Trial& first : trials) {
+      const bool is_hopeless = first.result.ok() ? RatioOf(first) > std::min(kHopeless, kWorseOrder * best)
+                                                 : !IsAboutRoom(first.result.status());
+      for (Plan plan : std::span(kPlans).subspan(is_hopeless ? kPlans.size() : 1)) {
+        plan.margin = first.plan.margin;
+        others.push_back({first.program, plan});
+      }
+    }
+    // Where the guess was right, it is nearly right for the other plans.
+    TryAll(others, [](const Trial& each) {
+      return each.plan.margin == 0 ? std::vector{0, kMargins[1]} : std::vector{each.plan.margin};
+    });
+    std::vector<absl::StatusOr<Candidate>> results;
+    for (std::vector<Trial>* round : {&trials, &others}) {
+      for (Trial& trial : *round) results.push_back(std::move(trial.result));
     }
     return Best(std::move(results));
   }
 
  private:
+  struct Trial {
+    const rewrite::Program* program;
+    Plan plan;
+    absl::StatusOr<Candidate> result = absl::UnknownError("it has not been tried");
+  };
+
+  void TryAll(std::vector<Trial>& trials, std::vector<int> (*margins_of)(const Trial&)) const {
+    RunInParallel(Count(trials), ThreadsFor(options_.threads, Count(trials)), {},
+                  [&](int index, int) { trials[index] = TryMargins(trials[index], margins_of(trials[index])); });
+  }
+
+  double RatioOf(const Trial& trial) const { return trial.result.ok() ? RatioOf(*trial.result) : kHopeless; }
+
   static bool IsAboutRoom(const absl::Status& status) { return absl::IsResourceExhausted(status); }
 
   double RatioOf(const Candidate& candidate) const {
     return static_cast<double>(candidate.cycles) / static_cast<double>(kernel_.cycles);
   }
 
-  Plan Tightest() const {
+  Plan Tightest(const rewrite::Program& program) const {
     Plan plan{.grf_count = kernel_.metadata.grf_count, .most_grfs = 1};
-    while (plan.most_grfs < plan.grf_count && IsAboutRoom(Rewrite(program_, plan).status())) ++plan.most_grfs;
+    while (plan.most_grfs < plan.grf_count && IsAboutRoom(Rewrite(program, plan).status())) ++plan.most_grfs;
     return plan;
   }
 
-  absl::StatusOr<Candidate> Try(const Plan& plan) const {
-    SPILLWAY_ASSIGN_OR_RETURN(rewrite::Rewritten ours, Rewrite(program_, plan));
+  absl::StatusOr<Candidate> Try(const rewrite::Program& program, const Plan& plan) const {
+    SPILLWAY_ASSIGN_OR_RETURN(rewrite::Rewritten ours, Rewrite(program, plan));
     const StockDriver driver(options_.time_limit);
-    absl::StatusOr<Finalized> code = Finalize(kernel_, ours.text, program_.float_mode, driver);
+    absl::StatusOr<Finalized> code = Finalize(kernel_, ours.text, program.float_mode, driver);
     // A driver that crashes on any text is broken. One that crashes on this text only loses us a plan.
-    if (IsCrash(code.status()) && Finalize(kernel_, "ret (M1, 1)\n", program_.float_mode, driver).ok())
+    if (IsCrash(code.status()) && Finalize(kernel_, "ret (M1, 1)\n", program.float_mode, driver).ok())
       return BadInput("the driver crashes on our vISA");
     SPILLWAY_RETURN_IF_ERROR(code.status());
     return Candidate{std::move(ours.text), std::move(code->listing), std::move(code->binary),
@@ -80,15 +110,14 @@ class PlanSearch {
   }
 
   // Leaves the plan with the last margin that it tried.
-  absl::StatusOr<Candidate> TryMargins(Plan& plan, std::span<const int> margins) const {
-    plan.grf_count = kernel_.metadata.grf_count;
-    absl::StatusOr<Candidate> result;
+  Trial TryMargins(Trial trial, std::span<const int> margins) const {
+    trial.plan.grf_count = kernel_.metadata.grf_count;
     for (const int margin : margins) {
-      plan.margin = margin;
-      result = Try(plan);
-      if (!IsAboutRoom(result.status())) break;
+      trial.plan.margin = margin;
+      trial.result = Try(*trial.program, trial.plan);
+      if (!IsAboutRoom(trial.result.status())) break;
     }
-    return result;
+    return trial;
   }
 
   absl::StatusOr<std::vector<Candidate>> Best(std::vector<absl::StatusOr<Candidate>> results) const {
@@ -107,7 +136,6 @@ class PlanSearch {
   }
 
   const ShippedKernel& kernel_;
-  const rewrite::Program& program_;
   const SearchOptions& options_;
 };
 
@@ -122,7 +150,10 @@ absl::StatusOr<rewrite::Program> ProgramOf(const ShippedKernel& kernel, const Se
 
 absl::StatusOr<std::vector<Candidate>> FindCandidates(const ShippedKernel& kernel, const SearchOptions& options) {
   SPILLWAY_ASSIGN_OR_RETURN(const rewrite::Program program, ProgramOf(kernel, options));
-  return PlanSearch(kernel, program, options).Run();
+  // If the allocator cannot take the whole program, the plans may still fit.
+  const std::optional<rewrite::Program> reordered =
+      rewrite::Reordered(program, kernel.metadata.grf_count).value_or(std::nullopt);
+  return PlanSearch(kernel, options).Run(program, reordered);
 }
 
 }  // namespace spillway::tools

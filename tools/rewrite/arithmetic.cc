@@ -192,7 +192,7 @@ void DescribeDpas(Describer& in) {
   in.SetTiming({.opcode = Opcode::kDpas,
                 .exec_size = static_cast<uint8_t>(parsed.exec_size),
                 .repeat_count = static_cast<uint8_t>(*repeats)});
-  in.statement().is_message = true;
+  in.statement().is_message = in.statement().is_dpas = true;
 }
 
 }  // namespace

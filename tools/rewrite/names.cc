@@ -36,7 +36,7 @@ absl::StatusOr<Named> Names::DeclareGeneral(std::span<const std::string_view> wo
 absl::Status Names::Declare(std::span<const std::string_view> words, Program& program) {
   if (words.empty()) return BadInput("a declaration has no name");
   const std::string_view kind = visa::FieldOf(words, "v_type");
-  Named named{kind == "A" ? Named::Kind::kAddress : Named::Kind::kOther};
+  Named named{kind == "A" ? Named::Kind::kAddress : kind == "P" ? Named::Kind::kPredicate : Named::Kind::kSurface};
   if (kind == "G") {
     SPILLWAY_ASSIGN_OR_RETURN(named, DeclareGeneral(words, program));
   }

@@ -13,9 +13,9 @@
 namespace spillway::rewrite {
 
 struct Named {
-  enum class Kind : uint8_t { kGeneral, kConstant, kAddress, kOther };
+  enum class Kind : uint8_t { kGeneral, kConstant, kAddress, kPredicate, kSurface, kOther };
 
-  Kind kind = Kind::kOther;  // kConstant is r0 or null. kOther is a predicate, a state or any other predefined variable
+  Kind kind = Kind::kOther;  // kConstant is r0 or null. kOther is any other predefined variable
   VariableId variable;       // of kGeneral
   int offset = 0;
   visa::Type type = visa::Type::kUD;
@@ -26,6 +26,7 @@ class Names {
   // The words after `.decl`. Adds a variable to the program if they declare one.
   absl::Status Declare(std::span<const std::string_view> words, Program& program);
   Named Find(std::string_view name) const;
+  bool IsDeclared(std::string_view name) const { return names_.contains(absl::string_view(name.data(), name.size())); }
 
  private:
   absl::StatusOr<Named> DeclareGeneral(std::span<const std::string_view> words, Program& program) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_map.h"
 #include "tools/rewrite/flow.h"
 #include "tools/rewrite/spill_code.h"
 #include "visa/support/status.h"
@@ -15,8 +16,8 @@ using host::InstructionKind;
 class ProblemBuilder {
  public:
   ProblemBuilder(const Program& program, const IdVector<VariableId, Life>& lives, const Division& division,
-                 Described& out)
-      : program_(program), lives_(lives), division_(division), out_(out), problem_(out.problem) {}
+                 bool is_whole, Described& out)
+      : program_(program), lives_(lives), division_(division), is_whole_(is_whole), out_(out), problem_(out.problem) {}
 
   void Run() {
     const int general = out_.machine.FindClass(program_.target->intel().general_class);
@@ -57,8 +58,8 @@ class ProblemBuilder {
     problem_.operands.back().variable = reference.variable.index();
   }
 
-  void AddKill(VariableId variable) {
-    AddInstruction(StatementId(), {.latency = 0, .issue = 0});
+  void AddKill(VariableId variable, StatementId lifetime = {}) {
+    AddInstruction(lifetime, {.latency = 0, .issue = 0});
     problem_.AddOperand({.variable = variable.index(), .effect = host::Effect::kKill});
   }
 
@@ -66,7 +67,7 @@ class ProblemBuilder {
     const Statement& statement = program_.statements[id];
     const std::vector<Reference>& references = statement.references;
     if (statement.marks_life && !references.empty() && IsOurs(references[0])) {
-      if (!references[0].reads()) AddKill(references[0].variable);
+      if (!references[0].reads()) AddKill(references[0].variable, is_whole_ ? id : StatementId());
       return;
     }
     if (statement.text.empty()) return;
@@ -87,19 +88,39 @@ class ProblemBuilder {
     for (const Reference& reference : references) {
       if (IsOurs(reference)) AddOperand(reference);
     }
+    if (is_whole_) AddOrder(statement);
+  }
+
+  void AddOrder(const Statement& statement) {
+    host::Instruction& instruction = problem_.instructions.back();
+    if (statement.keeps_place) instruction.memory = host::Memory::kBarrier;
+    for (const PredicateUse& use : statement.predicates) {
+      const auto [known, is_new] = predicates_.try_emplace(use.name, Count(problem_.variables));
+      if (is_new) problem_.AddVariable({out_.machine.FindClass(program_.target->intel().flag_class)});
+      problem_.AddOperand(use.is_written ? host::Operand::Write(known->second) : host::Operand::Read(known->second));
+    }
+    // Those that share a factor run as one chain.
+    const int last = Count(problem_.instructions) - 1;
+    if (!statement.is_dpas || last == problem_.blocks.back().first_instruction || !out_.statements[last - 1].valid())
+      return;
+    const Statement& previous = program_.statements[out_.statements[last - 1]];
+    const auto factor = [](const Statement& dpas) { return dpas.references.end()[-3].variable; };
+    if (previous.is_dpas && std::min(previous.references.size(), statement.references.size()) >= 3 &&
+        factor(previous) == factor(statement))
+      problem_.orderings.push_back({last - 1, last, true});
   }
 
   const Program& program_;
   const IdVector<VariableId, Life>& lives_;
   const Division& division_;
+  bool is_whole_;
   Described& out_;
   host::Problem& problem_;
+  absl::flat_hash_map<std::string, int> predicates_;
 };
 
-}  // namespace
-
-absl::StatusOr<Described> Describe(const Program& program, const IdVector<VariableId, Life>& lives,
-                                   const Division& division, const Plan& plan) {
+absl::StatusOr<Described> DescribeShare(const Program& program, const IdVector<VariableId, Life>& lives,
+                                        const Division& division, const Plan& plan, bool is_whole) {
   const std::optional<int> mode = program.target->ModeOf(plan.grf_count);
   if (!mode) return BadInput(program.target->name(), " has no mode with ", plan.grf_count, " GRFs");
   if (division.our_grfs <= 0) return DoesNotFit("IGC needs all the registers for variables that only it can place");
@@ -114,8 +135,22 @@ absl::StatusOr<Described> Describe(const Program& program, const IdVector<Variab
        .reserved = host::RegisterMask::Range(division.our_grfs, plan.grf_count - division.our_grfs),
        .widest_spill = WidestSpill(*program.target),
        .register_name = "GRFs"});
-  ProblemBuilder(program, lives, division, described).Run();
+  ProblemBuilder(program, lives, division, is_whole, described).Run();
   return described;
+}
+
+}  // namespace
+
+absl::StatusOr<Described> Describe(const Program& program, const IdVector<VariableId, Life>& lives,
+                                   const Division& division, const Plan& plan) {
+  return DescribeShare(program, lives, division, plan, false);
+}
+
+absl::StatusOr<Described> DescribeWhole(const Program& program, const IdVector<VariableId, Life>& lives,
+                                        const Plan& plan) {
+  Division division = Divide(program, lives, plan);
+  for (const VariableId id : program.variables.ids()) division.ours[id] = lives[id].first.valid() ? 1 : 0;
+  return DescribeShare(program, lives, division, plan, true);
 }
 
 }  // namespace spillway::rewrite

@@ -20,4 +20,8 @@ struct Described {
 absl::StatusOr<Described> Describe(const Program& program, const IdVector<VariableId, Life>& lives,
                                    const Division& division, const Plan& plan);
 
+// All the variables and the predicates, with what has to stay in order. A kill has its `lifetime` statement, if any.
+absl::StatusOr<Described> DescribeWhole(const Program& program, const IdVector<VariableId, Life>& lives,
+                                        const Plan& plan);
+
 }  // namespace spillway::rewrite

@@ -52,14 +52,23 @@ struct Reference {
   int end() const { return operand.offset + operand.size; }
 };
 
+// A predicate that a statement names. IGC places these.
+struct PredicateUse {
+  std::string name;
+  bool is_written = false;
+};
+
 struct Statement {
   std::string text;                   // empty if it is removed
   std::vector<Reference> references;  // the sources come first
-  host::Instruction instruction;      // its kind and its timing
-  int temporary_bytes = 0;            // about what IGC needs in order to expand it
-  bool is_message = false;            // or a dpas
-  bool copies_input = false;          // it is not in the text, and is needed only if we place that input
-  bool marks_life = false;            // it is a `lifetime`, and so no instruction
+  std::vector<PredicateUse> predicates;
+  host::Instruction instruction;  // its kind and its timing
+  int temporary_bytes = 0;        // about what IGC needs in order to expand it
+  bool is_message = false;        // or a dpas
+  bool copies_input = false;      // it is not in the text, and is needed only if we place that input
+  bool keeps_place = false;       // no other statement may pass it, since its operands do not say all that it does
+  bool is_dpas = false;
+  bool marks_life = false;  // it is a `lifetime`, and so no instruction
 };
 
 struct Block {

@@ -124,7 +124,8 @@ class Reader {
       program_.statements.Add(
           {.text = Concat(start, place, "<1> ", place, size == SizeOf(type) ? "<0;1,0>" : "<1;1,0>"),
            .references = {{id, result, type, Spelling::kRegion, Count(start), Count(start) + Count(place)}},
-           .copies_input = true});
+           .copies_input = true,
+           .keeps_place = true});
     }
     program_.blocks.back().statements.last = program_.statements.next_id();
   }
@@ -144,6 +145,7 @@ class Reader {
     SPILLWAY_RETURN_IF_ERROR(Describe(describer));
     describer.Finish();
     FollowAddresses(*parsed, statement);
+    NoteOrder(*parsed, statement);
     program_.statements.Add(std::move(statement));
     program_.blocks.back().statements.last = program_.statements.next_id();
     return absl::OkStatus();
@@ -192,6 +194,27 @@ class Reader {
       instruction.kind = InstructionKind::kSubroutineReturn;
     returned_ = true;
     return block.conditional ? BadInput("its vISA returns under a predicate") : absl::OkStatus();
+  }
+
+  // For a new order. A statement keeps its place if it names anything but general variables and predicates.
+  void NoteOrder(const visa::Statement& parsed, Statement& statement) const {
+    for (const std::string_view name : NamesIn(parsed.predicate)) {
+      if (names_.Find(name).kind == Named::Kind::kPredicate) statement.predicates.push_back({std::string(name)});
+    }
+    for (int index = 0; index < Count(parsed.operands); ++index) {
+      for (const std::string_view name : NamesIn(parsed.operands[index])) {
+        const Named::Kind kind = names_.Find(name).kind;
+        // A statement with two results may have it as its second.
+        if (kind == Named::Kind::kPredicate)
+          statement.predicates.push_back({std::string(name), index == 0 || parsed.name.ends_with('m') ||
+                                                                 parsed.name == "addc" || parsed.name == "subb"});
+        const bool is_predefined =
+            kind == Named::Kind::kOther && name != "%slm" && (name.starts_with('%') || names_.IsDeclared(name));
+        statement.keeps_place |= kind == Named::Kind::kAddress || is_predefined || parsed.name == "movs";
+      }
+    }
+    const auto is_implicit = [](const Reference& each) { return each.spelling == Spelling::kImplicit; };
+    statement.keeps_place |= !statement.marks_life && std::ranges::any_of(statement.references, is_implicit);
   }
 
   // A statement that names an address variable keeps alive whatever that was set to point at.

@@ -2,6 +2,7 @@
 
 #include "regalloc/driver/debug_info.h"
 #include "regalloc/driver/grf_modes.h"
+#include "regalloc/driver/reorder.h"
 #include "regalloc/driver/verify.h"
 #include "spill/problem/machine_access.h"
 #include "tools/gen/editor.h"
@@ -12,6 +13,7 @@
 #include "visa/ir/validate.h"
 #include "visa/legalize/legalize.h"
 #include "visa/legalize/needs.h"
+#include "visa/sim/compare.h"
 #include "visa/support/status.h"
 #include "visa/text/printer.h"
 #include "visa/text/reader.h"
@@ -70,6 +72,18 @@ bool ExceedsLimit(const Kernel& input, Options options, regalloc::Allocator& all
   return limit && (!result.ok() || result->stats.weighted_rows > *limit);
 }
 
+// Where the messages keep their order, the simulator also judges the rules that the allocator and the checker share.
+absl::Status Reorder(regalloc::Allocator& allocator, const Options& options, Kernel& input) {
+  absl::StatusOr<Kernel> reordered = Reordered(allocator, input, options);
+  if (!reordered.ok()) return absl::IsInternal(reordered.status()) ? reordered.status() : absl::OkStatus();
+  std::vector<int> messages = reordered->order;
+  std::erase_if(messages, [&](int index) { return !IsSend(input.instructions[visa::InstId(index)].opcode); });
+  if (!reordered->order.empty() && std::ranges::is_sorted(messages))
+    SPILLWAY_RETURN_IF_ERROR(visa::CompareRuns(input, *reordered, {}));
+  input = *std::move(reordered);
+  return absl::OkStatus();
+}
+
 Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
   if (trial.legalize) {
     absl::StatusOr<Kernel> legal = Legalize(input);
@@ -81,6 +95,9 @@ Ruling Judge(const Trial& trial, Kernel input, regalloc::Allocator& allocator) {
     if (const std::optional<visa::VarId> id = input.FindVariable(name)) options.force_spill.push_back({id->index()});
   }
   options.verify = true;
+  if (options.reorder) {
+    if (const absl::Status status = Reorder(allocator, options, input); !status.ok()) return {status};
+  }
   const absl::StatusOr<regalloc::Allocation> result =
       trial.grf_threshold ? AllocateInSmallestMode(allocator, input, options, *trial.grf_threshold, input)
                           : allocator.Allocate(input, options);

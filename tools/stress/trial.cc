@@ -79,6 +79,8 @@ Trial PlanTrial(Kernel kernel, int pressure_grfs, Random& random) {
   if (!HasStack(kernel) && random.Percent(5) && FitsLargestMode(kernel)) trial.grf_threshold = random.OneOf({0, 100});
   if (!trial.grf_threshold && random.Percent(12)) options.reserved_grfs = AnyReservedGrfs(kernel, random);
   if (!options.force_spill_all && random.Percent(12)) trial.forced_names = AnyNamesToSpill(kernel, random);
+  // It takes no random number, which would change what the seeds of known faults make.
+  options.reorder = !trial.grf_threshold && pressure_grfs % 2 == 0;
   if (random.Percent(10)) options.spill_sizes = {1, random.OneOf({2, 3, 4, 8})};
   trial.kernel = std::move(kernel);
   return trial;
@@ -113,6 +115,7 @@ std::string FlagsOf(const Trial& trial) {
   if (options.message) Append(flags, " --message ", NameOf(static_cast<visa::Message>(*options.message)));
   if (options.spill_offset_bytes != 0) Append(flags, " --spill-offset ", options.spill_offset_bytes);
   if (!options.spill_sizes.empty()) Append(flags, " --spill-sizes ", absl::StrJoin(options.spill_sizes, ","));
+  if (options.reorder) Append(flags, " --reorder");
   if (options.skip_leaf_descriptor) Append(flags, " --skip-leaf-descriptor");
   if (options.give_up_above_rows) Append(flags, " --max-traffic ", *options.give_up_above_rows);
   if (options.record_locations) Append(flags, " --debug-info /dev/null");

@@ -6,6 +6,7 @@
 #include "visa/ir/footprint.h"
 #include "visa/ir/port_set.h"
 #include "visa/ir/timing.h"
+#include "visa/target/stalls.h"
 
 namespace spillway::visa {
 namespace {
@@ -39,7 +40,8 @@ class CycleCounter {
   static constexpr int kAnyWrites = kSlots + kSlotRows;
 
   void Add(const Instruction& inst) {
-    const Timing timing = TimingOf(inst, kernel_.target->intel().latencies);
+    Timing timing = TimingOf(inst, kernel_.target->intel().latencies);
+    if (IsDpas(inst.opcode)) timing.issue += StallOfStream(inst);
     const int spilled_rows = SpillRowsOf(inst);
     scheduler_.Add(spilled_rows == 0 ? timing : TimingOfSpill(timing.latency, timing.issue, inst.dst_rows != 0));
     for (int row = 0; row < spilled_rows; ++row)
@@ -50,6 +52,15 @@ class CycleCounter {
       if (Reads(inst, port)) AddOperand(inst, port, false);
       if (Writes(inst, port)) AddOperand(inst, port, true);
     }
+  }
+
+  uint8_t StallOfStream(const Instruction& dpas) const {
+    const ReadGeometry& geometry = kernel_.target->FileOf(File::kGrf).reads;
+    std::vector<RegisterRead> reads;
+    for (const Operand& source : std::span(dpas.operands).first(3)) {
+      if (source.kind == OperandKind::kRegister) reads.push_back({source.offset / grf_bytes_});
+    }
+    return static_cast<uint8_t>(StallsOf(geometry, reads) != 0 ? geometry.stream_stall : 0);
   }
 
   void AddOperand(const Instruction& inst, Port port, bool writes) {

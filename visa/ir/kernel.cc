@@ -130,7 +130,7 @@ InstId Kernel::Append(const Instruction& inst) {
 Kernel Kernel::WithoutInstructions() const {
   return {name,      path,       target,    grf_count,        simd_size, options_text,
           options,   attributes, allocated, inexact_lowering, from_visa, private_bytes,
-          variables, blocks,     {},        source_lines,     text};
+          variables, blocks,     {},        source_lines,     text,      order};
 }
 
 bool Kernel::IsFunction() const { return EndsAnyBlock(*this, Opcode::kStackReturn); }

@@ -101,6 +101,8 @@ struct Kernel {
   IdVector<InstId, Instruction> instructions;  // in layout order
   std::vector<SourceLine> source_lines;        // by source id; empty without debug information
   TextPool text;
+  // If the instructions have changed places: where each was before. In an allocated kernel, that goes for its origins.
+  std::vector<int> order;
 
   int grf_bytes() const { return target->grf_bytes(); }
   bool sends_may_overlap() const { return target->intel().send_may_overlap && !options.no_send_overlap; }

@@ -138,6 +138,19 @@ uint64_t EncodeGeneral(const ScratchMessage& message) {
 
 }  // namespace
 
+bool OnlyLoads(const Instruction& send) {
+  const uint64_t descriptor = send.descriptor().bits();
+  const SharedFunction unit = send.shared_function();
+  if (send.dst_rows == 0) return false;
+  if (IsLsc(unit)) return Field(descriptor, 5, 0) < kLscStore;
+  const int type = Field(descriptor, 18, 14);
+  // Block and scattered reads.
+  if (unit == SharedFunction::kDc0) return type <= 0x4;
+  // Untyped, typed and A64 reads.
+  if (unit == SharedFunction::kDc1) return type == 0x01 || type == 0x05 || type == 0x10 || type == 0x11 || type == 0x14;
+  return unit == SharedFunction::kSmpl || unit == SharedFunction::kDcro;
+}
+
 PayloadLayout LayoutOf(const Instruction& send, Port port, int grf_bytes) {
   if (!send.descriptor().is_immediate()) return {};
   const auto descriptor = static_cast<uint32_t>(send.descriptor().bits());

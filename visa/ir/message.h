@@ -19,6 +19,9 @@ struct PayloadLayout {
 
 PayloadLayout LayoutOf(const Instruction& send, Port port, int grf_bytes);
 
+// Whether the message is known to change no memory. Its descriptor must be an immediate.
+bool OnlyLoads(const Instruction& send);
+
 constexpr int ResponseRows(uint32_t descriptor) { return static_cast<int>((descriptor >> 20) & 0x1F); }
 constexpr int PayloadRows(uint32_t descriptor) { return static_cast<int>((descriptor >> 25) & 0xF); }
 constexpr int SecondPayloadRows(uint32_t extended_descriptor) {

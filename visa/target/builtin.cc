@@ -29,8 +29,13 @@ struct IntelShape {
   int address_words = 16;
 };
 
+// The stall is our own assumption.
+constexpr int kDpasFactorGrfs = 8;
+constexpr int kDpasStall = 2;
+
 constexpr ReadGeometry Bundles(int bank_divisor, int bundle_divisor, int bundles, int second_half_bundles) {
-  return {StallRule::kBundle, bank_divisor, 2, bundle_divisor, bundles, second_half_bundles, 1};
+  return {StallRule::kBundle, bank_divisor, 2, bundle_divisor, bundles, second_half_bundles, 1,
+          kDpasFactorGrfs,    kDpasStall};
 }
 
 void AddFiles(const IntelShape& shape, TargetDescription& target) {

@@ -58,6 +58,8 @@ absl::Status CheckFile(const FileDescription& file, const TargetDescription& tar
                           reads.second_half_bundles, reads.registers_per_read}) {
     if (!Within(value, 1, 64)) return BadInput("the read geometry of file ", file.name, " needs values from 1 to 64");
   }
+  if (!Within(reads.stream_registers, 0, 64) || !Within(reads.stream_stall, 0, 64))
+    return BadInput("the streams of file ", file.name, " need values from 0 to 64");
   return absl::OkStatus();
 }
 

@@ -33,6 +33,12 @@ struct ReadGeometry {
   int bundles = 1;
   int second_half_bundles = 1;  // for the second GRF of a two-GRF operand
   int registers_per_read = 1;
+  // An instruction with a source of at least so many registers is a *stream*; 0 if there are none. If the first
+  // registers of its sources conflict, so do the rest, and it stalls for so many cycles.
+  int stream_registers = 0;
+  int stream_stall = 0;
+
+  bool IsStream(int source_registers) const { return stream_registers != 0 && source_registers >= stream_registers; }
 
   friend bool operator==(const ReadGeometry&, const ReadGeometry&) = default;
 };

@@ -21,6 +21,8 @@ void ForEachKey(MaybeConst<ReadGeometry> auto& reads, auto visit) {
   visit("bundles", reads.bundles);
   visit("second_half_bundles", reads.second_half_bundles);
   visit("registers_per_read", reads.registers_per_read);
+  visit("stream_registers", reads.stream_registers);
+  visit("stream_stall", reads.stream_stall);
 }
 
 void ForEachKey(MaybeConst<NamedRegister> auto& named, auto visit) {

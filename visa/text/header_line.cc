@@ -35,6 +35,7 @@ constexpr auto kHeaderNames = std::to_array<HeaderName>({
     {"full_options", "full_options", LooksLikeOptions},
     {"kernel_attr", "kernel_attr", LooksLikeAttributes},
     {"kernel_attr", "kernel_attribute", LooksLikeAttributes},
+    {"instruction_order", "instruction_order", LooksLikeNumber},
     {"private_bytes", "private_bytes", LooksLikeNumber},
     {"private_bytes", "private_size", LooksLikeNumber},
     {"private_bytes", "private memory size", LooksLikeNumber},

@@ -217,6 +217,16 @@ class InstructionPrinter {
   int row_;
 };
 
+void WriteOrder(std::span<const int> order, Writer& out) {
+  constexpr int kRunsOfLine = 12;
+  for (int first = 0, last = 0, runs = 0; first < Count(order); first = ++last) {
+    while (last + 1 < Count(order) && order[last + 1] == order[last] + 1) ++last;
+    out(runs % kRunsOfLine == 0 ? "//.instruction_order " : " ", order[first]);
+    if (last != first) out('-', order[last]);
+    if (++runs % kRunsOfLine == 0 || last + 1 == Count(order)) out('\n');
+  }
+}
+
 void WriteDeclare(const Kernel& kernel, VarId id, Writer& out) {
   const Variable& variable = kernel.variables[id];
   out("//.declare ", kernel.NameOf(id), " (",
@@ -281,6 +291,7 @@ std::string PrintKernel(const Kernel& kernel) {
   if (const std::string sizes = NameOf(kernel.attributes.sizes); !sizes.empty()) out("//.kernel_attr ", sizes, '\n');
   if (kernel.private_bytes != 0 || kernel.attributes.states_private_bytes)
     out("//.private_bytes ", kernel.private_bytes, '\n');
+  WriteOrder(kernel.order, out);
   for (const VarId id : kernel.variables.ids()) {
     if (NeedsDeclare(kernel, kernel.variables[id])) WriteDeclare(kernel, id, out);
   }

@@ -129,6 +129,19 @@ class KernelReader {
     return true;
   }
 
+  // Each word is `N` or `FIRST-LAST`.
+  bool ReadOrder(std::string_view text) {
+    for (const std::string_view word : Split(text, " \t")) {
+      Cursor run(word);
+      const std::optional<int> first = run.TakeInteger(0, kMaxInstructions);
+      const std::optional<int> last = run.Take('-') ? run.TakeInteger(0, kMaxInstructions) : first;
+      if (!first || !last || *last < *first || !run.done() || Count(kernel_.order) + *last - *first > kMaxInstructions)
+        return scope_.Fail(word, "expected the index of an instruction, or a range such as 4-9");
+      for (int index = *first; index <= *last; ++index) kernel_.order.push_back(index);
+    }
+    return true;
+  }
+
   bool ReadFrequency(std::string_view word) {
     float runs = 0;
     if (!absl::SimpleAtof(ToAbsl(word), &runs) || !(runs >= 0 && runs <= kMaxFrequency))
@@ -142,6 +155,7 @@ class KernelReader {
   bool ReadHeaderLine(const HeaderLine& line) {
     if (Contains(line.value, "//.")) return scope_.Fail(line.value, "each of the first lines needs a line of its own");
     if (line.name == "kernel_attr") return ReadAttributes(line.value);
+    if (line.name == "instruction_order") return ReadOrder(line.value);
     if (line.name == "private_bytes") return ReadPrivateBytes(line.value);
     if (kernel_.target) return scope_.Fail(line.value, Concat(".", line.name, " must come before the declares"));
     if (line.name == "platform") return StateOnce(line, Cursor(line.value).TakeWord(), platform_);

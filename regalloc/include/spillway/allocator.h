@@ -67,6 +67,8 @@ struct Options {
 
   // The GRFs that one spill or fill may move. They must include 1. Empty allows any number.
   std::vector<int> spill_sizes = {};
+  // Lets instructions change places within their blocks, where that saves cycles. Result::input() has the new order.
+  bool reorder = false;
 };
 
 absl::StatusOr<Result> Allocate(const Kernel& kernel, const Options& options = {});

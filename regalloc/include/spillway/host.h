@@ -32,6 +32,8 @@ struct Options {
   LogLevel log_level = LogLevel::kPhases;
   // Checks what each phase hands on, and fails with kInternal if that shows a bug. It is for tests, and slow.
   bool self_check = false;
+  // Lets instructions change places within their blocks, where that saves cycles of spill code: see Answer::order.
+  bool reorder = false;
 };
 
 // A variable as a colourer sees it, if it keeps one place for all its life.

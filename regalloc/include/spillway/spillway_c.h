@@ -175,6 +175,11 @@ typedef struct spillway_preference {
   int32_t variable, first_register;
 } spillway_preference;
 
+typedef struct spillway_ordering {
+  int32_t first, second;
+  int32_t adjacent;
+} spillway_ordering;
+
 // Starts an empty problem in place of the last. `problem` may be null, for the defaults.
 spillway_status spillway_begin(spillway_context* context, const spillway_machine* machine,
                                const spillway_problem* problem, size_t size);
@@ -193,6 +198,7 @@ spillway_status spillway_add_operand(spillway_context* context, const spillway_o
 spillway_status spillway_add_tie(spillway_context* context, const spillway_tie* tie, size_t size);
 spillway_status spillway_add_clobber(spillway_context* context, const spillway_clobber* clobber, size_t size);
 spillway_status spillway_add_preference(spillway_context* context, const spillway_preference* preference, size_t size);
+spillway_status spillway_add_ordering(spillway_context* context, const spillway_ordering* ordering, size_t size);
 
 // The problem with its machine, as `spillsim replay` reads it. The text ends in a 0, and lasts until the next such
 // call.
@@ -216,11 +222,14 @@ typedef struct spillway_options {
   int32_t linear;
   int32_t has_give_up_above;
   double give_up_above;
+  int32_t reorder;
+  int32_t unused;  // must be 0
 } spillway_options;
 
 typedef struct spillway_answer {
   int32_t operand_count, edit_count, variable_count, file_count;
   int32_t spill_bytes;
+  int32_t order_count;  // 0 if no instruction has moved
 } spillway_answer;
 
 // This struct never grows.
@@ -262,6 +271,7 @@ spillway_status spillway_check(spillway_context* context);
 
 spillway_status spillway_get_answer(spillway_context* context, spillway_answer* answer, size_t size);
 spillway_status spillway_get_place(spillway_context* context, int32_t operand, spillway_place* place);
+spillway_status spillway_get_order(spillway_context* context, int32_t position, int32_t* instruction);
 spillway_status spillway_get_edit(spillway_context* context, int32_t index, spillway_edit* edit, size_t size);
 spillway_status spillway_get_part(spillway_context* context, int32_t index, spillway_part* part, size_t size);
 spillway_status spillway_get_repeat_place(spillway_context* context, int32_t index, spillway_place* place);

@@ -132,6 +132,9 @@ struct Answer {
   // Only from Allocator::Spill: new variables, which are numbered on from those of the problem.
   std::vector<Variable> temporaries;
   Trace trace;  // only with Options::trace
+  // Only with Options::reorder, and empty if nothing has moved: the instruction that runs at each position. Each block
+  // keeps its own. Edits and places still go by the problem's numbers, but the trace goes by positions.
+  std::vector<int> order;
 };
 
 }  // namespace spillway::host

@@ -175,7 +175,7 @@ enum class InstructionKind : uint8_t {
   kParallelCopy,
 };
 
-// What a scheduler has to keep in order. It only affects speed.
+// What a scheduler has to keep in order. With Options::reorder it is a promise, and otherwise it only affects speed.
 enum class Memory : uint8_t {
   kUnused,
   kLoad,  // it may pass other loads, but no store to its address space
@@ -249,6 +249,13 @@ struct Preference {
   int first_register = 0;
 };
 
+// For Options::reorder: an order to keep that neither the operands nor `memory` show, as for a hidden register.
+struct Ordering {
+  int first = 0;
+  int second = 0;         // a later instruction
+  bool adjacent = false;  // it is the very next one, and no other may come between them, though edits may
+};
+
 struct Problem {
   std::vector<Block> blocks;
   std::vector<Edge> edges;
@@ -263,6 +270,7 @@ struct Problem {
   std::vector<Tie> ties = {};          // in the order of their results
   std::vector<Clobber> clobbers = {};  // in the order of their instructions
   std::vector<Preference> preferences = {};
+  std::vector<Ordering> orderings = {};
 
   // Each returns the index of what it adds. An instruction goes at the end of the last block.
   int AddBlock(float frequency = 0) {
