@@ -33,6 +33,13 @@ void TouchOperand(const Kernel& kernel, const Instruction& inst, Port port, Orde
     judge.Touch(is_placed ? OwnerOfFile(operand.file) : operand.variable().index(), at, kills || Writes(inst, port));
 }
 
+bool HoldsNext(const Kernel& kernel, InstId id) {
+  const auto ends_here = [id](const Block& block) { return block.instructions.last == id.next(); };
+  return id.next() < kernel.instructions.next_id() &&
+         MustStayAfter(kernel.instructions[id], kernel.instructions[id.next()]) &&
+         std::none_of(kernel.blocks.begin(), kernel.blocks.end(), ends_here);
+}
+
 OrderJudge JudgeOf(const Kernel& kernel) {
   OrderJudge judge;
   for (const Block& block : kernel.blocks) {
@@ -59,9 +66,7 @@ absl::StatusOr<visa::Kernel> InProvedOrder(const visa::Kernel& input, std::span<
   std::optional<int> misplaced = judge.FindMisplaced(order);
   for (int position = 0; position + 1 < Count(order) && !misplaced; ++position) {
     const visa::InstId id(order[position]);
-    if (id.next() < input.instructions.next_id() && order[position + 1] != id.next().index() &&
-        MustStayAfter(input.instructions[id], input.instructions[id.next()]))
-      misplaced = id.next().index();
+    if (order[position + 1] != id.next().index() && check::HoldsNext(input, id)) misplaced = id.next().index();
   }
   if (!misplaced) return InOrder(input, order);
   const visa::Instruction& inst = input.instructions[visa::InstId(*misplaced)];
