@@ -72,12 +72,16 @@ bool ExceedsLimit(const Kernel& input, Options options, regalloc::Allocator& all
   return limit && (!result.ok() || result->stats.weighted_rows > *limit);
 }
 
-// Where the messages keep their order, the simulator also judges the rules that the allocator and the checker share.
+// The simulator pairs messages and dpas by their order. Where that is kept, it also judges the rules that the allocator
+// and the checker share.
 absl::Status Reorder(regalloc::Allocator& allocator, const Options& options, Kernel& input) {
   absl::StatusOr<Kernel> reordered = Reordered(allocator, input, options);
   if (!reordered.ok()) return absl::IsInternal(reordered.status()) ? reordered.status() : absl::OkStatus();
   std::vector<int> messages = reordered->order;
-  std::erase_if(messages, [&](int index) { return !IsSend(input.instructions[visa::InstId(index)].opcode); });
+  std::erase_if(messages, [&](int index) {
+    const visa::Opcode opcode = input.instructions[visa::InstId(index)].opcode;
+    return !IsSend(opcode) && !IsDpas(opcode);
+  });
   if (!reordered->order.empty() && std::ranges::is_sorted(messages))
     SPILLWAY_RETURN_IF_ERROR(visa::CompareRuns(input, *reordered, {}));
   input = *std::move(reordered);
