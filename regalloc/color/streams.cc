@@ -8,6 +8,11 @@
 
 namespace spillway::regalloc {
 
+bool HasStreams(const Constraints& constraints) {
+  return std::ranges::any_of(constraints.kinds,
+                             [](ConstraintKinds kinds) { return (kinds & BitOf(Constraint::Kind::kStreamed)) != 0; });
+}
+
 RegisterSet StartsForStreams(const Board& board, const Node& node, const RegisterSet& starts) {
   constexpr int kFreePort = 1;
   const visa::ReadGeometry& reads = board.input().values.space().reads;

@@ -9,6 +9,8 @@
 
 namespace spillway::regalloc {
 
+bool HasStreams(const Constraints& constraints);
+
 // Of those starts, the ones with the fewest conflicts.
 RegisterSet StartsForStreams(const Board& board, const Node& node, const RegisterSet& starts);
 

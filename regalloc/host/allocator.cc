@@ -62,6 +62,7 @@ struct Allocator::Impl {
   }
 
   // Each order is allocated, so that its spills and repeats count for what they cost. Empty for the host's own.
+  // These allocations have none of the caller's options that only watch or stop one, so the best is made once more.
   std::vector<int> FindBestOrder(const visa::Target& target, const Problem& problem, bool linear) {
     const absl::StatusOr<Answer> given = SolveWithShorthands(target, problem, {.linear = linear, .trace = true});
     spill::SpillManager whole;

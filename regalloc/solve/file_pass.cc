@@ -4,6 +4,7 @@
 #include <array>
 
 #include "regalloc/color/rename.h"
+#include "regalloc/color/streams.h"
 #include "regalloc/solve/failure.h"
 #include "regalloc/solve/sharing.h"
 #include "regalloc/solve/spare.h"
@@ -82,9 +83,7 @@ class FilePass {
     Coloring& coloring = work_.current;
     spill::MakeWholePieces(values_, coloring.pieces);
     FindConstraints(program_, values_, coloring.pieces, follows_banks_, coloring.constraints);
-    has_streams_ = std::ranges::any_of(coloring.constraints.kinds, [](ConstraintKinds kinds) {
-      return (kinds & BitOf(Constraint::Kind::kStreamed)) != 0;
-    });
+    has_streams_ = HasStreams(coloring.constraints);
     placed_.board = std::make_unique<Board>(BoardInput{program_, values_, calls_, free, coloring.constraints},
                                             work_.pressure, coloring.pieces, coloring.occupancy);
     coloring.webs.Find(*placed_.board, effort_.order);

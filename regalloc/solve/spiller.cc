@@ -5,6 +5,7 @@
 #include "regalloc/color/anchors.h"
 #include "regalloc/color/estimate.h"
 #include "regalloc/color/rename.h"
+#include "regalloc/color/streams.h"
 #include "regalloc/solve/failure.h"
 #include "spill/invariants.h"
 #include "spill/plan/headroom.h"
@@ -54,7 +55,7 @@ absl::StatusOr<Spiller::Outcome> Spiller::Try(const Attempt& attempt) {
 
   Cut(attempt);
   spill::EvictionCosts costs(program_, values_, &remat_, pieces_, work_.links);
-  Plan(capacity, costs);
+  Plan(capacity, attempt.whole_operands, costs);
   if (request_.checks) SPILLWAY_RETURN_IF_ERROR(spill::CheckPieces(values_, pieces_));
   Outcome outcome{.planned_fill_rows = PlannedFillRows(costs)};
   // A masked store may yet replace a fill, but it moves as many rows.
@@ -88,14 +89,16 @@ void Spiller::Cut(const Attempt& attempt) {
   work_.pressure.MeasureResident(program_, values_, pieces_, calls_);
 }
 
-void Spiller::Plan(spill::Capacity capacity, spill::EvictionCosts& costs) {
+void Spiller::Plan(spill::Capacity capacity, bool whole_operands, spill::EvictionCosts& costs) {
   const bool refines = request_.effort.refines_plan;
-  spill::PlanEvictions(program_, values_, calls_, work_.links, {capacity, refines}, costs, pieces_, work_.pressure);
+  spill::PlanEvictions(program_, values_, calls_, work_.links, {capacity, refines && !whole_operands, whole_operands},
+                       costs, pieces_, work_.pressure);
   if (refines && bank_.spills_to_memory && !forces_) {
     spill::Pressure wanted;
     wanted.MeasureResident(program_, values_, pieces_, calls_);
     if (AddHeadroom(program_, values_, pieces_, costs, capacity, wanted.rows()))
-      spill::PlanEvictions(program_, values_, calls_, work_.links, {capacity}, costs, pieces_, wanted);
+      spill::PlanEvictions(program_, values_, calls_, work_.links, {capacity, !whole_operands, whole_operands}, costs,
+                           pieces_, wanted);
   }
   spill::FillStraightIntoBoundCopies(program_, values_, pieces_);
 }
@@ -138,14 +141,21 @@ void Spiller::CountRows(Outcome& outcome) const {
     const bool in_cycle = transfer.parks_in >= 0;
     if (in_cycle || transfer.kind == spill::TransferKind::kFill) outcome.fill_rows += rows;
     if (in_cycle || transfer.kind == spill::TransferKind::kStore) outcome.store_rows += rows;
+    if (transfer.kind == spill::TransferKind::kMove) outcome.moved_rows += rows;
   }
 }
 
 std::vector<Spiller::Attempt> Spiller::AlternativesTo(const Attempt& first, const Outcome& outcome) const {
   std::vector<Attempt> attempts;
   if (!request_.effort.refines_plan || !bank_.spills_to_memory) return attempts;
-  if (outcome.fill_rows > (1 + kTuning.tolerated_fragmentation) * outcome.planned_fill_rows)
+  const double tolerated = (1 + kTuning.tolerated_fragmentation) * outcome.planned_fill_rows;
+  if (outcome.fill_rows > tolerated)
     attempts.push_back({first.registers, Order::kGlobalsFirst, first.joined_steps, /*unplanned_rows=*/1});
+  // The operands of streams are so wide that the gaps of single rows are of no use to them.
+  if (outcome.fill_rows + outcome.moved_rows > tolerated && HasStreams(work_.current.constraints)) {
+    attempts.push_back({first.registers, Order::kGlobalsFirst, first.joined_steps, 0, /*whole_operands=*/true});
+    attempts.push_back({first.registers, first.order, first.joined_steps, kTuning.rows_for_streams, true});
+  }
 
   // With fewer registers to save, moves and repeats may do what the saves did.
   const RegisterSet saved = first.registers.pool & first.registers.cost_a_save;

@@ -34,6 +34,7 @@ class Spiller {
     Order order = Order::kWidestFirst;
     int joined_steps = 0;
     int unplanned_rows = 0;  // that the plan leaves free for colouring
+    bool whole_operands = false;
   };
   // All rows are weighted by how often they are moved.
   struct Outcome {
@@ -41,11 +42,12 @@ class Spiller {
     double planned_fill_rows = 0;  // before colouring
     double fill_rows = 0;
     double store_rows = 0;
+    double moved_rows = 0;
   };
 
   absl::StatusOr<Outcome> Try(const Attempt& attempt);
   void Cut(const Attempt& attempt);
-  void Plan(spill::Capacity capacity, spill::EvictionCosts& costs);
+  void Plan(spill::Capacity capacity, bool whole_operands, spill::EvictionCosts& costs);
   double PlannedFillRows(const spill::EvictionCosts& costs) const;
   absl::Status Color(Order order, int capacity, spill::EvictionCosts& costs, Board& board);
   spill::Transfers FindCode(Board& board);

@@ -26,6 +26,7 @@ class Planner {
         rows_(pressure.rows()) {}
 
   void Run(const PlanOptions& options) {
+    whole_operands_ = options.whole_operands;
     freed_.assign(rows_.size() + 1, 0);
     overfull_before_.assign(rows_.size() + 1, 0);
     cold_runs_.Assign(values_.cells().size());
@@ -176,8 +177,17 @@ class Planner {
     if (std::exchange(best->cost, cost) < cost) return true;
     const bool at_call =
         IsWriteTick(now_) && std::ranges::binary_search(calls_.all(), StepOfTick(now_), {}, &CallSites::Site::step);
-    Evict(pieces_[best->piece].group, at_call ? EvictionCause::kCall : EvictionCause::kPressure);
+    const EvictionCause cause = at_call ? EvictionCause::kCall : EvictionCause::kPressure;
+    Evict(pieces_[best->piece].group, cause);
+    if (whole_operands_) EvictRestOfOperand(*best, cause);
     return true;
+  }
+
+  void EvictRestOfOperand(const Candidate& evicted, EvictionCause cause) {
+    for (const Candidate& other : active_) {
+      if (other.end == evicted.end && values_.cell(other.cell).root == values_.cell(evicted.cell).root)
+        Evict(pieces_[other.piece].group, cause);
+    }
   }
 
   // Also evicts the neighbours that have become free to evict, which moves the fills up to the uses.
@@ -283,6 +293,7 @@ class Planner {
   std::vector<PieceId> evicted_;
   RangeMax room_;
   Segment swept_;
+  bool whole_operands_ = false;
   int now_ = -1;
   int freed_now_ = 0;
 };

@@ -15,6 +15,8 @@ namespace spillway::spill {
 struct PlanOptions {
   Capacity capacity;
   bool take_back = true;
+  // The rows of a variable that are next wanted together leave together, and so leave a gap as wide as they were.
+  bool whole_operands = false;
 };
 
 // `pressure` must be measured for the pieces as they are. It is left as that of the plan, with calls followed.

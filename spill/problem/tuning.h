@@ -24,6 +24,8 @@ struct Tuning {
   double push_cost = 0.5;
   // Another attempt is made if fragmentation added more than this fraction to the planned fills.
   double tolerated_fragmentation = 0.15;
+  // One such attempt leaves room for an operand of a stream.
+  int rows_for_streams = 8;
   // What a row of traffic costs other threads, beyond the stalls of its own.
   double cycles_of_row = 0.5;
 

@@ -92,7 +92,7 @@ TEST_F(OptimizeTest, ASourceBecomesAFasterBinaryThatIsThenLeft) {
       << File("stderr");
   EXPECT_THAT(File("stdout"),
               ::testing::ContainsRegex(R"(hot: [0-9]+ -> [0-9]+ cycles \(0\...\), [0-9]+ -> [0-9]+ spill)"));
-  EXPECT_THAT(File("stdout"), HasSubstr("cold: left as it was: it does not spill\n"));
+  EXPECT_THAT(File("stdout"), HasSubstr("cold: left as it was: it does not spill, and "));
   EXPECT_EQ(File("stderr"), "note: The driver ran without these variables: IGC_ForceOCLSIMDWidth.\n");
   EXPECT_THAT(File("report"), HasSubstr(R"({"name":"hot","replaced":true,"cycles_before":)"));
   for (const char* name : {"before.visaasm", "before.asm", "after.visaasm", "after.asm"})
@@ -129,7 +129,7 @@ TEST_F(OptimizeTest, AFolderIsCopiedWithItsBinariesReplaced) {
   ASSERT_EQ(Shell("chmod 640 in/sub/a.cl_cache && cp -a in saved"), 0);
   const std::vector<nlohmann::json> reports = Optimize("in -o out/ -j 1");
   ASSERT_EQ(reports.size(), 4);
-  EXPECT_EQ(reports[0]["cycles_before"], nullptr);
+  EXPECT_EQ(reports[0]["replaced"], false);
   EXPECT_EQ(reports[2]["binary"], "sub/a.cl_cache");
   ExpectHotReplaced(File("in/sub/a.cl_cache"), File("out/sub/a.cl_cache"), reports[2]);
   EXPECT_EQ(Shell("diff -r in saved && test -L out/link && stat -c %a out/sub/a* && diff -rq --no-dereference in out"),

@@ -30,6 +30,7 @@ Candidate SmallerHot(const std::string& build_options) {
 // Gives the verdicts in turn.
 OptimizeOptions MockedOptions(const std::vector<Candidate>& candidates, std::vector<absl::Status> verdicts) {
   OptimizeOptions options;
+  options.kernels = {"hot"};
   options.find_candidates = [=](const ShippedKernel&, const SearchOptions&) { return candidates; };
   options.compare_kernels = [verdicts = std::move(verdicts), next = 0](auto&&...) mutable {
     const absl::Status& verdict = verdicts.at(next++);
@@ -58,7 +59,6 @@ TEST(Optimizer, ChangesOnlyTheKernelThatItReplaces) {
   const Candidate candidate = SmallerHot("-DTABLE");
   OptimizeOptions options = MockedOptions({candidate}, {absl::OkStatus()});
   options.search.fewest_registers = true;
-  options.kernels = {"hot"};
   OptimizeReport report;
   const Zebin before = testing::Must(ReadZebin(bytes, ""));
   const Zebin after = testing::Must(ReadZebin(testing::Must(OptimizeBinary(bytes, "in", "", options, report)), ""));
@@ -98,6 +98,17 @@ TEST(Optimizer, KeepsOnlyACandidateThatPassesItsChecks) {
   EXPECT_EQ(LastOutcome(report, "hot").cycles_after, LastOutcome(report, "hot").cycles_before);
   const OptimizeOptions broken = MockedOptions(candidates, {absl::UnavailableError("iga64 hangs")});
   EXPECT_EQ(OptimizeBinary(bytes, "in", "", broken, report).status(), absl::UnavailableError("in: iga64 hangs"));
+}
+
+TEST(Optimizer, GoesBackToTheAttemptThatShippedIfTheOtherDiffers) {
+  REQUIRE_TODAYS_DRIVER();
+  std::vector<Candidate> candidates(3, SmallerHot(""));
+  candidates[0].is_of_other_attempt = candidates[1].is_of_other_attempt = true;
+  candidates[2].cycles = 1002;
+  OptimizeReport report;
+  EXPECT_OK(
+      OptimizeBinary(BuiltPair(""), "in", "", MockedOptions(candidates, {WrongResult("no"), {}}), report).status());
+  EXPECT_EQ(LastOutcome(report, "hot").cycles_after, 1002);
 }
 
 TEST(Optimizer, TakesTheEstimateOfTheAttemptThatShipped) {

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "absl/strings/str_format.h"
 #include "tools/cli/parallel.h"
 #include "tools/optimize/finalize.h"
-#include "tools/rewrite/reader.h"
-#include "tools/rewrite/reorder.h"
+#include "tools/optimize/versions.h"
 #include "tools/rewrite/rewrite.h"
-#include "tools/rewrite/scopes.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -33,31 +32,35 @@ constexpr std::array kMargins = {0, 2, 6, 14, 30};
 constexpr double kLeastGain = 0.98;
 // Plans differ by less than this, so if the first is so much slower than the shipped kernel, no other is tried.
 constexpr double kHopeless = 1.6;
-// The same goes for an order that is so much slower than the other.
-constexpr double kWorseOrder = 1.1;
+constexpr double kHopelessWithoutSpills = 1.03;
+// The same goes for a version that is so much slower than the best, and for all but the best few.
+constexpr double kWorseVersion = 1.1;
+constexpr int kMostVersions = 2;
 
 class PlanSearch {
  public:
   PlanSearch(const ShippedKernel& kernel, const SearchOptions& options) : kernel_(kernel), options_(options) {}
 
-  // The first plan shows which order of statements is worth the other plans.
-  absl::StatusOr<std::vector<Candidate>> Run(const rewrite::Program& given,
-                                             const std::optional<rewrite::Program>& reordered) {
+  // The first plan shows which versions are worth the other plans.
+  absl::StatusOr<std::vector<Candidate>> Run(const std::vector<Version>& versions) {
     if (options_.fewest_registers) {
-      const rewrite::Program& program = reordered ? *reordered : given;
-      return Best({TryMargins({&program, Tightest(program)}, kMargins).result});
+      const Version& last =
+          *std::ranges::find(versions.rbegin(), versions.rend(), false, &Version::is_of_other_attempt);
+      return Best({TryMargins({&last, Tightest(last.program)}, kMargins).result});
     }
-    std::vector<Trial> trials = {{&given, kPlans[0]}};
-    if (reordered) trials.push_back({&*reordered, kPlans[0]});
+    std::vector<Trial> trials;
+    trials.reserve(versions.size());
+    for (const Version& version : versions) trials.push_back({&version, kPlans[0]});
     TryAll(trials, [](const Trial&) { return std::vector(kMargins.begin(), kMargins.end()); });
+    std::ranges::stable_sort(trials, {}, [this](const Trial& each) { return RatioOf(each); });
+    const double limit = std::min(kernel_.metadata.spill_bytes == 0 ? kHopelessWithoutSpills : kHopeless,
+                                  kWorseVersion * RatioOf(trials.front()));
     std::vector<Trial> others;
-    const double best = std::ranges::min(RatioOf(trials.front()), RatioOf(trials.back()));
-    for (const Trial& first : trials) {
-      const bool is_hopeless = first.result.ok() ? RatioOf(first) > std::min(kHopeless, kWorseOrder * best)
-                                                 : !IsAboutRoom(first.result.status());
+    for (const Trial& first : trials | std::views::take(kMostVersions)) {
+      const bool is_hopeless = first.result.ok() ? RatioOf(first) > limit : !IsAboutRoom(first.result.status());
       for (Plan plan : std::span(kPlans).subspan(is_hopeless ? kPlans.size() : 1)) {
         plan.margin = first.plan.margin;
-        others.push_back({first.program, plan});
+        others.push_back({first.version, plan});
       }
     }
     // Where the guess was right, it is nearly right for the other plans.
@@ -73,7 +76,7 @@ class PlanSearch {
 
  private:
   struct Trial {
-    const rewrite::Program* program;
+    const Version* version;
     Plan plan;
     absl::StatusOr<Candidate> result = absl::UnknownError("it has not been tried");
   };
@@ -97,16 +100,20 @@ class PlanSearch {
     return plan;
   }
 
-  absl::StatusOr<Candidate> Try(const rewrite::Program& program, const Plan& plan) const {
+  absl::StatusOr<Candidate> Try(const Version& version, const Plan& plan) const {
+    const rewrite::Program& program = version.program;
     SPILLWAY_ASSIGN_OR_RETURN(rewrite::Rewritten ours, Rewrite(program, plan));
+    // The estimate does not know what it costs the runtime to give a kernel scratch memory.
+    if (ours.spill_bytes != 0 && kernel_.metadata.spill_bytes == 0 && !options_.fewest_registers)
+      return BadInput("our allocation does");
     const StockDriver driver(options_.time_limit);
     absl::StatusOr<Finalized> code = Finalize(kernel_, ours.text, program.float_mode, driver);
     // A driver that crashes on any text is broken. One that crashes on this text only loses us a plan.
     if (IsCrash(code.status()) && Finalize(kernel_, "ret (M1, 1)\n", program.float_mode, driver).ok())
       return BadInput("the driver crashes on our vISA");
     SPILLWAY_RETURN_IF_ERROR(code.status());
-    return Candidate{std::move(ours.text), std::move(code->listing), std::move(code->binary),
-                     code->cycles,         ours.spill_bytes,         ours.scratch_bytes};
+    return Candidate{std::move(ours.text), std::move(code->listing), std::move(code->binary),    code->cycles,
+                     ours.spill_bytes,     ours.scratch_bytes,       version.is_of_other_attempt};
   }
 
   // Leaves the plan with the last margin that it tried.
@@ -114,7 +121,7 @@ class PlanSearch {
     trial.plan.grf_count = kernel_.metadata.grf_count;
     for (const int margin : margins) {
       trial.plan.margin = margin;
-      trial.result = Try(*trial.program, trial.plan);
+      trial.result = Try(*trial.version, trial.plan);
       if (!IsAboutRoom(trial.result.status())) break;
     }
     return trial;
@@ -123,7 +130,8 @@ class PlanSearch {
   absl::StatusOr<std::vector<Candidate>> Best(std::vector<absl::StatusOr<Candidate>> results) const {
     std::vector<Candidate> candidates;
     for (absl::StatusOr<Candidate>& result : results) {
-      if (absl::IsUnavailable(result.status())) return result.status();
+      // A proof that fails shows a fault of ours, which the other plans may share.
+      if (absl::IsUnavailable(result.status()) || absl::IsDataLoss(result.status())) return result.status();
       if (result.ok()) candidates.push_back(*std::move(result));
     }
     if (candidates.empty()) return results[0].status();
@@ -139,21 +147,12 @@ class PlanSearch {
   const SearchOptions& options_;
 };
 
-absl::StatusOr<rewrite::Program> ProgramOf(const ShippedKernel& kernel, const SearchOptions& options) {
-  if (kernel.scoped_visa.empty()) return rewrite::ReadProgram(kernel.visa, kernel.target);
-  SPILLWAY_ASSIGN_OR_RETURN(const std::string text, Reprint(kernel, rewrite::WithoutScopes(kernel.scoped_visa),
-                                                            StockDriver(options.time_limit)));
-  return rewrite::ReadProgram(text, kernel.target);
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<Candidate>> FindCandidates(const ShippedKernel& kernel, const SearchOptions& options) {
-  SPILLWAY_ASSIGN_OR_RETURN(const rewrite::Program program, ProgramOf(kernel, options));
-  // If the allocator cannot take the whole program, the plans may still fit.
-  const std::optional<rewrite::Program> reordered =
-      rewrite::Reordered(program, kernel.metadata.grf_count).value_or(std::nullopt);
-  return PlanSearch(kernel, options).Run(program, reordered);
+  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<Version> versions,
+                            VersionsOf(kernel, StockDriver(options.time_limit), options.threads));
+  return PlanSearch(kernel, options).Run(versions);
 }
 
 }  // namespace spillway::tools

@@ -105,7 +105,6 @@ class ZebinOptimizer {
     if (info.has_debug_environment) return "it is built for the debugger";
     if (metadata.rounded && (metadata.shared_scratch_bytes != 0 || metadata.spill_bytes != 0))
       return "its metadata does not give the size of its spills: it is ESIMD, or its driver is too old";
-    if (metadata.spill_bytes == 0 && !options_.search.fewest_registers) return "it does not spill";
     return "";
   }
 
@@ -168,8 +167,17 @@ class ZebinOptimizer {
     absl::StatusOr<std::vector<Candidate>> candidates = options_.find_candidates(shipped, search);
     if (EndsTheRun(candidates.status())) return candidates.status();
     outcome.reason = candidates.ok() ? "no allocation gains" : ReasonFrom(candidates.status());
-    for (int index = 0; candidates.ok() && index < std::min(Count(*candidates), kMostCandidatesChecked); ++index) {
-      const Candidate& candidate = job.candidates.emplace_back(std::move((*candidates)[index]));
+    if (candidates.ok()) return CheckInTurn(shipped, *std::move(candidates), job);
+    if (shipped.metadata.spill_bytes == 0) outcome.reason = Concat("it does not spill, and ", outcome.reason);
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckInTurn(const ShippedKernel& shipped, std::vector<Candidate> candidates, KernelJob& job) const {
+    KernelOutcome& outcome = job.outcome;
+    bool other_attempt_failed = false;
+    for (Candidate& next : candidates) {
+      if (next.is_of_other_attempt && other_attempt_failed) continue;
+      const Candidate& candidate = job.candidates.emplace_back(std::move(next));
       Tell(Concat("checking ", outcome.name));
       const absl::StatusOr<Comparison> comparison = Check(shipped, candidate);
       if (EndsTheRun(comparison.status())) return comparison.status();
@@ -180,8 +188,11 @@ class ZebinOptimizer {
       }
       outcome.rejected.push_back(ReasonFrom(comparison.status()));
       outcome.reason = outcome.rejected.back();
-      // The next candidate may have the same fault, and hide it better.
-      if (absl::IsDataLoss(comparison.status())) break;
+      // The other attempt may round otherwise. In the one that shipped, a difference is a fault, which the next
+      // candidate may have too, and hide better.
+      other_attempt_failed |= candidate.is_of_other_attempt;
+      const bool is_fault = absl::IsDataLoss(comparison.status()) && !candidate.is_of_other_attempt;
+      if (is_fault || Count(job.candidates) == kMostCandidatesChecked) break;
     }
     return absl::OkStatus();
   }

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "tools/cli/files.h"
 #include "tools/igc/attempts.h"
+#include "tools/optimize/stand_in.h"
 #include "tools/optimize/ze_info.h"
 #include "visa/support/status.h"
 
@@ -104,6 +105,10 @@ class Rebuilding {
     result.scoped_visa = ReadFile(shipped->listing.WithEnding(".inline.visaasm")).value_or("");
     result.listing = ReadFile(shipped->listing.WithEnding(".asm")).value_or("");
     if (result.visa.empty()) return BadInput("the driver's dumps do not have its vISA");
+    for (const DumpedAttempt& attempt : attempts) {
+      std::string other = ReadFile(attempt.listing.WithEnding(".visaasm")).value_or("");
+      if (result.scoped_visa.empty() && MayStandIn(other, result.visa)) result.other_visa = std::move(other);
+    }
     return result;
   }
 

@@ -18,6 +18,8 @@ struct ShippedKernel {
   std::string listing;
   int64_t cycles = 0;       // IGC's estimate
   std::string scoped_visa;  // the same with the scopes of its inline vISA, if it has any
+  // Of an attempt that IGC gave up, if the metadata suits it too and it differs. A retry turns optimisations off.
+  std::string other_visa;
 };
 
 }  // namespace spillway::tools

@@ -77,7 +77,8 @@ class Divider {
     std::vector<VariableId> candidates;
     for (const VariableId id : program_.variables.ids()) {
       const Life& life = lives_[id];
-      const bool may_go = life.local && (plan_.leaves_payloads || !life.in_message);
+      const bool may_go =
+          life.local && !program_.variables[id].is_repeat && (plan_.leaves_payloads || !life.in_message);
       if (division_.ours[id] != 0 && may_go && life.length() <= plan_.longest_left) candidates.push_back(id);
     }
     std::ranges::stable_sort(candidates, {}, [this](VariableId id) { return lives_[id].length(); });

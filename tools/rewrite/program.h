@@ -28,6 +28,8 @@ struct Variable {
   int input_byte = host::kNone;  // where it arrives, in the register file
   // Only IGC can place it: its address is taken, or a statement that we cannot describe names it.
   bool opaque = false;
+  // It has no name, and only we place it. IGC would see that it equals another variable, and keep that one instead.
+  bool is_repeat = false;
 };
 
 // How a reference gives its position within the variable.

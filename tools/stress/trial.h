@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "spillway/allocator.h"
+#include "visa/ir/kernel.h"
 #include "visa/support/random.h"
 
 namespace spillway::stress {
