@@ -103,7 +103,7 @@ TEST(Optimizer, KeepsOnlyACandidateThatPassesItsChecks) {
 TEST(Optimizer, GoesBackToTheAttemptThatShippedIfTheOtherDiffers) {
   REQUIRE_TODAYS_DRIVER();
   std::vector<Candidate> candidates(3, SmallerHot(""));
-  candidates[0].is_of_other_attempt = candidates[1].is_of_other_attempt = true;
+  candidates[0].origin.other_attempt = candidates[1].origin.other_attempt = true;
   candidates[2].cycles = 1002;
   OptimizeReport report;
   EXPECT_OK(

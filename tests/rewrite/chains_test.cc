@@ -80,6 +80,14 @@ TEST(RepeatedChains, AChannelThatHasLeftALoopKeepsItsOwnValue) {
   EXPECT_EQ(EndOf({.before = Concat(outer, kAddress, "(P) goto (M1, 16) OUTER\n")}), "");
 }
 
+TEST(RepeatedChains, LoopsThatOverlapCountAsOne) {
+  // A channel waits at LAST while others change the scalar, and then goes back to the use.
+  const std::string outer = "OUTER:\nadd (M1_NM, 1) BASE(0,0)<1> BASE(0,0)<0;1,0> 0x1:q\n";
+  const std::string after = Concat("USE:\n", kStore, "(P) goto (M1, 16) LAST\n(P) goto (M1, 16) OUTER\nLAST:\n");
+  EXPECT_NE(EndOf({.before = Concat(outer, kAddress), .after = after}), "");
+  EXPECT_EQ(EndOf({.before = Concat(outer, kAddress), .after = after + "(P) goto (M1, 16) USE\n"}), "");
+}
+
 TEST(RepeatedChains, TheDefinitionHasToRunFirstForEveryChannelThatIsRead) {
   EXPECT_EQ(EndOf({.before = Concat("(P) goto (M1, 16) SKIP\n", kAddress, "SKIP:\n")}), "");
   EXPECT_EQ(EndOf({.after = "lsc_store.ugm (M1_NM, 16) flat[ADDRESS]:a64 SUM:d32\n"}), "");

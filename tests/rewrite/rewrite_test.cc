@@ -179,6 +179,13 @@ constexpr std::string_view kThreeValues = R"(lsc_load.ugm (M1, 16) A:d32 flat[Q]
     lsc_store.ugm (M1, 16) flat[Q+0x40]:a64 B:d32
     lsc_store.ugm (M1, 16) flat[Q+0x80]:a64 A:d32)";
 
+TEST(RewriteFlow, ALoopAtTheStartOfASubroutineHasItsEdge) {
+  const std::string start = "call (M1, 16) f\nret (M1, 1)\n.function \"f\"\nf:\nLOOP:\n(P1) goto (M1, 16) ";
+  const std::vector<visa::FlowEdge> edges = FindFlow(testing::Must(Read(start + "LOOP"))).edges;
+  EXPECT_TRUE(std::ranges::any_of(edges, [](const visa::FlowEdge& edge) { return edge.to == edge.from; }));
+  EXPECT_THAT(testing::ErrorOf(Read(start + "f").status()), HasSubstr("a jump to a subroutine"));
+}
+
 TEST(Rewrite, SpillsLieAbovePrivateMemory) {
   const Program program = testing::Must(Read(Concat(".kernel_attr SpillMemOffset=100\n", kThreeValues)));
   const rewrite::Rewritten result = testing::Must(Rewrite(program, {.most_grfs = 3}));

@@ -20,8 +20,6 @@ namespace {
 constexpr double kLeastWork = 1.2e6;
 constexpr double kUsualWork = 4e6;
 constexpr double kMostWork = 16e6;
-// One that has not reached enough goes on for as long as it finds new code.
-constexpr double kMostWorkWhileGaining = 16 * kMostWork;
 // A wrong value can hide on one input behind an overflow or a `sel`.
 constexpr int kLeastRuns = 8;
 constexpr int kAmpleRuns = 48;
@@ -108,8 +106,7 @@ class Search {
 
   bool IsDone() const {
     const double work = static_cast<double>(work_) / options_.effort;
-    const double idle = static_cast<double>(work_ - work_at_last_gain_) / options_.effort;
-    if (work >= kMostWork && (Shortfall().empty() || idle >= kMostWork || work >= kMostWorkWhileGaining)) return true;
+    if (work >= kMostWork) return true;
     if (telling_runs_ < kLeastRuns || !Shortfall().empty() || !OpenForks(kLeastInversions).empty()) return false;
     const bool has_all =
         counts_.spill_messages_run == counts_.spill_messages && counts_.instructions_run >= 0.97 * counts_.instructions;
@@ -200,7 +197,6 @@ class Search {
     ++counts_.runs;
     for (const InstructionId id : agreed_.ids()) {
       if (result.reached[id] == 0 || std::exchange(agreed_[id], 1) != 0) continue;
-      work_at_last_gain_ = work_;
       counts_.instructions_run += Counts(id);
       counts_.spill_messages_run += IsSpill(id);
       unseen_stores_ -= IsStore(id);
@@ -225,7 +221,6 @@ class Search {
   int unseen_stores_ = 0;
   int telling_runs_ = 0;  // that went deep, and agreed
   int64_t work_ = 0;
-  int64_t work_at_last_gain_ = 0;
   bool has_stored_ = false;
   std::string undefined_;  // the last reason for that verdict
 };

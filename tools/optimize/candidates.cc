@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 
 #include "absl/strings/str_format.h"
 #include "tools/cli/parallel.h"
@@ -44,23 +43,18 @@ class PlanSearch {
   // The first plan shows which versions are worth the other plans.
   absl::StatusOr<std::vector<Candidate>> Run(const std::vector<Version>& versions) {
     if (options_.fewest_registers) {
-      const Version& last =
-          *std::ranges::find(versions.rbegin(), versions.rend(), false, &Version::is_of_other_attempt);
-      return Best({TryMargins({&last, Tightest(last.program)}, kMargins).result});
+      return Best({TryMargins({&versions.back(), Tightest(versions.back().program)}, kMargins).result});
     }
     std::vector<Trial> trials;
     trials.reserve(versions.size());
     for (const Version& version : versions) trials.push_back({&version, kPlans[0]});
     TryAll(trials, [](const Trial&) { return std::vector(kMargins.begin(), kMargins.end()); });
     std::ranges::stable_sort(trials, {}, [this](const Trial& each) { return RatioOf(each); });
-    const double limit = std::min(kernel_.metadata.spill_bytes == 0 ? kHopelessWithoutSpills : kHopeless,
-                                  kWorseVersion * RatioOf(trials.front()));
     std::vector<Trial> others;
-    for (const Trial& first : trials | std::views::take(kMostVersions)) {
-      const bool is_hopeless = first.result.ok() ? RatioOf(first) > limit : !IsAboutRoom(first.result.status());
-      for (Plan plan : std::span(kPlans).subspan(is_hopeless ? kPlans.size() : 1)) {
-        plan.margin = first.plan.margin;
-        others.push_back({first.version, plan});
+    for (const Trial* first : Promising(trials)) {
+      for (Plan plan : std::span(kPlans).subspan(1)) {
+        plan.margin = first->plan.margin;
+        others.push_back({first->version, plan});
       }
     }
     // Where the guess was right, it is nearly right for the other plans.
@@ -80,6 +74,21 @@ class PlanSearch {
     Plan plan;
     absl::StatusOr<Candidate> result = absl::UnknownError("it has not been tried");
   };
+
+  // Of trials with the best first. The other attempt may fail its checks, so it does not push out the one that shipped.
+  std::vector<const Trial*> Promising(const std::vector<Trial>& trials) const {
+    const double hopeless = kernel_.metadata.spill_bytes == 0 ? kHopelessWithoutSpills : kHopeless;
+    std::vector<const Trial*> promising;
+    bool has_shipped = false;
+    for (const Trial& trial : trials) {
+      const bool is_first_shipped = !trial.version->origin.other_attempt && !std::exchange(has_shipped, true);
+      const bool is_near =
+          Count(promising) < kMostVersions && RatioOf(trial) <= kWorseVersion * RatioOf(trials.front());
+      const bool may_gain = trial.result.ok() ? RatioOf(trial) <= hopeless : IsAboutRoom(trial.result.status());
+      if (may_gain && (is_first_shipped || is_near)) promising.push_back(&trial);
+    }
+    return promising;
+  }
 
   void TryAll(std::vector<Trial>& trials, std::vector<int> (*margins_of)(const Trial&)) const {
     RunInParallel(Count(trials), ThreadsFor(options_.threads, Count(trials)), {},
@@ -112,8 +121,8 @@ class PlanSearch {
     if (IsCrash(code.status()) && Finalize(kernel_, "ret (M1, 1)\n", program.float_mode, driver).ok())
       return BadInput("the driver crashes on our vISA");
     SPILLWAY_RETURN_IF_ERROR(code.status());
-    return Candidate{std::move(ours.text), std::move(code->listing), std::move(code->binary),    code->cycles,
-                     ours.spill_bytes,     ours.scratch_bytes,       version.is_of_other_attempt};
+    return Candidate{std::move(ours.text), std::move(code->listing), std::move(code->binary), code->cycles,
+                     ours.spill_bytes,     ours.scratch_bytes,       version.origin};
   }
 
   // Leaves the plan with the last margin that it tried.
@@ -138,7 +147,8 @@ class PlanSearch {
     std::ranges::stable_sort(candidates, {}, &Candidate::cycles);
     if (options_.fewest_registers) return candidates;
     if (const double best = RatioOf(candidates[0]); best > kLeastGain)
-      return BadInput(absl::StrFormat("our best allocation takes %.2f of its cycles, which gains less than 2%%", best));
+      return BadInput(absl::StrFormat("our best allocation takes %.2f of its cycles, and only %.2f or less is kept",
+                                      best, kLeastGain));
     std::erase_if(candidates, [this](const Candidate& each) { return RatioOf(each) > kLeastGain; });
     return candidates;
   }
@@ -150,8 +160,7 @@ class PlanSearch {
 }  // namespace
 
 absl::StatusOr<std::vector<Candidate>> FindCandidates(const ShippedKernel& kernel, const SearchOptions& options) {
-  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<Version> versions,
-                            VersionsOf(kernel, StockDriver(options.time_limit), options.threads));
+  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<Version> versions, VersionsOf(kernel, options));
   return PlanSearch(kernel, options).Run(versions);
 }
 

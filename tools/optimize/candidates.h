@@ -22,7 +22,7 @@ struct Candidate {
   int64_t cycles = 0;
   int spill_bytes = 0;
   int scratch_bytes = 0;  // where our spills end in the surface that holds them, with any private memory below
-  bool is_of_other_attempt = false;
+  Origin origin;
 };
 
 struct SearchOptions {

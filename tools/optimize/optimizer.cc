@@ -176,7 +176,7 @@ class ZebinOptimizer {
     KernelOutcome& outcome = job.outcome;
     bool other_attempt_failed = false;
     for (Candidate& next : candidates) {
-      if (next.is_of_other_attempt && other_attempt_failed) continue;
+      if (next.origin.other_attempt && other_attempt_failed) continue;
       const Candidate& candidate = job.candidates.emplace_back(std::move(next));
       Tell(Concat("checking ", outcome.name));
       const absl::StatusOr<Comparison> comparison = Check(shipped, candidate);
@@ -184,14 +184,15 @@ class ZebinOptimizer {
       if (comparison.ok()) {
         outcome.reason.clear();
         outcome.comparison = *comparison;
+        outcome.origin = candidate.origin;
         break;
       }
       outcome.rejected.push_back(ReasonFrom(comparison.status()));
       outcome.reason = outcome.rejected.back();
       // The other attempt may round otherwise. In the one that shipped, a difference is a fault, which the next
       // candidate may have too, and hide better.
-      other_attempt_failed |= candidate.is_of_other_attempt;
-      const bool is_fault = absl::IsDataLoss(comparison.status()) && !candidate.is_of_other_attempt;
+      other_attempt_failed |= candidate.origin.other_attempt;
+      const bool is_fault = absl::IsDataLoss(comparison.status()) && !candidate.origin.other_attempt;
       if (is_fault || Count(job.candidates) == kMostCandidatesChecked) break;
     }
     return absl::OkStatus();

@@ -32,6 +32,9 @@ std::string OutcomeJson(const KernelOutcome& outcome) {
                         {"instructions_run", run.instructions_run},
                         {"spill_messages", run.spill_messages},
                         {"spill_messages_run", run.spill_messages_run}};
+  const Json version = {{"other_attempt", outcome.origin.other_attempt},
+                        {"repeated_chains", outcome.origin.repeated_chains},
+                        {"reordered", outcome.origin.reordered}};
   const Json json = {{"name", outcome.name},
                      {"replaced", outcome.replaced()},
                      {"cycles_before", or_null(outcome.cycles_before)},
@@ -44,6 +47,7 @@ std::string OutcomeJson(const KernelOutcome& outcome) {
                      {"simd", outcome.simd_width},
                      {"grfs", outcome.grf_count},
                      {"checked", outcome.replaced() ? checked : Json()},
+                     {"version", outcome.replaced() ? version : Json()},
                      {"rejected", outcome.rejected}};
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tools/emulate/compare.h"
+#include "tools/optimize/shipped.h"
 
 namespace spillway::tools {
 
@@ -23,6 +24,7 @@ struct KernelOutcome {
   int spill_bytes_before = 0;
   int spill_bytes_after = 0;
   Comparison comparison;              // of the replacement
+  Origin origin;                      // the same
   std::vector<std::string> rejected;  // why each candidate before it failed its checks
 
   bool replaced() const { return reason.empty(); }

@@ -8,6 +8,13 @@
 
 namespace spillway::tools {
 
+// What new code was made from, where that is not the shipped vISA as it is.
+struct Origin {
+  bool other_attempt = false;
+  bool repeated_chains = false;
+  bool reordered = false;
+};
+
 struct ShippedKernel {
   KernelMetadata metadata;
   std::string device;   // the argument of `ocloc -device`

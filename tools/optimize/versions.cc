@@ -13,7 +13,6 @@ namespace {
 
 struct Draft {
   Version version;
-  bool has_repeats = false;
   absl::StatusOr<std::optional<rewrite::Program>> reordered = std::nullopt;
 };
 
@@ -24,32 +23,34 @@ absl::StatusOr<rewrite::Program> ShippedProgram(const ShippedKernel& kernel, con
   return rewrite::ReadProgram(text, kernel.target);
 }
 
-void AddDrafts(Version given, int grf_count, std::vector<Draft>& drafts) {
-  std::optional<rewrite::Program> repeated = rewrite::WithRepeatedChains(given.program, grf_count);
-  const bool is_of_other_attempt = given.is_of_other_attempt;
+void AddDrafts(Version given, int roomy_grfs, std::vector<Draft>& drafts) {
+  std::optional<rewrite::Program> repeated = rewrite::WithRepeatedChains(given.program, roomy_grfs);
+  const Origin with_repeats{.other_attempt = given.origin.other_attempt, .repeated_chains = true};
   drafts.push_back({std::move(given)});
-  if (repeated) drafts.push_back({{*std::move(repeated), is_of_other_attempt}, /*has_repeats=*/true});
+  if (repeated) drafts.push_back({{*std::move(repeated), with_repeats}});
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<Version>> VersionsOf(const ShippedKernel& kernel, const StockDriver& driver, int threads) {
+absl::StatusOr<std::vector<Version>> VersionsOf(const ShippedKernel& kernel, const SearchOptions& options) {
   const int grf_count = kernel.metadata.grf_count;
+  const int roomy_grfs = options.fewest_registers ? 0 : grf_count;
   std::vector<Draft> drafts;
-  SPILLWAY_ASSIGN_OR_RETURN(rewrite::Program shipped, ShippedProgram(kernel, driver));
-  AddDrafts({std::move(shipped)}, grf_count, drafts);
+  SPILLWAY_ASSIGN_OR_RETURN(rewrite::Program shipped, ShippedProgram(kernel, StockDriver(options.time_limit)));
+  AddDrafts({std::move(shipped)}, roomy_grfs, drafts);
   // The other attempt may have what the reader refuses, such as a jump table.
-  if (absl::StatusOr<rewrite::Program> other = rewrite::ReadProgram(kernel.other_visa, kernel.target); other.ok())
-    AddDrafts({*std::move(other), /*is_of_other_attempt=*/true}, grf_count, drafts);
-  RunInParallel(Count(drafts), ThreadsFor(threads, Count(drafts)), {},
+  absl::StatusOr<rewrite::Program> other = rewrite::ReadProgram(kernel.other_visa, kernel.target);
+  if (other.ok() && !options.fewest_registers)
+    AddDrafts({*std::move(other), {.other_attempt = true}}, roomy_grfs, drafts);
+  RunInParallel(Count(drafts), ThreadsFor(options.threads, Count(drafts)), {},
                 [&](int index, int) { drafts[index].reordered = Reordered(drafts[index].version.program, grf_count); });
 
   std::vector<Version> versions;
   for (Draft& draft : drafts) {
     SPILLWAY_ASSIGN_OR_RETURN(std::optional<rewrite::Program> reordered, std::move(draft.reordered));
-    const bool is_of_other_attempt = draft.version.is_of_other_attempt;
-    if (!reordered || !draft.has_repeats) versions.push_back(std::move(draft.version));
-    if (reordered) versions.push_back({*std::move(reordered), is_of_other_attempt});
+    const Origin origin = draft.version.origin;
+    if (!reordered || !origin.repeated_chains) versions.push_back(std::move(draft.version));
+    if (reordered) versions.push_back({*std::move(reordered), {origin.other_attempt, origin.repeated_chains, true}});
   }
   return versions;
 }

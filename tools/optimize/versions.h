@@ -4,19 +4,18 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/optimize/shipped.h"
-#include "tools/optimize/stock_driver.h"
+#include "tools/optimize/candidates.h"
 #include "tools/rewrite/program.h"
 
 namespace spillway::tools {
 
 struct Version {
   rewrite::Program program;
-  bool is_of_other_attempt = false;
+  Origin origin;
 };
 
 // For the attempt that shipped, and then for the other: as it is, reordered, and reordered with its chains repeated.
 // Those that would be the same as an earlier one are left out.
-absl::StatusOr<std::vector<Version>> VersionsOf(const ShippedKernel& kernel, const StockDriver& driver, int threads);
+absl::StatusOr<std::vector<Version>> VersionsOf(const ShippedKernel& kernel, const SearchOptions& options);
 
 }  // namespace spillway::tools

@@ -79,7 +79,8 @@ class Repeater {
 
   bool IsRepeatable(const Statement& statement) const {
     const auto is_opaque = [this](const Reference& each) { return out_.variables[each.variable].opaque; };
-    return statement.instruction.repeatable && std::ranges::none_of(statement.references, is_opaque);
+    return statement.instruction.repeatable && std::ranges::none_of(statement.references, is_opaque) &&
+           std::ranges::count(statement.references, false, &Reference::reads) == 1;
   }
 
   // IGC takes a variable that is only partly written to live from the entry.

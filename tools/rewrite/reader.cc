@@ -30,7 +30,10 @@ class Reader {
     if (code.empty() || IsInWrapper(code)) return absl::OkStatus();
     if (code.starts_with('.')) return ReadDirective(code);
     if (!code.ends_with(':')) return ReadStatement(code);
-    if (ended_ || !program_.blocks.back().statements.empty() || program_.blocks.size() == 1) StartBlock();
+    // Only calls lead to a subroutine's first block, so a loop at its start gets another.
+    const Block& last = program_.blocks.back();
+    const bool is_entry = program_.blocks.size() == 1 || (last.starts_subroutine && last.heading.size() > 1);
+    if (ended_ || !last.statements.empty() || is_entry) StartBlock();
     program_.blocks.back().heading.emplace_back(code);
     code.remove_suffix(1);
     labels_.try_emplace(ToAbsl(code), program_.blocks.next_id().previous());
@@ -44,6 +47,10 @@ class Reader {
       const auto found = labels_.find(label);
       if (found == labels_.end() || found->second >= program_.blocks.next_id())
         return BadInput("its vISA lacks the label ", label);
+      const Statement& jump = program_.statements[program_.blocks[block].statements.last.previous()];
+      if ((jump.instruction.kind == InstructionKind::kSubroutineCall) !=
+          program_.blocks[found->second].starts_subroutine)
+        return BadInput("its vISA has a jump to a subroutine, or a call of another label: ", label);
       program_.blocks[block].target = found->second;
     }
     return absl::OkStatus();

@@ -10,8 +10,8 @@ absl::StatusOr<std::optional<Program>> Reordered(const Program& program, int grf
   const Plan plan{.threads = visa::ThreadsPerEu(*program.target, grf_count), .grf_count = grf_count};
   SPILLWAY_ASSIGN_OR_RETURN(const Described whole, DescribeWhole(program, lives, plan));
   absl::StatusOr<host::Answer> allocated = host::Allocate(whole.machine, whole.problem, {.reorder = true});
-  // A plan leaves some variables to IGC, and so may fit where the whole does not.
-  if (absl::IsResourceExhausted(allocated.status())) return std::nullopt;
+  // A plan leaves some variables to IGC, and so may be taken where the whole is not.
+  if (!allocated.ok() && !absl::IsInternal(allocated.status())) return std::nullopt;
   SPILLWAY_ASSIGN_OR_RETURN(const host::Answer answer, std::move(allocated));
   if (answer.order.empty()) return std::nullopt;
   SPILLWAY_RETURN_IF_ERROR(host::Check(whole.machine, whole.problem, answer));

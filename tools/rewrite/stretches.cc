@@ -22,11 +22,10 @@ Stretches::Stretches(const Program& program) {
   }
 }
 
-Stretch Stretches::Widened(Stretch stretch) const {
-  Stretch wide = stretch;
+Stretch Stretches::Widened(Stretch wide) const {
   for (bool grew = true; std::exchange(grew, false);) {
     for (const Stretch loop : loops_) {
-      const bool holds_it = loop.first <= stretch.first && stretch.last <= loop.last;
+      const bool holds_it = loop.first <= wide.first && wide.last <= loop.last;
       const bool meets = loop.first < wide.last && wide.first < loop.last;
       if (holds_it || !meets || (wide.first <= loop.first && loop.last <= wide.last)) continue;
       wide = {std::min(wide.first, loop.first), std::max(wide.last, loop.last)};

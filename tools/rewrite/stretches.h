@@ -16,7 +16,7 @@ class Stretches {
 
   BlockId BlockOf(StatementId id) const { return blocks_[id]; }
   // With all of each loop that it enters or leaves.
-  Stretch Widened(Stretch stretch) const;
+  Stretch Widened(Stretch wide) const;
   // All that the thread can run from the last time that a channel ran `from`, until it runs `to`. Nothing if a channel
   // can get there without `from`, or if a subroutine is called on the way.
   std::optional<Stretch> Between(StatementId from, StatementId to) const;
