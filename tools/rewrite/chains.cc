@@ -1,7 +1,7 @@
 #include "tools/rewrite/chains.h"
 
 #include <algorithm>
-#include <ranges>
+#include <span>
 
 #include "tools/rewrite/lives.h"
 #include "tools/rewrite/stretches.h"
@@ -114,7 +114,9 @@ class Repeater {
   }
 
   const Statement& DefinitionOf(VariableId id) const { return program_.statements[facts_[id].definition]; }
-  auto SourcesOf(VariableId id) const { return DefinitionOf(id).references | std::views::filter(&Reference::reads); }
+  std::span<const Reference> SourcesOf(VariableId id) const {
+    return std::span(DefinitionOf(id).references).first(DefinitionOf(id).references.size() - 1);
+  }
 
   bool MayReadRepeat(const Reference& read) const {
     return facts_[read.variable].definition.valid() &&
@@ -205,7 +207,8 @@ class Repeater {
 
   void DropUnread() {
     IdVector<VariableId, Life> lives = FindLives(out_);
-    for (Statement& statement : std::views::reverse(out_.statements)) {
+    for (StatementId id = out_.statements.next_id().previous(); id.valid(); id = id.previous()) {
+      Statement& statement = out_.statements[id];
       if (!IsRepeatable(statement) || lives[statement.references.back().variable].reads != 0) continue;
       for (const Reference& reference : statement.references) lives[reference.variable].reads -= reference.reads();
       statement = {};
