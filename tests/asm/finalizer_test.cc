@@ -125,6 +125,7 @@ class Comparison {
     }
     std::vector<std::string> left;
     for (const auto& [key, count] : balance) {
+      if (count < 0 && repeated_.contains(key)) continue;
       if (count != 0) left.push_back(Concat(count > 0 ? "only ours: $" : "only IGC's: $", key.first, " ", key.second));
     }
     return left;
@@ -153,7 +154,7 @@ class Comparison {
   }
 
   // Returns how many instructions count.
-  int Add(const std::string& listing, int sign, Balance& balance) const {
+  int Add(const std::string& listing, int sign, Balance& balance) {
     static const std::regex kRegister(R"(\b(r|acc|f|a|L)\d+(\.\d+)?)");
     // What the hardware needs is the same code in both, but belongs to no instruction in particular.
     static const std::regex kNeeded(R"(nop|\(W\) mov \S+ (null<1>:ud .*|a<1>:uw 0x0:uw))");
@@ -170,9 +171,11 @@ class Comparison {
       const bool needed = std::regex_match(code, kNeeded) || Contains(decoded[i].comment, "fence");
       const bool spill_code = Contains(decoded[i].comment, "scratch block") ||
                               (Contains(comment, "inserted:") && !Contains(comment, "hardware") && !needed);
-      if (spill_code || code.starts_with("sync.nop") || code.starts_with("sync.all")) continue;
       const size_t id = comment.rfind('$');
-      balance[{needed || id == std::string::npos ? -1 : std::stoi(std::string(comment.substr(id + 1))), code}] += sign;
+      const int number = needed || id == std::string::npos ? -1 : std::stoi(std::string(comment.substr(id + 1)));
+      if (sign > 0 && Contains(comment, "inserted: remat")) repeated_.emplace(number, code.substr(code.find(' ') + 1));
+      if (spill_code || code.starts_with("sync.nop") || code.starts_with("sync.all")) continue;
+      balance[{number, code}] += sign;
       ++added;
     }
     return added;
@@ -184,6 +187,7 @@ class Comparison {
   std::string theirs_;
   int paired_ = 0;
   std::set<std::string_view> kinds_seen_;
+  std::set<std::pair<int, std::string>> repeated_;  // without NoMask. We may then drop the first definition
 };
 
 // The name, the platform and the finalizer's options of each kernel that has its vISA.
