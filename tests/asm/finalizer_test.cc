@@ -121,6 +121,7 @@ class Comparison {
     for (const Difference& difference : KnownDifferences()) {
       const int before = Size(balance);
       balance = Explain(difference, balance);
+      repeated_ = Explain(difference, repeated_);
       if (Size(balance) < before) kinds_seen_.insert(difference.kind);
     }
     std::vector<std::string> left;
@@ -173,7 +174,7 @@ class Comparison {
                               (Contains(comment, "inserted:") && !Contains(comment, "hardware") && !needed);
       const size_t id = comment.rfind('$');
       const int number = needed || id == std::string::npos ? -1 : std::stoi(std::string(comment.substr(id + 1)));
-      if (sign > 0 && Contains(comment, "inserted: remat")) repeated_.emplace(number, code.substr(code.find(' ') + 1));
+      if (sign > 0 && Contains(comment, "inserted: remat")) repeated_[{number, code.substr(code.find(' ') + 1)}] = 1;
       if (spill_code || code.starts_with("sync.nop") || code.starts_with("sync.all")) continue;
       balance[{number, code}] += sign;
       ++added;
@@ -187,7 +188,7 @@ class Comparison {
   std::string theirs_;
   int paired_ = 0;
   std::set<std::string_view> kinds_seen_;
-  std::set<std::pair<int, std::string>> repeated_;  // without NoMask. We may then drop the first definition
+  Balance repeated_;  // without NoMask. We may then drop the first definition
 };
 
 // The name, the platform and the finalizer's options of each kernel that has its vISA.
