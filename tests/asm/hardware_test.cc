@@ -307,7 +307,7 @@ TEST(Spelling, OfXe3p) {
   const std::string_view tanh = "math.tanh (16) r2.0<1>:f r3.0<1;1,0>:f";
   EXPECT_EQ(spelled(tanh), "math.tanh (16|M0) r2.0<1>:f r3.0<1;1,0>:f");
   EXPECT_THAT(spelled(tanh, "ptl"), HasSubstr("XE3 has no math.tanh"));
-  EXPECT_THAT(spelled("lfsr.b32 (16) r2.0<1>:ud r3.0<1;1,0>:ud 1:uw"), HasSubstr("cannot be printed"));
+  EXPECT_THAT(spelled("lfsr.b32 (16) r2.0<1>:ud r3.0<1;1,0>:ud 1:uw", "ptl"), HasSubstr("XE3 has no lfsr.b32"));
   EXPECT_EQ(spelled("(W&f0.0.any) mov (8) r2.0<1>:d 1:w", "dg2"), "(W&f0.0.any8h) mov (8|M0) r2.0<1>:d 0x1:w");
   EXPECT_EQ(spelled("(W) sync_allwr"), "(W) sync.allwr null");
   EXPECT_EQ(spelled("(W) intrinsic.breakpoint"), "(W) sync.nop null {Breakpoint}");

@@ -2,11 +2,15 @@
 #include <cstdlib>
 #include <set>
 
+#include "absl/strings/str_replace.h"
 #include "regalloc/check/checker.h"
 #include "regalloc/driver/allocate.h"
 #include "tests/asm/listing.h"
+#include "tests/support/driver.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/iga.h"
 #include "visa/asm/assembly.h"
+#include "visa/ir/forms.h"
 #include "visa/ir/message.h"
 #include "visa/sim/compare.h"
 #include "visa/support/strings.h"
@@ -19,6 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using testing::Iga;
 using testing::Must;
 
 fs::path Own(std::string_view name) { return testing::SourcePath(Concat("tests/kernels/own/own-", name, ".g4")); }
@@ -29,62 +34,6 @@ Kernel Lowered(const Kernel& input, const Options& options = {}) {
 
 std::string TextOf(const Kernel& lowered) {
   return Must(PrintAssembly(lowered, {Contains(lowered.path, "int8") ? "s8.s8" : "bf.bf"})).text;
-}
-
-class Iga {
- public:
-  explicit Iga(const Kernel& kernel) : platform_(kernel.target->intel().assembler_platform) {}
-
-  // Errors, and warnings about inserted code. IGC's own instructions draw some type warnings.
-  std::vector<std::string> Assemble(const std::string& text) const {
-    std::vector<std::string> complaints;
-    const std::string source = folder_.Write("k.asm", text);
-    const bool assembled = Run(Concat("-a -Xauto-deps -Wregions -Wtypes '", source, "' -o '", Path("k.krn"), "'"));
-    const std::string log = testing::Slurp(Path("log"));
-    if (!assembled) return {log};
-    std::string_view warning;
-    for (const std::string_view line : Split(log, "\n")) {
-      if (Contains(line, "warning")) warning = line;
-      if (Contains(line, "inserted:")) complaints.push_back(Concat(warning, "\n", line));
-    }
-    return complaints;
-  }
-
-  // The lines of what was assembled last that have `part` in them. A message has the disassembler's description.
-  std::vector<std::string> Lines(std::string_view part) const {
-    EXPECT_TRUE(Run(Concat("-d '", Path("k.krn"), "'")));
-    const std::string listing = testing::Slurp(Path("log"));
-    std::vector<std::string> lines;
-    for (const std::string_view line : Split(listing, "\n")) {
-      if (Contains(line, part)) lines.emplace_back(line);
-    }
-    return lines;
-  }
-
- private:
-  std::string Path(std::string_view name) const { return (folder_.path() / name).string(); }
-  bool Run(const std::string& arguments) const {
-    return testing::RunShell(Concat("iga64 -p ", platform_, " ", arguments, " > '", Path("log"), "' 2>&1")) == 0;
-  }
-
-  std::string platform_;
-  testing::TempDir folder_;
-};
-
-void ExpectAllAssemble(const fs::path& folder) {
-  int assembled = 0;
-  for (const fs::path& path : testing::FilesIn(folder, ".g4")) {
-    if (Contains(path.filename().string(), "-xe")) continue;  // beyond Debian's assembler
-    const Kernel lowered = Lowered(testing::Load(path));
-    EXPECT_THAT(Iga(lowered).Assemble(TextOf(lowered)), ElementsAre()) << path;
-    ++assembled;
-  }
-  EXPECT_GT(assembled, 0);
-}
-
-TEST(Iga, AssemblesOurKernels) {
-  REQUIRE_IGA();
-  ExpectAllAssemble(testing::SourcePath("tests/kernels/own"));
 }
 
 // The assembler accepts the wrong forms of these too, so it is what they become that counts.
@@ -123,10 +72,31 @@ TEST(Iga, MakesTheThreadWaitForAFence) {
   EXPECT_GT(fences, 0);
 }
 
-TEST(Iga, AssemblesTheCorpus) {
-  REQUIRE_SHARED();
-  REQUIRE_IGA();
-  ExpectAllAssemble(testing::SharedPath("corpus/kernels"));
+TEST(Iga, TakesTheOpcodesOfXe3p) {
+  REQUIRE_TODAYS_DRIVER();
+  std::vector<std::pair<std::string, std::string>> cases = {
+      {"bdpas.8x8 (16) r10.0:f null:f r20.0:d r30.0:d r40.0:ub r41.8:ub // ; bf.bf",
+       "r10:fnull:fr20:bfr30.0:bfr40.0:ubr41.8:ub"},
+      {"bdpas.8x8 (16) r10.0:f r10.0:f r20.0:d r30.0:d r40.4:ud null:ud // ; e2m1.e2m1", "r30.0:e2m1r40.16:ubnull:ub"},
+      {"shfl.idx4 (16) r2.0<1>:ud r3.0<1;1,0>:ud r4.0<1;1,0>:ud", "shfl.idx4"}};
+  for (const Opcode opcode : {Opcode::kLfsr, Opcode::kDnscl}) {
+    for (int form = 0; form < FormCountOf(opcode); ++form) {
+      const std::string name = Concat(InfoOf(opcode).name, ".", NameOfForm(opcode, form));
+      cases.emplace_back(Concat(name, " (16) r2.0<1>:ud r3.0<1;1,0>:ud r4.0<1;1,0>:ud",
+                                opcode == Opcode::kLfsr ? "" : " r5.0<1;1,0>:ud"),
+                         name);
+    }
+  }
+  std::string text;
+  for (const auto& [line, meant] : cases) Append(text, line, "\n");
+  const Kernel kernel =
+      testing::Parse(text + "(W) sendg.gtwy (1) null r127 null 0x0 {EOT} // dstLen=0, src0Len=1, src1Len=0\n", "cri");
+  const Iga iga(kernel);
+  ASSERT_THAT(iga.Assemble(TextOf(kernel)), ElementsAre());
+  const std::vector<std::string> lines = iga.Lines("(16|M0)");
+  ASSERT_EQ(lines.size(), cases.size());
+  for (size_t i = 0; i < lines.size(); ++i)
+    EXPECT_THAT(absl::StrReplaceAll(lines[i], {{" ", ""}}), HasSubstr(cases[i].second));
 }
 
 TEST(Iga, WouldReportWrongCode) {

@@ -44,10 +44,11 @@ Dialect FirstDialectWith(Precision precision) {
 }
 
 Dialect FirstDialectWithOpcodeOf(const Instruction& inst) {
+  constexpr std::array kOfXe3p = {Opcode::kMullh, Opcode::kBdpas, Opcode::kShfl, Opcode::kLfsr, Opcode::kDnscl};
   constexpr std::array kOfXeHpc = {Opcode::kFcvt, Opcode::kSrnd, Opcode::kSyncFence};
   constexpr std::array kOfXeHpg = {Opcode::kAdd3, Opcode::kBfn, Opcode::kDpas, Opcode::kDpasw};
   const bool new_math = inst.opcode == Opcode::kMath && inst.math_function() >= MathFunction::kTanh;
-  if (IsGeneralSend(inst.opcode) || inst.opcode == Opcode::kMullh || new_math) return Dialect::kXe3p;
+  if (IsGeneralSend(inst.opcode) || std::ranges::count(kOfXe3p, inst.opcode) != 0 || new_math) return Dialect::kXe3p;
   if (std::ranges::count(kOfXeHpc, inst.opcode) != 0) return Dialect::kXeHpc;
   return std::ranges::count(kOfXeHpg, inst.opcode) != 0 ? Dialect::kXeHpg : Dialect::kXeLp;
 }
@@ -74,8 +75,6 @@ std::string_view WhyUnspelled(const Instruction& inst) {
     return "is no machine instruction, and Spillway does not expand it";
   if (IsMarker(inst.opcode) || IsScratchIntrinsic(inst.opcode))
     return "is no machine instruction; lower the kernel first";
-  if (inst.opcode == Opcode::kBdpas || FormCountOf(inst.opcode) != 0)
-    return "cannot be printed, since neither an assembler nor a listing was at hand to check its spelling";
   if (inst.opcode == Opcode::kFcvt && inst.src(0).is_immediate() && IsInteger(inst.src(0).type))
     return "cannot convert from an immediate of 8 bits or of tf32";
   if (inst.atomic && MayBeFence(inst)) return "may be a fence, so a wait has to follow it, which {Atomic} forbids";
@@ -246,6 +245,9 @@ class Speller {
                  Concat(RowOf(inst_.src(0)), ":", NameOf(inst_.src(0).type)),
                  Concat(RowOf(inst_.src(1)), ":", SpellPrecision(precisions.src1)),
                  Concat(RowOf(inst_.src(2)), ".", element, ":", SpellPrecision(precisions.src2))};
+    for (const Operand& scale : inst_.sources().subspan(3))
+      operands_.push_back(scale.is_storage() ? Concat(RowOf(scale), ".", scale.offset % kernel_.grf_bytes(), ":ub")
+                                             : "null:ub");
     return absl::OkStatus();
   }
 
