@@ -5,6 +5,7 @@
 
 #include "spillway/host.h"
 #include "tools/graphs/dimacs.h"
+#include "tools/igc/line_table.h"
 #include "tools/igc/source_names.h"
 #include "tools/igc/zebin.h"
 #include "tools/report/bank_conflicts.h"
@@ -80,14 +81,17 @@ void Listing(std::string_view bytes) {
 
 // As an ELF file, and as its metadata.
 void Zebin(std::string_view bytes) {
-  tools::ReadZebin(std::string(bytes), "fuzz").status().IgnoreError();
+  if (const auto zebin = tools::ReadZebin(std::string(bytes), "fuzz"); zebin.ok()) {
+    for (const tools::ZebinKernel& kernel : zebin->kernels) tools::ReadLineTable(zebin->file, kernel.metadata.name);
+  }
   tools::ReadMetadata(std::string(bytes), "fuzz").status().IgnoreError();
 }
 
 // LLVM text.
 void Names(std::string_view bytes) {
-  tools::ReadValueNames(bytes, bytes, 64);
-  tools::ReadPrivateArrays(bytes, "k");
+  const tools::LlvmModule module{std::string(bytes)};
+  tools::ReadStatementSources(bytes, module, 64);
+  tools::ReadPrivateArrays(module, "k");
 }
 
 // The bytes are a seed for generate, allocate and check.

@@ -41,8 +41,10 @@ constexpr const char* kHot = "OCL_asm00000000000000aa_simd16_entry_0001";
 
 TEST_F(AuthorsTest, AFolderLeadsToTheLineToChange) {
   const std::string text = Output("mkdir -p d/sub && mv *aa_* d/sub && mv *bb_* d && spillsim explain d");
-  EXPECT_THAT(text,
-              ContainsRegex("aa_simd16_entry_0001 +16 +256 +192 +0 +20 +16 +scale.cpp:5 +demo::Scale\n.*bb_simd8"));
+  EXPECT_THAT(
+      text,
+      ContainsRegex(
+          "aa_simd16_entry_0001 +16 +256 +192 +0 +20 +16 +scale.cpp:5 +demo::Scale<float, 4> on XE2\n.*bb_simd8"));
   EXPECT_THAT(text, AllOf(HasSubstr("the loop at scale.cpp:4"), HasSubstr("sum = sum * x + 1;")));
   EXPECT_EQ(Json("spillsim explain d --kernel shares")["kernel"], "shares_a_slot");
   EXPECT_THAT(Output("spillsim explain d --kernel none", 2), HasSubstr("no kernel or function 'none'"));
@@ -96,7 +98,7 @@ TEST_F(AuthorsTest, VisaFindsItsScopesAndItsMachineBesideIt) {
 }
 
 TEST_F(CompiledTest, ReportsASpillThatOnlyIgcHas) {
-  EXPECT_THAT(Output("spillsim explain divide.cl --platform pvc -D N=20"),
+  EXPECT_THAT(Output("spillsim explain divide.cl --platform pvc -D N=20 --all"),
               AllOf(HasSubstr("IGC spills 1,024 bytes"), ContainsRegex("divide.cl:8 .* q.i. = in"),
                     HasSubstr("IGC's spilled values"), ContainsRegex("q.0. .V[0-9]+. +4.0 +divide.cl:11"),
                     Not(HasSubstr("Nothing goes"))));

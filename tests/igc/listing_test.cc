@@ -3,8 +3,8 @@
 #include <set>
 
 #include "absl/strings/str_replace.h"
-#include "tests/support/fixtures.h"
-#include "tools/igc/dump_loader.h"
+#include "tests/support/reports.h"
+#include "tools/cli/dump_name.h"
 #include "tools/igc/metadata.h"
 #include "tools/igc/source_names.h"
 #include "tools/igc/zebin.h"
@@ -27,7 +27,7 @@ const char* const kToday = "tests/kernels/listings/OCL_asm00000000000000aa_simd1
 const char* const kOlder = "tests/kernels/listings/OCL_asm00000000000000bb_simd8_entry_0001.asm";
 
 nlohmann::json FactsOf(const std::filesystem::path& path) {
-  const std::vector<Subject> subjects = Must(LoadDumpFile(path.string(), {}));
+  const std::vector<Subject> subjects = testing::SubjectsAt(path);
   return ExplanationJson(Must(MakeReport(subjects[0], 0)));
 }
 
@@ -60,7 +60,7 @@ TEST(Listing, GivesEachMessageItsValueItsLoopAndItsLine) {
 }
 
 TEST(Listing, ShowsTheRowsThatAreInUse) {
-  const Subject subject = Must(LoadDumpFile(SourcePath(kToday).string(), {}))[0];
+  const Subject subject = testing::SubjectsAt(SourcePath(kToday))[0];
   const IgcFacts facts = Must(MakeReport(subject, 0)).igc.value_or(IgcFacts());
   const Timeline timeline = Must(MakeIgcTimeline(subject, facts, nullptr));
   // The first write adds two rows, and their spill moves them to scratch.
@@ -107,9 +107,12 @@ TEST(Listing, NamesWhatIsWrongWithIt) {
 
 TEST(SourceNames, ComeFromTheDebugValuesOfTheModule) {
   const std::string text = Slurp(SourcePath("tests/fuzz/seeds/names/sum.ll"));
-  EXPECT_THAT(ReadValueNames(text, text, 6), ElementsAre("", "", "sum[3]", "sum[3]", "", ""));
-  EXPECT_THAT(ReadPrivateArrays(text, "k"), ElementsAre("table (8 x float)"));
-  EXPECT_TRUE(ReadPrivateArrays(text, "other").empty());
+  const LlvmModule module(text);
+  std::vector<std::string> names;
+  for (const StatementSource& source : ReadStatementSources(text, module, 6)) names.push_back(source.name);
+  EXPECT_THAT(names, ElementsAre("", "", "sum[3]", "sum[3]", "", ""));
+  EXPECT_THAT(ReadPrivateArrays(module, "k"), ElementsAre("table (8 x float)"));
+  EXPECT_TRUE(ReadPrivateArrays(module, "other").empty());
 }
 
 TEST(Zebin, PrefersExactSizesAndRefusesDamage) {

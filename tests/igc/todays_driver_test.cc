@@ -1,8 +1,8 @@
 // The reports on what today's driver writes, where that differs from Debian 12's.
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "tests/support/driver.h"
-#include "tests/support/shell.h"
+#include "tests/support/reports.h"
 #include "tools/listing/listing.h"
 #include "visa/support/strings.h"
 #include "visa/target/platforms.h"
@@ -10,26 +10,13 @@
 namespace spillway::tools {
 namespace {
 
-class TodaysDumps : public testing::ShellTest {
- protected:
-  void SetUp() override { std::filesystem::copy(testing::SourcePath("tests/kernels/authors"), dir().path()); }
+using nlohmann::json;
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
 
-  // Leaves the dumps in `d`, and the binary in `out`.
-  void Dump(std::string_view source, std::string_view device, std::string_view options) const {
-    EXPECT_EQ(Shell(Concat("IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=$PWD/d ocloc compile -file ", source,
-                           " -device ", device, " -options '", options, "' -out_dir out")),
-              0)
-        << File("stdout");
-  }
-
-  std::vector<nlohmann::json> Explained(std::string_view input) const {
-    EXPECT_EQ(Shell(Concat("spillsim explain ", input, " --json -")), 0) << File("stderr");
-    const std::string text = File("stdout");
-    std::vector<nlohmann::json> reports;
-    for (const std::string_view line : Split(text, "\n")) reports.push_back(nlohmann::json::parse(line));
-    return reports;
-  }
-};
+using TodaysDumps = testing::ReportsTest;
 
 TEST_F(TodaysDumps, TheVisaOfAKernelWithStackCallsIsRead) {
   REQUIRE_TODAYS_DRIVER();
@@ -75,11 +62,113 @@ TEST_F(TodaysDumps, AListingWith512GrfsIsRead) {
 TEST_F(TodaysDumps, DevicesAreWhatTheDriverTakesThemFor) {
   REQUIRE_TODAYS_DRIVER();
   for (const char* device : {"nvl-s", "nvl-p-b0", "pvc-vg", "pvc-xl-a0"}) {
-    ASSERT_EQ(Shell("rm -rf d out"), 0);
     Dump("tiny.cl", visa::OclocDeviceOf(device), "");
     for (const char* input : {"d", "out/*.bin"})
       EXPECT_EQ(Explained(input).at(0)["platform"], std::string(visa::TargetNamed(device))) << device;
   }
+}
+
+TEST_F(TodaysDumps, ARetryShowsEvenIfTheFirstAttemptLeftNoVisa) {
+  REQUIRE_TODAYS_DRIVER();
+  ASSERT_THAT(Dump("addresses.cl", "bmg", "-DSTRIDE=n"), HasSubstr("Start recompilation"));
+  EXPECT_THAT(Output("spillsim explain d"), HasSubstr("attempt 1 was given up; attempt 2 at SIMD32 shipped"));
+}
+
+TEST_F(TodaysDumps, ASourceThatTheDriverNumbersIsFoundInTheFolder) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("brace.cl", "bmg", "-gline-tables-only");
+  EXPECT_THAT(Output("spillsim explain d"), ContainsRegex("OCL_asm[0-9a-f]+.cl:1[01] .* o.i. [*+]= s"));
+}
+
+TEST_F(TodaysDumps, ArraysInPrivateMemoryAreNamed) {
+  REQUIRE_TODAYS_DRIVER();
+  EXPECT_THAT(Output("spillsim explain both.cl --platform bmg"), HasSubstr("hist (300 x i32, line 6)"));
+}
+
+TEST_F(TodaysDumps, AZebinWithSpillsAndPrivateMemoryIsNotTakenForOneWithoutTraffic) {
+  REQUIRE_TODAYS_DRIVER();
+  Output("cat brace.cl both.cl >two.cl");
+  Dump("two.cl", "bmg");
+  const json listed = Explained("d --kernel both").at(0)["igc"];
+  const json binary = Explained("out/*.bin --kernel both").at(0)["igc"];
+  EXPECT_EQ(binary["knows_traffic"], false);
+  EXPECT_EQ(binary["weighted_traffic_rows"], listed["weighted_traffic_rows"]);
+  EXPECT_THAT(Output("spillsim explain out/*.bin --kernel both --max-igc-loop-traffic 999999", 2),
+              HasSubstr("give its listing"));
+}
+
+TEST_F(TodaysDumps, AZebinsOwnLineTableIsUsed) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("q4.cl", "bmg", "-cl-std=CL3.0 -g");
+  const json loop = Explained("d").at(0)["igc"]["loops"][0]["last"]["source_line"];
+  const json binary = Explained("out/*.bin").at(0)["igc"];
+  EXPECT_EQ(binary["loops"][0]["last"]["source_line"], loop);
+  EXPECT_THAT(binary["spilled_by_line"][0]["source_file"].get<std::string>(), ::testing::EndsWith("q4.cl"));
+  EXPECT_THAT(Output("spillsim explain out/*.bin"), Not(HasSubstr("no source lines")));
+}
+
+TEST_F(TodaysDumps, TheSymbolTableIsNoKernel) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("features.cl", "bmg", "-cl-std=CL3.0");
+  for (const char* input : {"d", "out/*.bin"}) {
+    std::set<std::string> kernels;
+    for (const json& each : Explained(input)) kernels.insert(each["kernel"].get<std::string>());
+    EXPECT_THAT(kernels, ::testing::ElementsAre("array", "barriers", "blocks", "image", "prints", "wide")) << input;
+  }
+}
+
+TEST_F(TodaysDumps, FunctionsBehindPointersGetReports) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("pointer.cl", "ptl", "", "-internal_options -cl-ext=+__cl_clang_function_pointers");
+  EXPECT_THAT(Output("spillsim explain d --json -"),
+              AllOf(HasSubstr("\"kernel\":\"twice"), HasSubstr("\"kernel\":\"square")));
+  Output("for f in d/*_f0.visaasm; do spillsim alloc $f --verify || exit 1; done");
+}
+
+TEST_F(TodaysDumps, VisaWithoutItsListingSaysThatTheModeIsNotKnown) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("spill.cl", "ptl", "-DN=150");
+  EXPECT_THAT(Output("cp $(ls d/*_1_simd*.visaasm | head -1) alone.visaasm && spillsim explain alone.visaasm"),
+              HasSubstr("The driver picks the register mode"));
+}
+
+TEST_F(TodaysDumps, AStackHasOneSizeAndIsNoSpill) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("call.cl", "cri");
+  EXPECT_EQ(Explained("d").at(0)["igc_spill_bytes"], Explained("out/*.bin").at(0)["igc_spill_bytes"]);
+  for (const char* line :
+       {"spillsim explain d", "spillsim explain out/*.bin", "s=$(command -v spillsim) && PATH= $s explain out/*.bin"})
+    EXPECT_THAT(Output(line),
+                AllOf(HasSubstr("room for the stack"), Not(HasSubstr("IGC spills 1")), Not(HasSubstr("maller arrays"))))
+        << line;
+}
+
+TEST_F(TodaysDumps, AReportNamesItsDriver) {
+  REQUIRE_TODAYS_DRIVER();
+  const std::string version = Output("ocloc query OCL_DRIVER_VERSION >log && tr -d '\\0' <OCL_DRIVER_VERSION");
+  ASSERT_THAT(version, ContainsRegex("^[0-9]+[.][0-9]+"));
+  EXPECT_THAT(Output("spillsim explain tiny.cl --platform bmg"), HasSubstr(Concat("Driver ", version, ".")));
+  EXPECT_THAT(Output("spillsim sweep tiny.cl --platform bmg --simd 16"), HasSubstr(Concat("Driver ", version, ".")));
+  EXPECT_THAT(Output("cp tiny.cl 'a\"b.cl' && spillsim explain 'a\"b.cl' --platform bmg", 2),
+              HasSubstr("double quote"));
+}
+
+TEST_F(TodaysDumps, SpillsBehindPrivateMemoryKeepTheirValues) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("bvh_packet.cl", "bmg", "-cl-fast-relaxed-math -DRAYS=12 -g");
+  const json igc = Explained("d").at(0)["igc"];
+  ASSERT_GT(igc["private_bytes"], 0);
+  ASSERT_FALSE(igc["messages"].empty());
+  for (const json& message : igc["messages"]) EXPECT_FALSE(message["values"].empty()) << message;
+  EXPECT_EQ(igc["spilled_by_line"][0]["source_line"], 8);
+}
+
+TEST_F(TodaysDumps, WhatAFunctionSavesCountsToACallOfIt) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("treewalk.cl", "bmg", "-cl-std=CL2.0 -g");
+  const json lines = Explained("d").at(0)["igc"]["spilled_by_line"];
+  ASSERT_FALSE(lines.empty());
+  for (const json& line : lines) EXPECT_THAT(line["text"].get<std::string>(), ContainsRegex("(odd|even)[(]t, x"));
 }
 
 TEST(TodaysListing, AScalarMayBeSpilledWithNoSlot) {

@@ -22,12 +22,37 @@ Browser::Browser(std::string_view page) {
   Start();
   const json target = Call("Target.createTarget", {{"url", "about:blank"}});
   session_ = Call("Target.attachToTarget", {{"targetId", target["targetId"]}, {"flatten", true}})["sessionId"];
-  Call("Emulation.setDeviceMetricsOverride",
-       {{"width", 1366}, {"height", 650}, {"deviceScaleFactor", 1}, {"mobile", false}});
+  Resize(1366, 650);
   Call("Emulation.setFocusEmulationEnabled", {{"enabled", true}});
   Call("Page.navigate", {{"url", "file://" + file}});
+  AwaitLoad();
+}
+
+void Browser::AwaitLoad() {
   Value("new Promise((done) => document.readyState === 'complete' ? done() : addEventListener('load', done))");
   Value("addEventListener('error', (event) => { window.failure = event.message; }), state.kernel.toString()");
+}
+
+void Browser::Resize(int width, int height) {
+  Call("Emulation.setDeviceMetricsOverride",
+       {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}});
+}
+
+// Unlike a reload, a navigation has happened by the time that it is answered.
+void Browser::Reload() {
+  const json url = Value("location.href");
+  Call("Page.navigate", {{"url", "about:blank"}});
+  Call("Page.navigate", {{"url", url}});
+  AwaitLoad();
+}
+
+void Browser::Screenshot(std::string_view suffix) {
+  const char* const folder = std::getenv("SPILLWAY_SCREENSHOTS");
+  if (folder == nullptr) return;
+  std::string picture;
+  absl::Base64Unescape(Call("Page.captureScreenshot", json::object())["data"].get<std::string>(), &picture);
+  std::ofstream(Concat(folder, "/", ::testing::UnitTest::GetInstance()->current_test_info()->name(), suffix, ".png"))
+      << picture;
 }
 
 // Chromium reads from descriptor 3 and writes to 4.
@@ -62,12 +87,7 @@ void Browser::Start() {
 
 Browser::~Browser() {
   try {
-    if (const char* folder = std::getenv("SPILLWAY_SCREENSHOTS")) {
-      std::string picture;
-      absl::Base64Unescape(Call("Page.captureScreenshot", json::object())["data"].get<std::string>(), &picture);
-      std::ofstream(Concat(folder, "/", ::testing::UnitTest::GetInstance()->current_test_info()->name(), ".png"))
-          << picture;
-    }
+    Screenshot("");
     session_.clear();
     Call("Browser.close", json::object());
   } catch (const std::exception&) {
@@ -98,22 +118,25 @@ json Browser::Call(std::string_view method, json parameters) {
 }
 
 json Browser::Value(const std::string& expression) {
-  const std::string later = Concat("new Promise((done) => setTimeout(done)).then(() => {",
-                                   "if (window.failure) throw new Error(failure); return (", expression, "); })");
+  const std::string later =
+      Concat("new Promise((done) => setTimeout(() => requestAnimationFrame(() => setTimeout(done)))).then(() => {",
+             "if (window.failure) throw new Error(failure); return (", expression, "); })");
   return Call("Runtime.evaluate",
               {{"expression", later}, {"awaitPromise", true}, {"returnByValue", true}})["result"]["value"];
 }
 
-void Browser::Mouse(std::string_view event, const std::string& where) {
+void Browser::Mouse(std::string_view event, const std::string& where, std::string_view button, int clicks) {
   const json point = Value(where);
   Call("Input.dispatchMouseEvent",
-       {{"type", event}, {"x", point[0]}, {"y", point[1]}, {"button", "left"}, {"clickCount", 1}});
+       {{"type", event}, {"x", point[0]}, {"y", point[1]}, {"button", button}, {"clickCount", clicks}});
 }
 
-void Browser::Click(const std::string& where) {
+void Browser::Click(const std::string& where, int times) {
   const std::string point = Value(where).dump();
-  Mouse("mousePressed", point);
-  Mouse("mouseReleased", point);
+  for (int click = 1; click <= times; ++click) {
+    Mouse("mousePressed", point, "left", click);
+    Mouse("mouseReleased", point, "left", click);
+  }
 }
 
 void Browser::Press(const std::string& key, int times) {

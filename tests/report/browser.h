@@ -23,13 +23,18 @@ class Browser {
   // The value of an expression, once the page has handled what is pending.
   nlohmann::json Value(const std::string& expression);
   // `where` is an expression for `[x, y]` in the window.
-  void Mouse(std::string_view event, const std::string& where);
-  void Click(const std::string& where);
+  void Mouse(std::string_view event, const std::string& where, std::string_view button = "left", int clicks = 1);
+  void Click(const std::string& where, int times = 1);
   void Press(const std::string& key, int times = 1);
   void Type(std::string_view text);
+  void Resize(int width, int height);
+  void Reload();
+  // Only with SPILLWAY_SCREENSHOTS. `suffix` follows the test's name.
+  void Screenshot(std::string_view suffix);
 
  private:
   void Start();
+  void AwaitLoad();
   nlohmann::json Call(std::string_view method, nlohmann::json parameters);
 
   TempDir folder_;

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "tests/support/driver.h"
 #include "tests/support/shell.h"
 #include "tools/opencl/process.h"
 #include "tools/report/difference.h"
@@ -97,7 +98,7 @@ TEST(ExplainTest, SaysWhyAWriteFetchedItsRowFirst) {
 TEST(SweepTest, TheSmallestBudgetFitsAndOneLessDoesNot) {
   const Subject subject = Own("own-topk-xe3-simd32");
   const Sweep sweep = Must(SweepModes(subject.kernel));
-  const json printed = json::parse(SweepJson(subject, sweep));
+  const json printed = json::parse(SweepJson(subject, sweep, {}, {}));
   ASSERT_EQ(printed["modes"].size(), 7);
   EXPECT_EQ(printed["modes"][0]["threads_per_eu"], 10);
   EXPECT_GT(printed["modes"][0]["weighted_traffic_rows"], printed["modes"][3]["weighted_traffic_rows"]);
@@ -154,8 +155,7 @@ TEST(OpenClTest, ReportsEachKernelAgainstItsOwnLines) {
       HasSubstr("undeclared identifier 'oops'"));
 }
 
-TEST(TutorialTest, ItsCommandsRemoveTheSpill) {
-  REQUIRE_PROGRAM("ocloc");
+void ExpectTutorialToRemoveTheSpill() {
   const TempDir folder;
   fs::create_directory_symlink(testing::SourcePath("tests"), folder.path() / "tests");
   const std::string page = testing::Slurp(testing::SourcePath("docs/tutorial.md"));
@@ -171,8 +171,19 @@ TEST(TutorialTest, ItsCommandsRemoveTheSpill) {
       Split(run.output, "@"),
       ElementsAre(HasSubstr("spilled around"),
                   ::testing::AllOf(HasSubstr("in the loop at dpas_gemm.cl:7"), HasSubstr("intel_sub_group_bf16")),
-                  HasSubstr("What IGC does"), ::testing::ContainsRegex("IGC's spill size, bytes +[0-9,]+ +0 "),
+                  HasSubstr("With 128 GRFs, the largest tile that does not spill is -D TN=3"),
+                  ::testing::ContainsRegex("IGC's spill size, bytes +[0-9,]+ +0 "),
                   ::testing::AllOf(HasSubstr("IGC does not spill."), Not(HasSubstr("spilled around")))));
+}
+
+TEST(TutorialTest, RunsOnTodaysDriver) {
+  REQUIRE_TODAYS_DRIVER();
+  ExpectTutorialToRemoveTheSpill();
+}
+
+TEST(TutorialTest, RunsOnTheSystemsDriver) {
+  REQUIRE_PROGRAM("ocloc");
+  ExpectTutorialToRemoveTheSpill();
 }
 
 }  // namespace

@@ -54,23 +54,37 @@ std::filesystem::path DumpName::WithEnding(std::string_view other) const {
   return folder / Concat(stem, function ? Concat("_f", *function) : "", other);
 }
 
-std::vector<DumpName> NeighboursOf(const DumpName& name) {
+std::vector<DumpName> FilesIn(const std::filesystem::path& folder) {
   namespace fs = std::filesystem;
-  std::vector<fs::path> paths;
+  std::vector<std::string> files;
   std::error_code error;
-  const std::string& prefix = name.program.empty() ? name.stem : name.program;
-  for (fs::directory_iterator each(name.folder.empty() ? "." : name.folder, error); !error && each != end(each);
+  for (fs::directory_iterator each(folder.empty() ? "." : folder, error); !error && each != end(each);
        each.increment(error)) {
-    const fs::path file = each->path().filename();
-    if (file.string().starts_with(prefix) && IsFile(each->path())) paths.push_back(name.folder / file);
+    if (std::error_code ignored; each->is_regular_file(ignored)) files.push_back(each->path().filename().string());
   }
-  std::ranges::sort(paths);
-  std::vector<DumpName> names;
-  for (const fs::path& path : paths) {
-    DumpName neighbour = DumpName::Parse(path);
-    if (name.program.empty() ? neighbour.SameKernel(name) : neighbour.program == name.program)
-      names.push_back(std::move(neighbour));
+  std::ranges::sort(files);
+  std::vector<DumpName> names(files.size());
+  std::ranges::transform(files, names.begin(), [&](const std::string& file) { return DumpName::Parse(folder / file); });
+  return names;
+}
+
+std::vector<std::string> DumpedFilesIn(const std::filesystem::path& folder) {
+  constexpr std::string_view kEndings =
+      ".asm .isaasm .visaasm .inline.visaasm .visa.ll .ll .zeinfo .progbin .kernbin .dat .cos .cl";
+  std::vector<std::string> paths;
+  for (const DumpName& each : FilesIn(folder)) {
+    if ((!each.program.empty() && std::ranges::count(Split(kEndings, " "), each.ending) != 0) ||
+        each.stem == "HardwareCaps")
+      paths.push_back(each.WithEnding(each.ending).string());
   }
+  return paths;
+}
+
+std::vector<DumpName> NeighboursOf(const DumpName& name) {
+  std::vector<DumpName> names = FilesIn(name.folder);
+  std::erase_if(names, [&](const DumpName& each) {
+    return name.program.empty() ? !each.SameKernel(name) : each.program != name.program;
+  });
   return names;
 }
 

@@ -30,6 +30,10 @@ struct DumpName {
   std::filesystem::path WithEnding(std::string_view other) const;
 };
 
+// The regular files, in order of name.
+std::vector<DumpName> FilesIn(const std::filesystem::path& folder);
+// The paths of those that IGC wrote. A command may read any of them beside the one that it is given.
+std::vector<std::string> DumpedFilesIn(const std::filesystem::path& folder);
 // The regular files of the folder that belong to the same program, in order of name.
 std::vector<DumpName> NeighboursOf(const DumpName& name);
 

@@ -43,19 +43,21 @@ std::string MachineLinesOf(const DumpName& neighbour) {
   if (neighbour.is_listing() && !visa::LooksLikeListing(text)) return {};
   const visa::PlatformHints hints = visa::FindPlatformHints(text);
   if (hints.stated.empty()) return {};
+  const int grf_count = visa::GrfCountOfCode(Between(text, "//.kernel ", "\n"), hints.grf_count);
   return Concat("\n//.platform ", hints.stated, "\n",
-                hints.grf_count == 0 ? "" : Concat("//.thread_config numGRF=", hints.grf_count, "\n"),
+                grf_count == 0 ? "" : Concat("//.thread_config numGRF=", grf_count, "\n"),
                 hints.finalizer_options ? Concat("//.full_options \"", *hints.finalizer_options, "\"\n") : "");
 }
 
 // Only the attempt's own listing shows a mode that IGC chose for itself, so that is asked even if the text has a
 // platform.
 std::string MachineBeside(const DumpName& name, bool is_stated) {
+  const DumpName own = DumpName::Parse(name.folder / (name.stem + ".asm"));
+  std::string stated = IsFile(own.WithEnding(own.ending)) ? MachineLinesOf(own) : "";
+  if (is_stated || !stated.empty()) return stated;
   std::vector<DumpName> neighbours = NeighboursOf(name);
-  std::erase_if(neighbours, [&](const DumpName& each) {
-    const bool own_listing = each.is_listing() && each.stem == name.stem;
-    return !own_listing && (is_stated || !each.SameKernel(name) || !(each.is_listing() || each.is_visa()));
-  });
+  std::erase_if(neighbours,
+                [&](const DumpName& each) { return !each.SameKernel(name) || !(each.is_listing() || each.is_visa()); });
   std::ranges::stable_sort(
       neighbours, {}, [&](const DumpName& each) { return std::tuple(each.stem != name.stem, !each.is_listing()); });
   for (const DumpName& neighbour : neighbours) {

@@ -7,12 +7,14 @@
 #include "absl/strings/str_format.h"
 #include "spillway/allocator.h"
 #include "tools/cli/alloc_flags.h"
+#include "tools/cli/dump_name.h"
 #include "tools/cli/files.h"
 #include "tools/cli/inputs.h"
 #include "tools/cli/outputs.h"
 #include "tools/cli/parallel.h"
 #include "tools/commands/alloc_json.h"
 #include "tools/commands/commands.h"
+#include "tools/listing/header.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -72,6 +74,13 @@ class AllocCommand : public Command {
     for (const std::string& file : files_) outputs.push_back({file, OutputPathOf(file)});
     std::vector<std::string> inputs = files_;
     inputs.push_back(machine_.target_file);
+    // vISA takes its machine from IGC's listing beside it.
+    for (const std::string& file : files_) {
+      const DumpName name = DumpName::Parse(file);
+      const std::string listing = (name.folder / (name.stem + ".asm")).string();
+      if (name.is_visa() && IsFile(listing) && visa::LooksLikeListing(ReadFile(listing).value_or("")))
+        inputs.push_back(listing);
+    }
     return CheckOutputs(inputs, outputs);
   }
 

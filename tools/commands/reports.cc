@@ -1,9 +1,10 @@
-// explain, sweep and diff. docs/explain.md describes them.
+// explain and diff. docs/explain.md describes them.
 #include <algorithm>
 
 #include "tools/cli/files.h"
 #include "tools/cli/outputs.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/report_command.h"
 #include "tools/igc/attempts.h"
 #include "tools/report/difference.h"
 #include "tools/report/explanation_json.h"
@@ -11,7 +12,6 @@
 #include "tools/report/explanation_text.h"
 #include "tools/report/gate.h"
 #include "tools/report/subjects.h"
-#include "tools/report/sweep.h"
 #include "tools/report/wording.h"
 #include "visa/support/bit_set.h"
 #include "visa/support/status.h"
@@ -21,56 +21,6 @@ namespace {
 
 constexpr const char* kReportInputHelp =
     "Dump folders, listings, vISA, G4 dumps, zebins, SPIR-V, or OpenCL C in .cl files";
-
-// Gathers the text and the JSON of each kernel. One kernel that fails does not stop the rest.
-class ReportCommand : public Command {
- protected:
-  void DeclareCommon(Arguments& arguments) {
-    subjects_.Declare(arguments);
-    arguments.Text("--json", "FILE|-", json_path_, "Write the facts, one JSON object to a line");
-  }
-
-  void DeclareBudget(Arguments& arguments) {
-    arguments.Number("--budget", "N", budget_, 1, RegisterSet::kSize, "Keep everything below rN");
-  }
-
-  absl::Status CheckPaths(std::vector<std::string> inputs, const std::string& html_path = "") const {
-    // Those of a dump folder are read too.
-    for (const std::string& input : std::vector(inputs)) {
-      const DumpName name = DumpName::Parse(input);
-      const std::vector<DumpName> beside =
-          name.is_listing() || name.is_visa() ? NeighboursOf(name) : std::vector<DumpName>();
-      for (const DumpName& each : FindDumps(input).value_or(beside)) {
-        if (each.is_listing() || each.is_visa()) inputs.push_back(each.WithEnding(each.ending).string());
-      }
-    }
-    inputs.push_back(subjects_.target_file());
-    return CheckOutputs(inputs, {{"--json", json_path_}, {"--html", html_path}});
-  }
-
-  void Note(const absl::Status& status) { exit_ = std::max(exit_, Report(status)); }
-  absl::StatusOr<Subjects> Load(const std::vector<std::string>& paths, const BuildVariant& variant = {}) {
-    SPILLWAY_ASSIGN_OR_RETURN(Subjects subjects, subjects_.Load(paths, variant));
-    for (const absl::Status& failure : subjects.failures) Note(failure);
-    return subjects;
-  }
-  void AddText(const std::string& text) { Append(text_, text_.empty() ? "" : "\n", text); }
-
-  Exit Finish(bool print_text = true) {
-    if (print_text && !IsStandardOutput(json_path_)) Note(WriteFile("-", text_));
-    if (!json_path_.empty() && !json_.empty()) Note(WriteFile(json_path_, json_));
-    return exit_;
-  }
-
-  SubjectFlags subjects_;
-  std::string json_path_;
-  std::string json_;
-  int budget_ = 0;
-
- private:
-  std::string text_;
-  Exit exit_ = Exit::kSuccess;
-};
 
 class ExplainCommand : public ReportCommand {
  public:
@@ -85,29 +35,39 @@ class ExplainCommand : public ReportCommand {
   }
 
   Exit Run() override {
-    if (const absl::Status usage = CheckPaths(files_, html_path_); !usage.ok()) return Report(usage);
+    std::vector<std::string> inputs = files_;
+    inputs.push_back(gate_.baseline_path());
+    const absl::Status usage = CheckPaths(inputs, {{"--html", html_path_}, {"--save-baseline", gate_.saved_path()}});
+    if (!usage.ok()) return Report(usage);
     const absl::StatusOr<Subjects> subjects = Load(files_);
     if (!subjects.ok()) return Report(subjects.status());
     std::vector<KernelReport> reports;
     for (const Subject& subject : subjects->all) {
       absl::StatusOr<KernelReport> report = MakeReport(subject, budget_);
-      report.ok() ? reports.push_back(*std::move(report)) : Note(report.status());
+      Note(report.ok() ? report->failure : report.status());
+      if (report.ok()) reports.push_back(*std::move(report));
     }
     const auto is_kernel = [](const KernelReport& report) { return !report.subject->function; };
     const bool overview = subjects->from_many_files && std::ranges::count_if(reports, is_kernel) > 1;
+    const bool has_igc =
+        std::ranges::any_of(reports, [](const KernelReport& report) { return report.igc.has_value(); });
     if (overview) std::ranges::stable_sort(reports, IsWorse);
     if (overview) AddText(OverviewText(reports));
     for (const KernelReport& report : reports) {
-      if (!overview || everything_) AddText(ExplanationText(report, everything_));
+      // IGC's result for a function is part of its kernel's.
+      const bool is_covered = !is_kernel(report) && has_igc;
+      if (everything_ || (!overview && !is_covered)) AddText(ExplanationText(report, everything_));
       if (!json_path_.empty()) json_ += JsonLine(ExplanationJson(report));
     }
     if (!html_path_.empty() && !reports.empty()) {
       const absl::StatusOr<std::string> page = ExplanationPage(reports);
       Note(page.ok() ? WriteFile(html_path_, *page) : page.status());
     }
-    Exit exit = Finish(!IsStandardOutput(html_path_));
-    for (const KernelReport& report : reports) exit = std::max(exit, Report(gate_.Check(report)));
-    return exit;
+    Exit exit = Finish(!IsStandardOutput(html_path_) && !IsStandardOutput(gate_.saved_path()));
+    for (const absl::Status& failure : gate_.Check(reports, subjects_.takes_every_kernel()))
+      exit = std::max(exit, Report(failure));
+    // A baseline of what was only partly read would let the rest go missing unseen.
+    return exit == Exit::kSuccess ? Report(gate_.Save(reports)) : exit;
   }
 
  private:
@@ -115,55 +75,6 @@ class ExplainCommand : public ReportCommand {
   std::string html_path_;
   bool everything_ = false;
   Gate gate_;
-};
-
-class SweepCommand : public ReportCommand {
- public:
-  void Declare(Arguments& arguments) override {
-    arguments.Required("FILE", file_, "A dump folder, a listing with its vISA, vISA, a G4 dump, SPIR-V or OpenCL C");
-    DeclareCommon(arguments);
-  }
-
-  Exit Run() override {
-    if (const absl::Status usage = CheckPaths({file_}); !usage.ok()) return Report(usage);
-    const absl::StatusOr<Subjects> subjects = Load({file_}, {.want_lines = false});
-    if (!subjects.ok()) return Report(subjects.status());
-    if (IsSource(file_) && subjects->all[0].has_input()) CompileVariants(subjects->all[0].kernel);
-    for (const Subject& subject : subjects->all) Note(Add(subject));
-    return Finish();
-  }
-
- private:
-  // A build that fails leaves no row: the compiler refuses some widths for some kernels.
-  void CompileVariants(const visa::Kernel& first) {
-    constexpr int kWidest = 32;
-    for (const int grfs : first.target->FileOf(visa::File::kGrf).registers) {
-      const auto compile = [&](int width) {
-        absl::StatusOr<Subjects> built =
-            subjects_.Load({file_}, {.grf_count = grfs, .simd_width = width, .want_lines = false});
-        if (built.ok()) std::ranges::move(built->all, std::back_inserter(builds_));
-      };
-      if (grfs != first.grf_count) compile(0);
-      for (int width = first.target->intel().native_simd; width <= kWidest && !subjects_.fixes_width(); width *= 2)
-        compile(width);
-    }
-  }
-
-  absl::Status Add(const Subject& subject) {
-    if (!subject.has_input())
-      return BadInput(subject.name, ": a sweep needs the source or the vISA, and there is only IGC's result");
-    SPILLWAY_ASSIGN_OR_RETURN(Sweep sweep, SweepModes(subject.kernel));
-    if (subject.igc || IsSource(file_)) SPILLWAY_RETURN_IF_ERROR(AddBuild(subject, sweep));
-    for (const Subject& build : builds_) {
-      if (build.name == subject.name) SPILLWAY_RETURN_IF_ERROR(AddBuild(build, sweep));
-    }
-    AddText(SweepText(subject, sweep));
-    json_ += SweepJson(subject, sweep);
-    return absl::OkStatus();
-  }
-
-  std::string file_;
-  std::vector<Subject> builds_;
 };
 
 class DiffCommand : public ReportCommand {
@@ -227,7 +138,6 @@ class DiffCommand : public ReportCommand {
 }  // namespace
 
 std::unique_ptr<Command> MakeExplain() { return std::make_unique<ExplainCommand>(); }
-std::unique_ptr<Command> MakeSweep() { return std::make_unique<SweepCommand>(); }
 std::unique_ptr<Command> MakeDiff() { return std::make_unique<DiffCommand>(); }
 
 }  // namespace spillway::tools

@@ -1,11 +1,11 @@
 #include "tools/igc/attempts.h"
 
 #include <algorithm>
+#include <compare>
 #include <map>
 #include <tuple>
 
 #include "tools/cli/files.h"
-#include "tools/igc/private_memory.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -13,63 +13,71 @@ namespace {
 
 constexpr int kMostDumpFiles = 200'000;
 
-// What the other files of a program say about the attempt that shipped.
-class Evidence {
- public:
-  Evidence(const DumpName& kernel, const std::vector<DumpName>& neighbours) : folder_(kernel.folder) {
-    for (const DumpName& each : neighbours) {
-      const std::string path = each.WithEnding(each.ending).string();
-      if (each.ending == ".progbin" || (each.ending == ".kernbin" && each.SameKernel(kernel)))
-        binary_ += ReadFile(path).value_or("");
-    }
-    if (!neighbours.empty()) metadata_ = MetadataBeside(kernel);
-  }
+// What the other files of a program say about whether an attempt shipped, from the strongest on.
+struct Evidence {
+  bool code_is_in_binary = false;
+  bool has_state = false;  // only that attempt has a `.cos` file
+  bool suits_metadata = false;
 
-  // The machine code is in the binary; only this attempt has its state dumped; the metadata describes it.
-  std::tuple<bool, bool, bool> For(const Attempt& attempt) const {
-    const std::string code = ReadFile((folder_ / (attempt.stem + ".dat")).string()).value_or("");
-    return {!code.empty() && Contains(binary_, code), IsFile(folder_ / (attempt.stem + ".cos")),
-            std::ranges::any_of(metadata_, [&](const KernelMetadata& each) { return Describes(each, attempt); })};
-  }
-
- private:
-  static bool Describes(const KernelMetadata& metadata, const Attempt& attempt) {
-    const visa::ListingHeader header = attempt.header.value_or(visa::ListingHeader());
-    return metadata.name == header.kernel && metadata.simd_width == attempt.simd_width &&
-           metadata.grf_count == header.grf_count &&
-           (metadata.shared_scratch_bytes != 0 || (metadata.spill_bytes == 0) == (header.spill_bytes == 0));
-  }
-
-  std::filesystem::path folder_;
-  std::string binary_;
-  std::vector<KernelMetadata> metadata_;
+  auto operator<=>(const Evidence&) const = default;
 };
 
+Evidence EvidenceFor(const DumpName& kernel, const Attempt& attempt, DumpFiles& files) {
+  const auto read = [&](const char* ending) {
+    return ReadFile((kernel.folder / (attempt.stem + ending)).string()).value_or("");
+  };
+  const auto in_binary = [&](const std::string& code) {
+    return !code.empty() && (Contains(files.BinaryOf(kernel), code) || Contains(read(".kernbin"), code));
+  };
+  const visa::ListingHeader header = attempt.header.value_or(visa::ListingHeader());
+  const KernelMetadata* const metadata = files.MetadataOf(kernel, header.kernel);
+  return {in_binary(read(".dat")), IsFile(kernel.folder / (attempt.stem + ".cos")),
+          metadata != nullptr && metadata->simd_width == attempt.simd_width &&
+              metadata->grf_count == header.grf_count &&
+              (metadata->shared_scratch_bytes != 0 || (metadata->spill_bytes == 0) == (header.spill_bytes == 0))};
+}
+
 // Without evidence: IGC keeps what spills least, and of those the latest and the widest.
-void MarkShipped(const DumpName& kernel, const std::vector<DumpName>& neighbours, Attempts& attempts) {
-  using Rank = std::tuple<std::tuple<bool, bool, bool>, int, int, int, Attempt*>;
+void MarkShipped(const DumpName& kernel, DumpFiles& files, Attempts& attempts) {
+  using Rank = std::tuple<Evidence, int, int, int, Attempt*>;
   const bool has_choice =
       std::ranges::count_if(attempts.all, [](const Attempt& a) { return a.header.has_value(); }) > 1;
-  const Evidence evidence(kernel, has_choice ? neighbours : std::vector<DumpName>());
+  const bool needs_evidence = has_choice || !attempts.other_devices.empty();
   std::vector<Rank> ranks;
   for (Attempt& each : attempts.all) {
-    if (each.header)
-      ranks.emplace_back(evidence.For(each), -each.header->spill_bytes, each.number, each.simd_width, &each);
+    if (!each.header) continue;
+    ranks.emplace_back(needs_evidence ? EvidenceFor(kernel, each, files) : Evidence(), -each.header->spill_bytes,
+                       each.number, each.simd_width, &each);
   }
   if (ranks.empty()) return;
   std::ranges::sort(ranks, std::greater());
   std::get<Attempt*>(ranks[0])->shipped = true;
-  attempts.guessed =
-      has_choice && std::get<0>(ranks[0]) == std::get<0>(ranks[1]) && !std::get<0>(std::get<0>(ranks[0]));
+  const Evidence best = std::get<Evidence>(ranks[0]);
+  attempts.guessed = has_choice && best == std::get<Evidence>(ranks[1]) && !best.code_is_in_binary;
+  attempts.overwritten = !attempts.other_devices.empty() && !best.code_is_in_binary;
+}
+
+// The device is that of the file's own listing, or else of the first.
+void KeepOneDevice(const DumpName& name, Attempts& attempts) {
+  std::string platform;
+  for (const Attempt& each : attempts.all) {
+    if (each.header && (platform.empty() || each.stem == name.stem)) platform = each.header->platform;
+  }
+  std::map<std::string, DumpName> others;
+  std::erase_if(attempts.all, [&](const Attempt& each) {
+    if (!each.header || each.header->platform == platform) return false;
+    others.try_emplace(each.header->platform, DumpName::Parse(name.folder / (each.stem + ".asm")));
+    return true;
+  });
+  for (auto& [other, listing] : others) attempts.other_devices.push_back(std::move(listing));
 }
 
 }  // namespace
 
-absl::StatusOr<Attempts> FindAttempts(const DumpName& name) {
-  const std::vector<DumpName> neighbours = NeighboursOf(name);
+absl::StatusOr<Attempts> FindAttempts(const DumpName& name, DumpFiles& files) {
   std::map<std::pair<int, int>, Attempt> in_order;
-  for (const DumpName& each : neighbours) {
-    if (!each.SameKernel(name) || each.function || !(each.is_listing() || each.is_visa())) continue;
+  for (const DumpName& each : files.OfKernel(name)) {
+    if (each.function || !(each.is_listing() || each.is_visa())) continue;
     Attempt& attempt =
         in_order.try_emplace({each.attempt, -each.simd_width}, Attempt{each.stem, each.attempt, each.simd_width})
             .first->second;
@@ -82,7 +90,10 @@ absl::StatusOr<Attempts> FindAttempts(const DumpName& name) {
   }
   Attempts attempts;
   for (auto& [order, attempt] : in_order) attempts.all.push_back(std::move(attempt));
-  MarkShipped(name, neighbours, attempts);
+  KeepOneDevice(name, attempts);
+  // Today's IGC may start again before it has written any vISA.
+  if (!attempts.all.empty() && attempts.all[0].number > 0) attempts.all.insert(attempts.all.begin(), Attempt());
+  MarkShipped(name, files, attempts);
   return attempts;
 }
 
@@ -116,7 +127,8 @@ absl::Status PointToNeighbour(const DumpName& name) {
   DumpName best = *std::ranges::min_element(usable, {}, [&](const DumpName& each) {
     return std::tuple(each.stem != name.stem, !each.SameKernel(name), !each.is_listing());
   });
-  const Attempts attempts = best.stem == name.stem ? Attempts() : FindAttempts(best).value_or(Attempts());
+  DumpFiles files;
+  const Attempts attempts = best.stem == name.stem ? Attempts() : FindAttempts(best, files).value_or(Attempts());
   if (const auto shipped = std::ranges::find_if(attempts.all, &Attempt::shipped); shipped != attempts.all.end())
     best.stem = shipped->stem;
   return BadInput(path, ": this file does not hold an allocation; give ", best.WithEnding(best.ending).string(),

@@ -1,10 +1,12 @@
 // What IGC made of one kernel.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "tools/igc/metadata.h"
 #include "tools/listing/listing.h"
 
 namespace spillway::tools {
@@ -17,9 +19,6 @@ struct Attempt {
   std::optional<visa::ListingHeader> header;  // nothing if IGC gave it up
   bool shipped = false;
 };
-
-// Functions whose address is taken hang from an empty kernel of the compiler's own.
-inline bool IsSymbolTable(std::string_view kernel) { return kernel.starts_with("Intel_Symbol_Table"); }
 
 // An older binary gives only the size of a buffer, which is rounded up. Its messages come closer, but do not show
 // slots that IGC left unused.
@@ -34,6 +33,17 @@ struct IgcBuild {
   std::vector<std::string> notes;           // sentences about what is not exact
   Accuracy spill_accuracy = Accuracy::kExact;
   Accuracy private_accuracy = Accuracy::kExact;
+
+  std::optional<KernelMetadata> metadata;  // of the attempt that shipped
+  std::string driver;                      // ocloc's version, if we ran it
+  std::string build_options;               // the same for these two
+  int64_t cycles = 0;                      // IGC's estimate, where it was asked for
+  int eus_of_work_group = 0;               // 0 if that is not known
+  bool is_binary = false;                  // so it has no attempts, no variables and no slots
+  bool overwritten = false;                // the files of another device have replaced some of its own
+
+  // Whether IGC started again with fewer optimisations, whichever attempt it kept.
+  bool retried() const { return std::ranges::any_of(attempts, &Attempt::number); }
 };
 
 }  // namespace spillway::tools

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_replace.h"
 #include "tools/igc/attempts.h"
 #include "tools/igc/debug_twin.h"
 #include "tools/igc/dump_loader.h"
+#include "tools/igc/estimates.h"
+#include "tools/igc/listed_sources.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
@@ -13,16 +16,27 @@ namespace {
 // A kernel and its stack-call functions.
 using Family = std::vector<Subject>;
 
-// Source that needs OpenCL C 2.0 and does not ask for it gets it, and `ocloc` is changed to say so.
-absl::Status CompileInto(const std::string& path, OclocOptions& ocloc, const ScratchFolder& folder,
-                         std::vector<std::string>& notes) {
-  absl::Status status = RunOcloc(path, ocloc, folder);
-  if (!IsCompileError(status) || ocloc.spirv || Contains(ocloc.build_options, "-cl-std=")) return status;
+bool HasDumps(const ScratchFolder& folder) {
+  return !FindDumps(folder.path().string()).value_or(std::vector<DumpName>()).empty();
+}
+
+// Gives what ocloc prints. Source that needs OpenCL C 2.0 and does not ask for it gets it, and `ocloc` is changed to
+// say so.
+absl::StatusOr<std::string> CompileInto(const std::string& path, OclocOptions& ocloc, const ScratchFolder& folder,
+                                        std::vector<std::string>& notes) {
+  absl::StatusOr<std::string> output = RunOcloc(path, ocloc, folder);
+  if (!ocloc.finalizer_options.empty() && Contains(ToStd(output.status().message()), ": unrecognized option")) {
+    ocloc.finalizer_options.clear();
+    output = RunOcloc(path, ocloc, folder);
+  }
+  if (!IsCompileError(output.status()) || ocloc.spirv || Contains(ocloc.build_options, "-cl-std=") || HasDumps(folder))
+    return output;
   ocloc.build_options += " -cl-std=CL2.0";
-  if (!RunOcloc(path, ocloc, folder).ok())
-    return BadInput(status.message(), "\nBuild options, such as -cl-std=CL3.0, go in --cl-options");
+  absl::StatusOr<std::string> again = RunOcloc(path, ocloc, folder);
+  if (!again.ok() && !HasDumps(folder))
+    return BadInput(output.status().message(), "\nBuild options, such as -cl-std=CL3.0, go in --cl-options");
   notes.emplace_back("The source only builds with -cl-std=CL2.0, so that was added. --cl-options sets the version.");
-  return absl::OkStatus();
+  return again;
 }
 
 // The file of the same attempt as `real` in another build, or else `shipped`.
@@ -37,11 +51,11 @@ std::string SameAttempt(const std::string& shipped, const Subject& real) {
   return shipped;
 }
 
-absl::StatusOr<std::vector<std::string>> ShippedIn(const ScratchFolder& folder) {
+absl::StatusOr<std::vector<std::string>> ShippedIn(const ScratchFolder& folder, DumpFiles& files) {
   SPILLWAY_ASSIGN_OR_RETURN(const std::vector<DumpName> names, FindDumps(folder.path().string()));
-  std::vector<std::string> files = ShippedFiles(names);
-  std::ranges::stable_sort(files, {}, [](const std::string& file) { return DumpName::Parse(file).entry; });
-  return files;
+  std::vector<std::string> paths = ShippedFiles(names, files);
+  std::ranges::stable_sort(paths, {}, [](const std::string& path) { return DumpName::Parse(path).entry; });
+  return paths;
 }
 
 void CompareBuilds(const Subject& with_debug, Subject& real) {
@@ -59,22 +73,65 @@ void CompareBuilds(const Subject& with_debug, Subject& real) {
 
 absl::Status AddDebugInformation(const std::string& path, OclocOptions ocloc, const visa::ReadOptions& options,
                                  std::vector<Family>& families) {
-  ocloc.build_options += " -g";
+  ocloc.build_options = absl::StrReplaceAll(ocloc.build_options, {{"-gline-tables-only", ""}}) + " -g";
   const ScratchFolder folder;
-  SPILLWAY_RETURN_IF_ERROR(RunOcloc(path, ocloc, folder));
-  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<std::string> files, ShippedIn(folder));
-  if (files.size() != families.size()) return BadInput("it has other kernels");
-  for (size_t i = 0; i < files.size(); ++i) {
+  if (const absl::Status built = RunOcloc(path, ocloc, folder).status(); !built.ok() && !HasDumps(folder)) return built;
+  DumpFiles files;
+  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ShippedIn(folder, files));
+  if (paths.size() != families.size()) return BadInput("it has other kernels");
+  for (size_t i = 0; i < paths.size(); ++i) {
     Family& real = families[i];
-    SPILLWAY_ASSIGN_OR_RETURN(const Family twins, LoadDumpFile(SameAttempt(files[i], real[0]), options));
+    if (real.empty()) continue;
+    SPILLWAY_ASSIGN_OR_RETURN(const Family twins, LoadDumpFile(SameAttempt(paths[i], real[0]), options, files));
     for (Subject& subject : real) {
       const auto twin = std::ranges::find(twins, subject.kernel_name(), &Subject::kernel_name);
       if (twin != twins.end()) BorrowDebugInformation(*twin, subject);
     }
-    CompareBuilds(twins[0], real[0]);
+    if (!twins.empty()) CompareBuilds(twins[0], real[0]);
     ShareSourceLines(real);
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckObeyed(const OclocOptions& ocloc, const visa::Kernel& built) {
+  if (visa::IsSymbolTable(built.name)) return absl::OkStatus();
+  if (ocloc.grf_count != 0 && built.grf_count != ocloc.grf_count) {
+    return BadInput(built.name, ": the driver built it with ", built.grf_count, " GRFs in place of ", ocloc.grf_count,
+                    ". A build option or an attribute of the kernel may set the mode");
+  }
+  if (ocloc.simd_width == 0 || built.simd_size == ocloc.simd_width) return absl::OkStatus();
+  return BadInput(built.name, ": the driver built it at SIMD", built.simd_size, " in place of SIMD", ocloc.simd_width,
+                  ". The source may require that width, or the device may lack the other");
+}
+
+// A kernel whose code the driver gave up on still has its vISA.
+absl::StatusOr<std::vector<Family>> BuildFamilies(const std::string& path, OclocOptions& ocloc,
+                                                  const visa::ReadOptions& options, std::vector<std::string>& notes) {
+  const ScratchFolder folder;
+  const absl::StatusOr<std::string> output = CompileInto(path, ocloc, folder, notes);
+  if (!output.ok() && !(IsCompileError(output.status()) && HasDumps(folder))) return output.status();
+  DumpFiles files;
+  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ShippedIn(folder, files));
+  SPILLWAY_ASSIGN_OR_RETURN(auto estimates, FindEstimates(folder.path().string(), output.value_or("")));
+  const std::string driver = DriverVersion();
+  std::vector<Family> families;
+  for (const std::string& file : paths) {
+    SPILLWAY_ASSIGN_OR_RETURN(families.emplace_back(), LoadDumpFile(file, options, files));
+    if (IsEmptySymbolTable(families.back())) families.back().clear();
+    if (families.back().empty()) continue;
+    Subject& kernel = families.back()[0];
+    if (!kernel.igc && !output.ok()) kernel.failure = DoesNotFit(path, ": ", CauseOf(output.status()));
+    if (!kernel.igc) continue;
+    kernel.igc->driver = driver;
+    kernel.igc->build_options = OptionsText(ocloc);
+    for (const FinishedAttempt& attempt : estimates[kernel.kernel_name()]) {
+      if (attempt.listing.stem == DumpName::Parse(file).stem) kernel.igc->cycles = attempt.cycles;
+    }
+    for (Subject& subject : families.back()) subject.refusal = CheckObeyed(ocloc, kernel.igc->listing.kernel);
+  }
+  const auto has_failed = [](const Family& family) { return !family.empty() && !family[0].failure.ok(); };
+  if (!output.ok() && std::ranges::none_of(families, has_failed)) return output.status();
+  return families;
 }
 
 // The folder is about to go, so reports name the source.
@@ -82,12 +139,12 @@ std::vector<Subject> NamedForSource(const std::string& path, std::vector<Family>
                                     const std::vector<std::string>& notes) {
   std::vector<Subject> subjects;
   for (Family& family : families) {
-    family[0].notes.insert(family[0].notes.end(), notes.begin(), notes.end());
+    if (!family.empty()) family[0].notes.insert(family[0].notes.end(), notes.begin(), notes.end());
     for (Subject& subject : family) {
       subject.name = subject.kernel_name();
       subject.kernel.path = path;
       if (subject.igc) subject.igc->listing.kernel.path = path;
-      if (!IsSymbolTable(subject.name)) subjects.push_back(std::move(subject));
+      subjects.push_back(std::move(subject));
     }
   }
   return subjects;
@@ -96,19 +153,12 @@ std::vector<Subject> NamedForSource(const std::string& path, std::vector<Family>
 }  // namespace
 
 absl::StatusOr<std::vector<Subject>> CompileSubjects(const std::string& path, OclocOptions ocloc,
-                                                     const visa::ReadOptions& options, bool want_lines) {
-  std::vector<Family> families;
+                                                     const visa::ReadOptions& options, Extras extras) {
   std::vector<std::string> notes;
-  {
-    const ScratchFolder folder;
-    SPILLWAY_RETURN_IF_ERROR(CompileInto(path, ocloc, folder, notes));
-    SPILLWAY_ASSIGN_OR_RETURN(const std::vector<std::string> files, ShippedIn(folder));
-    for (const std::string& file : files) {
-      SPILLWAY_ASSIGN_OR_RETURN(families.emplace_back(), LoadDumpFile(file, options));
-    }
-  }
+  if (extras.estimates) ocloc.finalizer_options = kEstimateOptions;
+  SPILLWAY_ASSIGN_OR_RETURN(std::vector<Family> families, BuildFamilies(path, ocloc, options, notes));
   if (families.empty()) return BadInput(path, ": ocloc compiled no kernel: the file has none, or is truncated");
-  if (want_lines && !ocloc.spirv && std::ranges::count(Split(ocloc.build_options, " \t"), "-g") == 0 &&
+  if (extras.lines && !ocloc.spirv && std::ranges::count(Split(ocloc.build_options, " \t"), "-g") == 0 &&
       !AddDebugInformation(path, ocloc, options, families).ok()) {
     notes.emplace_back("The source does not build alike with -g, so its lines are not known.");
   }

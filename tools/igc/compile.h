@@ -10,9 +10,13 @@
 
 namespace spillway::tools {
 
+struct Extras {
+  bool lines = false;      // OpenCL C is compiled again with -g, only to learn its source lines and names
+  bool estimates = false;  // of cycles, where the driver gives them
+};
+
 // Each kernel in the order of the source, followed by its stack-call functions. The code is that of `ocloc` alone.
-// With `want_lines`, OpenCL C is compiled again with -g, only to learn its source lines and names.
 absl::StatusOr<std::vector<Subject>> CompileSubjects(const std::string& path, OclocOptions ocloc,
-                                                     const visa::ReadOptions& options, bool want_lines);
+                                                     const visa::ReadOptions& options, Extras extras);
 
 }  // namespace spillway::tools

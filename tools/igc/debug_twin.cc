@@ -65,14 +65,14 @@ void BorrowDebugInformation(const Subject& twin, Subject& subject) {
   if (pairs.empty() || twin.kernel.source_lines.empty()) return;
   visa::Kernel& kernel = subject.kernel;
   kernel.source_lines.assign(pairs.back().first + 1, {});
-  subject.value_names.assign(pairs.back().first + 1, {});
+  subject.sources.assign(pairs.back().first + 1, {});
   visa::TextId file;
   for (const auto& [own, other] : pairs) {
     if (other >= Count(twin.kernel.source_lines)) continue;
     const visa::SourceLine source = twin.kernel.source_lines[other];
     if (kernel.text[file] != twin.kernel.text[source.file]) file = kernel.text.Add(twin.kernel.text[source.file]);
     kernel.source_lines[own] = {file, source.line};
-    if (other < Count(twin.value_names)) subject.value_names[own] = twin.value_names[other];
+    if (other < Count(twin.sources)) subject.sources[own] = twin.sources[other];
   }
 }
 

@@ -9,6 +9,6 @@
 namespace spillway::tools {
 
 // Without an `iga64` that knows the platform, the result has the metadata alone, and a note that says so.
-absl::StatusOr<IgcBuild> Disassemble(const ZebinKernel& kernel, const std::string& platform, const std::string& path);
+absl::StatusOr<IgcBuild> Disassemble(const Zebin& zebin, const ZebinKernel& kernel, const std::string& path);
 
 }  // namespace spillway::tools

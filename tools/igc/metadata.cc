@@ -11,6 +11,7 @@ namespace spillway::tools {
 namespace {
 
 constexpr size_t kMostMetadataBytes = size_t{16} << 20;
+constexpr int kMostMetadataItems = 800'000;
 constexpr int kMostMetadataChannels = 32;
 
 int NumberAt(const YAML::Node& map, const char* key) { return map[key] ? map[key].as<int>() : 0; }
@@ -27,6 +28,11 @@ KernelMetadata ReadKernelMetadata(const YAML::Node& node) {
     const int lanes = buffer["is_simt_thread"].as<bool>(false) ? kernel.simd_width : 1;
     size = static_cast<int>(std::clamp<int64_t>(int64_t{NumberAt(buffer, "size")} * lanes, -1, INT32_MAX));
   }
+  kernel.has_stack_calls = environment["has_stack_calls"].as<bool>(false);
+  kernel.requires_width = node["user_attributes"] && node["user_attributes"]["intel_reqd_sub_group_size"];
+  for (const YAML::Node& size : environment["required_work_group_size"])
+    kernel.required_work_group =
+        std::min<int64_t>(INT32_MAX, std::max<int64_t>(1, kernel.required_work_group) * size.as<int>());
   // These are exact, where the buffers are rounded up.
   if (environment["spill_size"] || environment["private_size"]) {
     kernel.spill_bytes = NumberAt(environment, "spill_size");
@@ -45,12 +51,20 @@ bool IsInRange(const KernelMetadata& kernel) {
 
 }  // namespace
 
+absl::Status CheckMetadataSize(std::string_view text) {
+  if (text.size() > kMostMetadataBytes) return BadInput("the metadata is larger than 16 MB");
+  const auto starts_item = [](char c) { return std::string_view(",:-?[{").find(c) != std::string_view::npos; };
+  if (std::ranges::count_if(text, starts_item) <= kMostMetadataItems) return absl::OkStatus();
+  return BadInput("the metadata has more than ", kMostMetadataItems, " items");
+}
+
 absl::StatusOr<std::vector<KernelMetadata>> ReadMetadata(const std::string& text, std::string_view path) {
-  if (text.size() > kMostMetadataBytes) return BadInput(path, ": the metadata is larger than 16 MB");
+  if (const absl::Status size = CheckMetadataSize(text); !size.ok()) return BadInput(path, ": ", size.message());
   std::vector<KernelMetadata> kernels;
   try {
     const YAML::Node root = YAML::Load(text);
     for (const YAML::Node& node : root["kernels"]) kernels.push_back(ReadKernelMetadata(node));
+    for (KernelMetadata& kernel : kernels) kernel.version = root["version"].as<std::string>("");
   } catch (const YAML::Exception& error) {
     return BadInput(path, ": cannot read the metadata: ", error.what());
   }

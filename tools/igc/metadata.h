@@ -1,6 +1,7 @@
 // The YAML that describes the kernels of a zebin. IGC also dumps it, as `.zeinfo`.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,14 @@ struct KernelMetadata {
   // Older compilers give only this: spills and private memory together, rounded up to a power of two.
   int shared_scratch_bytes = 0;
   bool rounded = true;  // the sizes of scratch are those of its buffers
+  bool has_stack_calls = false;
+  bool requires_width = false;
+  int64_t required_work_group = 0;  // in work-items, or 0
+  std::string version;              // of the metadata's format
 };
+
+// The parser needs about a kilobyte for each item, so it gets only text that passes this.
+absl::Status CheckMetadataSize(std::string_view text);
 
 absl::StatusOr<std::vector<KernelMetadata>> ReadMetadata(const std::string& text, std::string_view path);
 

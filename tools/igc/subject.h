@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "tools/igc/build.h"
+#include "tools/igc/source_names.h"
 #include "visa/ir/kernel.h"
 
 namespace spillway::tools {
@@ -15,10 +17,12 @@ struct Subject {
   visa::Kernel kernel;  // before allocation; see has_input
   bool platform_assumed = false;
   std::optional<IgcBuild> igc;
-  // By source id: the author's name for the value that an instruction computes. Empty where that is not known.
-  std::vector<std::string> value_names;
-  std::optional<int> function;  // the N of `_fN`, for a stack-call function of the kernel before it
+  std::vector<StatementSource> sources;  // by source id
+  std::string device;                    // its member, in an archive
+  std::optional<int> function;           // the N of `_fN`, for a stack-call function of the kernel before it
   std::vector<std::string> notes;
+  absl::Status refusal;  // the driver did not obey the mode or the width, so this is not what was asked for
+  absl::Status failure;  // the driver gave up after it had written the vISA
 
   bool has_input() const { return !kernel.instructions.empty(); }
   const std::string& kernel_name() const { return igc ? igc->listing.kernel.name : kernel.name; }

@@ -43,9 +43,9 @@ absl::StatusOr<Zebin> ReadZebin(std::string bytes, std::string_view path) {
                             ReadMetadata(SectionText(*file, ".ze_info"), path));
   const uint32_t family = NumberInNotes(*file, ZebinNote::kProductFamily).value_or(0);
   Zebin zebin{std::string(visa::TargetOfProductFamily(static_cast<int>(family)))};
-  // Only the IP version, 12.60.0 or 12.60.1, tells the early Ponte Vecchio from the one that shipped.
-  constexpr uint32_t kEarlyPvc = 0x030F0000;
-  if ((NumberInNotes(*file, ZebinNote::kIpVersion).value_or(0) & ~1U) == kEarlyPvc) zebin.platform = "PVC";
+  // Only the IP version tells the early Ponte Vecchio from the one that shipped, and ESIMD binaries have no family.
+  const uint32_t ip_version = NumberInNotes(*file, ZebinNote::kIpVersion).value_or(0);
+  if (const std::string_view target = visa::TargetOfIpVersion(ip_version); !target.empty()) zebin.platform = target;
   for (const KernelMetadata& kernel : kernels)
     zebin.kernels.push_back({kernel, std::string(file->BytesOf(".text." + kernel.name))});
   zebin.file = *std::move(file);

@@ -1,5 +1,6 @@
 #include "tools/listing/header.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -36,6 +37,8 @@ std::string_view ReadHeaderLine(Cursor text, ListingHeader& header) {
     header.platform = text.TakeWord();
   } else if (text.Take(".full_options")) {
     header.finalizer_options = WithoutQuotes(Trim(text.rest()));
+  } else if (text.Take(".git-hash")) {
+    header.git_hash = text.TakeWord();
   } else if (text.Take(".thread_config")) {
     text.SkipBlanks();
     header.grf_count = text.Take("numGRF=") ? text.TakeInteger(1, RegisterSet::kSize).value_or(0) : 0;
@@ -50,6 +53,11 @@ std::string_view ReadHeaderLine(Cursor text, ListingHeader& header) {
 }
 
 }  // namespace
+
+int GrfCountOfCode(std::string_view kernel, int stated) {
+  constexpr int kGrfsOfFunctions = 128;
+  return IsSymbolTable(kernel) ? std::max(stated, kGrfsOfFunctions) : stated;
+}
 
 bool LooksLikeListing(std::string_view bytes) {
   std::string storage;

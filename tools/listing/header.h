@@ -13,6 +13,7 @@ struct ListingHeader {
   std::string kernel;
   std::string platform;
   std::string finalizer_options;
+  std::string git_hash;  // of IGC, in Intel's own builds
   int grf_count = 0;
   int instructions = 0;
   int spill_bytes = 0;
@@ -20,6 +21,11 @@ struct ListingHeader {
   int flag_stores = 0;
   int flag_loads = 0;
 };
+
+// Functions whose address is taken hang from an empty kernel of the compiler's own.
+inline bool IsSymbolTable(std::string_view kernel) { return kernel.starts_with("Intel_Symbol_Table"); }
+// From Xe3 on, IGC states the small mode of that kernel, although the functions have the usual one.
+int GrfCountOfCode(std::string_view kernel, int stated);
 
 bool LooksLikeListing(std::string_view bytes);
 

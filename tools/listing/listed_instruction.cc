@@ -187,6 +187,11 @@ class ListedInstructionReader {
       return (Contains(text, "ss[a0") && !Contains(text, "bss[")) || Contains(text, "surf[s0.56]");
     };
     read_.uses_scratch = has_surface(code_) || has_surface(comment_);
+    if (std::optional<Cursor> sum = After(comment_, "][A"); sum && read_.uses_scratch) {
+      const int sign = sum->Take('-') ? -1 : 1;
+      sum->Take('+');
+      read_.added_offset = sign * sum->TakeInteger(0, kMaxScratchBytes).value_or(0);
+    }
   }
 
   // `wr:1h+4, rd:0`. A length that is in a0 is not a number. A `sendg` has only `rd:256 B`.

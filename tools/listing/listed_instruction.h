@@ -14,6 +14,7 @@ struct ListedInstruction {
   std::string_view label;  // where a branch takes its channels
   std::string_view spilled_name;
   bool uses_scratch = false;
+  int added_offset = 0;
   // Why it cannot be read, and the part of the line to blame. Both are empty on success.
   std::string_view cause;
   std::string_view blamed;

@@ -29,6 +29,7 @@ class ListingReader {
     while (lines_.Next()) SPILLWAY_RETURN_IF_ERROR(ReadLine(Trim(lines_.line())));
     if (!waiting_labels_.empty()) AddInstruction({.line = lines_.number()}, {});
     SPILLWAY_RETURN_IF_ERROR(ResolveLabels());
+    AlignSlotsWithMessages();
     return std::move(listing_);
   }
 
@@ -47,6 +48,7 @@ class ListingReader {
     if (!listing_.described) target = BuiltinTarget(wide_r0_ ? "PVCXT" : "TGLLP");
     SPILLWAY_ASSIGN_OR_RETURN(kernel().target, target);
     if (listing_.header.grf_count == 0) listing_.header.grf_count = kernel().target->default_grf_count();
+    listing_.header.grf_count = GrfCountOfCode(listing_.header.kernel, listing_.header.grf_count);
     kernel().grf_count = listing_.header.grf_count;
     listing_.described &= static_cast<bool>(kernel().target->ModeOf(kernel().grf_count));
     return absl::OkStatus();
@@ -76,6 +78,7 @@ class ListingReader {
     read.inst.line = lines_.number();
     AddInstruction(read.inst, code);
     listing_.lines.back().uses_scratch = read.uses_scratch;
+    listing_.lines.back().added_offset = read.added_offset;
     return absl::OkStatus();
   }
 
@@ -169,6 +172,21 @@ class ListingReader {
       }
     }
     return absl::OkStatus();
+  }
+
+  // Where spills follow private memory, today's declares count from its end, and the messages from its start.
+  void AlignSlotsWithMessages() {
+    const int start = listing_.header.private_bytes;
+    const auto is_message_below = [&](const Instruction& inst) {
+      return SpillRowsOf(inst) != 0 && !inst.frame_relative && inst.scratch_offset < start;
+    };
+    const auto is_slot_below = [&](const SpilledDeclare& each) {
+      return each.scratch_offset >= 0 && each.scratch_offset < start;
+    };
+    if (std::any_of(kernel().instructions.begin(), kernel().instructions.end(), is_message_below) ||
+        std::ranges::none_of(listing_.spilled, is_slot_below))
+      return;
+    for (SpilledDeclare& each : listing_.spilled) each.scratch_offset += each.scratch_offset < 0 ? 0 : start;
   }
 
   Listing listing_;

@@ -29,6 +29,7 @@ struct ListedLine {
   SourceLine source;
   int function = kKernel;     // the N of the stack-call function `_fN`, whose vISA its `$N` counts in
   bool uses_scratch = false;  // a message through the scratch surface, for a spill or for private memory
+  int added_offset = 0;       // the bytes that such a message adds to its address, if a disassembler's comment says
 };
 
 struct Listing {

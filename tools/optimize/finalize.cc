@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_join.h"
 #include "tools/cli/files.h"
+#include "tools/igc/estimates.h"
 #include "tools/optimize/scratch_order.h"
 #include "tools/optimize/wrapper.h"
 #include "tools/rewrite/reader.h"
@@ -41,7 +42,7 @@ std::vector<std::string> SettingsFor(const ShippedKernel& kernel) {
           "IGC_DumpToCustomDir=.",
           R"(IGC_ShaderDumpRegexFilter=\.(asm|visaasm|isaasm)$)",
           Concat("IGC_TotalGRFNum=", kernel.metadata.grf_count),
-          Concat("IGC_VISAOptions=-kernelCostInfo -dumpKCI ", absl::StrJoin(OptionsThatMatter(kernel.visa), " "))};
+          Concat("IGC_VISAOptions=", kEstimateOptions, " ", absl::StrJoin(OptionsThatMatter(kernel.visa), " "))};
 }
 
 // These decide the statement that sets cr0.

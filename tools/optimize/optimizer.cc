@@ -83,7 +83,7 @@ class ZebinOptimizer {
     if (!infos.ok()) return BadInput(path, ": ", infos.status().message());
     for (int index = 0; index < Count(zebin_.kernels); ++index) {
       const KernelMetadata& metadata = zebin_.kernels[index].metadata;
-      if (IsSymbolTable(metadata.name)) continue;
+      if (visa::IsSymbolTable(metadata.name)) continue;
       if (zebin_.kernels[index].code.empty() || FindKernelInfo(*infos, metadata.name) != &(*infos)[index])
         return BadInput(path, ": this zebin is damaged: the kernel ", metadata.name, " has no code of its own");
       jobs_.push_back({{.name = metadata.name,

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
-#include <tuple>
 
-#include "absl/strings/numbers.h"
 #include "tools/cli/files.h"
-#include "tools/igc/attempts.h"
+#include "tools/igc/estimates.h"
 #include "tools/optimize/stand_in.h"
 #include "tools/optimize/ze_info.h"
 #include "visa/support/status.h"
@@ -42,13 +40,6 @@ absl::StatusOr<std::string> SpecialisationConstants(const ElfFile& file) {
   return text;
 }
 
-// One finished attempt at a kernel.
-struct DumpedAttempt {
-  DumpName listing;
-  std::string kernel;
-  std::filesystem::file_time_type written;
-};
-
 // The driver's run, and what it leaves in its folder.
 class Rebuilding {
  public:
@@ -65,7 +56,7 @@ class Rebuilding {
     SPILLWAY_RETURN_IF_ERROR(Put("module.spv", zebin_.file.BytesOf(".spv")));
     const absl::StatusOr<ProcessResult> ended =
         driver.Run(std::move(arguments),
-                   {"IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=.", "IGC_VISAOptions=-kernelCostInfo -dumpKCI",
+                   {"IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=.", Concat("IGC_VISAOptions=", kEstimateOptions),
                     R"(IGC_ShaderDumpRegexFilter=\.(asm|dat|visaasm|isaasm)$)"},
                    folder_);
     // An older finalizer aborts at these options.
@@ -77,9 +68,9 @@ class Rebuilding {
     if (!run.succeeded && Contains(run.output, "Build failed"))
       return BadInput("this driver cannot build the binary's SPIR-V", LastWordsOf(run));
     if (!run.succeeded) return absl::UnavailableError(Concat("ocloc failed", LastWordsOf(run)));
-    ReadEstimates(run.output);
     SPILLWAY_RETURN_IF_ERROR(CompareBinaries());
-    return FindDumpedAttempts();
+    SPILLWAY_ASSIGN_OR_RETURN(attempts_, FindEstimates(folder_.path().string(), run.output));
+    return absl::OkStatus();
   }
 
   absl::StatusOr<ShippedKernel> Shipped(const ZebinKernel& kernel) const {
@@ -88,24 +79,22 @@ class Rebuilding {
     const ZeInfoKernel* rebuilt = FindKernelInfo(rebuilt_, name);
     if (stated == nullptr || rebuilt == nullptr || stated->contents != rebuilt->contents)
       return BadInput("this driver does not reproduce its metadata");
-    std::vector<DumpedAttempt> attempts = attempts_;
-    std::erase_if(attempts, [&](const DumpedAttempt& each) { return each.kernel != name; });
-    const auto shipped = std::ranges::find_if(attempts, [&](const DumpedAttempt& each) {
+    const std::vector<FinishedAttempt> attempts =
+        attempts_.contains(name) ? attempts_.at(name) : std::vector<FinishedAttempt>();
+    const auto shipped = std::ranges::find_if(attempts, [&](const FinishedAttempt& each) {
       const std::string code = ReadFile(each.listing.WithEnding(".dat")).value_or("");
       return !code.empty() && kernel.code.starts_with(code) &&
              kernel.code.find_first_not_of('\0', code.size()) == std::string::npos;
     });
     if (shipped == attempts.end()) return BadInput("the driver's dumps do not have its code");
-    const auto estimates = estimates_.find(name);
-    if (estimates == estimates_.end() || estimates->second.size() != attempts.size())
-      return BadInput("this driver gives no estimate of its cycles");
+    if (shipped->cycles == 0) return BadInput("this driver gives no estimate of its cycles");
     ShippedKernel result{kernel.metadata, device_, zebin_.platform, options()};
-    result.cycles = estimates->second[shipped - attempts.begin()];
+    result.cycles = shipped->cycles;
     result.visa = ReadFile(shipped->listing.WithEnding(".visaasm")).value_or("");
     result.scoped_visa = ReadFile(shipped->listing.WithEnding(".inline.visaasm")).value_or("");
     result.listing = ReadFile(shipped->listing.WithEnding(".asm")).value_or("");
     if (result.visa.empty()) return BadInput("the driver's dumps do not have its vISA");
-    for (const DumpedAttempt& attempt : attempts) {
+    for (const FinishedAttempt& attempt : attempts) {
       std::string other = ReadFile(attempt.listing.WithEnding(".visaasm")).value_or("");
       if (result.scoped_visa.empty() && MayStandIn(other, result.visa)) result.other_visa = std::move(other);
     }
@@ -119,19 +108,6 @@ class Rebuilding {
     if (folder_.path().empty()) return absl::OkStatus();  // running the driver reports it
     const absl::Status status = WriteFile(folder_.path() / name, bytes);
     return status.ok() ? status : absl::UnavailableError(status.message());
-  }
-
-  // IGC prints one for each attempt that it finishes.
-  void ReadEstimates(std::string_view output) {
-    constexpr std::string_view kHeading = "Estimated Kernel Cost Metrics for reference only: kernel ";
-    constexpr std::string_view kTotal = "Total Cycles = ";
-    std::string kernel;
-    for (std::string_view line : Split(output, "\n")) {
-      line = Trim(line);
-      if (line.starts_with(kHeading)) kernel = line.substr(kHeading.size());
-      if (int64_t cycles = 0; line.starts_with(kTotal) && absl::SimpleAtoi(ToAbsl(line.substr(kTotal.size())), &cycles))
-        estimates_[std::exchange(kernel, "")].push_back(cycles);
-    }
   }
 
   absl::Status CompareBinaries() {
@@ -153,31 +129,12 @@ class Rebuilding {
     return absl::OkStatus();
   }
 
-  // In the order in which IGC made them, which is that of its estimates.
-  absl::Status FindDumpedAttempts() {
-    constexpr std::string_view kNameLine = "//.kernel ";
-    SPILLWAY_ASSIGN_OR_RETURN(const std::vector<DumpName> names, FindDumps(folder_.path().string()));
-    for (const DumpName& name : names) {
-      if (!name.is_listing() || name.function) continue;
-      const std::string text = ReadFile(name.WithEnding(name.ending)).value_or("");
-      if (!text.starts_with(kNameLine)) continue;
-      std::error_code ignored;
-      attempts_.push_back({name, text.substr(kNameLine.size(), text.find('\n') - kNameLine.size()),
-                           std::filesystem::last_write_time(name.WithEnding(name.ending), ignored)});
-    }
-    std::ranges::sort(attempts_, {}, [](const DumpedAttempt& each) {
-      return std::tuple(each.listing.attempt, each.written, -each.listing.simd_width);
-    });
-    return absl::OkStatus();
-  }
-
   const Zebin& zebin_;
   std::string device_;
   ScratchFolder folder_;
   std::vector<ZeInfoKernel> stated_;
   std::vector<ZeInfoKernel> rebuilt_;
-  std::map<std::string, std::vector<int64_t>> estimates_;
-  std::vector<DumpedAttempt> attempts_;
+  std::map<std::string, std::vector<FinishedAttempt>> attempts_;
 };
 
 absl::StatusOr<ShippedKernels> RebuildOnce(const Zebin& zebin, const StockDriver& driver, uint32_t ip_version,

@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "tools/igc/metadata.h"
 #include "visa/support/source_text.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {
 namespace {
-
-constexpr size_t kMostZeInfoBytes = size_t{16} << 20;
 
 ZeInfoFields ScalarsOf(const YAML::Node& map) {
   ZeInfoFields fields;
@@ -143,7 +142,7 @@ int ZeInfoKernel::Number(const std::string& key) const {
 }
 
 absl::StatusOr<std::vector<ZeInfoKernel>> ReadZeInfo(const std::string& text) {
-  if (text.size() > kMostZeInfoBytes) return BadInput("the metadata is larger than 16 MB");
+  SPILLWAY_RETURN_IF_ERROR(CheckMetadataSize(text));
   std::vector<ZeInfoKernel> kernels;
   try {
     const YAML::Node root = YAML::Load(text);

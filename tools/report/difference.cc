@@ -106,7 +106,7 @@ nlohmann::ordered_json ChangesJson(const std::vector<Change>& traffic) {
 
 std::string VersionText(const KernelReport& report) {
   const std::string name = KernelText(report.subject->name);
-  if (report.igc) return Concat(name, ": ", MachineText(*report.igc), " ", IgcAnswer(*report.igc, report)[0]);
+  if (report.igc) return Concat(name, ": ", MachineText(*report.igc), " ", IgcAnswer(*report.igc)[0]);
   return Concat(name, ": ", report.ours ? MachineText(report.ours->facts) : "");
 }
 

@@ -43,7 +43,7 @@ class Explainer {
     facts_.spilled = SpilledValues(kernel_, insight_, mentions_);
     for (SpilledValue& value : facts_.spilled) {
       value.computed = origins_.ComputationOf(value.id);
-      value.source_name = origins_.SourceNameOf(value.id);
+      origins_.Describe(value.id, value);
     }
     facts_.spilled_lines = SpilledLines(facts_.spilled, subject_);
     facts_.read_modify_writes = ReadModifyWrites(kernel_, insight_, mentions_);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/igc/llvm_module.h"
 #include "visa/ir/instruction.h"
 
 namespace spillway::tools {
@@ -51,6 +52,8 @@ struct LoopFacts {
   SpillCode code;  // without that of its inner loops
 };
 
+enum class ValueKind : uint8_t { kUnknown, kAccumulator, kAddress, kInvariant, kEarlyLoad, kIntermediate };
+
 struct SpilledValue {
   visa::VarId id;
   std::string name;
@@ -62,6 +65,9 @@ struct SpilledValue {
   CodePoint computed;
   std::string source_name;
   int scratch_offset = -1;  // only IGC gives a value one slot
+  ValueKind kind = ValueKind::kUnknown;
+  CodePoint last_use;
+  SourceFrame inlined;  // where the code that computes it is written, if `computed` is a call
 };
 
 // The spilled values that one line of the source computes.
@@ -72,6 +78,10 @@ struct SpilledLine {
   int values = 0;
   int bytes = 0;
   double traffic_rows = 0;
+  // The kind with the most traffic. The names and these two are those of its values.
+  ValueKind kind = ValueKind::kUnknown;
+  CodePoint last_use;
+  SourceFrame inlined;
 };
 
 struct ReadModifyWrite {

@@ -1,5 +1,8 @@
 #include "tools/report/explanation_json.h"
 
+#include "tools/report/advice.h"
+#include "tools/report/value_kinds.h"
+
 #include <array>
 
 namespace spillway::tools {
@@ -10,6 +13,8 @@ using ReportJson = nlohmann::ordered_json;
 ReportJson OrNull(const std::optional<int>& value) { return value ? ReportJson(*value) : ReportJson(); }
 
 ReportJson OrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
+
+ReportJson IfKnown(int64_t figure) { return figure == 0 ? ReportJson() : ReportJson(figure); }
 
 ReportJson ToJson(const CodePoint& place) {
   const bool known = !place.source_file.empty();
@@ -50,25 +55,42 @@ ReportJson ToJson(const LoopFacts& loop) {
                           {"peak_pressure_grfs", loop.peak_grfs}});
 }
 
+// For a value or a line.
+template <typename Item>
+ReportJson WithKind(const Item& item, ReportJson json) {
+  const CodePoint& last = item.last_use;
+  const SourceFrame& inlined = item.inlined;
+  json["kind"] = OrNull(std::string(WordsFor(item.kind).key));
+  json["last_use"] = last.source_file.empty()
+                         ? ReportJson()
+                         : ReportJson{{"source_file", last.source_file}, {"source_line", last.source_line}};
+  json["inlined"] =
+      inlined.function.empty()
+          ? ReportJson()
+          : ReportJson{{"function", inlined.function}, {"source_file", inlined.file}, {"source_line", inlined.line}};
+  return json;
+}
+
 ReportJson ToJson(const SpilledValue& value) {
-  return {{"name", value.name},
-          {"size_bytes", value.bytes},
-          {"defined", ToJson(value.defined)},
-          {"weighted_traffic_rows", value.traffic_rows},
-          {"cause", value.cause},
-          {"reason", value.reason},
-          {"computed", ToJson(value.computed)},
-          {"source_name", OrNull(value.source_name)}};
+  return WithKind(value, {{"name", value.name},
+                          {"size_bytes", value.bytes},
+                          {"defined", ToJson(value.defined)},
+                          {"weighted_traffic_rows", value.traffic_rows},
+                          {"cause", value.cause},
+                          {"reason", value.reason},
+                          {"computed", ToJson(value.computed)},
+                          {"source_name", OrNull(value.source_name)}});
 }
 
 ReportJson ToJson(const SpilledLine& line) {
-  return {{"source_file", line.place.source_file},
-          {"source_line", line.place.source_line},
-          {"text", OrNull(line.text)},
-          {"source_names", line.source_names},
-          {"values", line.values},
-          {"size_bytes", line.bytes},
-          {"weighted_traffic_rows", line.traffic_rows}};
+  return WithKind(line, {{"source_file", line.place.source_file},
+                         {"source_line", line.place.source_line},
+                         {"text", OrNull(line.text)},
+                         {"source_names", line.source_names},
+                         {"values", line.values},
+                         {"size_bytes", line.bytes},
+                         {"weighted_traffic_rows", line.traffic_rows},
+                         {"advice", OrNull(AdviceOn(line))}});
 }
 
 ReportJson ToJson(const Attempt& attempt) {
@@ -103,12 +125,12 @@ void AddIgcLists(const IgcFacts& igc, ReportJson& json) {
   json["spilled"] = json["messages"] = ReportJson::array();
   for (const SpilledValue& value : igc.spilled) {
     json["spilled"].push_back(
-        {{"name", value.name},
-         {"source_name", OrNull(value.source_name)},
-         {"size_bytes", value.bytes},
-         {"scratch_offset", value.scratch_offset < 0 ? ReportJson() : ReportJson(value.scratch_offset)},
-         {"computed", ToJson(value.computed)},
-         {"weighted_traffic_rows", value.traffic_rows}});
+        WithKind(value, {{"name", value.name},
+                         {"source_name", OrNull(value.source_name)},
+                         {"size_bytes", value.bytes},
+                         {"scratch_offset", value.scratch_offset < 0 ? ReportJson() : ReportJson(value.scratch_offset)},
+                         {"computed", ToJson(value.computed)},
+                         {"weighted_traffic_rows", value.traffic_rows}}));
   }
   for (const IgcMessage& message : igc.messages) {
     json["messages"].push_back({{"kind", message.fills ? "fill" : "spill"},
@@ -142,7 +164,14 @@ ReportJson IgcJson(const IgcFacts& igc) {
                                     {"has_stack", igc.has_stack}});
   json["loop_traffic_rows"] = igc.loop_traffic_rows();
   json["hottest_loop"] = OrNull(igc.hottest_loop);
-  json["shed_grfs"] = igc.shed_grfs;
+  json["knows_traffic"] = igc.knows_traffic();
+  json["peak_grfs"] = IfKnown(igc.peak_grfs);
+  json["shed_grfs"] = igc.shed.likely;
+  json["shed_range_grfs"] = {igc.shed.least, igc.shed.most};
+  json["driver"] = OrNull(igc.build->driver);
+  json["build_options"] = igc.build->driver.empty() ? ReportJson() : ReportJson(igc.build->build_options);
+  json["estimated_cycles"] = IfKnown(igc.build->cycles);
+  json["largest_work_group"] = IfKnown(LargestWorkGroup(*igc.build));
   AddIgcLists(igc, json);
   return json;
 }

@@ -4,10 +4,12 @@
 
 #include "absl/strings/str_replace.h"
 #include "report_page_assets.h"
+#include "tools/report/advice.h"
 #include "tools/report/explanation_json.h"
 #include "tools/report/explanation_text.h"
 #include "tools/report/overview.h"
 #include "tools/report/timeline.h"
+#include "tools/report/value_kinds.h"
 #include "tools/report/verdicts.h"
 #include "tools/report/wording.h"
 #include "visa/support/status.h"
@@ -45,6 +47,8 @@ void AddTimeline(const Timeline& timeline, PageJson& view) {
   for (const ListingLine& line : timeline.listing) view["listing"].push_back(LineJson(line));
   for (const SubroutineSpan& span : timeline.subroutines)
     view["subroutines"].push_back({span.first, span.last, span.call});
+  view["calls"] = PageJson::object();
+  for (const CallPeak& each : timeline.calls) view["calls"][Concat(each.call)] = each.peak;
 }
 
 template <typename Facts>
@@ -62,7 +66,7 @@ PageJson ViewJson(const Facts& facts, const std::vector<SpilledLine>& lines, con
     view["lines"].push_back({{"place", PlaceText(line.place)},
                              {"text", line.text},
                              {"names", NamesText(line)},
-                             {"bytes", line.bytes},
+                             {"kind", WordsFor(line.kind).key},
                              {"rows", line.traffic_rows}});
   }
   AddTimeline(timeline, view);
@@ -76,7 +80,8 @@ absl::StatusOr<PageJson> IgcView(const IgcFacts& igc, const KernelReport& report
   return ViewJson(igc, igc.lines, timeline,
                   {{"key", "igc"},
                    {"title", "What IGC did"},
-                   {"answer", IgcAnswer(igc, report)},
+                   {"answer", IgcAnswer(igc)},
+                   {"advice", AdviceOn(igc, report)},
                    {"tone", igc.hottest_loop                   ? "hot"
                             : igc.verdict == IgcVerdict::kFits ? "fits"
                                                                : "cold"},
@@ -113,14 +118,18 @@ absl::StatusOr<std::string> ExplanationPage(std::span<const KernelReport> report
   PageJson index = {{"headings", OverviewHeadings()}, {"rows", PageJson::array()}};
   // Each report is an element of its own, so that the page parses only those that are opened.
   std::string elements;
+  const bool with_platform = PlatformsDiffer(reports);
   for (const KernelReport& report : reports) {
     PageJson views = PageJson::array();
     if (report.igc) {
       SPILLWAY_ASSIGN_OR_RETURN(views.emplace_back(), IgcView(*report.igc, report));
     }
     if (report.ours) views.push_back(OurView(*report.ours, report));
-    index["rows"].push_back(
-        {{"cells", OverviewCells(report)}, {"answer", views[0]["answer"][0]}, {"tone", views[0]["tone"]}});
+    index["rows"].push_back({{"cells", OverviewCells(report, with_platform)},
+                             {"kernel", KernelText(report.subject->kernel_name())},
+                             {"brief", BriefVerdict(report)},
+                             {"answer", views[0]["answer"][0]},
+                             {"tone", views[0]["tone"]}});
     const PageJson json = {{"name", KernelText(report.subject->name)},
                            {"kernel", KernelText(report.subject->kernel_name())},
                            {"notes", report.notes},

@@ -5,8 +5,10 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "tools/report/advice.h"
 #include "tools/report/overview.h"
 #include "tools/report/table.h"
+#include "tools/report/value_kinds.h"
 #include "tools/report/verdicts.h"
 #include "tools/report/wording.h"
 #include "visa/support/id.h"
@@ -30,7 +32,9 @@ class ExplanationWriter {
     Append(out_, KernelText(subject.name),
            report_.igc && kernel != subject.name ? Concat(" (", KernelText(kernel), ")") : "", ": ");
     if (report_.igc) {
-      WriteOpening(MachineText(*report_.igc), IgcAnswer(*report_.igc, report_), report_.igc->kernel().grf_bytes());
+      std::vector<std::string> answer = IgcAnswer(*report_.igc);
+      std::ranges::move(AdviceOn(*report_.igc, report_), std::back_inserter(answer));
+      WriteOpening(MachineText(*report_.igc), answer, report_.igc->kernel().grf_bytes());
       WriteLines(report_.igc->lines);
     } else if (report_.ours) {
       const Explanation& facts = report_.ours->facts;
@@ -43,7 +47,7 @@ class ExplanationWriter {
   std::string Write() {
     WriteAnswer();
     if (report_.igc) WriteIgc(*report_.igc);
-    if (report_.ours) WriteOurs(report_.ours->facts);
+    if (report_.ours && (!report_.igc || everything_)) WriteOurs(report_.ours->facts);
     return out_;
   }
 
@@ -80,10 +84,14 @@ class ExplanationWriter {
 
   void WriteIgc(const IgcFacts& igc) {
     WriteLoops("IGC's traffic by loop", igc.loops, igc.outside_loops);
-    WriteList("IGC's spilled values", Headed("lrlr", {"name", "GRFs", "computed at", "rows"}), igc.spilled,
-              [&](const SpilledValue& value) -> Cells {
-                return {ValueText(value.name, value.source_name), Grfs(value.bytes), PlaceText(value.computed),
-                        WholeNumber(value.traffic_rows)};
+    WriteList("IGC's spilled values", Headed("lrlrll", {"name", "GRFs", "computed at", "rows", "kind", "last use"}),
+              igc.spilled, [&](const SpilledValue& value) -> Cells {
+                return {ValueText(value.name, value.source_name),
+                        Grfs(value.bytes),
+                        PlaceText(value.computed),
+                        WholeNumber(value.traffic_rows),
+                        std::string(WordsFor(value.kind).key),
+                        value.last_use.source_file.empty() ? "" : PlaceText(value.last_use)};
               });
     if (!everything_) return;
     WriteList("IGC's spills and fills", Headed("rlrlll", {"line", "kind", "GRFs", "source", "in", "of"}), igc.messages,
@@ -99,7 +107,6 @@ class ExplanationWriter {
       WriteSentences({Concat("Spilled to GRFs: ", absl::StrJoin(igc.spilled_flags, ", "))}, "\n");
   }
 
-  // Where IGC does not spill, what we would spill is no use to the author.
   void WriteOurs(const Explanation& facts) {
     grf_bytes_ = facts.grf_bytes;
     if (report_.igc) {
@@ -107,7 +114,6 @@ class ExplanationWriter {
       WriteSentences(OurAnswer(facts, report_));
     }
     WriteLiveValues(facts);
-    if (report_.igc && !everything_) return;
     WriteLoops("Traffic by loop", facts.loops, facts.outside_loops);
     WriteList("Spilled values", Headed("lrlrl", {"name", "GRFs", "computed at", "rows", "why"}), facts.spilled,
               [&](const SpilledValue& value) -> Cells {
@@ -121,10 +127,14 @@ class ExplanationWriter {
   }
 
   void WriteLines(const std::vector<SpilledLine>& lines) {
-    WriteList("The lines that compute what is spilled", Headed("lrrll", {"line", "rows", "GRFs", "names", "text"}),
-              lines, [&](const SpilledLine& line) -> Cells {
-                return {PlaceText(line.place), WholeNumber(line.traffic_rows), line.values == 0 ? "" : Grfs(line.bytes),
-                        NamesText(line),
+    WriteList("The lines that compute what is spilled",
+              Headed("lrrlll", {"line", "rows", "GRFs", "kind", "names", "text"}), lines,
+              [&](const SpilledLine& line) -> Cells {
+                return {PlaceText(line.place),
+                        WholeNumber(line.traffic_rows),
+                        line.values == 0 ? "" : Grfs(line.bytes),
+                        std::string(WordsFor(line.kind).key),
+                        line.values == 0 && report_.igc && report_.igc->has_stack ? "(stack)" : NamesText(line),
                         line.text.substr(0, kLongestQuote) + (line.text.size() > kLongestQuote ? "..." : "")};
               });
   }
@@ -190,14 +200,16 @@ std::string ExplanationText(const KernelReport& report, bool everything) {
 std::string OverviewText(std::span<const KernelReport> reports) {
   TextTable table("lrrrrrrll");
   table.AddRow(OverviewHeadings());
+  const bool with_platform = PlatformsDiffer(reports);
   for (const KernelReport& report : reports) {
     // IGC's listing of a kernel has its functions in it.
-    if (!report.subject->function) table.AddRow(OverviewCells(report));
+    if (!report.subject->function) table.AddRow(OverviewCells(report, with_platform));
   }
-  absl::flat_hash_set<std::string_view> names;
+  absl::flat_hash_set<std::string> names;
   const bool repeats = std::ranges::any_of(reports, [&](const KernelReport& each) {
     const std::string& name = each.subject->kernel_name();
-    return !each.subject->function && !IsSymbolTable(name) && !names.insert(name).second;
+    return !each.subject->function && !visa::IsSymbolTable(name) &&
+           !names.insert(Concat(PlatformOf(each), " ", each.subject->device, " ", name)).second;
   });
   const auto worst = std::ranges::find_if(reports, [](const KernelReport& each) { return !each.subject->function; });
   return Concat(

@@ -2,22 +2,40 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "tools/cli/command.h"
 #include "tools/report/kernel_report.h"
 
 namespace spillway::tools {
 
+// The room for a stack says nothing about the kernel, so where the listing shows its largest frame, that stands in.
+int SpillBytesInUse(const IgcFacts& igc);
+
 class Gate {
  public:
   void Declare(Arguments& arguments);
-  // A kernel for which IGC's figure is not known is bad input, so that it cannot pass unseen.
-  absl::Status Check(const KernelReport& report) const;
+  const std::string& baseline_path() const { return baseline_; }
+  const std::string& saved_path() const { return saved_; }
+
+  // Each failure. A kernel whose figures are not known is bad input, so that it cannot pass unseen. Without
+  // `is_whole`, the reports are of only some of the kernels.
+  std::vector<absl::Status> Check(std::span<const KernelReport> reports, bool is_whole) const;
+  // Writes the baseline, if one was asked for.
+  absl::Status Save(std::span<const KernelReport> reports) const;
 
  private:
+  absl::Status Check(const KernelReport& report) const;
+  std::string ExcessOf(const IgcFacts& igc) const;
+  std::string DoubtAbout(const IgcFacts& igc) const;
+
   std::optional<double> spill_bytes_;
   std::optional<double> private_bytes_;
   std::optional<double> loop_rows_;
+  std::string baseline_;
+  std::string saved_;
 };
 
 }  // namespace spillway::tools

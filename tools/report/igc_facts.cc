@@ -4,6 +4,7 @@
 
 #include "tools/report/loop_charges.h"
 #include "tools/report/origins.h"
+#include "tools/report/row_lives.h"
 #include "tools/report/slot_owners.h"
 #include "tools/report/source_lines.h"
 #include "visa/support/status.h"
@@ -35,6 +36,8 @@ class IgcExplainer {
     charged.insert(charged.end(), facts_.spilled.begin(), facts_.spilled.end());
     facts_.lines = SpilledLines(charged, subject_);
     Judge();
+    if (facts_.flow) FindPeak();
+    FindWhatToShed();
   }
 
  private:
@@ -90,18 +93,24 @@ class IgcExplainer {
     return unowned;
   }
 
+  // One of IGC's own temporaries stands for what the vISA computes where it is stored.
   void AskInput() {
+    const visa::Kernel& input = subject_.kernel;
     const Origins origins(subject_, ours_->loops);
     absl::flat_hash_map<std::string_view, visa::VarId> by_name;
-    for (const visa::VarId id : subject_.kernel.variables.ids()) by_name.emplace(subject_.kernel.NameOf(id), id);
+    absl::flat_hash_map<int, visa::VarId> by_source_id;
+    for (const visa::VarId id : input.variables.ids()) by_name.emplace(input.NameOf(id), id);
+    for (const visa::Instruction& inst : input.instructions) {
+      if (inst.dst().is_variable()) by_source_id[inst.source_id] = inst.dst().variable();
+    }
     for (SpilledValue& value : facts_.spilled) {
-      const auto found = by_name.find(value.name);
-      if (found == by_name.end()) continue;
-      value.source_name = origins.SourceNameOf(found->second);
-      const CodePoint place = origins.ComputationOf(found->second);
-      if (place.source_file.empty()) continue;
-      value.computed.source_file = place.source_file;
-      value.computed.source_line = place.source_line;
+      const int source_id =
+          value.traffic_rows == 0 ? -1 : kernel_.instructions[visa::InstId(value.computed.instruction)].source_id;
+      if (const auto named = by_name.find(value.name); named != by_name.end()) {
+        origins.Describe(named->second, value);
+      } else if (const auto written = by_source_id.find(source_id); source_id >= 0 && written != by_source_id.end()) {
+        origins.Describe(written->second, value);
+      }
     }
   }
 
@@ -116,21 +125,35 @@ class IgcExplainer {
   }
 
   void Judge() {
-    const bool spills = listing_.header.spill_bytes != 0 || !facts_.messages.empty();
+    const bool spills = facts_.hides_messages() || !facts_.messages.empty();
     facts_.verdict = facts_.hottest_loop                  ? IgcVerdict::kSpillsInLoops
                      : spills                             ? IgcVerdict::kSpills
                      : listing_.header.private_bytes != 0 ? IgcVerdict::kPrivateMemory
                                                           : IgcVerdict::kFits;
-    if (ours_ == nullptr || facts_.spilled.empty()) return;
-    // IGC's own lowering may need fewer GRFs than ours, and what it spills is enough for certain.
-    const int spilled_grfs = CeilDiv(listing_.header.spill_bytes, kernel_.grf_bytes());
-    facts_.shed_grfs = std::max(0, std::min(ours_->facts.peak_grfs - AvailableToIgc(), spilled_grfs));
   }
 
-  // Our own count may be for another mode or budget.
-  int AvailableToIgc() const {
-    const int reserved = std::min(ours_->facts.grf_count, ours_->budget) - ours_->facts.available_grfs;
-    return kernel_.grf_count - reserved;
+  void FindPeak() {
+    const bool has_slots = !facts_.build->is_binary || std::ranges::any_of(facts_.messages, &IgcMessage::offset);
+    if (facts_.messages.empty() || !has_slots) return;
+    const absl::StatusOr<RowLives> lives = FindRowLives(listing_, *facts_.flow);
+    if (!lives.ok()) return;
+    const RowPressure pressure = PressureOf(*lives, kernel_);
+    const auto peak = std::ranges::max_element(pressure.all);
+    facts_.peak_grfs = *peak;
+    facts_.peak = PlaceInListing(listing_, visa::InstId(static_cast<int>(peak - pressure.all.begin())));
+    most_in_scratch_ = std::ranges::max(pressure.in_scratch);
+  }
+
+  void FindWhatToShed() {
+    if (facts_.has_stack || listing_.header.spill_bytes == 0) return;
+    const int spilled = CeilDiv(listing_.header.spill_bytes, kernel_.grf_bytes());
+    Shedding& shed = facts_.shed;
+    shed.most = facts_.peak_grfs == 0 ? spilled : most_in_scratch_;
+    int least = facts_.peak_grfs == 0 ? spilled / 3 : facts_.peak_grfs - kernel_.grf_count;
+    // IGC's scheduler and its spill code add to the listing's peak, and would add less to a smaller kernel.
+    if (ours_ != nullptr) least = std::min(least, ours_->facts.shed_to_fit);
+    shed.least = std::clamp(least, 1, std::max(1, shed.most));
+    shed.likely = CeilDiv(shed.least + shed.most, 2);
   }
 
   const Subject& subject_;
@@ -138,6 +161,7 @@ class IgcExplainer {
   const visa::Listing& listing_;
   const visa::Kernel& kernel_;
   IgcFacts& facts_;
+  int most_in_scratch_ = 0;
 };
 
 }  // namespace
@@ -158,7 +182,7 @@ CodePoint PlaceInListing(const visa::Listing& listing, visa::InstId id) {
 }
 
 absl::StatusOr<IgcFacts> FindIgcFacts(const Subject& subject, const IgcBuild& build, const Explained* ours) {
-  IgcFacts facts{.build = &build};
+  IgcFacts facts{.build = &build, .has_stack = build.metadata && build.metadata->has_stack_calls};
   if (!build.listing.kernel.instructions.empty()) {
     SPILLWAY_ASSIGN_OR_RETURN(facts.flow, visa::FindListingFlow(build.listing));
   }

@@ -25,6 +25,13 @@ struct IgcMessage {
   std::vector<int> owners;  // for each row, an index into `spilled`, or -1
 };
 
+// The GRFs that the source has to do without, so that IGC stops spilling. docs/explain.md has the method.
+struct Shedding {
+  int least = 0;
+  int likely = 0;
+  int most = 0;
+};
+
 struct IgcFacts {
   const IgcBuild* build = nullptr;
   std::optional<visa::ListingFlow> flow;  // nothing if the listing has no code
@@ -38,10 +45,23 @@ struct IgcFacts {
   std::vector<SpilledValue> spilled;  // dearest first
   std::vector<std::string> spilled_flags;
   std::vector<SpilledLine> lines;
-  int shed_grfs = 0;  // an estimate, from the pressure of the vISA
+  // The most rows that are alive at once, in GRFs and in scratch. 0 unless it spills, and its slots are known.
+  int peak_grfs = 0;
+  CodePoint peak;
+  Shedding shed;
 
   const visa::ListingHeader& header() const { return build->listing.header; }
   const visa::Kernel& kernel() const { return build->listing.kernel; }
+  bool hides_messages() const {
+    return header().spill_bytes != 0 && messages.empty() && (build->is_binary || !has_stack);
+  }
+  // A binary does not mark its spills, so they are only certain where nothing else uses scratch.
+  bool knows_traffic() const {
+    const bool is_certain =
+        !build->is_binary ||
+        (!has_stack && (header().private_bytes == 0 || kernel().target->Has(visa::Message::kHword)));
+    return header().spill_bytes == 0 || (is_certain && !hides_messages());
+  }
   double loop_traffic_rows() const { return hottest_loop ? code.traffic_rows - outside_loops.traffic_rows : 0; }
 };
 

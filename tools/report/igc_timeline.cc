@@ -29,9 +29,10 @@ class IgcTimelineBuilder {
     for (const IgcMessage& message : igc.messages) message_at_[message.place.instruction] = &message;
   }
 
-  Timeline Build(const std::vector<std::vector<RowLife>>& lives) {
-    timeline_.pressure.resize(kernel_.instructions.size());
-    timeline_.excess.resize(kernel_.instructions.size());
+  Timeline Build(const RowLives& lives) {
+    RowPressure pressure = PressureOf(lives, kernel_);
+    timeline_.pressure = std::move(pressure.all);
+    timeline_.excess = std::move(pressure.in_scratch);
     for (const SpilledValue& value : igc_.spilled) {
       by_name_[value.name] = Count(timeline_.variables);
       timeline_.variables.push_back({ValueText(value.name, value.source_name), value.bytes, value.computed,
@@ -45,6 +46,7 @@ class IgcTimelineBuilder {
 
  private:
   struct Holder {
+    int first = 0;
     int last = 0;
     int variable = 0;
   };
@@ -75,29 +77,25 @@ class IgcTimelineBuilder {
     }
     const std::string name = row < kernel_.grf_count ? Concat("r", inst.dst().offset / bytes) : "scratch";
     const int variable = Named(Concat(" ", id.index()), {name, 0, PlaceInListing(listing_, id)});
-    timeline_.variables[variable].bytes += bytes;
+    if (unnamed_rows_.insert({variable, row}).second) timeline_.variables[variable].bytes += bytes;
     return variable;
   }
 
   void AddRow(int row, const std::vector<RowLife>& lives) {
     const bool in_scratch = row >= kernel_.grf_count;
-    std::optional<int> variable;
+    const int bytes = kernel_.grf_bytes();
     for (const RowLife& life : lives) {
-      if (life.writer.valid()) variable = VariableWrittenBy(life.writer, row);
-      if (!variable)
-        variable = Named(Concat(" r", row), {in_scratch ? "scratch" : Concat("r", row), kernel_.grf_bytes()});
+      const int variable = life.writer.valid()
+                               ? VariableWrittenBy(life.writer, row)
+                               : Named(Concat(" r", row), {in_scratch ? "scratch" : Concat("r", row), bytes});
       if (life.first > life.last) continue;
-      const Stay stay{life.first, life.last, in_scratch ? Stay::kInMemory : row, 1, kernel_.grf_bytes()};
-      std::vector<Stay>& stays = timeline_.variables[*variable].stays;
-      const bool goes_on =
-          !holders_[row].empty() && holders_[row].back().variable == *variable && stays.back().last + 1 == stay.first;
+      const Stay stay{life.first, life.last, in_scratch ? Stay::kInMemory : row, 1, life.is_copy ? 0 : bytes};
+      std::vector<Stay>& stays = timeline_.variables[variable].stays;
+      const bool goes_on = !holders_[row].empty() && holders_[row].back().variable == variable &&
+                           stays.back().last + 1 == stay.first && stays.back().bytes == stay.bytes;
       if (goes_on) stays.back().last = stay.last;
       if (!goes_on) stays.push_back(stay);
-      holders_[row].push_back({life.last, *variable});
-      for (int at = life.first; at <= life.last; ++at) {
-        ++timeline_.pressure[at];
-        timeline_.excess[at] += in_scratch ? 1 : 0;
-      }
+      holders_[row].push_back({life.first, life.last, variable});
     }
   }
 
@@ -112,9 +110,9 @@ class IgcTimelineBuilder {
     for (const visa::Port port : {visa::Port::kDst, visa::Port::kSrc0, visa::Port::kSrc1, visa::Port::kSrc2}) {
       if (inst.inserted() || !inst[port].is_direct(visa::File::kGrf)) continue;
       const std::vector<Holder>& holders = holders_[inst[port].offset / kernel_.grf_bytes()];
-      const auto holder =
-          std::ranges::lower_bound(holders, id.index() + (port == visa::Port::kDst ? 1 : 0), {}, &Holder::last);
-      if (holder != holders.end()) add(holder->variable);
+      const int at = id.index() + (port == visa::Port::kDst ? 1 : 0);
+      const auto holder = std::ranges::lower_bound(holders, at, {}, &Holder::last);
+      if (holder != holders.end() && holder->first <= at) add(holder->variable);
     }
     timeline_.places.push_back(PlaceInListing(listing_, id));
     timeline_.listing.push_back(std::move(line));
@@ -128,7 +126,8 @@ class IgcTimelineBuilder {
   absl::flat_hash_map<int, visa::VarId> written_at_;  // by source id
   absl::flat_hash_map<int, const IgcMessage*> message_at_;
   absl::flat_hash_map<std::string, int> by_name_;
-  std::vector<std::vector<Holder>> holders_;  // by row
+  absl::flat_hash_set<std::pair<int, int>> unnamed_rows_;  // a variable, and a row that counts to its size
+  std::vector<std::vector<Holder>> holders_;               // by row
   Timeline timeline_;
 };
 

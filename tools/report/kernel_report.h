@@ -16,6 +16,7 @@ struct KernelReport {
   std::optional<IgcFacts> igc;
   std::optional<Explained> ours;
   std::vector<std::string> notes;
+  absl::Status failure;  // it needs more scratch than its machine has, and `ours` is for one with enough
 };
 
 // `budget` is that of Options.

@@ -19,6 +19,8 @@ class Origins {
   CodePoint ComputationOf(visa::VarId variable) const;
   // Empty if the dump has none.
   std::string SourceNameOf(visa::VarId variable) const;
+  // Sets all that the source says of a value. Its place stays if the source has none.
+  void Describe(visa::VarId variable, SpilledValue& value) const;
 
  private:
   struct Write {
@@ -27,10 +29,13 @@ class Origins {
   };
 
   void NoteWrites(const visa::LoopForest& loops, bool copies);
+  const StatementSource& SourceOf(visa::InstId id) const;
+  visa::InstId LastUseOf(visa::VarId variable) const;
 
   const Subject& subject_;
   Mentions mentions_;
   IdVector<visa::VarId, Write> computations_;
+  IdVector<visa::VarId, ValueKind> kinds_;
 };
 
 }  // namespace spillway::tools

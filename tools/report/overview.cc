@@ -1,5 +1,7 @@
 #include "tools/report/overview.h"
 
+#include <algorithm>
+
 #include "tools/report/table.h"
 #include "tools/report/wording.h"
 #include "visa/support/strings.h"
@@ -24,9 +26,20 @@ std::vector<std::string> OverviewHeadings() {
   return {"file", "SIMD", "GRFs", "spill bytes", "private bytes", "rows", "in loops", "look at", "kernel"};
 }
 
-std::vector<std::string> OverviewCells(const KernelReport& report) {
+std::string PlatformOf(const KernelReport& report) {
+  return report.igc ? WithoutControls(report.igc->header().platform)
+                    : std::string(report.subject->kernel.target->name());
+}
+
+bool PlatformsDiffer(std::span<const KernelReport> reports) {
+  return std::ranges::any_of(reports,
+                             [&](const KernelReport& each) { return PlatformOf(each) != PlatformOf(reports[0]); });
+}
+
+std::vector<std::string> OverviewCells(const KernelReport& report, bool with_platform) {
   const Subject& subject = *report.subject;
   const std::optional<int> private_bytes = IgcPrivateBytes(subject);
+  const bool is_hidden = report.igc && report.igc->hides_messages();
   const auto cells = [&](const auto& facts, const visa::Kernel& kernel, int spill_bytes, std::string where,
                          std::string_view whose) -> std::vector<std::string> {
     return {KernelText(subject.name),
@@ -34,10 +47,10 @@ std::vector<std::string> OverviewCells(const KernelReport& report) {
             Concat(kernel.grf_count),
             WholeNumber(spill_bytes),
             private_bytes ? WholeNumber(*private_bytes) : "",
-            WholeNumber(facts.code.traffic_rows),
-            WholeNumber(facts.loop_traffic_rows()),
+            is_hidden ? "unknown" : WholeNumber(facts.code.traffic_rows),
+            is_hidden ? "unknown" : WholeNumber(facts.loop_traffic_rows()),
             std::move(where),
-            Concat(KernelText(kernel.name), whose)};
+            Concat(KernelText(kernel.name), with_platform ? " on " + PlatformOf(report) : "", whose)};
   };
   if (const std::optional<IgcFacts>& igc = report.igc)
     return cells(*igc, igc->kernel(), igc->header().spill_bytes, WhereToLook(*igc),

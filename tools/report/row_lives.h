@@ -12,11 +12,20 @@ namespace spillway::tools {
 struct RowLife {
   int first = 0;
   int last = 0;
-  visa::InstId writer;  // invalid if it is written in another block
+  visa::InstId writer;   // one of those that reach it; invalid for what is there at entry
+  bool is_copy = false;  // it is in scratch, and a GRF has the same
+  visa::BlockId leaves;  // its block, if it outlives that
 };
 
 // The GRFs come first, and then the rows of the kernel's scratch. The lives of a row are in layout order.
-absl::StatusOr<std::vector<std::vector<RowLife>>> FindRowLives(const visa::Listing& listing,
-                                                               const visa::ListingFlow& flow);
+using RowLives = std::vector<std::vector<RowLife>>;
+absl::StatusOr<RowLives> FindRowLives(const visa::Listing& listing, const visa::ListingFlow& flow);
+
+// For each instruction, the rows that are alive, without copies.
+struct RowPressure {
+  std::vector<int> all;
+  std::vector<int> in_scratch;
+};
+RowPressure PressureOf(const RowLives& lives, const visa::Kernel& kernel);
 
 }  // namespace spillway::tools

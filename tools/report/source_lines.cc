@@ -42,26 +42,53 @@ class SourceFiles {
   std::map<std::string, std::string> texts_;
 };
 
+// Values that take turns in a slot count once.
+int BytesOf(std::vector<const SpilledValue*> values) {
+  std::ranges::sort(values, {}, &SpilledValue::scratch_offset);
+  int bytes = 0;
+  int end = 0;
+  for (const SpilledValue* value : values) {
+    const int offset = value->scratch_offset;
+    bytes += offset < 0 ? value->bytes : std::clamp(offset + value->bytes - end, 0, value->bytes);
+    if (offset >= 0) end = std::max(end, offset + value->bytes);
+  }
+  return bytes;
+}
+
+// The values come dearest first.
+SpilledLine SumOf(const std::vector<const SpilledValue*>& values) {
+  SpilledLine line{.place = values[0]->computed, .bytes = BytesOf(values)};
+  std::map<ValueKind, double> traffic;
+  for (const SpilledValue* value : values) {
+    line.values += value->name.empty() ? 0 : 1;
+    line.traffic_rows += value->traffic_rows;
+    if (value->kind != ValueKind::kUnknown) traffic[value->kind] += value->traffic_rows;
+  }
+  if (!traffic.empty())
+    line.kind = std::ranges::max_element(traffic, {}, [](const auto& each) { return each.second; })->first;
+  for (const SpilledValue* value : values) {
+    if (value->kind != line.kind) continue;
+    if (value->last_use.instruction > line.last_use.instruction) line.last_use = value->last_use;
+    if (line.inlined.function.empty()) line.inlined = value->inlined;
+    const std::string whole = value->source_name.substr(0, value->source_name.find('['));
+    if (!whole.empty() && std::ranges::count(line.source_names, whole) == 0) line.source_names.push_back(whole);
+  }
+  return line;
+}
+
 }  // namespace
 
 std::vector<SpilledLine> SpilledLines(std::span<const SpilledValue> values, const Subject& subject) {
-  std::map<std::pair<std::string, int>, SpilledLine> by_line;
+  std::map<std::pair<std::string, int>, std::vector<const SpilledValue*>> by_line;
   for (const SpilledValue& value : values) {
-    if (value.computed.source_file.empty()) continue;
-    SpilledLine& line =
-        by_line.try_emplace({value.computed.source_file, value.computed.source_line}, SpilledLine{value.computed})
-            .first->second;
-    line.values += value.name.empty() ? 0 : 1;
-    line.bytes += value.bytes;
-    line.traffic_rows += value.traffic_rows;
-    const std::string whole = value.source_name.substr(0, value.source_name.find('['));
-    if (!whole.empty() && std::ranges::count(line.source_names, whole) == 0) line.source_names.push_back(whole);
+    if (!value.computed.source_file.empty())
+      by_line[{value.computed.source_file, value.computed.source_line}].push_back(&value);
   }
   SourceFiles files(subject);
   std::vector<SpilledLine> lines;
-  for (auto& [place, line] : by_line) {
+  for (const auto& [place, own] : by_line) {
+    SpilledLine& line = lines.emplace_back(SumOf(own));
     line.text = files.TextOf(line.place);
-    lines.push_back(std::move(line));
   }
   std::ranges::stable_sort(lines, std::greater(), &SpilledLine::traffic_rows);
   return lines;

@@ -7,9 +7,10 @@
 #include "tools/cli/files.h"
 #include "tools/igc/archive.h"
 #include "tools/igc/attempts.h"
+#include "tools/igc/binary_loader.h"
 #include "tools/igc/compile.h"
-#include "tools/igc/disassembly.h"
 #include "tools/igc/dump_loader.h"
+#include "tools/igc/zebin.h"
 #include "tools/report/wording.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/source_text.h"
@@ -31,39 +32,6 @@ bool IsSpirv(const std::string& path) {
   return BytesIfFile(path).starts_with("\x03\x02\x23\x07") || path.ends_with(".spv");
 }
 
-absl::StatusOr<std::vector<Subject>> LoadBinary(const std::string& path, std::string bytes,
-                                                const std::string& platform) {
-  absl::StatusOr<Zebin> zebin = ReadZebin(std::move(bytes), path);
-  if (const DumpName name = DumpName::Parse(path); !zebin.ok() && !name.program.empty()) return PointToNeighbour(name);
-  SPILLWAY_RETURN_IF_ERROR(zebin.status());
-  if (zebin->platform.empty()) zebin->platform = visa::TargetNamed(platform);
-  if (zebin->platform.empty()) return BadInput(path, ": this zebin names no platform that we know: pass --platform");
-  std::vector<Subject> subjects;
-  for (const ZebinKernel& kernel : zebin->kernels) {
-    if (IsSymbolTable(kernel.metadata.name)) continue;
-    subjects.push_back({.name = kernel.metadata.name});
-    SPILLWAY_ASSIGN_OR_RETURN(subjects.back().igc, Disassemble(kernel, zebin->platform, path));
-  }
-  return subjects;
-}
-
-// Each kernel is named for its device too, as in `64.bmg/gemm`.
-absl::StatusOr<std::vector<Subject>> LoadArchive(const std::string& path, std::string_view bytes,
-                                                 const std::string& platform) {
-  SPILLWAY_ASSIGN_OR_RETURN(std::vector<ArchiveMember> members, ReadArchive(bytes, path));
-  std::vector<Subject> subjects;
-  for (ArchiveMember& member : members) {
-    // The others are padding, and the program as SPIR-V.
-    if (!member.name.starts_with("64.") && !member.name.starts_with("32.")) continue;
-    SPILLWAY_ASSIGN_OR_RETURN(std::vector<Subject> kernels,
-                              LoadBinary(Concat(path, "(", member.name, ")"), std::move(member.bytes), platform));
-    for (Subject& subject : kernels) subject.name = Concat(member.name, "/", subject.name);
-    std::ranges::move(kernels, std::back_inserter(subjects));
-  }
-  if (subjects.empty()) return BadInput(path, ": this archive holds no zebin with a kernel");
-  return subjects;
-}
-
 bool IsBinaryFile(const std::string& path) {
   const std::string bytes = BytesIfFile(path);
   return LooksLikeElf(bytes) || LooksLikeArchive(bytes);
@@ -83,7 +51,7 @@ void TellApart(const std::string& file, const std::vector<Subject>& earlier, std
 
 bool IsSource(const std::string& path) { return path.ends_with(".cl") || IsSpirv(path); }
 
-absl::StatusOr<std::vector<std::string>> FilesToRead(const std::vector<std::string>& paths) {
+absl::StatusOr<std::vector<std::string>> FilesToRead(const std::vector<std::string>& paths, DumpFiles& dump_files) {
   if (paths.size() == 1 && !IsFolder(paths[0])) return paths;
   std::vector<DumpName> dumps;
   std::vector<std::string> others;
@@ -108,7 +76,7 @@ absl::StatusOr<std::vector<std::string>> FilesToRead(const std::vector<std::stri
     return (!DumpName::Parse(path).program.empty() || StemOf(path) == "HardwareCaps") && IsFile(path);
   };
   if (!dumps.empty()) std::erase_if(others, is_by_product);
-  std::vector<std::string> files = ShippedFiles(dumps);
+  std::vector<std::string> files = ShippedFiles(dumps, dump_files);
   files.insert(files.end(), others.begin(), others.end());
   return files;
 }
@@ -141,6 +109,7 @@ absl::Status SubjectFlags::CheckFlags(const std::vector<std::string>& paths, con
 absl::StatusOr<std::vector<Subject>> SubjectFlags::Compile(const std::string& path, visa::ReadOptions options,
                                                            const BuildVariant& variant) const {
   OclocOptions ocloc = ocloc_;
+  if (!variant.defines.empty()) ocloc.defines = variant.defines;
   ocloc.spirv = !path.ends_with(".cl");
   // The compiler says which variant of the platform it compiled for.
   ocloc.platform = std::exchange(options.platform, "");
@@ -150,17 +119,16 @@ absl::StatusOr<std::vector<Subject>> SubjectFlags::Compile(const std::string& pa
   if (variant.grf_count != 0) options.grf_count = 0;
   if (const DumpName name = DumpName::Parse(path); ocloc.platform.empty() && !name.program.empty())
     return BadInput(PointToNeighbour(name).message(), ". To compile this file again, pass --platform");
-  return CompileSubjects(path, ocloc, options, variant.want_lines);
+  return CompileSubjects(path, ocloc, options, {variant.want_lines, variant.want_estimates});
 }
 
-absl::StatusOr<std::vector<Subject>> SubjectFlags::LoadFile(const std::string& path,
-                                                            const BuildVariant& variant) const {
+absl::StatusOr<std::vector<Subject>> SubjectFlags::LoadFile(const std::string& path, const BuildVariant& variant,
+                                                            DumpFiles& files) const {
   SPILLWAY_ASSIGN_OR_RETURN(const visa::ReadOptions options, machine_.Resolve());
   if (IsSource(path)) return Compile(path, options, variant);
   std::string bytes = BytesIfFile(path);
-  if (LooksLikeElf(bytes)) return LoadBinary(path, std::move(bytes), options.platform);
-  if (LooksLikeArchive(bytes)) return LoadArchive(path, bytes, options.platform);
-  absl::StatusOr<std::vector<Subject>> subjects = LoadDumpFile(path, options);
+  if (LooksLikeElf(bytes) || LooksLikeArchive(bytes)) return LoadBinary(path, std::move(bytes), options.platform);
+  absl::StatusOr<std::vector<Subject>> subjects = LoadDumpFile(path, options, files);
   const DumpName name = DumpName::Parse(path);
   const bool is_by_product = (!name.program.empty() || name.ending == ".zeinfo" || name.stem == "HardwareCaps") &&
                              !name.is_listing() && !name.is_visa() && !name.ending.ends_with(".g4");
@@ -177,7 +145,6 @@ absl::Status SubjectFlags::KeepChosen(const std::string& path, Subjects& subject
     return !Contains(each.name, only_) && !Contains(each.kernel_name(), only_) &&
            !Contains(KernelText(each.kernel_name()), only_);
   });
-  if (!subjects.all.empty()) subjects.failures.clear();
   if (!subjects.all.empty() || !subjects.failures.empty()) return absl::OkStatus();
   return BadInput(path, ": there is no kernel or function '", only_, "'");
 }
@@ -185,11 +152,13 @@ absl::Status SubjectFlags::KeepChosen(const std::string& path, Subjects& subject
 absl::StatusOr<Subjects> SubjectFlags::Load(const std::vector<std::string>& paths, const BuildVariant& variant) const {
   SPILLWAY_RETURN_IF_ERROR(machine_.Resolve().status());
   SPILLWAY_RETURN_IF_ERROR(CheckFlags(paths, variant));
-  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<std::string> files, FilesToRead(paths));
+  DumpFiles dump_files;
+  SPILLWAY_ASSIGN_OR_RETURN(const std::vector<std::string> files, FilesToRead(paths, dump_files));
   Subjects subjects{.from_many_files = paths.size() > 1 || IsFolder(paths[0])};
   for (const std::string& file : files) {
-    absl::StatusOr<std::vector<Subject>> loaded = LoadFile(file, variant);
+    absl::StatusOr<std::vector<Subject>> loaded = LoadFile(file, variant, dump_files);
     if (!loaded.ok() && files.size() == 1) return loaded.status();
+    if (loaded.ok() && files.size() > 1 && !IsBinaryFile(file) && IsEmptySymbolTable(*loaded)) continue;
     if (loaded.ok() && loaded->size() > 1 && IsBinaryFile(file)) subjects.from_many_files = true;
     if (loaded.ok()) TellApart(file, subjects.all, *loaded);
     if (loaded.ok()) std::ranges::move(*loaded, std::back_inserter(subjects.all));

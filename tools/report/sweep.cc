@@ -1,6 +1,8 @@
 #include "tools/report/sweep.h"
 
 #include "regalloc/driver/grf_modes.h"
+#include "tools/opencl/ocloc.h"
+#include "tools/report/advice.h"
 #include "tools/report/explanation_json.h"
 #include "tools/report/table.h"
 #include "tools/report/wording.h"
@@ -25,37 +27,12 @@ int SmallestBudget(const visa::Kernel& kernel, regalloc::Allocator& allocator) {
   return fits;
 }
 
-std::vector<const SweptMode*> RowsOf(const Sweep& sweep) {
-  std::vector<const SweptMode*> rows;
-  for (const SweptMode& mode : sweep.modes) {
-    rows.push_back(&mode);
-    for (const SweptMode& other : sweep.widths) {
-      if (other.grf_count == mode.grf_count) rows.push_back(&other);
-    }
-  }
-  return rows;
-}
-
-std::string IgcTable(const Sweep& sweep) {
-  TextTable table("rrrrrrrl");
-  table.AddRow({"GRFs", "threads/EU", "SIMD", "spill bytes", "private bytes", "traffic rows", "in loops"});
-  bool any = false;
-  for (const SweptMode* row : RowsOf(sweep)) {
-    if (!row->igc) {
-      table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), "", "", "", "", "", "not built"});
-      continue;
-    }
-    const IgcFacts& igc = *row->igc;
-    any = true;
-    table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(igc.kernel().simd_size),
-                  WholeNumber(igc.header().spill_bytes), WholeNumber(igc.header().private_bytes),
-                  WholeNumber(igc.code.traffic_rows), WholeNumber(igc.loop_traffic_rows()),
-                  row->forced ? "width forced" : ""});
-  }
-  return any ? Concat("What IGC does\n", table.Render(),
-                      sweep.widths.empty() ? "" : "A forced width overrides the one that a source may require.\n",
-                      "\nFor comparison, Spillway's allocation of the same vISA\n")
-             : "";
+std::string IgcPart(const Subject& subject, const Sweep& sweep) {
+  if (std::ranges::none_of(sweep.modes, [](const SweptMode& mode) { return mode.igc.has_value(); })) return "";
+  TextTable table = IgcTable();
+  AddIgcRows(sweep, table);
+  return Concat("What IGC does\n", table.Render(), WidthsNote(subject, sweep),
+                "\nFor comparison, Spillway's allocation of the same vISA\n");
 }
 
 std::string OurTable(const Subject& subject, const Sweep& sweep) {
@@ -92,6 +69,7 @@ nlohmann::ordered_json ModesJson(const Subject& subject, const std::vector<Swept
       json["weighted_traffic_rows"] = mode.stats->weighted_rows;
       json["scratch_bytes_per_thread"] = mode.stats->scratch_bytes;
     }
+    json["not_built"] = mode.igc || mode.not_built.empty() ? Json() : Json(mode.not_built);
     AddIgcJson(build, mode.igc, json);
     if (!mode.igc) json["igc_private_bytes"] = nullptr;
     modes.push_back(std::move(json));
@@ -100,6 +78,60 @@ nlohmann::ordered_json ModesJson(const Subject& subject, const std::vector<Swept
 }
 
 }  // namespace
+
+std::vector<const SweptMode*> RowsOf(const Sweep& sweep) {
+  std::vector<const SweptMode*> rows;
+  for (const SweptMode& mode : sweep.modes) {
+    rows.push_back(&mode);
+    for (const SweptMode& other : sweep.widths) {
+      if (other.grf_count == mode.grf_count) rows.push_back(&other);
+    }
+  }
+  return rows;
+}
+
+bool RequiresWidth(const Subject& subject) {
+  return subject.igc && subject.igc->metadata && subject.igc->metadata->requires_width;
+}
+
+void NoteNotBuilt(int grf_count, const absl::Status& failure, Sweep& sweep) {
+  const auto mode = std::ranges::find(sweep.modes, grf_count, &SweptMode::grf_count);
+  if (mode != sweep.modes.end() && mode->not_built.empty()) mode->not_built = CauseOf(failure);
+}
+
+TextTable IgcTable() {
+  TextTable table("rrrrrrrrrll");
+  table.AddRow({"GRFs", "threads/EU", "SIMD", "spill bytes", "private bytes", "traffic rows", "in loops", "cycles",
+                "largest group", "build options"});
+  return table;
+}
+
+void AddIgcRows(const Sweep& sweep, TextTable& table) {
+  const auto if_known = [](int64_t figure) { return figure == 0 ? "" : WholeNumber(static_cast<double>(figure)); };
+  for (const SweptMode* row : RowsOf(sweep)) {
+    if (!row->igc) {
+      table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), "", "", "", "", "", "", "", "",
+                    Concat("not built", row->not_built.empty() ? "" : ": ", row->not_built)});
+      continue;
+    }
+    const IgcFacts& igc = *row->igc;
+    const std::string warning = WorkGroupWarning(*igc.build);
+    table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(igc.kernel().simd_size),
+                  WholeNumber(igc.header().spill_bytes), WholeNumber(igc.header().private_bytes),
+                  WholeNumber(igc.code.traffic_rows), WholeNumber(igc.loop_traffic_rows()), if_known(igc.build->cycles),
+                  if_known(LargestWorkGroup(*igc.build)), igc.build->build_options,
+                  warning.empty() ? "" : "cannot run: " + warning});
+  }
+}
+
+std::string WidthsNote(const Subject& subject, const Sweep& sweep) {
+  if (!sweep.widths.empty())
+    return "IGC_ForceOCLSIMDWidth is a variable of the environment, and may not suit a source that counts on one "
+           "width.\n";
+  return RequiresWidth(subject)
+             ? Concat("The source requires SIMD", subject.kernel.simd_size, ", so no other width is tried.\n")
+             : "";
+}
 
 absl::StatusOr<Sweep> SweepModes(const visa::Kernel& kernel) {
   regalloc::Allocator allocator;
@@ -121,14 +153,13 @@ absl::Status AddBuild(const Subject& build, Sweep& sweep) {
   const visa::Kernel& kernel = build.kernel;
   const auto mode = std::ranges::find(sweep.modes, kernel.grf_count, &SweptMode::grf_count);
   if (mode == sweep.modes.end() || !build.has_input()) return absl::OkStatus();
-  // The compiler ignores a mode or a width that it lacks.
   const auto is_same = [&](const SweptMode* row) {
     return row->build != nullptr && row->grf_count == kernel.grf_count &&
            row->build->kernel.simd_size == kernel.simd_size;
   };
   if (std::ranges::any_of(RowsOf(sweep), is_same)) return absl::OkStatus();
   const absl::StatusOr<regalloc::Allocation> result = regalloc::Allocator().Allocate(kernel, {});
-  SweptMode row{mode->grf_count, mode->threads_per_eu, FiguresOf(result), &build, mode->build != nullptr};
+  SweptMode row{mode->grf_count, mode->threads_per_eu, FiguresOf(result), &build};
   if (build.igc && build.igc->listing.kernel.grf_count == kernel.grf_count) {
     SPILLWAY_ASSIGN_OR_RETURN(row.igc, FindIgcFacts(build, *build.igc, nullptr));
   }
@@ -143,20 +174,23 @@ std::string SweepText(const Subject& subject, const Sweep& sweep) {
       subject.igc ? "For the vISA of the first build, Spillway's smallest budget without traffic is "
                   : "The smallest budget with no spill is ";
   return Concat(KernelText(subject.name), ": ", kernel.target->name(), subject.platform_assumed ? kAssumedNote : "",
-                ".", kernel.from_visa && !subject.igc ? kEstimateNote : "", "\n", IgcTable(sweep),
-                OurTable(subject, sweep),
+                ".", kernel.from_visa && !subject.igc ? kEstimateNote : "", DriverText(subject), "\n",
+                IgcPart(subject, sweep), OurTable(subject, sweep),
                 sweep.smallest_budget ? Concat(budget, Counted(*sweep.smallest_budget, "GRF"), ".\n")
                 : has_stack           ? "Every mode has traffic, which includes what stack calls save and restore.\n"
                                       : "Every mode spills.\n");
 }
 
-std::string SweepJson(const Subject& subject, const Sweep& sweep) {
+std::string SweepJson(const Subject& subject, const Sweep& sweep, const std::vector<std::string>& defines,
+                      const std::vector<int>& largest_in) {
   using Json = nlohmann::ordered_json;
   return JsonLine({{"name", subject.name},
                    {"kernel", subject.kernel.name},
                    {"platform", subject.kernel.target->name()},
                    {"platform_assumed", subject.platform_assumed},
                    {"estimate", subject.kernel.from_visa},
+                   {"defines", defines},
+                   {"largest_in_modes", largest_in},
                    {"modes", ModesJson(subject, sweep.modes)},
                    {"widths", ModesJson(subject, sweep.widths)},
                    {"smallest_budget_grfs", sweep.smallest_budget ? Json(*sweep.smallest_budget) : Json()}});

@@ -7,6 +7,7 @@
 
 #include "regalloc/driver/allocate.h"
 #include "tools/report/igc_facts.h"
+#include "tools/report/table.h"
 
 namespace spillway::tools {
 
@@ -19,8 +20,8 @@ struct SweptMode {
   int threads_per_eu = 0;
   absl::StatusOr<SweptFigures> stats;
   const Subject* build = nullptr;  // if the source was compiled for this row
-  bool forced = false;             // its width
   std::optional<IgcFacts> igc;
+  std::string not_built;  // why, if the driver was asked to
 };
 
 struct Sweep {
@@ -36,7 +37,19 @@ absl::StatusOr<Sweep> SweepModes(const visa::Kernel& kernel);
 // The first build in a mode replaces that mode's row, and one at another width adds a row. The sweep points into it.
 absl::Status AddBuild(const Subject& build, Sweep& sweep);
 
+void NoteNotBuilt(int grf_count, const absl::Status& failure, Sweep& sweep);
+
+bool RequiresWidth(const Subject& subject);
+// By mode, and then by width.
+std::vector<const SweptMode*> RowsOf(const Sweep& sweep);
+
+TextTable IgcTable();
+void AddIgcRows(const Sweep& sweep, TextTable& table);
+// A line about the widths that were forced or left out, or nothing.
+std::string WidthsNote(const Subject& subject, const Sweep& sweep);
+
 std::string SweepText(const Subject& subject, const Sweep& sweep);
-std::string SweepJson(const Subject& subject, const Sweep& sweep);
+std::string SweepJson(const Subject& subject, const Sweep& sweep, const std::vector<std::string>& defines,
+                      const std::vector<int>& largest_in);
 
 }  // namespace spillway::tools

@@ -29,11 +29,7 @@ class TimelineBuilder {
     for (const int grfs : timeline_.pressure)
       timeline_.excess.push_back(std::max(0, grfs - explained_.facts.available_grfs));
     for (const visa::InstId id : input_.instructions.ids()) timeline_.places.push_back(origins_.mentions().PlaceOf(id));
-    for (const visa::RoutineId id : explained_.heaviest_calls.ids()) {
-      const IdRange<visa::InstId> range = InstructionsOf(input_, explained_.graph.routines()[id]);
-      if (const visa::InstId call = explained_.heaviest_calls[id]; call.valid())
-        timeline_.subroutines.push_back({range.first.index(), range.last.index() - 1, call.index()});
-    }
+    for (const visa::RoutineId id : explained_.heaviest_calls.ids()) AddSubroutine(id);
     for (const Location& location : insight_.locations) AddStay(location);
     for (const regalloc::Span& life : insight_.lives) AddParkedStays(life);
     for (const SpilledValue& value : explained_.facts.spilled) {
@@ -47,6 +43,18 @@ class TimelineBuilder {
 
  private:
   static constexpr int kUnlisted = -1;
+
+  void AddSubroutine(visa::RoutineId id) {
+    const visa::InstId heaviest = explained_.heaviest_calls[id];
+    if (!heaviest.valid()) return;
+    const visa::Routine& routine = explained_.graph.routines()[id];
+    const IdRange<visa::InstId> range = InstructionsOf(input_, routine);
+    timeline_.subroutines.push_back({range.first.index(), range.last.index() - 1, heaviest.index()});
+    const auto pressure = timeline_.pressure.begin();
+    const auto peak = std::max_element(pressure + range.first.index(), pressure + range.last.index()) - pressure;
+    for (const visa::BlockId site : routine.call_sites)
+      timeline_.calls.push_back({input_.blocks[site].instructions.last.index() - 1, static_cast<int>(peak)});
+  }
 
   int IndexOf(visa::VarId id) {
     if (index_[id] == kUnlisted) {

@@ -17,7 +17,7 @@ struct Stay {
   int last = 0;
   int grf = kInMemory;
   int rows = 1;
-  int bytes = 0;
+  int bytes = 0;        // that count to the pressure
   bool parked = false;  // only channels that are switched off want it. It is shown where it last was
 };
 
@@ -44,6 +44,12 @@ struct SubroutineSpan {
   int call = 0;
 };
 
+// The pressure at `call` is that of its own values and of those at `peak`, in its subroutine.
+struct CallPeak {
+  int call = 0;
+  int peak = 0;
+};
+
 struct Timeline {
   std::vector<int> pressure;  // these three for each instruction
   std::vector<int> excess;    // the part of the pressure that is not in registers
@@ -51,6 +57,7 @@ struct Timeline {
   std::vector<VariableLife> variables;
   std::vector<ListingLine> listing;
   std::vector<SubroutineSpan> subroutines;
+  std::vector<CallPeak> calls;
 };
 
 // Its instructions are those of the input.

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_join.h"
+#include "tools/report/advice.h"
 #include "tools/report/table.h"
 #include "tools/report/wording.h"
 #include "visa/support/strings.h"
@@ -31,6 +32,7 @@ std::string IgcVerdictText(const IgcFacts& igc) {
   if (igc.verdict == IgcVerdict::kSpills)
     return Concat(what, igc.messages.empty() ? "." : ", and the traffic is cold: all of it is outside loops.");
   if (igc.verdict == IgcVerdict::kFits) return "IGC does not spill.";
+  if (igc.has_stack) return "IGC does not spill, but it has a stack for calls.";
   return Concat("IGC does not spill, but it keeps ", Hedge(igc.build->private_accuracy),
                 Counted(igc.header().private_bytes, "byte"), " in private memory.");
 }
@@ -59,6 +61,10 @@ void AddPrivateMemory(const IgcFacts& igc, Sentences& out) {
   const IgcBuild& build = *igc.build;
   const int bytes = igc.header().private_bytes;
   if (bytes == 0) return;
+  if (igc.has_stack) {
+    out.push_back(Concat("Its private memory of ", Counted(bytes, "byte"), " includes the stack."));
+    return;
+  }
   const int moved = build.moved_bytes;
   const std::string arrays = absl::StrJoin(build.private_arrays, ", ");
   out.push_back(Concat(moved > 0
@@ -67,28 +73,6 @@ void AddPrivateMemory(const IgcFacts& igc, Sentences& out) {
                        arrays.empty() ? "" : ": ", arrays,
                        ". Each access there is a message, as a spill is. Smaller arrays, constant indices or more GRFs "
                        "bring them back."));
-}
-
-void AddAdvice(const IgcFacts& igc, const KernelReport& report, Sentences& out) {
-  const visa::Kernel& kernel = igc.kernel();
-  if (igc.shed_grfs > 0) {
-    out.push_back(Concat("Shed about ", Counted(igc.shed_grfs, "GRF"), " to stop spilling."));
-  } else if (igc.has_stack && !igc.messages.empty()) {
-    out.emplace_back(
-        "Calls save registers, and functions may spill. Inlining removes the first, and each function's own report "
-        "shows the second.");
-  } else if (report.ours && !igc.spilled.empty()) {
-    const bool can_grow = kernel.grf_count < std::ranges::max(kernel.target->FileOf(visa::File::kGrf).registers);
-    out.push_back(
-        Concat("The values of the vISA would fit, so IGC's own temporaries or its placement cause this. Give it room "
-               "with fewer live values",
-               kernel.simd_size > kernel.target->intel().native_simd ? ", or a smaller width" : "",
-               can_grow ? ", or more GRFs" : "", "."));
-  }
-  if (!igc.spilled.empty() && igc.lines.empty())
-    out.emplace_back(
-        "The dump has no source lines here, so lines are the listing's. A build with -g or -gline-tables-only has "
-        "them.");
 }
 
 std::string OurShedText(const Explanation& facts) {
@@ -104,14 +88,14 @@ std::string OurShedText(const Explanation& facts) {
 
 }  // namespace
 
-std::vector<std::string> IgcAnswer(const IgcFacts& igc, const KernelReport& report) {
+std::vector<std::string> IgcAnswer(const IgcFacts& igc) {
   Sentences out = {IgcVerdictText(igc)};
   if (!igc.messages.empty()) {
     out.push_back(Concat(
         MessagesText(igc.code),
         igc.hottest_loop ? Concat("; ", WholeNumber(igc.loop_traffic_rows()), " of those are in loops") : "", "."));
   }
-  if (igc.has_stack)
+  if (igc.has_stack && igc.header().spill_bytes != 0)
     out.push_back(Concat("Its spill size of ", Counted(igc.header().spill_bytes, "byte"), " is room for the stack."));
   if (igc.header().flag_stores != 0) {
     out.push_back(Concat("Flags run out too, but only go to GRFs: ", Counted(igc.header().flag_stores, "store"),
@@ -119,8 +103,20 @@ std::vector<std::string> IgcAnswer(const IgcFacts& igc, const KernelReport& repo
   }
   AddAttempts(*igc.build, out);
   AddPrivateMemory(igc, out);
-  AddAdvice(igc, report, out);
   return out;
+}
+
+std::string BriefVerdict(const KernelReport& report) {
+  const auto spills = [](int bytes, bool is_hot) {
+    return Concat("spills ", WholeNumber(bytes), " B", is_hot ? ", hot" : "");
+  };
+  if (const std::optional<IgcFacts>& igc = report.igc) {
+    if (igc->has_stack) return "has a stack";
+    if (igc->verdict >= IgcVerdict::kSpills) return spills(igc->header().spill_bytes, igc->hottest_loop.has_value());
+    return igc->verdict == IgcVerdict::kFits ? "fits" : "private memory";
+  }
+  if (!report.ours || report.ours->facts.code.traffic_rows == 0) return "fits";
+  return spills(report.ours->facts.scratch_bytes, report.ours->facts.hottest_loop.has_value());
 }
 
 std::vector<std::string> OurAnswer(const Explanation& facts, const KernelReport& report) {
@@ -151,6 +147,7 @@ std::vector<std::string> OurAnswer(const Explanation& facts, const KernelReport&
   }
   if (report.subject->function) return out;
   if (spills) out.push_back(OurShedText(facts));
+  if (!facts.spilled_lines.empty()) out.push_back(AdviceOn(facts.spilled_lines[0]));
   if (private_bytes != 0) out.push_back(Concat("IGC keeps ", Counted(private_bytes, "byte"), " in private memory."));
   if (!is_only_result) out.emplace_back("What IGC itself spills may differ. Its .asm listing says.");
   return out;

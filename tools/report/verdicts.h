@@ -8,8 +8,10 @@
 
 namespace spillway::tools {
 
-std::vector<std::string> IgcAnswer(const IgcFacts& igc, const KernelReport& report);
+std::vector<std::string> IgcAnswer(const IgcFacts& igc);
 // Beside IGC's result it gives no advice, since the author ships that one.
 std::vector<std::string> OurAnswer(const Explanation& facts, const KernelReport& report);
+// A few words, for a list of kernels.
+std::string BriefVerdict(const KernelReport& report);
 
 }  // namespace spillway::tools

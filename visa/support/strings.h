@@ -55,4 +55,12 @@ inline std::vector<std::string_view> Split(std::string_view text, std::string_vi
   return parts;
 }
 
+// Empty unless both ends are there.
+inline std::string_view Between(std::string_view text, std::string_view open, std::string_view close) {
+  const size_t start = text.find(open);
+  const size_t end = start == std::string_view::npos ? start : text.find(close, start + open.size());
+  return end == std::string_view::npos ? std::string_view()
+                                       : text.substr(start + open.size(), end - start - open.size());
+}
+
 }  // namespace spillway

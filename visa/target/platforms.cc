@@ -48,6 +48,22 @@ constexpr auto kProductFamilies = std::to_array<std::pair<int, std::string_view>
                                                                                    {1360, "NVL"},
                                                                                    {1380, "XE3P_CRI"}});
 
+struct IpVersions {
+  uint32_t architecture;
+  uint32_t first_release;
+  uint32_t last_release;
+  std::string_view target;
+};
+constexpr auto kIpVersions = std::to_array<IpVersions>({{12, 0, 10, "TGLLP"},
+                                                        {12, 55, 57, "DG2"},
+                                                        {12, 60, 61, "PVCXT"},
+                                                        {12, 70, 71, "MTL"},
+                                                        {12, 74, 74, "ARL"},
+                                                        {20, 1, 4, "XE2"},
+                                                        {30, 0, 5, "XE3"},
+                                                        {35, 10, 10, "NVL"},
+                                                        {35, 11, 11, "XE3P_CRI"}});
+
 std::string Folded(std::string_view name) {
   return absl::StrReplaceAll(absl::AsciiStrToLower(ToAbsl(name)), {{"_", "-"}});
 }
@@ -88,6 +104,17 @@ std::string_view TargetOfProductFamily(int family) {
   if (family >= 29 && family <= 38) return "TGLLP";
   const auto* const found = std::ranges::find(kProductFamilies, family, &std::pair<int, std::string_view>::first);
   return found == kProductFamilies.end() ? std::string_view() : found->second;
+}
+
+std::string_view TargetOfIpVersion(uint32_t version) {
+  const uint32_t architecture = version >> 22;
+  const uint32_t release = (version >> 14) & UINT8_MAX;
+  const bool is_early = (version & 0x3F) <= 1;
+  if (architecture == 12 && release == 60 && is_early) return "PVC";
+  const auto* const found = std::ranges::find_if(kIpVersions, [&](const IpVersions& each) {
+    return each.architecture == architecture && each.first_release <= release && release <= each.last_release;
+  });
+  return found == kIpVersions.end() ? std::string_view() : found->target;
 }
 
 std::string ListPlatformNames() {

@@ -1,6 +1,7 @@
 // The names that people, dumps and ocloc use for the built-in targets.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,8 @@ std::string OclocDeviceOf(std::string_view name);
 
 // The target for the number by which a zebin names its GPU, or nothing.
 std::string_view TargetOfProductFamily(int family);
+// The same for the version of its graphics IP, such as 20.1.0, as a zebin packs it.
+std::string_view TargetOfIpVersion(uint32_t version);
 
 // Every name, in groups, for a message.
 std::string ListPlatformNames();

@@ -4,7 +4,8 @@
 const AXIS_WIDTH = 44;
 const LOOP_HEIGHT = 14;
 const MAX_LOOP_LANES = 3;
-const DRAG_PIXELS = 4;
+const DRAG_PIXELS = 12;
+const DOUBLE_CLICK_MILLISECONDS = 400;
 
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
@@ -36,9 +37,8 @@ class Chart {
   }
 
   cursorAndDrag(height) {
-    const inView = state.first <= state.cursor && state.cursor < state.last;
     this.pen.fillStyle = colour("ink");
-    if (inView) this.pen.fillRect(Math.min(this.width - 1, this.x(state.cursor + 0.5)), 0, 1, height);
+    this.pen.fillRect(Math.min(this.width - 1, this.x(state.cursor + 0.5)), 0, 1, height);
     if (!state.drag) return;
     Object.assign(this.pen, { fillStyle: colour("chosen"), globalAlpha: 0.25 });
     this.pen.fillRect(state.drag[0], 0, state.drag[1] - state.drag[0], height);
@@ -120,7 +120,7 @@ function drawLife(chart) {
 
 function drawPressure() {
   const chart = new Chart(byId("pressure"));
-  const { pressure, peak, available, loops, key } = state.view;
+  const { pressure, peak, available, loops } = state.view;
   const lanes = Math.min(MAX_LOOP_LANES, loops.reduce((most, loop) => Math.max(most, loop.depth), 0));
   const floor = chart.height - 18 - lanes * (LOOP_HEIGHT + 2);
   const y = (grfs) => floor - grfs / Math.max(pressure[peak], available) * (floor - 22);
@@ -131,9 +131,7 @@ function drawPressure() {
   drawLoops(chart, floor + 3, lanes);
   chart.label(count(state.first), AXIS_WIDTH, chart.height - 7, "left");
   chart.label(`instruction ${count(state.last - 1)}`, chart.width, chart.height - 7, "right");
-  const here = `${pressure[state.cursor]} ${key === "igc" ? "rows in GRFs and scratch" : "GRFs wanted"} at ${placeOf(state.cursor)}`;
-  chart.label(here, (AXIS_WIDTH + chart.width) / 2, chart.height - 7, "center", colour("ink"));
-  byId("pressure").setAttribute("aria-label", `Pressure along the kernel: ${here}`);
+  byId("here").textContent = `${pressureText(state.cursor)}, at ${placeOf(state.cursor)}`;
   drawLife(chart);
   chart.cursorAndDrag(floor);
 }
@@ -178,12 +176,18 @@ function valueAt(instruction, row) {
 
 const rowAt = (y) => clamp(Math.floor(y / byId("map").clientHeight * state.view.mode), 0, state.view.mode - 1);
 
-function zoom(first, last) {
+function setView(first, last) {
   const size = Math.min(state.view.pressure.length, Math.max(1, Math.round(last - first)));
   state.first = clamp(Math.round(first), 0, state.view.pressure.length - size);
   state.last = state.first + size;
-  drawCharts();
-  saveState();
+  state.beforeChoice = null;
+}
+
+// A cursor that would be left behind goes to the peak of what is in view.
+function zoom(first, last) {
+  setView(first, last);
+  if (isInView(state.cursor)) redraw();
+  else goTo(highestBetween(AXIS_WIDTH, byId("pressure").clientWidth));
 }
 
 function showTip(canvas, event) {
@@ -192,39 +196,60 @@ function showTip(canvas, event) {
   const loop = state.view.loops.findLast(({ first, last }) => first <= instruction && instruction <= last);
   const tip = Object.assign(byId("tip"), { hidden: false });
   tip.textContent = [number >= 0 && `${state.view.variables[number].name}${parked ? ", parked" : ""}`,
-                     `instruction ${instruction}, ${placeOf(instruction)}`, `${state.view.pressure[instruction]} GRFs`,
+                     `instruction ${instruction}, ${placeOf(instruction)}`, pressureText(instruction),
                      loop && `in ${loop.name}: ${rowCount(loop.rows)}`].filter(Boolean).join("\n");
   tip.style.left = `${Math.min(event.clientX + 14, window.innerWidth - tip.offsetWidth - 20)}px`;
   tip.style.top = `${Math.min(event.clientY + 14, window.innerHeight - tip.offsetHeight - 4)}px`;
+}
+
+// In a narrow window the values are below the chart. The page must not move between the clicks of a double one.
+function showFirstValues() {
+  const below = byId("variables").getBoundingClientRect().top + 5 * ROW_HEIGHT - window.innerHeight;
+  if (state.liveOnly && below > 0) window.scrollBy(0, below);
 }
 
 function pickIn(canvas, instruction) {
   if (canvas.id === "map") choose(valueAt(instruction, state.row).number, false);
   else state.liveOnly = true;
   goTo(instruction);
+  if (canvas.id === "pressure") setTimeout(showFirstValues, DOUBLE_CLICK_MILLISECONDS);
 }
 
 function listenToPointer(canvas) {
   let pressedAt = null;
+  let beforeClick = null;
+  const release = () => {
+    if (state.drag) redraw();
+    [pressedAt, state.drag] = [null, null];
+  };
   canvas.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return release();
     pressedAt = event.offsetX;
     if (event.isTrusted) canvas.setPointerCapture(event.pointerId);
   });
   canvas.addEventListener("pointermove", (event) => {
     showTip(canvas, event);
-    if (pressedAt === null || (!state.drag && Math.abs(event.offsetX - pressedAt) <= DRAG_PIXELS)) return;
-    state.drag = [pressedAt, event.offsetX].map((x) => clamp(x, AXIS_WIDTH, canvas.clientWidth)).sort((a, b) => a - b);
-    drawCharts();
+    if (pressedAt === null) return;
+    const [left, right] = [pressedAt, event.offsetX].map((x) => clamp(x, AXIS_WIDTH, canvas.clientWidth)).sort((a, b) => a - b);
+    state.drag = right - left > DRAG_PIXELS ? [left, right] : null;
+    redraw();
   });
   canvas.addEventListener("click", (event) => {
-    const { drag } = state;
-    [pressedAt, state.drag] = [null, null];
+    const { drag, chosen, cursor, liveOnly, row } = state;
+    release();
     if (drag) return zoom(instructionAt(drag[0]), instructionAt(drag[1]) + 1);
+    if (event.detail > 1) return;
+    beforeClick = { chosen, cursor, liveOnly, row };
     if (canvas.id === "map") state.row = rowAt(event.offsetY);
     pickIn(canvas, canvas.id === "map" ? instructionAt(event.offsetX) : pointedAt(event.offsetX));
   });
-  canvas.addEventListener("pointercancel", () => { [pressedAt, state.drag] = [null, null]; });
-  canvas.addEventListener("dblclick", () => zoom(0, Infinity));
+  // Its first click was not meant as one.
+  canvas.addEventListener("dblclick", () => {
+    Object.assign(state, beforeClick);
+    setView(0, Infinity);
+    goTo(state.cursor);
+  });
+  for (const name of ["pointercancel", "contextmenu"]) canvas.addEventListener(name, release);
   canvas.addEventListener("pointerleave", () => { byId("tip").hidden = true; });
 }
 
@@ -233,7 +258,7 @@ function listenToKeys(canvas) {
     const { cursor, first, last } = state;
     const stride = Math.max(1, Math.round((last - first) / 100));
     const around = (share) => zoom(cursor - (cursor - first) * share, cursor + (last - cursor) * share);
-    const moveRow = (by) => { state.row = clamp(state.row + by, 0, state.view.mode - 1); drawMap(); };
+    const moveRow = (by) => { state.row = clamp(state.row + by, 0, state.view.mode - 1); redraw(); };
     const move = (to) => { state.liveOnly ||= canvas.id === "pressure"; goTo(clamp(to, 0, state.view.pressure.length - 1)); };
     const action = {
       ArrowLeft: () => move(cursor - (event.shiftKey ? 1 : stride)), ArrowRight: () => move(cursor + (event.shiftKey ? 1 : stride)),

@@ -37,7 +37,10 @@ class RowList {
     const [top, room] = [row * ROW_HEIGHT, this.box.clientHeight - ROW_HEIGHT];
     const nearest = clamp(this.box.scrollTop, top - room, top);
     if (nearest !== this.box.scrollTop) this.box.scrollTop = byLeast ? nearest : top - room / 3;
-    this.draw();
+  }
+
+  reset() {
+    this.current = this.box.scrollTop = this.box.scrollLeft = 0;
   }
 
   draw() {
@@ -74,7 +77,7 @@ function listingRow(number) {
   const [instruction, role, code, variables] = state.view.listing[number];
   const row = element("div", "row");
   if (role) row.classList.add(isTraffic(role) ? role : "other");
-  if (state.chosen >= 0) row.classList.add(variables.includes(state.chosen) ? "chosen" : "faded");
+  row.classList.toggle("chosen", variables.includes(state.chosen));
   const values = element("span", "values");
   values.append(...variables.map(valueLink));
   if (isTraffic(role) && variables.length === 0) values.append(element("span", "dim", "saved registers or a temporary"));
@@ -106,7 +109,7 @@ function valueRow(position) {
   return row;
 }
 
-const valueList = new RowList(byId("variables"), valueRow, () => {}, (position) => {
+const valueList = new RowList(byId("variables"), valueRow, () => valueList.draw(), (position) => {
   const { number } = shownValues[position];
   choose(number === state.chosen ? -1 : number);
 });
@@ -127,8 +130,12 @@ function listValues() {
   const traffic = ({ number }) => (state.liveOnly ? 0 : variables[number].traffic);
   shownValues = all.filter(({ number }) => matchesFilter(variables[number], wanted))
     .sort((a, b) => traffic(b) - traffic(a) || b.bytes - a.bytes);
-  byId("variables-title").textContent = state.liveOnly
-    ? `Live at ${placeOf(state.cursor)}: ${state.view.pressure[state.cursor]} GRFs` : "Values, by traffic and size";
+  const below = peaksBelow(state.cursor).at(-1);
+  byId("variables-title").textContent = !state.liveOnly ? "Values, by traffic and size"
+    : `Live at ${placeOf(state.cursor)}${below === undefined ? "" : `, and at ${placeOf(below)} in its subroutine`}: ` +
+      `${state.view.pressure[state.cursor]} GRFs`;
+  byId("no-values").hidden = shownValues.length > 0;
+  byId("no-values").textContent = wanted ? `No ${state.liveOnly ? "live " : ""}value matches “${wanted}”.` : "No value is live here.";
   byId("all-values").hidden = !state.liveOnly;
   valueList.setLength(shownValues.length);
 }

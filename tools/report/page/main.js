@@ -8,6 +8,7 @@ function describeChoice() {
   byId("steps").hidden = rows.length === 0;
   byId("step").textContent = `${position < 0 ? "" : `${position + 1} of `}${count(rows.length)} spills and fills` +
                              `${variable ? " of this value" : ""}`;
+  byId("detail").classList.toggle("chosen", Boolean(variable));
   if (!variable) {
     byId("detail").textContent = "Choose a value to follow it through all three views.";
     return;
@@ -19,41 +20,64 @@ function describeChoice() {
   byId("detail").textContent = `${variable.name}, ${count(variable.bytes)} bytes, from ${variable.origin}\n${fate}`;
 }
 
-function redraw() {
+function draw() {
+  if (byId("report").hidden || byId("details").hidden) return;
   listValues();
   listing.draw();
   describeChoice();
   drawCharts();
-  saveState();
 }
 
-function goToRow(row) {
+let frame = null;
+
+// However many actions come before the next frame, it is drawn once.
+function redraw() {
+  if (!state.drag) saveState();
+  frame ??= requestAnimationFrame(() => {
+    frame = null;
+    draw();
+  });
+}
+
+function moveCursor(instruction, row) {
   const size = state.last - state.first;
-  state.cursor = state.view.listing[row][0];
-  if (state.cursor < state.first || state.cursor >= state.last) zoom(state.cursor - size / 2, state.cursor + size / 2);
+  [state.cursor, state.beforeChoice] = [instruction, null];
+  if (!isInView(instruction)) setView(instruction - size / 2, instruction + size / 2);
   listing.reveal(row);
   redraw();
 }
+
+const goToRow = (row) => moveCursor(state.view.listing[row][0], row);
 
 function goTo(instruction) {
   const { listing: lines } = state.view;
   const own = lines.findIndex(([at, role]) => at === instruction && !role);
   const near = own >= 0 ? own : lines.findIndex(([at]) => at >= instruction);
-  listing.reveal(near >= 0 ? near : lines.length - 1);
-  const size = state.last - state.first;
-  state.cursor = instruction;
-  if (instruction < state.first || instruction >= state.last) zoom(instruction - size / 2, instruction + size / 2);
-  redraw();
+  moveCursor(instruction, near >= 0 ? near : lines.length - 1);
 }
 
-// With `follow`, the listing goes to the value's first spill or fill, or else to its first use.
+// Among live values, the listing shows the nearest mention, and the cursor stays. Otherwise it goes to the first spill or
+// fill, or else to the first use, and those in view come first.
+function followChoice() {
+  const { listing: lines } = state.view;
+  const mentions = [...lines.keys()].filter((row) => lines[row][3].includes(state.chosen));
+  if (mentions.length === 0) return;
+  const distance = (row) => Math.abs(lines[row][0] - state.cursor);
+  if (state.liveOnly) return listing.reveal(mentions.reduce((best, row) => (distance(row) < distance(best) ? row : best)));
+  const rows = [...trafficRows(), ...mentions];
+  const { first, last, cursor, beforeChoice } = state;
+  goToRow(rows.find((row) => isInView(lines[row][0])) ?? rows[0]);
+  state.beforeChoice = beforeChoice ?? (state.first === first ? null : { first, last, cursor });
+}
+
 function choose(number, follow = true) {
   state.chosen = number;
-  const row = number < 0 ? -1 : trafficRows()[0] ?? state.view.listing.findIndex((line) => line[3].includes(number));
-  if (follow && row >= 0 && !state.liveOnly) goToRow(row);
-  else redraw();
+  if (number < 0 && state.beforeChoice) goTo(Object.assign(state, state.beforeChoice).cursor);
+  if (number >= 0 && follow) followChoice();
+  listValues();
   const position = shownValues.findIndex((shown) => shown.number === number);
   if (position >= 0) valueList.reveal(position, true);
+  redraw();
 }
 
 function stepThroughTraffic(forwards) {
@@ -65,7 +89,7 @@ function stepThroughTraffic(forwards) {
 
 function undo() {
   if (state.chosen >= 0) {
-    state.chosen = -1;
+    choose(-1);
   } else if (state.liveOnly || byId("filter").value) {
     [state.liveOnly, byId("filter").value] = [false, ""];
   } else {
@@ -87,7 +111,7 @@ function link(text, href) {
   return Object.assign(element("a", "", text), { href });
 }
 
-function sourceLineRow({ place, rows, names, text }) {
+function sourceLineRow({ place, rows, kind, names, text }) {
   const button = element("button", "");
   button.append(placeCell(place));
   button.addEventListener("click", () => {
@@ -95,7 +119,7 @@ function sourceLineRow({ place, rows, names, text }) {
     listValues();
     choose(shownValues[0]?.number ?? -1);
   });
-  return tableRow([button, rowCount(rows), names, Object.assign(element("code", "", text), { title: text })]);
+  return tableRow([button, rowCount(rows), kind.replace("_", " "), names, Object.assign(element("code", "", text), { title: text })]);
 }
 
 // IGC names its files by a hash, so there the kernel's name comes first.
@@ -108,13 +132,17 @@ function showAnswer() {
   const MOST_LINES = 4;
   const { report, view } = state;
   Object.assign(byId("verdict"), { textContent: view.answer[0], className: `verdict ${view.tone}` });
-  byId("sentences").textContent = [...view.answer.slice(1), ...report.notes].join(" ");
+  // The advice comes first, and the figures stand beside it. Without advice, they take its place.
+  const advice = view.advice ?? [];
+  const figures = [...view.answer.slice(1), ...report.notes];
+  byId("advice").replaceChildren(...(advice.length > 0 ? advice : figures).map((sentence) => element("li", "", sentence)));
+  byId("figures").textContent = advice.length > 0 ? figures.join(" ") : "";
   byId("lines").hidden = view.lines.length === 0;
   byId("lines").tBodies[0].replaceChildren(...view.lines.slice(0, MOST_LINES).map(sourceLineRow));
   byId("machine").textContent = `${report.kernel === report.name ? "" : `${headings()[1]}. `}${view.machine}`;
   byId("text").textContent = report.text;
-  byId("pressure-help").textContent = (view.key === "igc" ? "GRFs in use, and in red the rows in scratch."
-    : "GRFs wanted, and in red those too many.") + " Click for the values there, and drag to zoom.";
+  byId("pressure-help").textContent = (view.key === "igc" ? "Live values, and in red those in scratch."
+    : "Live values, and in red those too many.") + " Click for the values there, and drag to zoom.";
   const hadFocus = byId("views").contains(document.activeElement);
   byId("views").replaceChildren(...report.views.map(({ key, title }) =>
     Object.assign(link(title, hashOf(state.kernel, key)), { ariaCurrent: key === view.key ? "page" : null })));
@@ -132,8 +160,28 @@ function showOverview() {
   byId("views").replaceChildren();
 }
 
+// Kernels of one template differ only far into their names, so what they all share gives way.
+function shortName(name) {
+  const KEPT = 24;
+  const template = name.split("<")[0];
+  const kin = index.rows.map(({ kernel }) => kernel).filter((other) => other !== name && other.split("<")[0] === template);
+  let shared = 0;
+  while (kin.length > 0 && shared < name.length && kin.every((other) => other[shared] === name[shared])) shared++;
+  const start = Math.max(name.lastIndexOf(",", shared), name.lastIndexOf("<", shared)) + 1;
+  const head = template.length > KEPT && kin.length > 0 ? template.split("::").at(-1) : template;
+  return start - template.length > KEPT / 2 ? `${head}<…${name.slice(start)}` : head + name.slice(template.length);
+}
+
+function optionText({ kernel, brief, cells }) {
+  const isUnique = index.rows.filter((row) => row.kernel === kernel).length === 1;
+  return `${shortName(kernel)}${isUnique ? "" : ` (${cells[0]})`}: ${brief}`;
+}
+
 function show() {
+  const before = [state.kernel, state.view?.key];
   loadState();
+  const isNew = before[0] !== null && (before[0] !== state.kernel || before[1] !== state.view?.key);
+  if (isNew) window.scrollTo(0, 0);
   const isOverview = state.kernel === OVERVIEW;
   byId("title").textContent = isOverview ? `${index.rows.length} kernels and functions` : headings()[0];
   document.title = `${byId("title").textContent} · Spillway`;
@@ -143,8 +191,10 @@ function show() {
   showAnswer();
   byId("details").hidden = state.view.listing.length === 0;
   if (byId("details").hidden) return;
+  if (isNew) [listing, valueList].forEach((list) => list.reset());
   listing.setLength(state.view.listing.length);
   goTo(state.cursor);
+  draw();
 }
 
 for (const canvas of [byId("pressure"), byId("map")]) {
@@ -153,10 +203,22 @@ for (const canvas of [byId("pressure"), byId("map")]) {
 }
 document.addEventListener("keydown", (event) => {
   if (byId("report").hidden || byId("details").hidden || event.ctrlKey || event.altKey || event.metaKey) return;
-  if (event.key === "Escape") undo();
-  else if (/^[np]$/i.test(event.key) && !event.target.matches("input, select")) stepThroughTraffic(/n/i.test(event.key));
+  if (event.key === "Escape") {
+    event.preventDefault();  // or the browser would empty the filter as well
+    if (!event.repeat) undo();
+  } else if (/^[np]$/i.test(event.key) && !event.target.matches("input, select")) {
+    stepThroughTraffic(/n/i.test(event.key));
+  }
 });
-byId("filter").addEventListener("input", () => [listValues(), saveState()]);
+document.addEventListener("keydown", (event) => { state.keyRepeats = event.repeat; }, true);
+for (const name of ["keyup", "blur"]) {
+  window.addEventListener(name, () => {
+    const wasRepeating = state.keyRepeats;
+    state.keyRepeats = false;
+    if (wasRepeating) saveState();
+  });
+}
+byId("filter").addEventListener("input", redraw);
 byId("next").addEventListener("click", () => stepThroughTraffic(true));
 byId("previous").addEventListener("click", () => stepThroughTraffic(false));
 byId("unzoom").addEventListener("click", () => [byId("pressure").focus(), zoom(0, Infinity)]);
@@ -166,11 +228,11 @@ byId("all-values").addEventListener("click", () => {
   redraw();
 });
 byId("kernels").hidden = index.rows.length < 2;
-byId("kernels").append(...["Overview", ...index.rows.map(({ cells }) => cells[0])].map((name) => element("option", "", name)));
+byId("kernels").append(...["Overview", ...index.rows.map(optionText)].map((name) => element("option", "", name)));
 byId("kernels").addEventListener("change", (event) => { location.hash = hashOf(event.target.selectedIndex - 1); });
 window.addEventListener("hashchange", show);
 // A browser may put back what a form held, after the script has run.
 window.addEventListener("pageshow", show);
-window.addEventListener("resize", () => [drawCharts(), listing.draw(), valueList.draw()]);
+window.addEventListener("resize", redraw);
 window.matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawCharts);
 show();

@@ -7,9 +7,11 @@ const reportElements = document.querySelectorAll("script.report");
 const OVERVIEW = -1;
 
 // `first` and `last` bound the instructions in view, and `cursor` is the current one. With `liveOnly`, the list of
-// values has those that are live there. `row` is the cursor's GRF, and `drag` the pixels that a drag has covered.
+// values has those that are live there. The cursor is always in view. `row` is its GRF, and `drag` the pixels that a
+// drag has covered. `beforeChoice` is the view that a choice had to leave.
 const state = {
   kernel: null, report: null, view: null, chosen: -1, first: 0, last: 1, cursor: 0, liveOnly: false, row: 0, drag: null,
+  beforeChoice: null, keyRepeats: false,
 };
 
 function element(tag, className, text = "") {
@@ -20,15 +22,16 @@ const count = (number) => Math.round(number).toLocaleString("en");
 const rowCount = (number) => `${count(number)} ${count(number) === "1" ? "row" : "rows"}`;
 const clamp = (number, least, most) => Math.min(most, Math.max(least, number));
 const placeOf = (instruction) => state.view.places[instruction] ?? "";
+const isInView = (instruction) => state.first <= instruction && instruction < state.last;
 const isTraffic = (role) => role === "spill" || role === "fill";
 
 function hashOf(kernel, view) {
   return kernel === OVERVIEW ? "#" : `#${new URLSearchParams({ kernel, ...(view && { view }) })}`;
 }
 
-// Only a change of kernel or view adds to the history.
+// Only a change of kernel or view adds to the history. Browsers drop changes that come as fast as a key repeats.
 function saveState() {
-  if (state.kernel === OVERVIEW) return;
+  if (state.kernel === OVERVIEW || state.keyRepeats) return;
   const { chosen, cursor, first, last, liveOnly, view } = state;
   const rest = new URLSearchParams({ at: cursor });
   if (chosen >= 0) rest.set("value", chosen);
@@ -53,25 +56,42 @@ function loadState() {
   Object.assign(state, {
     view, first, last: number(zoom[1], first + 1, size, size), cursor: number(hash.get("at"), 0, size - 1, view.peak),
     chosen: number(hash.get("value"), 0, view.variables.length - 1, -1), liveOnly: hash.has("live"), row: 0,
+    beforeChoice: null,
   });
   byId("filter").value = hash.get("filter") ?? "";
 }
 
-// The bytes of each value that are live at an instruction. In a subroutine, those of its callers are too.
+// The peak of the subroutine that an instruction calls, then that of the one that is called there, and so on.
+function peaksBelow(instruction) {
+  const peak = state.view.calls[instruction];
+  return peak === undefined ? [] : [peak, ...peaksBelow(peak)];
+}
+
+function callsAbove(instruction) {
+  const call = state.view.subroutines.find(([first, last]) => first <= instruction && instruction <= last)?.[2];
+  return call === undefined ? [] : [call, ...callsAbove(call)];
+}
+
+// The bytes of each value that make up the pressure at an instruction.
 function liveAt(instruction) {
-  const { variables, subroutines } = state.view;
   const live = new Map();
-  for (let at = instruction; at !== undefined; at = subroutines.find(([a, b]) => a <= at && at <= b)?.[2]) {
-    variables.forEach((variable, number) => {
-      const here = variable.stays.filter(([first, last]) => first <= at && at <= last);
+  for (const at of [...peaksBelow(instruction).reverse(), instruction, ...callsAbove(instruction)]) {
+    state.view.variables.forEach((variable, number) => {
+      const here = variable.stays.filter(([first, last, , , bytes]) => first <= at && at <= last && bytes > 0);
       if (here.length === 0 || live.has(number)) return;
       live.set(number, {
-        bytes: Math.min(variable.bytes, here.reduce((sum, stay) => sum + stay[4], 0)),
+        bytes: here.reduce((sum, stay) => sum + stay[4], 0),
         note: here.every((stay) => stay[5]) ? "parked" : here.every((stay) => stay[2] < 0) ? "spilled" : "",
       });
     });
   }
   return live;
+}
+
+function pressureText(instruction) {
+  const { pressure, excess, key } = state.view;
+  const over = excess[instruction] === 0 ? "" : `, ${excess[instruction]} ${key === "igc" ? "in scratch" : "too many"}`;
+  return `${pressure[instruction]} GRFs of values${over}`;
 }
 
 // The rows of the listing that spill or fill the chosen value, or with none chosen any value.
