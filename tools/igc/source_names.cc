@@ -23,7 +23,7 @@ std::string_view NodeAfter(std::string_view line, std::string_view words) {
 // The two files number their metadata differently. So an instruction is known by its result, or else by its operands.
 std::string_view KeyOf(std::string_view line) {
   line = Trim(line);
-  return line.starts_with('%') ? ResultOf(line) : Trim(line.substr(0, std::min(line.find(", !"), line.find("\t"))));
+  return line.starts_with('%') ? ResultOf(line) : Trim(line.substr(0, std::min(line.find(", !"), line.find('\t'))));
 }
 
 class ValueNames {
@@ -92,7 +92,7 @@ struct LlvmInstruction {
   std::vector<SourceFrame> frames;
 };
 
-std::vector<LlvmInstruction> InstructionsOf(std::string_view code, const LlvmModule& module, int count) {
+std::vector<LlvmInstruction> LlvmInstructionsIn(std::string_view code, const LlvmModule& module, int count) {
   const std::vector<std::string_view>& lines = module.LinesOf(DefinedFunction(Between(code, "define ", "\n")));
   const ValueNames names(module, lines);
   std::map<std::string_view, std::deque<std::string_view>> locations;
@@ -132,7 +132,7 @@ size_t CountWrappers(const std::vector<LlvmInstruction>& instructions) {
 }  // namespace
 
 std::vector<StatementSource> ReadStatementSources(std::string_view code, const LlvmModule& module, int instructions) {
-  const std::vector<LlvmInstruction> all = InstructionsOf(code, module, instructions);
+  const std::vector<LlvmInstruction> all = LlvmInstructionsIn(code, module, instructions);
   const size_t wrappers = CountWrappers(all);
   std::vector<StatementSource> sources(instructions);
   // The vISA of an LLVM instruction ends where that of the next one starts.
