@@ -108,10 +108,10 @@ TEST_F(GateTest, TakesTheScratchOfExplicitSimdForSpills) {
 }
 
 TEST_F(GateTest, FailsOnADamagedListingThatMayBeTheChosenKernel) {
-  WriteListing({{"_ZTSN4demo5ScaleIfLi4EEE", "gemm"}, {"spill size 192", "spill size 0"}});
+  WriteListing({{"_ZTSN4demo5ScaleIfLi4EEE", "gemm"}});
   const std::string whole = absl::StrReplaceAll(File(kGatedListing), {{"_ZTSN4demo5ScaleIfLi4EEE", "gemm_big"}});
   dir().Write("d/OCL_asm00000000000000bb_simd16_entry_0001.asm", whole.substr(0, whole.find("step:")));
-  EXPECT_THAT(Output("spillsim explain d --kernel gemm --max-igc-spill 0", 2), HasSubstr("truncated"));
+  EXPECT_THAT(Output("spillsim explain d --kernel gemm --max-igc-spill 192", 2), HasSubstr("truncated"));
 }
 
 TEST_F(GateTest, FailsOnEachWayOfGettingWorseThanTheBaseline) {
@@ -158,6 +158,61 @@ TEST_F(GateTest, ABaselineSeesXe3TakeRegistersInPlaceOfSpilling) {
   EXPECT_THAT(Output("spillsim explain out/*.ar --max-igc-spill 0 --baseline base", 1),
               AllOf(::testing::ContainsRegex("on 64.ptl: worse than the baseline: [0-9]+ GRFs in place of"),
                     Not(HasSubstr("--max-igc-spill"))));
+}
+
+TEST_F(GateTest, HoldsAFolderToItsOwnMetadata) {
+  REQUIRE_TODAYS_DRIVER();
+  Output("cat brace.cl tiny.cl >two.cl");
+  Dump("two.cl", "bmg");
+  const auto after = [&](std::string_view damage, int exit) {
+    return Output(Concat("rm -rf w && cp -r d w && ", damage, " && spillsim explain w --max-igc-spill 9999"), exit);
+  };
+  after("true", 0);
+  EXPECT_THAT(after("rm w/*entry_0001*", 2), HasSubstr("the kernel brace, whose listing was not read"));
+  EXPECT_THAT(after("sed -i '/.spill size/d' w/*.asm", 2), HasSubstr("disagree"));
+  EXPECT_THAT(after("rm w/*.progbin && sed -i 's/spill_size: .*/spill_size: 64/' w/*.zeinfo", 2),
+              HasSubstr("disagree"));
+  EXPECT_THAT(after("rm w/*.progbin && truncate -s 100 w/*.zeinfo", 2), HasSubstr("metadata"));
+  EXPECT_THAT(after("ln -s ../d w/more", 2), HasSubstr("a link to a folder"));
+  for (const char* input : {"d", "out/*.bin"}) {
+    EXPECT_THAT(Output(Concat("spillsim explain ", input, " --grf 256 --max-igc-spill 9999"), 2),
+                HasSubstr("not with 256"));
+    EXPECT_THAT(Output(Concat("spillsim explain ", input, " --platform ptl --max-igc-spill 9999"), 2),
+                HasSubstr("not for XE3"));
+  }
+}
+
+TEST_F(GateTest, DoesNotTakeUnknownPrivateMemoryForNone) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("both.cl", "mtl");
+  Output("truncate -s 300 d/*.zeinfo && spillsim explain d --max-igc-private 0", 1);
+  EXPECT_THAT(Output("rm d/*.zeinfo d/*.progbin && spillsim explain d --max-igc-private 0", 2),
+              HasSubstr("give the .zeinfo"));
+}
+
+TEST_F(GateTest, NeedsTheListingOfAKernelWithAStack) {
+  REQUIRE_TODAYS_DRIVER();
+  Dump("treewalk.cl", "bmg", "-cl-std=CL2.0");
+  EXPECT_THAT(Output("spillsim explain d --kernel odd --max-igc-spill 0", 2), HasSubstr("give the gate that kernel"));
+  EXPECT_THAT(Output("spillsim explain out/*.bin --save-baseline base", 2), HasSubstr("give its listing"));
+}
+
+TEST_F(GateTest, TellsProgramsWithOneKernelNameApart) {
+  const auto write = [&](std::string_view worse, std::string_view better) {
+    WriteListing({{"spill size 192", "spill size 256"}}, Concat("OCL_asm", worse, "_simd16_entry_0001.asm"));
+    dir().Write(Concat("d/OCL_asm", better, "_simd16_entry_0001.asm"), File(kGatedListing));
+  };
+  write("0a", "0b");
+  Output("spillsim explain d --save-baseline base");
+  write("0a", "0c");
+  Output("spillsim explain d --baseline base");
+  write("0b", "0a");
+  EXPECT_THAT(Output("spillsim explain d --baseline base", 1), HasSubstr("256 bytes of spills in place of 192"));
+  write("0c", "0d");
+  EXPECT_THAT(Output("spillsim explain d --baseline base", 2), HasSubstr("cannot be told apart"));
+  WriteListing({{"platform XE2", "platform XE3"}});
+  EXPECT_THAT(Output("spillsim explain d --kernel Scale --baseline base", 1), HasSubstr("it is missing"));
+  EXPECT_THAT(Output("spillsim explain d --baseline ''", 2), HasSubstr("need a file"));
 }
 
 TEST_F(GateTest, NoOutputReplacesWhatTheCommandReads) {

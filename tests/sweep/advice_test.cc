@@ -37,6 +37,23 @@ TEST_F(Advice, TellsAddressesFromData) {
   EXPECT_THAT(Output("spillsim explain addresses.cl --platform bmg -D STRIDE=m"), HasSubstr("IGC does not spill."));
 }
 
+TEST_F(Advice, TellsAccumulatorsFromWhatIsMadeOfThem) {
+  REQUIRE_TODAYS_DRIVER();
+  const auto kind_of = [&](std::string_view body) {
+    dir().Write("k.cl", Concat("#define EACH __attribute__((opencl_unroll_hint)) for (int i = 0; i < 150; i++)\n"
+                               "__attribute__((intel_reqd_sub_group_size(16)))\n"
+                               "kernel void k(global uint* x, global uint* y, int n) {\nint g = get_global_id(0);\n",
+                               body, "}\n"));
+    return Explained("k.cl --platform bmg").at(0)["igc"]["spilled_by_line"].at(0)["kind"];
+  };
+  EXPECT_EQ(kind_of("uint c[150], h = 0;\nEACH c[i] = i;\nfor (int t = 0; t < n; t++) { uint v = x[t * n + g];\n"
+                    "EACH c[i] = c[i] * v + i; }\nEACH h = h * 3 ^ c[i];\ny[h & 1023] = g;\n"),
+            "accumulator");
+  EXPECT_EQ(kind_of("float s = 0, w[150], h = 0;\nfor (int t = 0; t < n; t++) s = s * 3 + x[t * n + g];\n"
+                    "EACH w[i] = s = native_sin(s);\nEACH h = h * s + w[149 - i];\ny[g] = h;\n"),
+            "intermediate");
+}
+
 TEST_F(Advice, MovesAnEarlyLoad) {
   REQUIRE_TODAYS_DRIVER();
   const std::string command = "spillsim explain gemm.cl --platform bmg --cl-options=-cl-std=CL3.0";

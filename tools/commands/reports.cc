@@ -39,7 +39,7 @@ class ExplainCommand : public ReportCommand {
     inputs.push_back(gate_.baseline_path());
     const absl::Status usage = CheckPaths(inputs, {{"--html", html_path_}, {"--save-baseline", gate_.saved_path()}});
     if (!usage.ok()) return Report(usage);
-    const absl::StatusOr<Subjects> subjects = Load(files_);
+    const absl::StatusOr<Subjects> subjects = Load(files_, {.for_gate = gate_.is_on()});
     if (!subjects.ok()) return Report(subjects.status());
     std::vector<KernelReport> reports;
     for (const Subject& subject : subjects->all) {

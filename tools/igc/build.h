@@ -40,6 +40,7 @@ struct IgcBuild {
   int64_t cycles = 0;                      // IGC's estimate, where it was asked for
   int eus_of_work_group = 0;               // 0 if that is not known
   bool is_binary = false;                  // so it has no attempts, no variables and no slots
+  bool hides_private_memory = false;       // it may have some that no file states
   bool overwritten = false;                // the files of another device have replaced some of its own
 
   // Whether IGC started again with fewer optimisations, whichever attempt it kept.

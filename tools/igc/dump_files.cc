@@ -45,17 +45,24 @@ const std::string& DumpFiles::BinaryOf(const DumpName& name) {
   return binary ? *binary : binary.emplace(TextOrNothing(name.folder / (name.program + ".progbin")));
 }
 
-const KernelMetadata* DumpFiles::MetadataOf(const DumpName& name, const std::string& kernel) {
+// The binary comes first, since text that has lost its end may still be read.
+const absl::StatusOr<DumpFiles::MetadataByKernel>& DumpFiles::MetadataOf(const DumpName& name) {
   auto& metadata = ProgramOf(name).metadata;
-  if (!metadata) {
-    metadata.emplace();
-    std::string text = TextOrNothing(name.folder / (name.program + ".zeinfo"));
-    if (text.empty()) text = SectionText(ReadElf(BinaryOf(name)).value_or(ElfFile()), ".ze_info");
-    for (const KernelMetadata& each : ReadMetadata(text, "").value_or(std::vector<KernelMetadata>()))
-      metadata->try_emplace(each.name, each);
-  }
-  const auto found = metadata->find(kernel);
-  return found == metadata->end() ? nullptr : &found->second;
+  if (metadata) return *metadata;
+  const std::filesystem::path path = name.folder / (name.program + ".zeinfo");
+  std::string text(SectionText(ReadElf(BinaryOf(name)).value_or(ElfFile()), ".ze_info"));
+  if (text.empty() && !IsFile(path)) return metadata.emplace(MetadataByKernel());
+  if (text.empty()) text = TextOrNothing(path);
+  const absl::StatusOr<std::vector<KernelMetadata>> kernels = ReadMetadata(text, path.string());
+  if (!kernels.ok()) return metadata.emplace(kernels.status());
+  MetadataByKernel by_name;
+  for (const KernelMetadata& each : *kernels) by_name.try_emplace(each.name, each);
+  return metadata.emplace(std::move(by_name));
+}
+
+const KernelMetadata* DumpFiles::MetadataOf(const DumpName& name, const std::string& kernel) {
+  const absl::StatusOr<MetadataByKernel>& metadata = MetadataOf(name);
+  return metadata.ok() && metadata->contains(kernel) ? &metadata->at(kernel) : nullptr;
 }
 
 const LlvmModule& DumpFiles::ModuleOf(const DumpName& name, std::string_view stage) {

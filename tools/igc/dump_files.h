@@ -15,9 +15,13 @@ namespace spillway::tools {
 // It keeps the files of one program at a time, so a reference holds until another program is asked for.
 class DumpFiles {
  public:
+  using MetadataByKernel = std::map<std::string, KernelMetadata>;
+
   // In order of name.
   const std::vector<DumpName>& OfKernel(const DumpName& name);
-  // From the program's `.zeinfo`, or from its binary if that is a zebin. Null without either.
+  // From the program's binary if that is a zebin, or else from its `.zeinfo`. Empty without either.
+  const absl::StatusOr<MetadataByKernel>& MetadataOf(const DumpName& name);
+  // Null if it is not among those.
   const KernelMetadata* MetadataOf(const DumpName& name, const std::string& kernel);
   // The `.progbin` file. It is empty if it is not there, as are the modules.
   const std::string& BinaryOf(const DumpName& name);
@@ -29,7 +33,7 @@ class DumpFiles {
   struct Program {
     std::filesystem::path stem;
     std::optional<std::string> binary;
-    std::optional<std::map<std::string, KernelMetadata>> metadata;
+    std::optional<absl::StatusOr<MetadataByKernel>> metadata;
     std::map<std::pair<int, std::string>, LlvmModule> modules;
   };
 

@@ -74,6 +74,7 @@ void AddPrivateMemory(const DumpName& name, DumpFiles& files, IgcBuild& build) {
     build.private_arrays = ReadPrivateArrays(files.ModuleOf(name, "optimized"), header.kernel);
     FindMovedBytes(name, /*in_scratch=*/!stated || !build.shipped, files, build);
   } else if (!stated && target.intel().fused_eus && target.Has(visa::Message::kLsc)) {
+    build.hides_private_memory = true;
     build.notes.emplace_back(
         "A listing for this platform may not state its private memory. The .zeinfo or .cos file beside it would.");
   }

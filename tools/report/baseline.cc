@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "absl/strings/str_join.h"
 #include "tools/cli/files.h"
 #include "tools/report/explanation_json.h"
-#include "tools/report/gate.h"
 #include "tools/report/table.h"
 #include "tools/report/wording.h"
 #include "visa/support/status.h"
@@ -24,11 +24,12 @@ struct Figures {
   int simd_width = 0;
   std::optional<double> loop_rows;
   std::optional<bool> retried;  // a binary does not say
+  std::string name;             // of its report, which in a dump has a hash of the source
 
   auto operator<=>(const Figures&) const = default;
 };
 
-// By kernel and device. Several programs may have a kernel of one name, and those pair up from the best to the worst.
+// By kernel and device. Several programs may have a kernel of one name.
 using Baseline = std::map<std::pair<std::string, std::string>, std::vector<Figures>>;
 
 Baseline BaselineOf(std::span<const KernelReport> reports) {
@@ -38,6 +39,7 @@ Baseline BaselineOf(std::span<const KernelReport> reports) {
     const IgcFacts& igc = *report.igc;
     const std::string& device = report.subject->device;
     Figures figures{SpillBytesInUse(igc), igc.header().private_bytes, igc.kernel().grf_count, igc.kernel().simd_size};
+    figures.name = report.subject->name;
     if (igc.knows_traffic()) figures.loop_rows = igc.loop_traffic_rows();
     if (!igc.build->is_binary) figures.retried = igc.build->retried();
     baseline[{igc.kernel().name, device.empty() ? igc.header().platform : device}].push_back(figures);
@@ -55,6 +57,7 @@ absl::StatusOr<Baseline> ReadBaseline(const std::string& path) {
       if (json.at("version") != kBaselineVersion) return BadInput(path, ": this baseline is of another version");
       Figures figures{json.at("spill_bytes"), json.at("private_bytes"), json.at("mode_grfs"), json.at("simd_channels")};
       if (!json.at("loop_traffic_rows").is_null()) figures.loop_rows = json["loop_traffic_rows"].get<double>();
+      figures.name = json.at("name");
       if (!json.at("retried").is_null()) figures.retried = json["retried"].get<bool>();
       baseline[{json.at("kernel"), json.at("device")}].push_back(figures);
     }
@@ -87,6 +90,39 @@ Figures AllowedToNew(Figures now) {
   return now;
 }
 
+struct BaselineFindings {
+  std::vector<std::string> failures;
+  std::vector<std::string> doubts;
+
+  void Compare(const std::string& label, const Figures& was, const Figures& now, std::string_view failure) {
+    if (const std::vector<std::string> worse = WhatIsWorse(was, now); !worse.empty())
+      failures.push_back(Concat(label, failure, absl::StrJoin(worse, "; ")));
+    if ((was.retried == false && !now.retried) || (was.loop_rows && !now.loop_rows))
+      doubts.push_back(label + "the baseline has figures that a binary does not show: give the same kind of input");
+  }
+
+  // Those of an unchanged source pair up by name, and the others from the best to the worst.
+  void CompareAll(const std::string& label, std::vector<Figures> old, std::vector<Figures> all) {
+    constexpr std::string_view kWorse = "worse than the baseline: ";
+    std::erase_if(all, [&](const Figures& now) {
+      const auto was = std::ranges::find(old, now.name, &Figures::name);
+      if (was == old.end()) return false;
+      Compare(label, *was, now, kWorse);
+      old.erase(was);
+      return true;
+    });
+    for (size_t i = 0; i < all.size(); ++i)
+      Compare(label, i < old.size() ? old[i] : AllowedToNew(all[i]), all[i],
+              i < old.size() ? kWorse : "not in the baseline: ");
+    const auto may_be_worse = [&](const Figures& now) {
+      return std::ranges::any_of(old, [&](const Figures& was) { return !WhatIsWorse(was, now).empty(); });
+    };
+    if (old.size() > 1 && std::ranges::any_of(all, may_be_worse))
+      doubts.push_back(label +
+                       "several changed programs have this kernel, and cannot be told apart: give each a baseline");
+  }
+};
+
 }  // namespace
 
 std::string BaselineText(std::span<const KernelReport> reports) {
@@ -97,6 +133,7 @@ std::string BaselineText(std::span<const KernelReport> reports) {
       text += JsonLine({{"version", kBaselineVersion},
                         {"kernel", key.first},
                         {"device", key.second},
+                        {"name", each.name},
                         {"simd_channels", each.simd_width},
                         {"mode_grfs", each.grfs},
                         {"spill_bytes", each.spill_bytes},
@@ -111,25 +148,20 @@ std::string BaselineText(std::span<const KernelReport> reports) {
 absl::Status CheckBaseline(const std::string& path, std::span<const KernelReport> reports, bool is_whole) {
   SPILLWAY_ASSIGN_OR_RETURN(Baseline before, ReadBaseline(path));
   Baseline now = BaselineOf(reports);
-  for (const auto& [key, all] : before) now.try_emplace(key);
-  std::vector<std::string> failures;
-  std::vector<std::string> unknown;
-  for (const auto& [key, all] : now) {
-    const std::string name = Concat(KernelText(key.first), " on ", WithoutControls(key.second), ": ");
-    const std::vector<Figures>& old = before[key];
-    if (is_whole && all.size() < old.size())
-      failures.push_back(name + "the baseline has this kernel, and it is missing");
-    for (size_t i = 0; i < all.size(); ++i) {
-      const Figures was = i < old.size() ? old[i] : AllowedToNew(all[i]);
-      if (const std::vector<std::string> worse = WhatIsWorse(was, all[i]); !worse.empty())
-        failures.push_back(Concat(
-            name, i < old.size() ? "worse than the baseline: " : "not in the baseline: ", absl::StrJoin(worse, "; ")));
-      if ((was.retried == false && !all[i].retried) || (was.loop_rows && !all[i].loop_rows))
-        unknown.push_back(name + "the baseline has figures that a binary does not show: give the same kind of input");
-    }
+  std::set<std::string> chosen;
+  for (const auto& [key, all] : now) chosen.insert(key.first);
+  for (const auto& [key, all] : before) {
+    if (is_whole || chosen.contains(key.first)) now.try_emplace(key);
   }
-  if (!failures.empty()) return DoesNotFit(absl::StrJoin(failures, "\n"));
-  return unknown.empty() ? absl::OkStatus() : BadInput(absl::StrJoin(unknown, "\n"));
+  BaselineFindings findings;
+  for (const auto& [key, all] : now) {
+    const std::string label = Concat(KernelText(key.first), " on ", WithoutControls(key.second), ": ");
+    if (all.size() < before[key].size() && (is_whole || all.empty()))
+      findings.failures.push_back(label + "the baseline has this kernel, and it is missing");
+    findings.CompareAll(label, before[key], all);
+  }
+  if (!findings.failures.empty()) return DoesNotFit(absl::StrJoin(findings.failures, "\n"));
+  return findings.doubts.empty() ? absl::OkStatus() : BadInput(absl::StrJoin(findings.doubts, "\n"));
 }
 
 }  // namespace spillway::tools

@@ -10,13 +10,16 @@
 
 namespace spillway::tools {
 
-int SpillBytesInUse(const IgcFacts& igc) {
-  if (!igc.has_stack || igc.build->is_binary) return igc.header().spill_bytes;
-  int end = 0;
-  for (const IgcMessage& message : igc.messages)
-    end = std::max(end, message.offset + message.rows * igc.kernel().grf_bytes());
-  return end;
+namespace {
+
+bool Contradicts(const IgcFacts& igc) {
+  const IgcBuild& build = *igc.build;
+  if (build.is_binary || igc.has_stack) return false;
+  if (igc.header().spill_bytes == 0 && !igc.messages.empty()) return true;
+  return build.metadata && !build.metadata->rounded && build.metadata->spill_bytes != igc.header().spill_bytes;
 }
+
+}  // namespace
 
 void Gate::Declare(Arguments& arguments) {
   arguments.Number("--max-igc-spill", "BYTES", spill_bytes_, "Exit with 1 if IGC's spill size is above this");
@@ -48,7 +51,10 @@ std::string Gate::DoubtAbout(const IgcFacts& igc) const {
     return "another device's build has overwritten its files: give each device a folder, or the archive";
   if (loop_rows_ && !igc.knows_traffic())
     return "--max-igc-loop-traffic needs the places of IGC's spills: give its listing";
-  if (spill_bytes_ && SpillBytesInUse(igc) > *spill_bytes_)
+  if (Contradicts(igc)) return "its listing and its metadata disagree on its spills: a file is damaged, or missing";
+  if ((private_bytes_ || uses_baseline()) && build.hides_private_memory)
+    return "its listing does not state its private memory: give the .zeinfo file too";
+  if ((spill_bytes_ && SpillBytesInUse(igc) > *spill_bytes_) || (uses_baseline() && igc.has_stack && build.is_binary))
     return "a binary gives only the room for its stack: give its listing";
   if (private_bytes_ && build.is_binary && build.spill_accuracy == Accuracy::kAtMost && shared_bytes > *private_bytes_)
     return "this binary does not tell private memory from spills: give its listing";
@@ -56,9 +62,8 @@ std::string Gate::DoubtAbout(const IgcFacts& igc) const {
 }
 
 absl::Status Gate::Check(const KernelReport& report) const {
-  const bool is_on = spill_bytes_ || private_bytes_ || loop_rows_ || !baseline_.empty() || !saved_.empty();
   // A function's code is part of its kernel's listing.
-  if (!is_on || report.subject->function) return absl::OkStatus();
+  if (report.subject->function) return absl::OkStatus();
   const std::string name = KernelText(report.subject->name);
   if (!report.igc) return BadInput(name, ": the gate needs IGC's result: give its listing, a zebin or a source");
   if (const std::string excess = ExcessOf(*report.igc); !excess.empty()) return DoesNotFit(name, ": IGC has ", excess);
@@ -67,15 +72,20 @@ absl::Status Gate::Check(const KernelReport& report) const {
 }
 
 std::vector<absl::Status> Gate::Check(std::span<const KernelReport> reports, bool is_whole) const {
+  if (!is_on()) return {};
+  if (baseline_ == "" || saved_ == "") return {BadInput("--baseline and --save-baseline need a file")};
+  if (!reports.empty() &&
+      std::ranges::all_of(reports, [](const KernelReport& each) { return each.subject->function.has_value(); }))
+    return {BadInput("IGC's result for a function is part of its kernel's, so give the gate that kernel")};
   std::vector<absl::Status> failures;
   for (const KernelReport& report : reports) failures.push_back(Check(report));
-  if (!baseline_.empty()) failures.push_back(CheckBaseline(baseline_, reports, is_whole));
+  if (baseline_) failures.push_back(CheckBaseline(*baseline_, reports, is_whole));
   std::erase(failures, absl::OkStatus());
   return failures;
 }
 
 absl::Status Gate::Save(std::span<const KernelReport> reports) const {
-  return saved_.empty() ? absl::OkStatus() : WriteFile(saved_, BaselineText(reports));
+  return saved_ ? WriteFile(*saved_, BaselineText(reports)) : absl::OkStatus();
 }
 
 }  // namespace spillway::tools

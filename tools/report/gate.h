@@ -11,14 +11,12 @@
 
 namespace spillway::tools {
 
-// The room for a stack says nothing about the kernel, so where the listing shows its largest frame, that stands in.
-int SpillBytesInUse(const IgcFacts& igc);
-
 class Gate {
  public:
   void Declare(Arguments& arguments);
-  const std::string& baseline_path() const { return baseline_; }
-  const std::string& saved_path() const { return saved_; }
+  bool is_on() const { return spill_bytes_ || private_bytes_ || loop_rows_ || uses_baseline(); }
+  std::string baseline_path() const { return baseline_.value_or(""); }
+  std::string saved_path() const { return saved_.value_or(""); }
 
   // Each failure. A kernel whose figures are not known is bad input, so that it cannot pass unseen. Without
   // `is_whole`, the reports are of only some of the kernels.
@@ -27,6 +25,7 @@ class Gate {
   absl::Status Save(std::span<const KernelReport> reports) const;
 
  private:
+  bool uses_baseline() const { return baseline_ || saved_; }
   absl::Status Check(const KernelReport& report) const;
   std::string ExcessOf(const IgcFacts& igc) const;
   std::string DoubtAbout(const IgcFacts& igc) const;
@@ -34,8 +33,8 @@ class Gate {
   std::optional<double> spill_bytes_;
   std::optional<double> private_bytes_;
   std::optional<double> loop_rows_;
-  std::string baseline_;
-  std::string saved_;
+  std::optional<std::string> baseline_;
+  std::optional<std::string> saved_;
 };
 
 }  // namespace spillway::tools

@@ -148,11 +148,11 @@ class IgcExplainer {
     if (facts_.has_stack || listing_.header.spill_bytes == 0) return;
     const int spilled = CeilDiv(listing_.header.spill_bytes, kernel_.grf_bytes());
     Shedding& shed = facts_.shed;
-    shed.most = facts_.peak_grfs == 0 ? spilled : most_in_scratch_;
+    shed.most = facts_.peak_grfs == 0 ? spilled : std::min(spilled, most_in_scratch_);
     int least = facts_.peak_grfs == 0 ? spilled / 3 : facts_.peak_grfs - kernel_.grf_count;
     // IGC's scheduler and its spill code add to the listing's peak, and would add less to a smaller kernel.
     if (ours_ != nullptr) least = std::min(least, ours_->facts.shed_to_fit);
-    shed.least = std::clamp(least, 1, std::max(1, shed.most));
+    shed.least = std::clamp(least, 1, std::max(1, shed.most * 3 / 4));
     shed.likely = CeilDiv(shed.least + shed.most, 2);
   }
 
@@ -165,6 +165,14 @@ class IgcExplainer {
 };
 
 }  // namespace
+
+int SpillBytesInUse(const IgcFacts& igc) {
+  if (!igc.has_stack || igc.build->is_binary) return igc.header().spill_bytes;
+  int end = 0;
+  for (const IgcMessage& message : igc.messages)
+    end = std::max(end, message.offset + message.rows * igc.kernel().grf_bytes());
+  return end;
+}
 
 std::vector<std::string> OwnerNames(const IgcFacts& facts, const IgcMessage& message) {
   std::vector<std::string> names;

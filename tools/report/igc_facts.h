@@ -68,6 +68,9 @@ struct IgcFacts {
 // `build` is the subject's. `ours` may be null.
 absl::StatusOr<IgcFacts> FindIgcFacts(const Subject& subject, const IgcBuild& build, const Explained* ours);
 
+// The room for a stack says nothing about the kernel, so where the listing shows its largest frame, that stands in.
+int SpillBytesInUse(const IgcFacts& igc);
+
 // Each once.
 std::vector<std::string> OwnerNames(const IgcFacts& facts, const IgcMessage& message);
 

@@ -85,7 +85,7 @@ void MarkLargest(std::span<SweptTile> tiles) {
 
 std::string TilesText(std::span<const SweptTile> tiles) {
   TextTable table = IgcTable();
-  for (const SweptTile& each : tiles) AddIgcRows(each.sweep, table);
+  for (const SweptTile& each : tiles) AddIgcRows(each.sweep, each.tile->swept, table);
   const Subject& first = *tiles[0].subject;
   std::string text = Concat(KernelText(first.name), ": ", first.kernel.target->name(), ".", DriverText(first), "\n",
                             table.Render(), WidthsNote(first, tiles[0].sweep));
@@ -94,7 +94,7 @@ std::string TilesText(std::span<const SweptTile> tiles) {
         tiles, [&](const SweptTile& each) { return std::ranges::count(each.largest_in, mode.grf_count) != 0; });
     const SweptMode* const row = best == tiles.end() ? nullptr : FittingRow(best->sweep, mode.grf_count);
     Append(text, "With ", mode.grf_count, " GRFs, ",
-           row == nullptr ? "no tile does without spills and private memory"
+           row == nullptr ? "no tile that was built does without spills and private memory"
                           : Concat("the largest tile that does not spill is ", best->tile->swept, ", at SIMD",
                                    row->igc->kernel().simd_size),
            ".\n");

@@ -50,13 +50,13 @@ std::string Origins::SourceNameOf(visa::VarId variable) const {
   return name;
 }
 
-// A copy is no use, so it goes on with what the last one writes.
+// A copy or a conversion is no use, so it goes on with what the last one writes.
 visa::InstId Origins::LastUseOf(visa::VarId variable) const {
   visa::InstId last;
   while (!mentions_.Of(variable).empty() && mentions_.Of(variable).back() > last) {
     last = mentions_.Of(variable).back();
     const visa::Instruction& inst = subject_.kernel.instructions[last];
-    if (inst.is_copy() && inst.dst().is_variable()) variable = inst.dst().variable();
+    if (inst.opcode == visa::Opcode::kMov && inst.dst().is_variable()) variable = inst.dst().variable();
   }
   return last;
 }

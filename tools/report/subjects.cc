@@ -11,6 +11,7 @@
 #include "tools/igc/compile.h"
 #include "tools/igc/dump_loader.h"
 #include "tools/igc/zebin.h"
+#include "tools/report/gaps.h"
 #include "tools/report/wording.h"
 #include "visa/legalize/legalize.h"
 #include "visa/support/source_text.h"
@@ -43,7 +44,8 @@ void TellApart(const std::string& file, const std::vector<Subject>& earlier, std
   for (Subject& subject : added) {
     if (std::ranges::count(earlier, subject.name, &Subject::name) == 0) continue;
     subject.name =
-        Concat((subject.name == StemOf(file) ? path.parent_path() : path).filename().string(), "/", subject.name);
+        Concat((subject.name == StemOf(file) && path.has_parent_path() ? path.parent_path() : path).filename().string(),
+               "/", subject.name);
   }
 }
 
@@ -150,7 +152,7 @@ absl::Status SubjectFlags::KeepChosen(const std::string& path, Subjects& subject
 }
 
 absl::StatusOr<Subjects> SubjectFlags::Load(const std::vector<std::string>& paths, const BuildVariant& variant) const {
-  SPILLWAY_RETURN_IF_ERROR(machine_.Resolve().status());
+  SPILLWAY_ASSIGN_OR_RETURN(const visa::ReadOptions flags, machine_.Resolve());
   SPILLWAY_RETURN_IF_ERROR(CheckFlags(paths, variant));
   DumpFiles dump_files;
   SPILLWAY_ASSIGN_OR_RETURN(const std::vector<std::string> files, FilesToRead(paths, dump_files));
@@ -165,8 +167,13 @@ absl::StatusOr<Subjects> SubjectFlags::Load(const std::vector<std::string>& path
     if (!loaded.ok()) subjects.failures.push_back(loaded.status());
   }
   if (subjects.all.empty() && subjects.failures.empty()) return BadInput(paths[0], ": there is no kernel in it");
+  for (const std::string& path : paths) {
+    if (variant.for_gate && subjects.failures.empty() && IsFolder(path))
+      subjects.failures = GapsInFolder(path, paths, subjects.all);
+  }
   SPILLWAY_RETURN_IF_ERROR(KeepChosen(paths[0], subjects));
   for (Subject& subject : subjects.all) {
+    if (variant.for_gate && subject.refusal.ok()) subject.refusal = CheckMachine(subject, flags);
     if (!machine_.legalize || !subject.has_input() || subject.kernel.allocated) continue;
     SPILLWAY_ASSIGN_OR_RETURN(subject.kernel, visa::Legalize(subject.kernel));
   }

@@ -19,6 +19,7 @@ struct BuildVariant {
   int simd_width = 0;
   bool want_lines = true;
   bool want_estimates = false;
+  bool for_gate = false;  // then what was not read as the flags say is a failure too
 };
 
 struct Subjects {

@@ -30,7 +30,7 @@ int SmallestBudget(const visa::Kernel& kernel, regalloc::Allocator& allocator) {
 std::string IgcPart(const Subject& subject, const Sweep& sweep) {
   if (std::ranges::none_of(sweep.modes, [](const SweptMode& mode) { return mode.igc.has_value(); })) return "";
   TextTable table = IgcTable();
-  AddIgcRows(sweep, table);
+  AddIgcRows(sweep, "", table);
   return Concat("What IGC does\n", table.Render(), WidthsNote(subject, sweep),
                 "\nFor comparison, Spillway's allocation of the same vISA\n");
 }
@@ -106,21 +106,24 @@ TextTable IgcTable() {
   return table;
 }
 
-void AddIgcRows(const Sweep& sweep, TextTable& table) {
+void AddIgcRows(const Sweep& sweep, std::string_view tile, TextTable& table) {
   const auto if_known = [](int64_t figure) { return figure == 0 ? "" : WholeNumber(static_cast<double>(figure)); };
   for (const SweptMode* row : RowsOf(sweep)) {
     if (!row->igc) {
-      table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), "", "", "", "", "", "", "", "",
+      table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), "", "", "", "", "", "", "", std::string(tile),
                     Concat("not built", row->not_built.empty() ? "" : ": ", row->not_built)});
       continue;
     }
     const IgcFacts& igc = *row->igc;
     const std::string warning = WorkGroupWarning(*igc.build);
     table.AddRow({Concat(row->grf_count), Concat(row->threads_per_eu), Concat(igc.kernel().simd_size),
-                  WholeNumber(igc.header().spill_bytes), WholeNumber(igc.header().private_bytes),
-                  WholeNumber(igc.code.traffic_rows), WholeNumber(igc.loop_traffic_rows()), if_known(igc.build->cycles),
-                  if_known(LargestWorkGroup(*igc.build)), igc.build->build_options,
-                  warning.empty() ? "" : "cannot run: " + warning});
+                  WholeNumber(SpillBytesInUse(igc)), WholeNumber(igc.header().private_bytes),
+                  WholeNumber(igc.code.traffic_rows), WholeNumber(igc.loop_traffic_rows()),
+                  if_known(igc.has_stack ? 0 : igc.build->cycles), if_known(LargestWorkGroup(*igc.build)),
+                  igc.build->build_options,
+                  !warning.empty() ? "cannot run: " + warning
+                  : igc.has_stack  ? "has a stack: spill bytes are its largest frame"
+                                   : ""});
   }
 }
 

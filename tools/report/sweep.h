@@ -44,7 +44,7 @@ bool RequiresWidth(const Subject& subject);
 std::vector<const SweptMode*> RowsOf(const Sweep& sweep);
 
 TextTable IgcTable();
-void AddIgcRows(const Sweep& sweep, TextTable& table);
+void AddIgcRows(const Sweep& sweep, std::string_view tile, TextTable& table);
 // A line about the widths that were forced or left out, or nothing.
 std::string WidthsNote(const Subject& subject, const Sweep& sweep);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "visa/ir/footprint.h"
+
 namespace spillway::tools {
 namespace {
 
@@ -22,10 +24,12 @@ class KindFinder {
 
   IdVector<VarId, ValueKind> Run() {
     for (const visa::BlockId block : kernel_.blocks.ids()) {
-      for (const InstId id : kernel_.blocks[block].instructions) NoteUses(id, loops_.LoopOf(block));
+      for (const InstId id : kernel_.blocks[block].instructions) {
+        loop_of_.Add(loops_.LoopOf(block));
+        NoteUses(id, loop_of_[id]);
+      }
     }
-    for (InstId id = kernel_.instructions.next_id().previous(); id.valid(); id = id.previous())
-      FollowBack(kernel_.instructions[id]);
+    for (InstId id = kernel_.instructions.next_id().previous(); id.valid(); id = id.previous()) FollowBack(id);
     for (const InstId id : kernel_.instructions.ids()) FollowUpdate(id);
     IdVector<VarId, ValueKind> kinds;
     for (const VarId id : kernel_.variables.ids()) kinds.Add(KindOf(id));
@@ -42,7 +46,10 @@ class KindFinder {
     bool is_carried = false;       // a loop changes it
     bool is_read_in_loop = false;  // one that starts after its last write
 
-    bool is_address() const { return 2 * reads_for_addresses > reads; }
+    bool addresses_in_loop = false;
+
+    // A sum may become an index once its loop has ended.
+    bool is_address() const { return 2 * reads_for_addresses > reads && (!is_carried || addresses_in_loop); }
   };
 
   InstId StartOf(LoopId loop) const { return kernel_.blocks[loops_.loops()[loop].header].instructions.first; }
@@ -64,9 +71,12 @@ class KindFinder {
   }
 
   // What becomes an address is one, and what is copied or summed into a value that a loop carries is that value.
-  void FollowBack(const visa::Instruction& inst) {
+  void FollowBack(InstId id) {
+    const visa::Instruction& inst = kernel_.instructions[id];
     if (IsSend(inst.opcode)) {
-      if (inst.src(0).is_variable()) ++uses_[inst.src(0).variable()].reads_for_addresses;
+      if (!inst.src(0).is_variable()) return;
+      ++uses_[inst.src(0).variable()].reads_for_addresses;
+      uses_[inst.src(0).variable()].addresses_in_loop |= loop_of_[id].valid();
       return;
     }
     if (!ResultOf(inst).valid()) return;
@@ -75,6 +85,7 @@ class KindFinder {
       if (!source.is_variable()) continue;
       Uses& uses = uses_[source.variable()];
       uses.reads_for_addresses += result.reads_for_addresses > 0 && IsInteger(source.type) ? 1 : 0;
+      uses.addresses_in_loop |= result.addresses_in_loop;
       uses.is_carried |= result.is_carried && (inst.is_copy() || (IsDpas(inst.opcode) && &source == &inst.src(0)));
     }
   }
@@ -82,7 +93,7 @@ class KindFinder {
   // In an unrolled loop, each update of such a value is a variable of its own.
   void FollowUpdate(InstId id) {
     const visa::Instruction& inst = kernel_.instructions[id];
-    if (!ResultOf(inst).valid() || IsSend(inst.opcode)) return;
+    if (!ResultOf(inst).valid() || IsSend(inst.opcode) || (!loop_of_[id].valid() && !inst.is_copy())) return;
     for (const visa::Operand& source : inst.sources()) {
       if (!source.is_variable()) continue;
       const Uses& uses = uses_[source.variable()];
@@ -106,6 +117,7 @@ class KindFinder {
   const visa::LoopForest& loops_;
   const IdVector<VarId, InstId>& computations_;
   IdVector<VarId, Uses> uses_;
+  IdVector<InstId, LoopId> loop_of_;
 };
 
 }  // namespace
