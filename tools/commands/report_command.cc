@@ -5,6 +5,7 @@
 
 #include "tools/cli/files.h"
 #include "tools/igc/attempts.h"
+#include "visa/support/bit_set.h"
 #include "visa/support/status.h"
 
 namespace spillway::tools {

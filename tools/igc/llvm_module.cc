@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "visa/support/id.h"
 #include "visa/support/source_text.h"
 #include "visa/support/strings.h"
 

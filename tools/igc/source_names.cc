@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <span>
 
 #include "visa/support/source_text.h"
 #include "visa/support/strings.h"
