@@ -64,13 +64,13 @@ TEST_F(Advice, MovesAnEarlyLoad) {
 
 TEST_F(Advice, NamesTheCallOfAnInlinedFunction) {
   REQUIRE_TODAYS_DRIVER();
-  Dump("fft.cl", "bmg", "-g -I .");
+  Dump("fft_double.cl", "bmg", "-g -I .");
   const json igc = Explained("d --kernel fft32").at(0)["igc"];
   const json& line = igc["spilled_by_line"][0];
   EXPECT_EQ(line["source_line"], 20);
   EXPECT_LE(line["size_bytes"], igc["spill_bytes"]);
   EXPECT_THAT(Output("spillsim explain d --kernel fft32"),
-              ContainsRegex("fft.cl:20 computes .* its call of c(add|sub), at cplx.h"));
+              ContainsRegex("fft_double.cl:20 computes .* its call of c(add|sub), at cplx.h"));
 }
 
 TEST_F(Advice, GivesCodeWithoutALineToItsReader) {
