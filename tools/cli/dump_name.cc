@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "tools/cli/files.h"
 #include "visa/support/source_text.h"
 #include "visa/support/strings.h"
 
@@ -52,6 +53,10 @@ DumpName DumpName::Parse(const std::filesystem::path& path) {
 
 std::filesystem::path DumpName::WithEnding(std::string_view other) const {
   return folder / Concat(stem, function ? Concat("_f", *function) : "", other);
+}
+
+std::string BytesIfFile(const std::filesystem::path& path) {
+  return IsFile(path) ? ReadFile(path.string()).value_or("") : "";
 }
 
 std::vector<DumpName> FilesIn(const std::filesystem::path& folder) {

@@ -30,6 +30,8 @@ struct DumpName {
   std::filesystem::path WithEnding(std::string_view other) const;
 };
 
+// Empty if it is no regular file, or cannot be read. A pipe can be read only once, so it is left alone.
+std::string BytesIfFile(const std::filesystem::path& path);
 // The regular files, in order of name.
 std::vector<DumpName> FilesIn(const std::filesystem::path& folder);
 // The paths of those that IGC wrote. A command may read any of them beside the one that it is given.

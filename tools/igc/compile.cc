@@ -87,7 +87,7 @@ absl::Status AddDebugInformation(const std::string& path, OclocOptions ocloc, co
       const auto twin = std::ranges::find(twins, subject.kernel_name(), &Subject::kernel_name);
       if (twin != twins.end()) BorrowDebugInformation(*twin, subject);
     }
-    if (!twins.empty()) CompareBuilds(twins[0], real[0]);
+    CompareBuilds(twins[0], real[0]);
     ShareSourceLines(real);
   }
   return absl::OkStatus();

@@ -10,10 +10,6 @@
 namespace spillway::tools {
 namespace {
 
-std::string TextOrNothing(const std::filesystem::path& path) {
-  return IsFile(path) ? ReadFile(path.string()).value_or("") : "";
-}
-
 // The number of the first line `KEY= N`.
 int StateNumber(std::string_view text, std::string_view key) {
   for (visa::LineReader lines(text, {}); lines.Next();) {
@@ -42,7 +38,7 @@ DumpFiles::Program& DumpFiles::ProgramOf(const DumpName& name) {
 
 const std::string& DumpFiles::BinaryOf(const DumpName& name) {
   std::optional<std::string>& binary = ProgramOf(name).binary;
-  return binary ? *binary : binary.emplace(TextOrNothing(name.folder / (name.program + ".progbin")));
+  return binary ? *binary : binary.emplace(BytesIfFile(name.folder / (name.program + ".progbin")));
 }
 
 // The binary comes first, since text that has lost its end may still be read.
@@ -52,7 +48,7 @@ const absl::StatusOr<DumpFiles::MetadataByKernel>& DumpFiles::MetadataOf(const D
   const std::filesystem::path path = name.folder / (name.program + ".zeinfo");
   std::string text(SectionText(ReadElf(BinaryOf(name)).value_or(ElfFile()), ".ze_info"));
   if (text.empty() && !IsFile(path)) return metadata.emplace(MetadataByKernel());
-  if (text.empty()) text = TextOrNothing(path);
+  if (text.empty()) text = BytesIfFile(path);
   const absl::StatusOr<std::vector<KernelMetadata>> kernels = ReadMetadata(text, path.string());
   if (!kernels.ok()) return metadata.emplace(kernels.status());
   MetadataByKernel by_name;
@@ -73,12 +69,12 @@ const LlvmModule& DumpFiles::ModuleOf(const DumpName& name, std::string_view sta
   const std::string retry = name.attempt == 0 ? "" : Concat("_", name.attempt);
   std::filesystem::path path = name.folder / Concat(name.program, retry, "_", stage, ".ll");
   if (!IsFile(path)) path.replace_filename(Concat(name.program, "_", stage, retry, ".ll"));
-  return modules.try_emplace(key, TextOrNothing(path)).first->second;
+  return modules.try_emplace(key, BytesIfFile(path)).first->second;
 }
 
 int EusOfWorkGroup(const DumpName& name) {
   constexpr int kMostEus = 1024;
-  return std::min(kMostEus, StateNumber(TextOrNothing(name.folder / "HardwareCaps.txt"), "MaxEuPerSubSlice"));
+  return std::min(kMostEus, StateNumber(BytesIfFile(name.folder / "HardwareCaps.txt"), "MaxEuPerSubSlice"));
 }
 
 std::optional<int> StatedPrivateBytes(const DumpName& shipped, const std::string& kernel, DumpFiles& files) {

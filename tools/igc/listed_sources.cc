@@ -12,6 +12,11 @@ namespace {
 using visa::InstId;
 using visa::Port;
 
+// The function, and the `$N` of its vISA.
+std::pair<int, int> StatementOf(const visa::Listing& listing, InstId id) {
+  return {listing.lines[id].function, listing.kernel.instructions[id].source_id};
+}
+
 // Spill code, with the waits and the descriptors that go with it.
 bool IsOverhead(const visa::Instruction& inst) {
   return SpillRowsOf(inst) != 0 || inst.opcode == visa::Opcode::kSyncNop || inst.dst().is_direct(visa::File::kAddress);
@@ -46,22 +51,19 @@ InstId ServedBy(const visa::Kernel& kernel, InstId id) {
 // call of it.
 void PlaceSavesAtCalls(visa::Listing& listing) {
   const visa::Kernel& kernel = listing.kernel;
-  const auto key_of = [&](InstId id) {
-    return std::pair(listing.lines[id].function, kernel.instructions[id].source_id);
-  };
   std::map<int, visa::SourceLine> last_call_of;
   std::set<std::pair<int, int>> ends;
   for (const InstId id : listing.lines.ids()) {
     const visa::Instruction& inst = kernel.instructions[id];
-    if (inst.opcode == visa::Opcode::kReturn) ends.insert(key_of(id));
+    if (inst.opcode == visa::Opcode::kReturn) ends.insert(StatementOf(listing, id));
     if (inst.opcode != visa::Opcode::kCall || inst.src(0).kind != visa::OperandKind::kLabel) continue;
     const InstId entry = kernel.blocks[inst.src(0).label()].instructions.first;
-    ends.insert(key_of(entry));
+    ends.insert(StatementOf(listing, entry));
     if (listing.lines[id].source.line != 0) last_call_of[listing.lines[entry].function] = listing.lines[id].source;
   }
   for (const InstId id : listing.lines.ids()) {
     const auto call = last_call_of.find(listing.lines[id].function);
-    if (kernel.instructions[id].frame_relative && call != last_call_of.end() && ends.contains(key_of(id)))
+    if (kernel.instructions[id].frame_relative && call != last_call_of.end() && ends.contains(StatementOf(listing, id)))
       listing.lines[id].source = call->second;
   }
 }
@@ -70,16 +72,14 @@ void PlaceSavesAtCalls(visa::Listing& listing) {
 
 void PlaceSpillCode(visa::Listing& listing) {
   const visa::Kernel& kernel = listing.kernel;
-  const auto key_of = [&](InstId id) {
-    return std::pair(listing.lines[id].function, kernel.instructions[id].source_id);
-  };
   std::map<std::pair<int, int>, InstId> by_source_id;
   for (const InstId id : listing.lines.ids()) {
-    if (!IsOverhead(kernel.instructions[id]) && kernel.instructions[id].source_id >= 0) by_source_id[key_of(id)] = id;
+    if (!IsOverhead(kernel.instructions[id]) && kernel.instructions[id].source_id >= 0)
+      by_source_id[StatementOf(listing, id)] = id;
   }
   for (const InstId id : listing.lines.ids()) {
     if (SpillRowsOf(kernel.instructions[id]) == 0 || listing.lines[id].source.line == 0) continue;
-    const auto same = by_source_id.find(key_of(id));
+    const auto same = by_source_id.find(StatementOf(listing, id));
     const InstId served = same != by_source_id.end() ? same->second : ServedBy(kernel, id);
     if (served.valid() || id.previous().valid())
       listing.lines[id].source = listing.lines[served.valid() ? served : id.previous()].source;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kIdMarker = "; visa id: ";
 
-std::string_view ResultOf(std::string_view line) { return visa::Cursor(line).TakeWord(); }
+std::string_view DefinedValue(std::string_view line) { return visa::Cursor(line).TakeWord(); }
 
 std::string_view NodeAfter(std::string_view line, std::string_view words) {
   const size_t at = line.find(words);
@@ -24,7 +24,7 @@ std::string_view NodeAfter(std::string_view line, std::string_view words) {
 // The two files number their metadata differently. So an instruction is known by its result, or else by its operands.
 std::string_view KeyOf(std::string_view line) {
   line = Trim(line);
-  return line.starts_with('%') ? ResultOf(line) : Trim(line.substr(0, std::min(line.find(", !"), line.find('\t'))));
+  return line.starts_with('%') ? DefinedValue(line) : Trim(line.substr(0, std::min(line.find(", !"), line.find('\t'))));
 }
 
 class ValueNames {
@@ -32,7 +32,7 @@ class ValueNames {
   ValueNames(const LlvmModule& module, const std::vector<std::string_view>& lines) {
     constexpr int kPassesOverCopies = 3;
     for (const std::string_view line : lines) AddDebugValue(module, line);
-    for (const std::string_view line : lines) AddPartOfArray(ResultOf(line));
+    for (const std::string_view line : lines) AddPartOfArray(DefinedValue(line));
     for (int pass = 0; pass < kPassesOverCopies; ++pass) {
       for (const std::string_view line : lines) ShareOverCopy(line);
     }
@@ -107,7 +107,7 @@ std::vector<LlvmInstruction> LlvmInstructionsIn(std::string_view code, const Llv
     instruction.first_id = visa::ParseNumber(line.substr(marker + kIdMarker.size()), least, count).value_or(least);
     std::deque<std::string_view>& same = locations[KeyOf(line)];
     if (same.empty() || Contains(line, "@llvm.dbg.")) continue;
-    instruction.name = names.Of(ResultOf(line));
+    instruction.name = names.Of(DefinedValue(line));
     instruction.frames = module.FramesOf(same.front());
     same.pop_front();
   }

@@ -22,7 +22,7 @@ void Origins::NoteWrites(const visa::LoopForest& loops, bool copies) {
     for (const visa::InstId id : kernel.blocks[block].instructions) {
       const visa::Instruction& inst = kernel.instructions[id];
       const bool constant = inst.opcode == visa::Opcode::kMov && inst.src(0).is_immediate();
-      if (!inst.dst().is_variable() || !Writes(inst, visa::Port::kDst) || OnlyNames(inst.opcode) || constant) continue;
+      if (!ResultOf(inst).valid() || constant) continue;
       if (inst.is_copy() != copies || (copies && !inst.src(0).is_variable())) continue;
       const Write write = copies ? computations_[inst.src(0).variable()] : Write{id, loops.WeightOf(block)};
       if (Write& best = computations_[inst.dst().variable()]; write.weight > best.weight) best = write;

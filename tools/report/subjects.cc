@@ -26,9 +26,6 @@ bool IsFolder(const std::string& path) {
   return std::filesystem::is_directory(path, ignored);
 }
 
-// A pipe can be read only once, so it is taken for text.
-std::string BytesIfFile(const std::string& path) { return IsFile(path) ? ReadFile(path).value_or("") : ""; }
-
 bool IsSpirv(const std::string& path) {
   return BytesIfFile(path).starts_with("\x03\x02\x23\x07") || path.ends_with(".spv");
 }
@@ -124,9 +121,8 @@ absl::StatusOr<std::vector<Subject>> SubjectFlags::Compile(const std::string& pa
   return CompileSubjects(path, ocloc, options, {variant.want_lines, variant.want_estimates});
 }
 
-absl::StatusOr<std::vector<Subject>> SubjectFlags::LoadFile(const std::string& path, const BuildVariant& variant,
-                                                            DumpFiles& files) const {
-  SPILLWAY_ASSIGN_OR_RETURN(const visa::ReadOptions options, machine_.Resolve());
+absl::StatusOr<std::vector<Subject>> SubjectFlags::LoadFile(const std::string& path, const visa::ReadOptions& options,
+                                                            const BuildVariant& variant, DumpFiles& files) const {
   if (IsSource(path)) return Compile(path, options, variant);
   std::string bytes = BytesIfFile(path);
   if (LooksLikeElf(bytes) || LooksLikeArchive(bytes)) return LoadBinary(path, std::move(bytes), options.platform);
@@ -158,9 +154,9 @@ absl::StatusOr<Subjects> SubjectFlags::Load(const std::vector<std::string>& path
   SPILLWAY_ASSIGN_OR_RETURN(const std::vector<std::string> files, FilesToRead(paths, dump_files));
   Subjects subjects{.from_many_files = paths.size() > 1 || IsFolder(paths[0])};
   for (const std::string& file : files) {
-    absl::StatusOr<std::vector<Subject>> loaded = LoadFile(file, variant, dump_files);
+    absl::StatusOr<std::vector<Subject>> loaded = LoadFile(file, flags, variant, dump_files);
     if (!loaded.ok() && files.size() == 1) return loaded.status();
-    if (loaded.ok() && files.size() > 1 && !IsBinaryFile(file) && IsEmptySymbolTable(*loaded)) continue;
+    if (loaded.ok() && files.size() > 1 && IsEmptySymbolTable(*loaded) && !IsBinaryFile(file)) continue;
     if (loaded.ok() && loaded->size() > 1 && IsBinaryFile(file)) subjects.from_many_files = true;
     if (loaded.ok()) TellApart(file, subjects.all, *loaded);
     if (loaded.ok()) std::ranges::move(*loaded, std::back_inserter(subjects.all));

@@ -43,8 +43,8 @@ class SubjectFlags {
 
  private:
   absl::Status CheckFlags(const std::vector<std::string>& paths, const BuildVariant& variant) const;
-  absl::StatusOr<std::vector<Subject>> LoadFile(const std::string& path, const BuildVariant& variant,
-                                                DumpFiles& files) const;
+  absl::StatusOr<std::vector<Subject>> LoadFile(const std::string& path, const visa::ReadOptions& options,
+                                                const BuildVariant& variant, DumpFiles& files) const;
   absl::StatusOr<std::vector<Subject>> Compile(const std::string& path, visa::ReadOptions options,
                                                const BuildVariant& variant) const;
   absl::Status KeepChosen(const std::string& path, Subjects& subjects) const;

@@ -12,11 +12,6 @@ using visa::InstId;
 using visa::LoopId;
 using visa::VarId;
 
-VarId ResultOf(const visa::Instruction& inst) {
-  const bool writes = inst.dst().is_variable() && Writes(inst, visa::Port::kDst) && !OnlyNames(inst.opcode);
-  return writes ? inst.dst().variable() : VarId();
-}
-
 class KindFinder {
  public:
   KindFinder(const visa::Kernel& kernel, const visa::LoopForest& loops, const IdVector<VarId, InstId>& computations)
@@ -121,6 +116,11 @@ class KindFinder {
 };
 
 }  // namespace
+
+VarId ResultOf(const visa::Instruction& inst) {
+  const bool writes = inst.dst().is_variable() && Writes(inst, visa::Port::kDst) && !OnlyNames(inst.opcode);
+  return writes ? inst.dst().variable() : VarId();
+}
 
 IdVector<VarId, ValueKind> FindValueKinds(const visa::Kernel& kernel, const visa::LoopForest& loops,
                                           const IdVector<VarId, InstId>& computations) {

@@ -9,6 +9,9 @@
 
 namespace spillway::tools {
 
+// The variable that an instruction writes. Invalid if it writes none.
+visa::VarId ResultOf(const visa::Instruction& inst);
+
 // `computations` has the instruction that computes each variable, if any does.
 IdVector<visa::VarId, ValueKind> FindValueKinds(const visa::Kernel& kernel, const visa::LoopForest& loops,
                                                 const IdVector<visa::VarId, visa::InstId>& computations);
